@@ -1,0 +1,1 @@
+"""Icons, translations, control-value presets and the import vocabulary."""

@@ -1,0 +1,1 @@
+"""Ground settlement monitoring, forecasts and alerts for deep excavations."""

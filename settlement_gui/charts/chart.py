@@ -1,0 +1,93 @@
+"""The marks that a chart is made of. Each has a role, and whoever draws it gives the role its look."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from settlement_gui.domain.readings import Floats
+
+
+class Role(Enum):
+    """Readings, estimates and forecasts never look alike."""
+
+    READING = auto()  # solid line with dots
+    FORECAST = auto()  # dashed line
+    ESTIMATE = auto()  # hollow diamonds on a dotted line
+    EARLIER_FORECAST = auto()  # small crosses, no line
+    EXCLUDED = auto()  # grey crosses, no line
+    SERIES = auto()  # one of several lines, coloured in turn
+    BASELINE = auto()  # grey and dashed, such as "no change"
+    LIMIT = auto()
+    WARNING = auto()
+    WORKS = auto()
+    RAIN = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    label: str  # for the legend; empty keeps it out
+    x: NDArray[Any]  # floats, or datetime64 on a time axis
+    y: Floats
+    role: Role = Role.SERIES
+
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    label: str
+    x: NDArray[Any]
+    lower: Floats
+    upper: Floats
+    role: Role = Role.FORECAST
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    label: str
+    x: NDArray[Any]
+    y: Floats
+    role: Role = Role.SERIES
+    width: float = 0.8  # in days on a time axis
+
+
+@dataclass(frozen=True)
+class Line:
+    """A labelled line across the whole chart, at a `y` or else at an `x`."""
+
+    label: str
+    role: Role
+    y: float | None = None
+    x: np.datetime64 | float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Spans:
+    """Stretches of the x axis shaded behind the curves."""
+
+    label: str
+    starts: NDArray[Any]
+    ends: NDArray[Any]
+    role: Role = Role.WORKS
+
+
+Mark = Curve | Band | Bars | Line | Spans
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    title: str
+    x_label: str
+    y_label: str
+    marks: Sequence[Mark]
+    time_axis: bool = False
+    y_down: bool = False  # greater values are drawn lower: depth, or settlement shown as positive
+    categories: Sequence[str] = ()  # names for x = 0, 1, 2 ...
+
+
+def axis_values(x: Any) -> Floats:
+    """Positions along an axis. Times become seconds since 1970, with no zone."""
+    array = np.asarray(x)
+    return array.astype("datetime64[s]").astype(float) if array.dtype.kind == "M" else array.astype(float)

@@ -1,0 +1,21 @@
+"""The base of every closed list that is stored by name and shown translated."""
+
+from enum import StrEnum
+from typing import Self
+
+from settlement_gui.domain.language import _
+
+
+class Choice(StrEnum):
+    """Members are declared as `NAME = "stored_name", N_("Label")`."""
+
+    _label: str
+
+    def __new__(cls, value: str, label: str = "") -> Self:
+        member = str.__new__(cls, value)
+        member._value_, member._label = value, label
+        return member
+
+    @property
+    def label(self) -> str:
+        return _(self._label)

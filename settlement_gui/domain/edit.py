@@ -1,0 +1,67 @@
+"""A change to a project: the unit of storing, of undo and of the audit trail."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from settlement_gui.domain.alert import AlertEvent
+from settlement_gui.domain.limits import ControlValue
+from settlement_gui.domain.readings import Correction, Readings, Source, Status
+from settlement_gui.domain.settings import Setting
+from settlement_gui.domain.site import Pit, Point, StrutLevel
+from settlement_gui.domain.works import LogEntry
+
+Record = Pit | Point | StrutLevel | LogEntry | ControlValue | Correction | AlertEvent | Setting
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Readings from one place: a sheet, or the keyboard."""
+
+    readings: Readings
+    source: Source | None = None  # none: typed in the window
+    cells: Sequence[str] = ()  # each reading's address in the sheet, such as G7
+    note: str = ""  # the engineer's reason
+
+
+@dataclass(frozen=True)
+class Edit:
+    """What equals the stored value is passed over. Removing a pit or point removes its readings too."""
+
+    label: str
+    put: Sequence[Record] = ()
+    remove: Sequence[Record] = ()
+    batches: Sequence[Batch] = ()
+
+
+class ReadingKey(NamedTuple):
+    point_id: int
+    time: datetime
+    depth_m: float | None = None
+
+
+@dataclass(frozen=True)
+class ReadingRevision:
+    """One version of a reading, with where it came from."""
+
+    value: float | None
+    status: Status | None  # none: withdrawn
+    source: Source | None
+    cell: str
+    note: str
+    author: str
+    at: datetime
+
+
+@dataclass(frozen=True)
+class ReadingConflict:
+    """Merged copies disagree. The first version is in use until someone chooses."""
+
+    key: ReadingKey
+    versions: Readings
+
+
+@dataclass(frozen=True)
+class RecordConflict:
+    versions: tuple[Record, ...]

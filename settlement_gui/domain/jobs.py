@@ -1,0 +1,23 @@
+"""How long work reports progress, stops early, and declines bad input."""
+
+from collections.abc import Callable
+
+# Called with the share done, 0 to 1. It raises Cancelled once the user has asked to stop.
+Progress = Callable[[float], None]
+
+
+class Cancelled(Exception):
+    """The job was stopped on request."""
+
+
+class Refusal(Exception):
+    """The work cannot be done. The message is for the user and names the cause."""
+
+
+def quietly(share: float) -> None:
+    """The progress callback for work that nobody watches."""
+
+
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    """Progress for one step that spans `start` to `end` of a larger job."""
+    return lambda share: progress(start + share * (end - start))

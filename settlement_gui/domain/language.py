@@ -1,0 +1,53 @@
+"""One translation mechanism for the window, messages and reports."""
+
+import gettext
+import io
+import locale
+from datetime import date
+from importlib.resources import files
+
+import polib
+
+LANGUAGES = {"en": "English", "zh_CN": "简体中文"}
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+
+_language = "en"
+_catalogue = gettext.NullTranslations()
+
+
+def use_language(language: str) -> None:
+    global _language, _catalogue
+    catalogue = gettext.NullTranslations()
+    if language != "en":
+        for file in (files("settlement_gui.resources") / "translations" / language).iterdir():
+            compiled = polib.pofile(file.read_text(encoding="utf-8")).to_binary()
+            catalogue.add_fallback(gettext.GNUTranslations(io.BytesIO(compiled)))
+    _language, _catalogue = language, catalogue
+
+
+def system_language() -> str:
+    # Windows spells it "Chinese (Simplified)_China".
+    return "zh_CN" if (locale.getlocale()[0] or "").lower().startswith(("zh", "chinese")) else "en"
+
+
+def current_language() -> str:
+    return _language
+
+
+def _(message: str) -> str:
+    return _catalogue.gettext(message)
+
+
+def ngettext(singular: str, plural: str, count: int) -> str:
+    """The right form for `count`, with `{n}` left for the caller to fill."""
+    return _catalogue.ngettext(singular, plural, count)
+
+
+def N_(message: str) -> str:
+    """Mark text that is translated later, where it is shown."""
+    return message
+
+
+def short_date(day: date) -> str:
+    """A day for use in a sentence: 23 Jul, or 7月23日."""
+    return f"{day.month}月{day.day}日" if _language == "zh_CN" else f"{day.day} {_MONTHS[day.month - 1]}"

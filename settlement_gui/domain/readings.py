@@ -1,0 +1,141 @@
+"""Readings, held in columns. Times are the site's wall clock, with no zone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from datetime import date, datetime
+from enum import IntEnum
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from settlement_gui.domain.language import N_, _
+
+Floats = NDArray[np.float64]
+Times = NDArray[np.datetime64]
+DAY = np.timedelta64(1, "D")
+
+
+class Status(IntEnum):
+    """Only OK and EXCLUDED have a value. The numbers are stored in project files."""
+
+    OK = 0
+    BLOCKED = 1
+    DESTROYED = 2
+    NOT_MEASURED = 3
+    EXCLUDED = 4
+
+    @property
+    def label(self) -> str:
+        return _((N_("Read"), N_("Covered"), N_("Destroyed"), N_("Not measured"), N_("Excluded"))[self])
+
+
+@dataclass(frozen=True, eq=False)
+class Readings:
+    """Equal-length columns, a row a reading. NaN stands for "none"."""
+
+    point_id: NDArray[np.int64]
+    time: Times  # datetime64[s]
+    depth_m: Floats  # wall deflection only
+    value: Floats  # in the item's unit and stored sign
+    status: NDArray[np.int8]
+    level_m: Floats
+    initial_level_m: Floats
+
+    @classmethod
+    def of(
+        cls,
+        point_id: ArrayLike = (),
+        time: Any = (),
+        value: Any = (),
+        status: ArrayLike = Status.OK,
+        depth_m: Any = np.nan,
+        level_m: Any = np.nan,
+        initial_level_m: Any = np.nan,
+    ) -> Self:
+        """Build from sequences, or from single values that are repeated down their column."""
+        columns = np.broadcast_arrays(
+            np.atleast_1d(np.asarray(point_id, np.int64)),
+            np.asarray(time, "datetime64[s]"),
+            np.asarray(depth_m, float),
+            np.asarray(value, float),
+            np.asarray(status, np.int8),
+            np.asarray(level_m, float),
+            np.asarray(initial_level_m, float),
+        )
+        return cls(*(column.copy() for column in columns))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*(part.columns for part in parts or [cls.of()]), strict=True)))
+
+    @property
+    def columns(self) -> list[NDArray[Any]]:
+        return [getattr(self, name) for name in _COLUMNS]
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    def __getitem__(self, rows: slice | NDArray[Any]) -> Self:
+        return type(self)(*(column[rows] for column in self.columns))
+
+    def in_order(self) -> Self:
+        """Sorted by point, time and depth, as a snapshot holds them."""
+        return self[np.lexsort((self.depth_m, self.time, self.point_id))]
+
+
+_COLUMNS = [field.name for field in fields(Readings)]
+
+
+class Track(NamedTuple):
+    """A point's usable values, one for each time, in time order."""
+
+    time: Times
+    value: Floats
+
+    def rates_per_day(self) -> Floats:
+        """At each reading, the movement over the last 24 hours; NaN at the first.
+
+        Across a longer gap this is the change divided by the days between. 1 mm in 4 hours is not 6 mm a day.
+        """
+        if not len(self.time):
+            return self.value
+        days = (self.time - self.time[0]) / DAY
+        rates = self.value - np.interp(days - 1, days, self.value)
+        rates[0] = np.nan
+        return rates
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where imported readings came from."""
+
+    file: str  # the name, without its folder
+    sheet: str
+    digest: str  # SHA-256 of the file
+
+
+@dataclass(frozen=True)
+class Correction:
+    """An offset to a point's reported values from `start` on. The stored readings stay as reported."""
+
+    point_id: int
+    start: datetime
+    offset: float
+    reason: str
+    author: str = ""
+    replaces: int | None = None  # the lost point whose total this one carries on
+
+
+def day_of(time: np.datetime64) -> date:
+    return time.astype("datetime64[D]").item()
+
+
+def end_of(day: date) -> np.datetime64:
+    """The last second of a day."""
+    return np.datetime64(day, "s") + np.timedelta64(86399, "s")
+
+
+def time_text(time: datetime) -> str:
+    """ISO form, with the clock only where the reading has one."""
+    return time.isoformat(" ").removesuffix(" 00:00:00").removesuffix(":00")

@@ -1,0 +1,96 @@
+"""Pits, observation points and strut levels."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from settlement_gui.domain.choices import Choice
+from settlement_gui.domain.items import Item
+from settlement_gui.domain.language import N_
+
+# The first paper's strong influence zone reaches this share of the pit's depth out from the wall.
+STRONG_ZONE_DEPTHS = 0.7
+
+
+class SupportType(Choice):
+    """In the order of the first paper's codes, 1 to 5."""
+
+    GRAVITY_WALL = "gravity_wall", N_("Gravity wall")
+    SOIL_MIXING_WALL = "soil_mixing_wall", N_("Soil mixing wall")
+    BORED_PILE = "bored_pile", N_("Bored piles")
+    SECANT_PILE = "secant_pile", N_("Secant piles")
+    DIAPHRAGM_WALL = "diaphragm_wall", N_("Diaphragm wall")
+
+
+class Soil(Choice):
+    """In the order of the first paper's codes, 1 to 5."""
+
+    SILT = "silt", N_("Silt")
+    SANDY_SILT = "sandy_silt", N_("Sandy silt")
+    CLAY = "clay", N_("Clay")
+    SILTY_CLAY = "silty_clay", N_("Silty clay")
+    MUCKY_CLAY = "mucky_clay", N_("Mucky clay")
+
+
+class PointKey(NamedTuple):
+    """A point as people name it. Sites reuse a name between pits and between items."""
+
+    pit: str
+    item: Item
+    name: str
+
+
+@dataclass(frozen=True)
+class Pit:
+    id: int
+    name: str
+    start: date | None = None
+    length_m: float | None = None
+    width_m: float | None = None
+    depth_m: float | None = None  # design depth, H
+    grade: int | None = None
+    support_type: SupportType | None = None
+    support_stiffness: float | None = None
+    support_depth_m: float | None = None
+    soils: tuple[Soil, ...] = ()
+
+
+@dataclass(frozen=True)
+class Point:
+    id: int
+    pit_id: int
+    item: Item
+    name: str
+    distance_m: float | None = None  # out from the wall
+    chainage_m: float | None = None  # along the wall
+    x_m: float | None = None
+    y_m: float | None = None
+    structure: str = ""  # groups the points of one building or pipeline
+    strut_level: int | None = None  # counted from the top
+
+    @property
+    def section(self) -> str:
+        """The row of points that this one stands in: DBC3 for DBC3-2. Empty if the name gives none."""
+        found = re.fullmatch(r"(.*\d)\s*[-_–—.]\s*\d+[A-Za-z']?", self.name)
+        return found[1] if found else ""
+
+
+@dataclass(frozen=True)
+class StrutLevel:
+    pit_id: int
+    number: int  # counted from the top
+    design_kn: float
+    depth_m: float | None = None
+
+
+def identity(*natural_key: object) -> int:
+    """A 63-bit id that every laptop derives alike. A pit or point keeps its id when renamed or moved."""
+    digest = hashlib.blake2b("\0".join(map(str, natural_key)).encode(), digest_size=8).digest()
+    return int.from_bytes(digest) >> 1
+
+
+def natural_order(name: str) -> list[str | int]:
+    """A sort key that puts DBC2 before DBC10."""
+    return [int(part) if i % 2 else part.casefold() for i, part in enumerate(re.split(r"(\d{1,18})", name))]

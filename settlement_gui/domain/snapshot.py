@@ -1,0 +1,202 @@
+"""Everything in a project at one revision. It never changes, so any thread may read it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cached_property
+from itertools import count
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from settlement_gui.domain.alert import AlertEvent
+from settlement_gui.domain.edit import ReadingConflict, ReadingKey, RecordConflict
+from settlement_gui.domain.items import Item
+from settlement_gui.domain.limits import AMOUNTS, ControlValue, Limit, limit_in_force
+from settlement_gui.domain.readings import Correction, Floats, Readings, Status, Times, Track, day_of, end_of
+from settlement_gui.domain.settings import Settings
+from settlement_gui.domain.site import Pit, Point, PointKey, StrutLevel, identity
+from settlement_gui.domain.works import LogEntry
+
+
+class DailyValues(NamedTuple):
+    days: Times  # consecutive, datetime64[D]
+    values: Floats  # points by days: each day's last value, NaN where there is none
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    pits: Mapping[int, Pit] = field(default_factory=dict)  # in natural order
+    points: Mapping[int, Point] = field(default_factory=dict)  # by pit, item and natural order
+    readings: Readings = field(default_factory=Readings.of)  # by point, time and depth; corrections applied
+    log: Mapping[int, Sequence[LogEntry]] = field(default_factory=dict)  # by pit id, in date order
+    control_values: Sequence[ControlValue] = ()
+    strut_levels: Sequence[StrutLevel] = ()
+    corrections: Sequence[Correction] = ()
+    alert_events: Sequence[AlertEvent] = ()
+    settings: Settings = field(default_factory=Settings)
+    stored: Mapping[str, Any] = field(default_factory=dict)  # every Setting, by name
+    conflicts: Sequence[ReadingConflict | RecordConflict] = ()
+    overruled: frozenset[tuple[ReadingKey, float | None]] = frozenset()  # imported, then typed over
+    revision: int = 0  # grows with every change to the project
+
+    # Names
+
+    def key_of(self, point_id: int) -> PointKey:
+        point = self.points[point_id]
+        return PointKey(self.pits[point.pit_id].name, point.item, point.name)
+
+    @cached_property
+    def points_by_key(self) -> dict[PointKey, Point]:
+        return {self.key_of(point.id): point for point in self.points.values()}
+
+    def pit_named(self, name: str) -> Pit:
+        """The pit of that name, or a new one that is not yet stored."""
+        known = next((pit for pit in self.pits.values() if pit.name == name), None)
+        return known or Pit(_unused_id(self.pits, name), name)
+
+    def point_named(self, key: PointKey) -> Point:
+        """The point of that name, or a new one that is not yet stored."""
+        known = self.points_by_key.get(key)
+        return known or Point(_unused_id(self.points, *key), self.pit_named(key.pit).id, key.item, key.name)
+
+    @cached_property
+    def settlement_points(self) -> list[Point]:
+        return [point for point in self.points.values() if point.item.is_settlement]
+
+    @cached_property
+    def structures(self) -> dict[tuple[int, str], list[Point]]:
+        """The settlement points of each named structure, by pit id and name."""
+        groups = defaultdict(list)
+        for point in self.settlement_points:
+            if point.structure:
+                groups[point.pit_id, point.structure].append(point)
+        return dict(groups)
+
+    # Readings
+
+    def readings_of(self, point_id: int) -> Readings:
+        return self.readings[_rows_of(self.readings, point_id)]
+
+    def offsets(self, readings: Readings) -> Floats:
+        """What corrections add to each of these readings."""
+        offsets = np.zeros(len(readings))
+        for each in self.corrections:
+            offsets[(readings.point_id == each.point_id) & (readings.time >= np.datetime64(each.start))] += each.offset
+        return offsets
+
+    def track(self, point_id: int) -> Track:
+        """A point's usable values. For wall deflection, the greatest over depth at each time."""
+        rows = _rows_of(self._usable, point_id)
+        return Track(self._usable.time[rows], self._usable.value[rows])
+
+    def movement(self, point_id: int) -> Track:
+        """What control values apply to: the track, or for water its change in mm from the first reading.
+
+        A report's initial water level counts as the first reading, since the project may start later than the site.
+        """
+        track = self.track(point_id)
+        if self.points[point_id].item is Item.WATER_LEVEL:
+            initial_m = self._usable.initial_level_m[_rows_of(self._usable, point_id)][:1]
+            return Track(track.time, (track.value - np.where(np.isnan(initial_m), track.value[:1], initial_m)) * 1000)
+        return track
+
+    def daily(self, point_ids: Iterable[int]) -> DailyValues:
+        """Tracks on a grid of days, from the first day that any of these points was read to the last."""
+        tracks = [self.track(point_id) for point_id in point_ids]
+        read = [track.time for track in tracks if len(track.time)]
+        if not read:
+            return DailyValues(np.array([], "datetime64[D]"), np.empty((len(tracks), 0)))
+        first = min(time[0] for time in read).astype("datetime64[D]")
+        days = np.arange(first, max(time[-1] for time in read).astype("datetime64[D]") + 1)
+        values = np.full((len(tracks), len(days)), np.nan)
+        for row, track in zip(values, tracks, strict=True):
+            column = (track.time.astype("datetime64[D]") - first).astype(int)
+            last_of_day = np.diff(column, append=-1) != 0
+            row[column[last_of_day]] = track.value[last_of_day]
+        return DailyValues(days, values)
+
+    @cached_property
+    def reading_days(self) -> list[date]:
+        """The days on which anything was read."""
+        return np.unique(self._usable.time.astype("datetime64[D]")).tolist()
+
+    @property
+    def last_day(self) -> date | None:
+        return self.reading_days[-1] if self.reading_days else None
+
+    @property
+    def today(self) -> date:
+        """The day by which a reading is overdue and a forecast out of date."""
+        return self.settings.today or date.today()
+
+    def shown_sign(self, item: Item) -> int:
+        """Multiply a stored value by this to show it."""
+        return -1 if item.is_vertical and self.settings.settlement_positive else 1
+
+    @cached_property
+    def _usable(self) -> Readings:
+        usable = self.readings[self.readings.status == Status.OK]
+        starts = np.ones(len(usable), bool)
+        starts[1:] = (usable.point_id[1:] != usable.point_id[:-1]) | (usable.time[1:] != usable.time[:-1])
+        if starts.all():
+            return usable
+        firsts = np.flatnonzero(starts)
+        high, low = np.maximum.reduceat(usable.value, firsts), np.minimum.reduceat(usable.value, firsts)
+        return replace(usable[firsts], value=np.where(high >= -low, high, low))
+
+    # Control values
+
+    def control_values_of(self, point_id: int) -> list[ControlValue]:
+        """Those of every date that bear on a point: its own, its pit's and the site's."""
+        point = self.points[point_id]
+        scopes = ((None, None), (point.pit_id, None), (None, point.id))
+        return [value for scope in scopes for value in self._control_values.get((point.item, *scope), ())]
+
+    def limit(self, point_id: int, day: date) -> Limit:
+        depth_m = self.pits[self.points[point_id].pit_id].depth_m
+        return limit_in_force(self.control_values_of(point_id), day, depth_m)
+
+    def amended(self, value: ControlValue) -> ControlValue:
+        """A control value with its blanks filled from the one of the same scope and start that it replaces."""
+        same_scope = self._control_values.get((value.item, value.pit_id, value.point_id), ())
+        old = next((each for each in same_scope if each.start == value.start), value)
+        return replace(value, **{name: getattr(old, name) for name in AMOUNTS if getattr(value, name) is None})
+
+    @cached_property
+    def _control_values(self) -> dict[tuple[Item, int | None, int | None], list[ControlValue]]:
+        by_scope = defaultdict(list)
+        for value in self.control_values:
+            by_scope[value.item, None if value.point_id else value.pit_id, value.point_id].append(value)
+        return by_scope
+
+    # Replay
+
+    def as_of(self, day: date) -> "Snapshot":
+        """The project with no reading or observed weather after `day`. Later log rows serve as the plan."""
+        log = {
+            pit_id: [row if row.day <= day else replace(row, planned=True, weather=None) for row in rows]
+            for pit_id, rows in self.log.items()
+        }
+        return replace(
+            self,
+            readings=self.readings[self.readings.time <= end_of(day)],
+            log=log,
+            corrections=[each for each in self.corrections if each.start.date() <= day],
+            alert_events=[event for event in self.alert_events if event.reading_time.date() <= day],
+            settings=replace(self.settings, today=day),
+        )
+
+    def last_read(self, point_id: int) -> date | None:
+        time = self.track(point_id).time
+        return day_of(time[-1]) if len(time) else None
+
+
+def _rows_of(readings: Readings, point_id: int) -> slice:
+    return slice(readings.point_id.searchsorted(point_id), readings.point_id.searchsorted(point_id, "right"))
+
+
+def _unused_id(taken: Mapping[int, object], *natural_key: object) -> int:
+    """The id that the name gives, unless something that was since renamed still holds it."""
+    return next(new for attempt in count() if (new := identity(*natural_key, attempt)) not in taken)

@@ -1,0 +1,197 @@
+"""An open project: read it as a snapshot, change it by edits, undo, and merge."""
+
+import secrets
+import sqlite3
+from collections.abc import Callable, Sequence
+from datetime import date, datetime
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+import msgspec
+import numpy as np
+
+from settlement_gui.domain.edit import Edit, ReadingKey, ReadingRevision
+from settlement_gui.domain.forecast import TRACKED_HORIZONS_DAYS, IssuedForecast
+from settlement_gui.domain.jobs import Progress, Refusal, quietly
+from settlement_gui.domain.language import _
+from settlement_gui.domain.limits import ControlValue
+from settlement_gui.domain.site import Point
+from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.storage import file, readings, records
+from settlement_gui.storage.assembly import assemble
+from settlement_gui.storage.ledger import Key, oldest_first
+from settlement_gui.storage.readings import READINGS, Current
+from settlement_gui.storage.records import RECORDS
+
+# Writes rows under the given change id, and returns the keys of the records and of the readings written.
+Writer = Callable[[sqlite3.Connection, int], tuple[list[Key], list[Key]]]
+
+# Of two forecasts from one day, the one that knew more is kept.
+_KEEP_LATER = (
+    "ON CONFLICT DO UPDATE SET (revision, point_ids, bands) = (excluded.revision, excluded.point_ids,"
+    " excluded.bands) WHERE (excluded.revision, excluded.bands) > (revision, bands)"
+)
+
+
+class Project:
+    """Other programs may use the file at the same time. Use one instance from one thread at a time."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.uuid = file.verify(path)
+        self._current = Current()
+        self._seen_changes: set[int] = set()
+
+    @classmethod
+    def create(cls, path: Path) -> Self:
+        file.create(path)
+        return cls(path)
+
+    # Reading
+
+    def revision(self) -> int:
+        with file.transaction(self.path) as db:
+            return db.execute("SELECT count(*) FROM changes").fetchone()[0]
+
+    def snapshot(self) -> Snapshot:
+        """Reads again only the span of time that has changed since the last call."""
+        with file.transaction(self.path) as db:
+            spans = {row[0]: row[1:] for row in db.execute("SELECT id, first_time, last_time FROM changes")}
+            if self._seen_changes - spans.keys():  # the file was replaced
+                self._current, self._seen_changes = Current(), set()
+            times = [t for change in spans.keys() - self._seen_changes for t in spans[change] if t is not None]
+            if times:
+                self._current = self._current.refreshed(db, min(times), max(times))
+            self._seen_changes = set(spans)
+            return self._assemble(db, self._current, len(spans))
+
+    def excerpt(self, first: np.datetime64 | None = None, last: np.datetime64 | None = None) -> Snapshot:
+        """A snapshot with the readings of one span of time only, or with none."""
+        with file.transaction(self.path) as db:
+            current = Current()
+            if first is not None and last is not None:
+                current = current.refreshed(db, *np.array([first, last], "datetime64[s]").astype(int).tolist())
+            return self._assemble(db, current, db.execute("SELECT count(*) FROM changes").fetchone()[0])
+
+    def _assemble(self, db: sqlite3.Connection, current: Current, revision: int) -> Snapshot:
+        try:
+            return assemble(db, current, revision)
+        except (msgspec.DecodeError, LookupError) as error:
+            raise file.Damaged(self.path) from error
+
+    def reading_revisions(self, key: ReadingKey) -> list[ReadingRevision]:
+        with file.transaction(self.path) as db:
+            return readings.revisions(db, key)
+
+    def control_value_history(self) -> list[tuple[datetime, ControlValue, bool]]:
+        """Each control value that was ever set: when, what, and whether that act withdrew it."""
+        kind, found = records.kind_name(ControlValue), []
+        with file.transaction(self.path) as db:
+            times = dict(db.execute("SELECT id, at FROM changes").fetchall())
+            for history in RECORDS.histories(db, "kind = ?", kind).values():
+                ordered = oldest_first(history)
+                for count, revision in enumerate(ordered, 1):
+                    at = datetime.fromisoformat(times[revision.change])
+                    found.append((at, records.last_held(kind, ordered[:count]), revision.payload[0] is None))
+        return sorted(found, key=lambda each: each[0])
+
+    def source_digests(self) -> set[str]:
+        """Of every file that readings were ever taken from, even if that was undone."""
+        with file.transaction(self.path) as db:
+            return {digest for (digest,) in db.execute("SELECT DISTINCT digest FROM sources")}
+
+    # Changing
+
+    def apply(self, edits: Sequence[Edit], author: str = "", progress: Progress = quietly) -> list[int]:
+        """Store all the edits or none. Returns the ids of those that changed anything, for `revert`."""
+        return self._commit([(edit.label, partial(_write_edit, edit)) for edit in edits], author, progress)
+
+    def revert(self, changes: Sequence[int], label: str, author: str = "") -> list[int]:
+        """Undo changes by appending what they replaced. Reverting the result redoes them."""
+        return self._commit([(label, partial(_write_undo, each)) for each in reversed(changes)], author, quietly)
+
+    def _commit(self, steps: Sequence[tuple[str, Writer]], author: str, progress: Progress) -> list[int]:
+        made, at = [], datetime.now().isoformat(" ", "seconds")
+        with file.transaction(self.path, write=True) as db:
+            for done, (label, write) in enumerate(steps):
+                progress(done / len(steps))
+                change = secrets.randbits(62) + 1
+                db.execute("SAVEPOINT step")
+                db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, NULL, NULL)", (change, at, author, label))
+                record_keys, reading_keys = write(db, change)
+                if reading_keys:
+                    span = min(reading_keys)[0], max(reading_keys)[0]
+                    db.execute("UPDATE changes SET first_time = ?, last_time = ? WHERE id = ?", (*span, change))
+                if record_keys or reading_keys:
+                    made.append(change)
+                else:
+                    db.execute("ROLLBACK TO step")
+                db.execute("RELEASE step")
+            if not made:  # leave the file's bytes as they are
+                db.execute("ROLLBACK")
+                db.execute("BEGIN")
+        return made
+
+    def require_copy(self, other: "Project") -> None:
+        if other.uuid != self.uuid:
+            message = _("{other} is not a copy of {path}: it is a different project.")
+            raise Refusal(message.format(other=other.path, path=self.path))
+
+    def merge(self, other: "Project") -> None:
+        """Add every revision that the other copy has. The order and repetition of merges make no difference."""
+        self.require_copy(other)
+        if other.path.samefile(self.path):
+            return
+        with file.transaction(self.path, write=True) as db, file.transaction(other.path) as theirs:
+            ours = {change for (change,) in db.execute("SELECT id FROM changes")}
+            news = [row for row in theirs.execute("SELECT * FROM changes") if row[0] not in ours]
+            db.executemany("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)", news)
+            db.executemany("INSERT OR IGNORE INTO sources VALUES (?, ?, ?, ?)", theirs.execute("SELECT * FROM sources"))
+            for ledger in (RECORDS, READINGS):
+                ledger.copy_changes(theirs, db, [row[0] for row in news])
+            db.executemany(f"INSERT INTO issued VALUES (?, ?, ?, ?) {_KEEP_LATER}", theirs.execute("SELECT * FROM issued"))
+
+    def save_copy(self, target: Path) -> None:
+        if target.exists() and target.samefile(self.path):
+            raise Refusal(_("That is the open project. Choose another name for the copy."))
+        file.copy(self.path, target)
+
+    # The track record
+
+    def keep_forecast(self, issued: IssuedForecast, revision: int) -> None:
+        packed = np.array(issued.point_ids, "<i8").tobytes(), issued.bands_mm.astype("<f4").tobytes()
+        with file.transaction(self.path, write=True) as db:
+            if not db.execute("SELECT 1 FROM issued WHERE origin = ? AND bands = ?", (str(issued.origin), packed[1])).fetchone():
+                db.execute(f"INSERT INTO issued VALUES (?, ?, ?, ?) {_KEEP_LATER}", (str(issued.origin), revision, *packed))
+
+    def issued_forecasts(self) -> list[IssuedForecast]:
+        with file.transaction(self.path) as db:
+            return [
+                IssuedForecast(
+                    date.fromisoformat(origin),
+                    np.frombuffer(point_ids, "<i8"),
+                    np.frombuffer(bands, "<f4").reshape(-1, len(TRACKED_HORIZONS_DAYS), 3),
+                )
+                for origin, point_ids, bands in db.execute("SELECT origin, point_ids, bands FROM issued ORDER BY 1")
+            ]
+
+
+def _write_edit(edit: Edit, db: sqlite3.Connection, change: int) -> tuple[list[Key], list[Key]]:
+    removed_points = [record.id for record in edit.remove if isinstance(record, Point)]
+    return records.write(db, change, edit.put, edit.remove), readings.write(db, change, edit.batches, removed_points)
+
+
+def _write_undo(undone: int, db: sqlite3.Connection, change: int) -> tuple[list[Key], list[Key]]:
+    span = db.execute("SELECT first_time, last_time FROM changes WHERE id = ?", (undone,)).fetchone()
+    of_records = RECORDS.histories(db, "(kind, key) IN (SELECT kind, key FROM records WHERE change = ?)", undone)
+    of_readings = READINGS.histories(
+        db,
+        "(time, point) IN (SELECT time, point FROM readings WHERE time BETWEEN ? AND ? AND change = ?)",
+        *(span or (None, None)),
+        undone,
+    )
+    return (
+        RECORDS.append(db, change, RECORDS.before(undone, of_records), of_records),
+        READINGS.append(db, change, READINGS.before(undone, of_readings), of_readings),
+    )

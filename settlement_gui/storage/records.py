@@ -1,0 +1,64 @@
+"""Everything but readings: each record is a dataclass stored as JSON under its natural key."""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+from typing import Any
+
+import msgspec
+
+from settlement_gui.domain.alert import AlertEvent
+from settlement_gui.domain.edit import Record
+from settlement_gui.domain.limits import ControlValue
+from settlement_gui.domain.readings import Correction
+from settlement_gui.domain.settings import Setting
+from settlement_gui.domain.site import Pit, Point, StrutLevel
+from settlement_gui.domain.works import LogEntry
+from settlement_gui.storage.ledger import History, Key, Ledger, Payload, oldest_first
+
+RECORDS = Ledger("records", ("kind", "key"), ("body",))
+
+# Each kind's stored name, and the fields that identify one of them.
+_KINDS: dict[type, tuple[str, Sequence[str]]] = {
+    Pit: ("pit", ["id"]),
+    Point: ("point", ["id"]),
+    StrutLevel: ("strut_level", ["pit_id", "number"]),
+    LogEntry: ("log_entry", ["pit_id", "day"]),
+    ControlValue: ("control_value", ["item", "pit_id", "point_id", "start"]),
+    Correction: ("correction", ["point_id", "start"]),
+    AlertEvent: ("alert_event", ["key", "step", "action", "at", "author"]),
+    Setting: ("setting", ["name"]),
+}
+_DECODERS = {name: msgspec.json.Decoder(kind) for kind, (name, _identity) in _KINDS.items()}
+
+
+def kind_name(kind: type) -> str:
+    return _KINDS[kind][0]
+
+
+def decode(kind: str, payload: Payload) -> Any:
+    return _DECODERS[kind].decode(payload[0])
+
+
+def last_held(kind: str, history: History) -> Any:
+    """A withdrawn record as it last stood."""
+    return decode(kind, [each.payload for each in oldest_first(history) if each.payload[0] is not None][-1])
+
+
+def write(db: sqlite3.Connection, change: int, put: Iterable[Record], remove: Iterable[Record]) -> list[Key]:
+    new = {_key(record): RECORDS.withdrawn for record in remove} | {_key(each): _body(each) for each in put}
+    histories = {key: RECORDS.histories(db, "kind = ? AND key = ?", *key)[key] for key in new}
+    known = {key: payload for key, payload in new.items() if histories[key] or payload[0] is not None}
+    return RECORDS.append(db, change, known, histories)
+
+
+def _key(record: Record) -> Key:
+    kind, identity = _KINDS[type(record)]
+    return kind, msgspec.json.encode([getattr(record, name) for name in identity]).decode()
+
+
+def _body(record: Record) -> Payload:
+    """JSON without its blanks. Passing through the decoder checks the types, and spells 30 and 30.0 alike."""
+    checked = decode(kind_name(type(record)), (msgspec.json.encode(record),))
+    given = {f.name: value for f in fields(checked) if (value := getattr(checked, f.name)) != f.default}
+    return (msgspec.json.encode(given).decode(),)
