@@ -1,0 +1,1 @@
+"""A simulated cut-and-cover site."""

@@ -1,0 +1,78 @@
+"""The construction sequence of a simulated pit."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import numpy as np
+from numpy.typing import NDArray
+
+from settlement_gui.domain.readings import Floats
+from settlement_gui.domain.site import Pit
+from settlement_gui.domain.works import STAGE_FIELDS, LogEntry, Stage, Weather
+
+
+@dataclass(frozen=True)
+class Programme:
+    """Day by day: the depth dug, and which activities are under way."""
+
+    depth_m: Floats
+    active: dict[str, NDArray[np.bool_]]
+    last_day: dict[str, int]  # of each activity, which may lie beyond the simulated days
+    strut_days: list[int]  # when each level starts to carry load
+
+    def stage(self, name: str, day: int) -> Stage:
+        if self.active[name][day]:
+            return Stage.ONGOING
+        return (
+            Stage.FINISHED
+            if day > self.last_day[name] or self.active[name][:day].any()
+            else Stage.NOT_STARTED
+        )
+
+
+def programme(rng: np.random.Generator, first_day: int, depth_m: float, days: int, pace: float) -> Programme:
+    """Dig a lift and strut it, down to the base; then cast upwards, striking the struts in two goes."""
+    dug, active = np.zeros(days), {name: np.zeros(days, bool) for name in STAGE_FIELDS}
+    last_day, strut_days, day = {}, [], first_day
+
+    def take(least: int, most: int, activity: str = "") -> slice:
+        nonlocal day
+        start, day = day, day + max(1, round(int(rng.integers(least, most + 1)) * pace))
+        if activity:
+            active[activity][start:day], last_day[activity] = True, day - 1
+        return slice(start, day)
+
+    lifts = max(2, round(depth_m / 3.6))
+    for lift in range(1, lifts + 1):
+        digging = take(3, 6)
+        dug[digging] = depth_m / lifts / (digging.stop - digging.start)
+        if lift < lifts:
+            take(4, 8, "brace_installation")
+            strut_days.append(day)
+            take(1, 6)
+    for least, most, activity in (
+        (2, 4, "foundation_bed"),
+        (7, 11, "bottom_slab"),
+        (4, 9, ""),
+        (2, 3, "brace_removal"),
+        (10, 15, "sidewalls"),
+        (2, 3, "brace_removal"),
+        (9, 14, "roof_slab"),
+    ):
+        take(least, most, activity)
+    return Programme(np.cumsum(dug).round(2), active, last_day, strut_days)
+
+
+def log_entries(pit: Pit, works: Programme, weather: list[Weather], start: date) -> list[LogEntry]:
+    return [
+        LogEntry(
+            pit.id,
+            start + timedelta(day),
+            pit.length_m if depth_m else 0.0,
+            pit.width_m if depth_m else 0.0,
+            float(depth_m),
+            weather=weather[day],
+            **{name: works.stage(name, day) for name in STAGE_FIELDS},  # type: ignore[arg-type]
+        )
+        for day, depth_m in enumerate(works.depth_m)
+    ]

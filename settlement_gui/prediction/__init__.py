@@ -1,0 +1,1 @@
+"""Forecasters, estimators for covered points, and how they are scored."""
