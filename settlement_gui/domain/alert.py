@@ -93,3 +93,14 @@ class State(Choice):
     @property
     def rank(self) -> int:
         return list(State).index(self)
+
+
+@dataclass(frozen=True)
+class OpenAlert:
+    alert: Alert
+    has_eased: bool  # an alarm that no longer holds, and waits for someone to close it
+    events: tuple[AlertEvent, ...]  # since it was last raised
+
+    @property
+    def is_acknowledged(self) -> bool:
+        return any(event.action in (Action.ACKNOWLEDGED, Action.NOTED) for event in self.events)

@@ -1,7 +1,6 @@
 """The project's own choices."""
 
 from dataclasses import dataclass
-from datetime import date
 from typing import Any
 
 
@@ -20,7 +19,6 @@ class Setting:
 class Settings:
     title: str = ""
     simulated: bool = False
-    today: date | None = None  # a simulated site keeps its own clock
     settlement_positive: bool = False  # how the window and reports show it; storage is always up positive
     horizon_days: int = 7
     yellow_share: float | None = 0.70  # of a control value; none leaves the level out

@@ -1,6 +1,7 @@
 """Pits, observation points and strut levels."""
 
 import hashlib
+import math
 import re
 from dataclasses import dataclass
 from datetime import date
@@ -83,6 +84,15 @@ class StrutLevel:
     number: int  # counted from the top
     design_kn: float
     depth_m: float | None = None
+
+
+def distance_between_m(first: Point, second: Point) -> float | None:
+    """By coordinates, else by position along and out from the wall. None if unknown, or too close to give a tilt."""
+    for names in (("x_m", "y_m"), ("chainage_m", "distance_m")):
+        ends = [[getattr(point, name) for name in names] for point in (first, second)]
+        if None not in ends[0] + ends[1]:
+            return apart_m if (apart_m := math.dist(*ends)) >= 0.5 else None
+    return None
 
 
 def identity(*natural_key: object) -> int:

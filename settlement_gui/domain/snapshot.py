@@ -39,6 +39,7 @@ class Snapshot:
     stored: Mapping[str, Any] = field(default_factory=dict)  # every Setting, by name
     conflicts: Sequence[ReadingConflict | RecordConflict] = ()
     overruled: frozenset[tuple[ReadingKey, float | None]] = frozenset()  # imported, then typed over
+    replayed_day: date | None = None
     revision: int = 0  # grows with every change to the project
 
     # Names
@@ -83,7 +84,9 @@ class Snapshot:
         """What corrections add to each of these readings."""
         offsets = np.zeros(len(readings))
         for each in self.corrections:
-            offsets[(readings.point_id == each.point_id) & (readings.time >= np.datetime64(each.start))] += each.offset
+            offsets[(readings.point_id == each.point_id) & (readings.time >= np.datetime64(each.start))] += (
+                each.offset
+            )
         return offsets
 
     def track(self, point_id: int) -> Track:
@@ -99,8 +102,35 @@ class Snapshot:
         track = self.track(point_id)
         if self.points[point_id].item is Item.WATER_LEVEL:
             initial_m = self._usable.initial_level_m[_rows_of(self._usable, point_id)][:1]
-            return Track(track.time, (track.value - np.where(np.isnan(initial_m), track.value[:1], initial_m)) * 1000)
+            return Track(
+                track.time, (track.value - np.where(np.isnan(initial_m), track.value[:1], initial_m)) * 1000
+            )
         return track
+
+    def rates_per_day(self, point_id: int) -> Floats:
+        """For each time of `movement`. For wall deflection, the fastest at any depth."""
+        track = self.movement(point_id)
+        if self.points[point_id].item is not Item.WALL_DEFLECTION:
+            return track.rates_per_day()
+        readings, fastest = self.readings_of(point_id), np.full(len(track.time), np.nan)
+        readings = readings[readings.status == Status.OK]
+        depths_m = np.nan_to_num(readings.depth_m, nan=-1)
+        for depth_m in np.unique(depths_m):
+            time = readings.time[depths_m == depth_m]
+            rates, rows = (
+                Track(time, readings.value[depths_m == depth_m]).rates_per_day(),
+                track.time.searchsorted(time),
+            )
+            fastest[rows] = np.where(
+                np.isnan(rates) | (np.abs(fastest[rows]) > np.abs(rates)), fastest[rows], rates
+            )
+        return fastest
+
+    def last_status(self, point_id: int) -> Status:
+        """Of the point's latest entry. An inclinometer counts as read if any depth was."""
+        rows = _rows_of(self.readings, point_id)
+        time, status = self.readings.time[rows], self.readings.status[rows]
+        return Status(status[time.searchsorted(time[-1]) :].min()) if len(time) else Status.NOT_MEASURED
 
     def daily(self, point_ids: Iterable[int]) -> DailyValues:
         """Tracks on a grid of days, from the first day that any of these points was read to the last."""
@@ -128,8 +158,8 @@ class Snapshot:
 
     @property
     def today(self) -> date:
-        """The day by which a reading is overdue and a forecast out of date."""
-        return self.settings.today or date.today()
+        """The day by which a reading is overdue and a forecast out of date. A simulated site keeps its own clock."""
+        return self.replayed_day or (self.last_day if self.settings.simulated else None) or date.today()
 
     def shown_sign(self, item: Item) -> int:
         """Multiply a stored value by this to show it."""
@@ -162,7 +192,9 @@ class Snapshot:
         """A control value with its blanks filled from the one of the same scope and start that it replaces."""
         same_scope = self._control_values.get((value.item, value.pit_id, value.point_id), ())
         old = next((each for each in same_scope if each.start == value.start), value)
-        return replace(value, **{name: getattr(old, name) for name in AMOUNTS if getattr(value, name) is None})
+        return replace(
+            value, **{name: getattr(old, name) for name in AMOUNTS if getattr(value, name) is None}
+        )
 
     @cached_property
     def _control_values(self) -> dict[tuple[Item, int | None, int | None], list[ControlValue]]:
@@ -185,7 +217,7 @@ class Snapshot:
             log=log,
             corrections=[each for each in self.corrections if each.start.date() <= day],
             alert_events=[event for event in self.alert_events if event.reading_time.date() <= day],
-            settings=replace(self.settings, today=day),
+            replayed_day=day,
         )
 
     def last_read(self, point_id: int) -> date | None:

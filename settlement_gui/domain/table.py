@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
+
+from settlement_gui.domain.readings import time_text
 
 Value = str | int | float | date | None
 
@@ -12,7 +14,15 @@ class Table:
     title: str
     headings: Sequence[str]
     rows: Sequence[Sequence[Value]]
-    decimals: int = 2
+    decimals: int | Sequence[int] = 2  # for all columns, or for each
+
+    def places(self, column: int) -> int:
+        return self.decimals if isinstance(self.decimals, int) else self.decimals[column]
+
+    def text(self, value: Value, column: int) -> str:
+        if isinstance(value, float):
+            return f"{value:z.{self.places(column)}f}" if value == value else ""
+        return time_text(value) if isinstance(value, datetime) else "" if value is None else str(value)
 
 
 def inert(text: str) -> str:

@@ -65,6 +65,8 @@ def carried_forward(log: Sequence[LogEntry]) -> list[LogEntry]:
     for entry in log:
         if filled:
             blanks = [name for name in (*EXCAVATION_FIELDS, *STAGE_FIELDS) if getattr(entry, name) is None]
-            entry = replace(entry, **{name: getattr(filled[-1], name) for name in blanks}) if blanks else entry
+            entry = (
+                replace(entry, **{name: getattr(filled[-1], name) for name in blanks}) if blanks else entry
+            )
         filled.append(entry)
     return filled

@@ -1,0 +1,1 @@
+"""Readings, forecasts and control values in; alerts out, each with its reason."""

@@ -1,0 +1,126 @@
+"""Which alerts are open: the conditions that hold, set against what people have done about them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, time
+
+from settlement_gui.alerts.assessment import Assessment, urgency
+from settlement_gui.domain.alert import Action, Alert, AlertEvent, AlertKey, Kind, Level, OpenAlert, Rule
+
+WORSE_BY_SHARE = 0.1  # a red alarm is raised again each time it grows by this much of its limit
+_TURNS = (Action.RAISED, Action.CLOSED, Action.ENDED)
+
+
+@dataclass(frozen=True)
+class Register:
+    open: Sequence[OpenAlert] = ()  # most urgent first
+    news: Sequence[AlertEvent] = ()  # what has been raised or has ended, and is yet to be stored
+
+
+def histories(events: Iterable[AlertEvent]) -> dict[AlertKey, list[AlertEvent]]:
+    """Where one copy closed an alert and another raised it at the same step, it stays open."""
+    found = defaultdict(list)
+    for event in sorted(
+        events,
+        key=lambda each: (each.step, each.action is Action.RAISED, each.level.rank, each.at, each.author),
+    ):
+        found[event.key].append(event)
+    return found
+
+
+def reconcile(assessment: Assessment, now: datetime) -> Register:
+    past, holding = histories(assessment.site.alert_events), {alert.key: alert for alert in assessment.alerts}
+    breaches = {}
+    for point_id, measured in assessment.measured.items():
+        for rule in measured.shares:
+            key = AlertKey(point_id, Kind.MEASURED, rule)
+            seen = max(
+                (
+                    each.reading_time
+                    for each in past.get(key, ())
+                    if each.level is Level.RED and each.action in _TURNS
+                ),
+                default=None,
+            )
+            if breach := measured.breach_since(rule, seen):
+                breaches[key] = breach
+    opened, news = [], []
+    for key in {**holding, **breaches, **past}:
+        events, alert = past.get(key, []), holding.get(key)
+        turn = next((event for event in reversed(events) if event.action in _TURNS), None)
+        # A breach that came and went between two looks is raised all the same.
+        worst = alert if alert and alert.level is Level.RED else breaches.get(key, alert)
+        is_judged = key.kind is not Kind.FORECAST or assessment.forecast is not None
+        if worst and _is_news(worst, turn):
+            turn = event_for(worst, Action.RAISED, events, now, worst.reason)
+            news.append(turn)
+            events = [*events, turn]
+        elif (
+            turn
+            and not alert
+            and is_judged
+            and turn.action is not Action.ENDED
+            and not (turn.action is Action.RAISED and _is_alarm(turn))
+        ):
+            last_time = datetime.combine(assessment.day or now.date(), time())
+            turn = event_for(replace(_as_raised(turn), time=last_time), Action.ENDED, events, now)
+            news.append(turn)
+        if turn and turn.action is Action.RAISED and (alert or _is_alarm(turn) or not is_judged):
+            has_eased = _is_alarm(turn) and not (alert and alert.level is Level.RED)
+            shown = _as_raised(turn) if has_eased or not alert else alert
+            opened.append(
+                OpenAlert(shown, has_eased, tuple(event for event in events if event.step >= turn.step))
+            )
+    return Register(
+        sorted(opened, key=lambda each: (urgency(each.alert)[:2], each.has_eased, -each.alert.share)), news
+    )
+
+
+def event_for(
+    alert: Alert,
+    action: Action,
+    earlier: Sequence[AlertEvent],
+    now: datetime,
+    text: str = "",
+    author: str = "",
+) -> AlertEvent:
+    step = earlier[-1].step + 1 if earlier else 0
+    return AlertEvent(
+        alert.key,
+        step,
+        action,
+        alert.level,
+        alert.share,
+        alert.time,
+        now.replace(microsecond=0),
+        text,
+        author,
+    )
+
+
+def _is_alarm(event: AlertEvent) -> bool:
+    """These are closed by a person, with a reason, and never by the value falling back."""
+    return event.key.kind is Kind.MEASURED and event.level is Level.RED
+
+
+def _as_raised(event: AlertEvent) -> Alert:
+    return Alert(event.key, event.level, event.text, event.reading_time, event.share)
+
+
+def _is_news(alert: Alert, turn: AlertEvent | None) -> bool:
+    if turn is None or turn.action is Action.ENDED or alert.level.rank > turn.level.rank:
+        return True
+    if not _is_alarm(turn) or alert.level is not Level.RED:
+        return (
+            turn.action is Action.CLOSED
+            and alert.key.rule in (Rule.SPIKE, Rule.LOOP_SHIFT)
+            and alert.time > turn.reading_time
+        )
+    # After closing, a total that stays put is old news, but a rate that is passed again is a new breach.
+    is_again = (
+        turn.action is Action.CLOSED
+        and alert.key.rule in (Rule.RATE, Rule.SUSTAINED_RATE)
+        and alert.time > turn.reading_time
+    )
+    return is_again or round(alert.share - turn.share, 9) >= WORSE_BY_SHARE
