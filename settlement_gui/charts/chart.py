@@ -14,16 +14,20 @@ from settlement_gui.domain.readings import Floats
 class Role(Enum):
     """Readings, estimates and forecasts never look alike."""
 
-    READING = auto()  # solid line with dots
-    FORECAST = auto()  # dashed line
-    ESTIMATE = auto()  # hollow diamonds on a dotted line
-    EARLIER_FORECAST = auto()  # small crosses, no line
-    EXCLUDED = auto()  # grey crosses, no line
+    READING = auto()
+    FORECAST = auto()
+    SECOND_FORECAST = auto()  # under another plan
+    ESTIMATE = auto()
+    EARLIER_FORECAST = auto()
+    REPLAYED_FORECAST = auto()
+    EXCLUDED = auto()
     SERIES = auto()  # one of several lines, coloured in turn
-    BASELINE = auto()  # grey and dashed, such as "no change"
+    SERIES_FORECAST = auto()  # of the series before it
+    BASELINE = auto()  # such as "no change"
     LIMIT = auto()
     WARNING = auto()
-    WORKS = auto()
+    DIGGING = auto()
+    STRIKING = auto()
     RAIN = auto()
 
 
@@ -70,7 +74,7 @@ class Spans:
     label: str
     starts: NDArray[Any]
     ends: NDArray[Any]
-    role: Role = Role.WORKS
+    role: Role
 
 
 Mark = Curve | Band | Bars | Line | Spans

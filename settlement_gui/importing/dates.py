@@ -26,7 +26,9 @@ _SPELLINGS = [
     )
 ]
 _BARE = re.compile(r"(?P<first>\d\d?)[-/.](?P<second>\d\d?)(?!\d)|(?P<month>[01]\d)(?P<day>[0-3]\d)(?!\d)")
-_CLOCK = re.compile(r"[ t,(]*(?:at )?(?:[上下]午|[早晚]上)?(\d\d?)(?:[:时点](\d\d)?分?(?::(\d\d))?|(?= ?[ap]\.?m\b))(?: ?([ap])\.?m\b)?")
+_CLOCK = re.compile(
+    r"[ t,(]*(?:at )?(?:[上下]午|[早晚]上)?(\d\d?)(?:[:时点](\d\d)?分?(?::(\d\d))?|(?= ?[ap]\.?m\b))(?: ?([ap])\.?m\b)?"
+)
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 SERIALS = (32874, 73050)  # 1990 to 2099
 AFTERNOON = time(12)  # where a report says only "afternoon", so that it does not replace the morning's
@@ -125,15 +127,23 @@ def month_in(text: str) -> tuple[int, int | None] | None:
     """The year, and perhaps the month, that a title or a file's name gives."""
     if full := [stamp for stamp, _lead in stamps_in(text) if stamp.year and not stamp.either_way]:
         return full[0].year or 0, full[0].month
-    found = re.search(rf"(?:{_NAME} )?(?<![\d.]){_YEAR}(?:[-.年 ]?(?P<month>1[0-2]|0?[1-9]))?(?!\d)", folded(text))
+    found = re.search(
+        rf"(?:{_NAME} )?(?<![\d.]){_YEAR}(?:[-.年 ]?(?P<month>1[0-2]|0?[1-9]))?(?!\d)", folded(text)
+    )
     if not found:
         return None
-    return int(found["year"]), _MONTHS.index(found["name"][:3]) + 1 if found["name"] else int(found["month"] or 0) or None
+    return int(found["year"]), _MONTHS.index(found["name"][:3]) + 1 if found["name"] else int(
+        found["month"] or 0
+    ) or None
 
 
 def ordered(stamp: Stamp, day_first: bool) -> Stamp:
     swapped = stamp.either_way and day_first
-    return replace(stamp, month=stamp.day, day=stamp.month, either_way=False) if swapped else replace(stamp, either_way=False)
+    return (
+        replace(stamp, month=stamp.day, day=stamp.month, either_way=False)
+        if swapped
+        else replace(stamp, either_way=False)
+    )
 
 
 def moments(stamps: Sequence[Stamp], near: tuple[int, int | None] | None = None) -> list[datetime | None]:

@@ -26,7 +26,9 @@ class Finding:
     text: str
     places: tuple[Place, ...] = ()
     option: str = ""  # the field of Choices that answers a question
-    near_miss: tuple[str, str] | None = None  # a new name, and the known one that it resembles
+    near_misses: tuple[tuple[str, str], ...] = ()  # new names, each with the known one that it resembles
+
+    is_of_readings: bool = False  # as against a cover sheet or a row of maxima, which every day's report has
 
     @property
     def where(self) -> str:
@@ -53,7 +55,9 @@ class Choices:
     down_sign: int | None = None  # the sign that the file gives to settlement
     marks: Marks | None = None
     skip: bool | None = None
-    same_as: dict[str, str] = field(default_factory=dict)  # a name in the file, and the known point that it means
+    same_as: dict[str, str] = field(
+        default_factory=dict
+    )  # a name in the file, and the known point that it means
 
     def over(self, fallback: "Choices") -> "Choices":
         given = {name: value for name, value in vars(self).items() if value is not None}

@@ -32,11 +32,15 @@ class Column:
 def heading_bands(sheet: Sheet) -> Iterator[range]:
     """Each run of rows that heads a table."""
     numbers = sheet.numbers
-    is_date = ((numbers >= SERIALS[0]) & (numbers <= SERIALS[1])) | ((numbers > 19900100) & (numbers < 20991232))
+    is_date = ((numbers >= SERIALS[0]) & (numbers <= SERIALS[1])) | (
+        (numbers > 19900100) & (numbers < 20991232)
+    )
     has_figures = (~np.isnan(numbers) & ~is_date).any(axis=1)
     # Depths run across under a corner such as "date", evenly enough to tell them from readings.
     with np.errstate(invalid="ignore"):
-        rising = ((np.diff(numbers, axis=1) > 0).sum(axis=1) + 1 == (~np.isnan(numbers)).sum(axis=1)) & has_figures
+        rising = (
+            (np.diff(numbers, axis=1) > 0).sum(axis=1) + 1 == (~np.isnan(numbers)).sum(axis=1)
+        ) & has_figures
     rising &= (~np.isnan(numbers)).sum(axis=1) >= 2
 
     def joins(row: int) -> bool:
@@ -49,7 +53,11 @@ def heading_bands(sheet: Sheet) -> Iterator[range]:
         if row < end or not (_heads_depths(sheet, row) if has_figures[row] else _heads_table(sheet, row)):
             continue
         first, last = row, row
-        while last + 1 < min(len(sheet.cells), row + _MOST_HEADING_ROWS) and joins(last + 1) and _continues(sheet, row, last + 1):
+        while (
+            last + 1 < min(len(sheet.cells), row + _MOST_HEADING_ROWS)
+            and joins(last + 1)
+            and _continues(sheet, row, last + 1)
+        ):
             last += 1
         while first > max(end, row - 2) and joins(first - 1) and _groups(sheet, first - 1, first):
             first -= 1
@@ -64,8 +72,15 @@ def _roles(entries: list[tuple[int, Cell]]) -> list[Role | None]:
 def _is_dates_row(entries: list[tuple[int, Cell]]) -> bool:
     """Several dates of one standing, unlike "previous survey" beside "this survey"."""
     dated = [cell for _column, cell in entries if stamp_of(cell)]
-    leads = {re.sub(r"\d", "", stamps_in(cell)[0][1]) if isinstance(cell, str) and stamps_in(cell) else "" for cell in dated}
-    labels = {cell for _column, cell in entries if isinstance(cell, str) and not stamp_of(cell) and says("date_label", cell)}
+    leads = {
+        re.sub(r"\d", "", stamps_in(cell)[0][1]) if isinstance(cell, str) and stamps_in(cell) else ""
+        for cell in dated
+    }
+    labels = {
+        cell
+        for _column, cell in entries
+        if isinstance(cell, str) and not stamp_of(cell) and says("date_label", cell)
+    }
     return len(dated) >= 2 and len(leads) == 1 and len(labels) <= 1
 
 
@@ -94,7 +109,9 @@ def _heads_table(sheet: Sheet, row: int) -> bool:
         return True
     # Names across, under an empty or unknown corner, with dates down the side.
     side, cell = _next_entry(sheet, row)
-    names = [cell for column, cell in entries if column > side and isinstance(cell, str) and re.search(r"\d", cell)]
+    names = [
+        cell for column, cell in entries if column > side and isinstance(cell, str) and re.search(r"\d", cell)
+    ]
     if sheet.cells[row][side] is None and len(entries) == 1 and stamp_of(entries[0][1]):
         return False
     is_side = stamp_of(cell) or (isinstance(cell, str) and role_of(cell) in QUANTITIES)
@@ -113,7 +130,11 @@ def _heads_depths(sheet: Sheet, row: int) -> bool:
 
 def _next_entry(sheet: Sheet, row: int) -> tuple[int, Cell]:
     """The first filled cell below a row."""
-    below = (entries for later in range(row + 1, min(row + 4, len(sheet.cells))) if (entries := sheet.entries(later)))
+    below = (
+        entries
+        for later in range(row + 1, min(row + 4, len(sheet.cells)))
+        if (entries := sheet.entries(later))
+    )
     return next(below, [(0, None)])[0]
 
 
@@ -133,7 +154,9 @@ def _groups(sheet: Sheet, row: int, below: int) -> bool:
     if any(isinstance(cell, str) and says("title", cell) for _column, cell in entries):
         return False
     column, cell = entries[0]
-    return len(entries) >= 2 or (column > sheet.entries(below)[0][0] and isinstance(cell, str) and len(cell) < 24)
+    return len(entries) >= 2 or (
+        column > sheet.entries(below)[0][0] and isinstance(cell, str) and len(cell) < 24
+    )
 
 
 def columns_under(sheet: Sheet, band: range, span: range) -> list[Column]:
@@ -186,7 +209,11 @@ def _unit(text: str) -> str:
 def _name(text: str) -> str:
     """The point that a heading names, alone or beside other words: DB1, "DB1 (mm)", DB1累计."""
     if role_of(text) is None:
-        return clean_name(re.sub(r"\s*[(（\[].*?[)）\]]\s*$", "", text) if _unit(text) else text) if without_unit(_CODE.sub("x", text)) else ""
+        return (
+            clean_name(re.sub(r"\s*[(（\[].*?[)）\]]\s*$", "", text) if _unit(text) else text)
+            if without_unit(_CODE.sub("x", text))
+            else ""
+        )
     code = _CODE.search(clean_name(text))
     return code[0] if code else ""
 
@@ -195,14 +222,25 @@ def _role(texts: list[str]) -> Role | None:
     """The lowest heading decides, with those above it where it is only "this" or "previous" or a limit's."""
     worded = [text for text in texts if role_of(text)]
     if not worded:
-        corner = [role for text in texts[-1:] for part in re.split(r"[\n\\/]", text) if (role := role_of(part)) in AXES]
+        corner = [
+            role
+            for text in texts[-1:]
+            for part in re.split(r"[\n\\/]", text)
+            if (role := role_of(part)) in AXES
+        ]
         return corner[-1] if corner else None
     leaf, together = role_of(worded[-1]), role_of(" ".join(without_unit(text) for text in worded))
-    if leaf is Role.OTHER and len(parts := re.split(r"[\n\\/]", worded[-1])) > 1 and role_of(parts[-1]) in AXES:
+    if (
+        leaf is Role.OTHER
+        and len(parts := re.split(r"[\n\\/]", worded[-1])) > 1
+        and role_of(parts[-1]) in AXES
+    ):
         return role_of(parts[-1])
     if leaf not in QUANTITIES:
         return leaf
     if any(role_of(text) in _LIMITS for text in worded):
         return Role.LIMIT_RATE if leaf in (Role.RATE, Role.CHANGE, Role.LIMIT_RATE) else Role.LIMIT_TOTAL
-    is_bare = leaf is Role.VALUE or bool(re.fullmatch(r"[本上前][次期]|current|previous|prev|last|today", without_unit(worded[-1])))
+    is_bare = leaf is Role.VALUE or bool(
+        re.fullmatch(r"[本上前][次期]|current|previous|prev|last|today", without_unit(worded[-1]))
+    )
     return together if is_bare and together else leaf

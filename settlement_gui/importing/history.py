@@ -38,7 +38,9 @@ class History:
         while runs and len(runs[-1].keys) <= 2 * len(readings):
             readings = Readings.joined([runs.pop().readings, readings])
         keys, latest = np.unique(keys_of(readings)[::-1], return_index=True)
-        return History((*runs, _Run(keys, readings[len(readings) - 1 - latest])) if len(keys) else tuple(runs))
+        return History(
+            (*runs, _Run(keys, readings[len(readings) - 1 - latest])) if len(keys) else tuple(runs)
+        )
 
     def at(self, wanted: Readings) -> Readings:
         """The reading that each would replace. Where there is none, its time is NaT."""
@@ -56,10 +58,14 @@ class History:
         found = Readings.of(wanted.point_id, "NaT", np.nan, Status.NOT_MEASURED)
         gaps = np.full(len(keys), np.inf)
         for run in self.runs if where == "at" else [run.usable for run in self.runs if len(run.usable.keys)]:
-            places = run.keys.searchsorted(keys, "right" if where == "after" else "left") - (where == "before")
+            places = run.keys.searchsorted(keys, "right" if where == "after" else "left") - (
+                where == "before"
+            )
             rows = places.clip(0, len(run.keys) - 1)
             gap = (run.keys[rows].imag - keys.imag) * (-1 if where == "before" else 1)
-            better = (run.keys[rows].real == keys.real) & (gap == 0 if where == "at" else gap > 0) & (gap <= gaps)
+            better = (
+                (run.keys[rows].real == keys.real) & (gap == 0 if where == "at" else gap > 0) & (gap <= gaps)
+            )
             gaps[better] = gap[better]
             for target, source in zip(found.columns, run.readings.columns, strict=True):
                 target[better] = source[rows[better]]

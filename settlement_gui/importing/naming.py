@@ -31,7 +31,12 @@ class Register:
 
     def copy(self) -> "Register":
         twin = Register(Snapshot())
-        twin._site, twin.pits, twin.points, twin._by_spelling = self._site, dict(self.pits), dict(self.points), dict(self._by_spelling)
+        twin._site, twin.pits, twin.points, twin._by_spelling = (
+            self._site,
+            dict(self.pits),
+            dict(self.points),
+            dict(self._by_spelling),
+        )
         return twin
 
     def _index(self, point: Point) -> None:
@@ -48,7 +53,11 @@ class Register:
     def known_pit(self, name: str) -> Pit | None:
         """By its name now, or by the one that it was created with."""
         alike = [pit for pit in self.pits.values() if spelling(pit.name) == spelling(name)]
-        return next((pit for pit in alike if pit.name == name), alike[0]) if alike else self.pits.get(identity(name, 0))
+        return (
+            next((pit for pit in alike if pit.name == name), alike[0])
+            if alike
+            else self.pits.get(identity(name, 0))
+        )
 
     def pit(self, name: str) -> Pit:
         pit = self.known_pit(name) or self._site.pit_named(name)
@@ -76,7 +85,12 @@ def near_misses(new: Iterable[Point], absent: Iterable[Point]) -> list[tuple[str
     by_number = defaultdict(list)
     for point in absent:
         by_number[numbered(point)].append(point.name)
-    return [(point.name, name) for point in new for name in by_number[numbered(point)] if _one_letter_apart(point.name, name)]
+    return [
+        (point.name, name)
+        for point in new
+        for name in by_number[numbered(point)]
+        if _one_letter_apart(point.name, name)
+    ]
 
 
 def cover_the_same(names: set[str], others: set[str]) -> bool:
@@ -96,9 +110,13 @@ def _one_letter_apart(first: str, second: str) -> bool:
 def items_of(extract: Extract, folder: str, register: Register) -> tuple[list[Item | None], set[str]]:
     """The item of each label, None where it is one that the product does not keep, and notes on any guess."""
     if extract.choices.item:
-        return [item_named(label.item) or extract.choices.item for label in extract.observations.labels], set()
+        return [
+            item_named(label.item) or extract.choices.item for label in extract.observations.labels
+        ], set()
     notes: set[str] = set()
-    by_heading = {label.heading: _stated_items(label.heading, extract.titles) for label in extract.observations.labels}
+    by_heading = {
+        label.heading: _stated_items(label.heading, extract.titles) for label in extract.observations.labels
+    }
 
     def item_of(label: Label) -> Item | None:
         if label.item and (item := item_named(label.item)):
@@ -109,13 +127,19 @@ def items_of(extract: Extract, folder: str, register: Register) -> tuple[list[It
         if len(stated) == 1:
             return stated[0]
         words = " ".join((label.heading, *extract.titles))
-        is_vertical, is_horizontal = (bool(pattern(way, "motion").search(folded(words))) for way in WORDS["motion"])
-        possible = stated or [item for item in Item if is_vertical == is_horizontal or item.is_vertical == is_vertical]
+        is_vertical, is_horizontal = (
+            bool(pattern(way, "motion").search(folded(words))) for way in WORDS["motion"]
+        )
+        possible = stated or [
+            item for item in Item if is_vertical == is_horizontal or item.is_vertical == is_vertical
+        ]
         held = {point.item for point in register.named(label.name) if point.item in possible}
         if len(held) == 1:
             return held.pop()
         if (hinted := item_hinted_by(label.name)) in possible and hinted:
-            notes.add(_("No heading names the item. The points' names suggest: {item}.").format(item=hinted.label))
+            notes.add(
+                _("No heading names the item. The points' names suggest: {item}.").format(item=hinted.label)
+            )
             return hinted
         if not stated and len(in_folder := items_in(folder)) == 1:
             return in_folder[0]
@@ -125,7 +149,9 @@ def items_of(extract: Extract, folder: str, register: Register) -> tuple[list[It
         raise Question(_("Neither the sheet nor the file's name says which item was monitored."), "item")
 
     used = set(extract.observations.who.tolist())
-    return [item_of(label) if code in used else None for code, label in enumerate(extract.observations.labels)], notes
+    return [
+        item_of(label) if code in used else None for code, label in enumerate(extract.observations.labels)
+    ], notes
 
 
 def rough_item(extract: Extract) -> Item | None:
@@ -138,9 +164,16 @@ def _stated_items(heading: str, titles: Sequence[str]) -> tuple[Item | None, ...
     several: tuple[Item | None, ...] = ()
     motion = ""
     for text in (heading, *titles):
-        motion = motion or next((found[0] for way in WORDS["motion"] if (found := pattern(way, "motion").search(folded(text)))), "")
+        motion = motion or next(
+            (found[0] for way in WORDS["motion"] if (found := pattern(way, "motion").search(folded(text)))),
+            "",
+        )
         if items := items_in(text):
-            if len(items) > 1 or items[0] in (Item.WALL_TOP_VERTICAL, Item.WALL_TOP_HORIZONTAL) or (items[0] and items[0].is_vertical):
+            if (
+                len(items) > 1
+                or items[0] in (Item.WALL_TOP_VERTICAL, Item.WALL_TOP_HORIZONTAL)
+                or (items[0] and items[0].is_vertical)
+            ):
                 plain = re.sub("|".join(WORDS["motion"].values()), "", folded(text))
                 items = items_in(f"{plain} {motion}") or items
             if len(items) == 1 and (not several or items[0] in several):
@@ -151,8 +184,15 @@ def _stated_items(heading: str, titles: Sequence[str]) -> tuple[Item | None, ...
 
 def sheet_subject(name: str) -> str:
     """A sheet's name without the words for its item and quantity: C1 for "C1累计位移"."""
-    words = [WORDS["words"]["section_words"], *WORDS["item"].values(), *WORDS["subject"].values(), *WORDS["motion"].values()]
-    rest = re.sub("|".join(words) + "|支撑|位移|displacements?|movements?|forces?", " ", clean_name(name), flags=re.I)
+    words = [
+        WORDS["words"]["section_words"],
+        *WORDS["item"].values(),
+        *WORDS["subject"].values(),
+        *WORDS["motion"].values(),
+    ]
+    rest = re.sub(
+        "|".join(words) + "|支撑|位移|displacements?|movements?|forces?", " ", clean_name(name), flags=re.I
+    )
     return " ".join(rest.replace("（", "(").replace("）", ")").replace("()", "").split()).strip("-_ ")
 
 
@@ -163,29 +203,57 @@ def pits_named_by_sheets(tables: Sequence[tuple[Extract, Item | None]], register
     for extract, item in tables:
         subject = sheet_subject(extract.sheet)
         names = {label.name for label in extract.observations.labels}
-        if not subject or stamp_of(extract.sheet, bare=True) or (len(names) == 1 and subject in extract.sheet and next(iter(names)) in clean_name(extract.sheet)):
+        if (
+            not subject
+            or stamp_of(extract.sheet, bare=True)
+            or (
+                len(names) == 1
+                and subject in extract.sheet
+                and next(iter(names)) in clean_name(extract.sheet)
+            )
+        ):
             continue
         if register.known_pit(subject) or says("explicit_pit", subject):
             named[extract.sheet] = subject
         if not says("not_a_pit", subject):
             by_item[item][subject].append(extract)
     for sheets in by_item.values():
-        names_by_subject = {subject: {label.name for each in extracts for label in each.observations.labels} for subject, extracts in sheets.items()}
-        are_sections = all(name.startswith(subject) for subject, names in names_by_subject.items() for name in names)
+        names_by_subject = {
+            subject: {label.name for each in extracts for label in each.observations.labels}
+            for subject, extracts in sheets.items()
+        }
+        are_sections = all(
+            name.startswith(subject) for subject, names in names_by_subject.items() for name in names
+        )
         share_names = sum(map(len, names_by_subject.values())) > len(set().union(*names_by_subject.values()))
-        if len(sheets) > 1 and not are_sections and (all(says("pit_name", subject) for subject in sheets) or (share_names and _overlap_in_time(sheets))):
+        if (
+            len(sheets) > 1
+            and not are_sections
+            and (
+                all(says("pit_name", subject) for subject in sheets)
+                or (share_names and _overlap_in_time(sheets))
+            )
+        ):
             named |= {extract.sheet: subject for subject, extracts in sheets.items() for extract in extracts}
     return named
 
 
 def _overlap_in_time(sheets: Mapping[str, Sequence[Extract]]) -> bool:
-    times = [{time for each in extracts for time in set(each.observations.time.tolist())} for extracts in sheets.values()]
+    times = [
+        {time for each in extracts for time in set(each.observations.time.tolist())}
+        for extracts in sheets.values()
+    ]
     return sum(map(len, times)) > len(set().union(*times))
 
 
 def pit_in_file_name(stem: str, pit_names: Iterable[str]) -> str:
     """A known pit that the file is named for, as in "B03-C1.xlsx"."""
-    found = [name for name in pit_names if not name.isdigit() and re.search(rf"(?<![a-z\d]){re.escape(folded(name))}(?![a-z\d])", folded(stem))]
+    found = [
+        name
+        for name in pit_names
+        if not name.isdigit()
+        and re.search(rf"(?<![a-z\d]){re.escape(folded(name))}(?![a-z\d])", folded(stem))
+    ]
     return found[0] if len(found) == 1 else ""
 
 
@@ -198,10 +266,17 @@ def pit_by_points(names: Sequence[str], item: Item, register: Register) -> dict[
         return dict.fromkeys(names, register.pits[shared.pop()])
     if twice := next((name for name, pits in holders.items() if len(pits) > 1), None):
         pits = ", ".join(sorted(register.pits[pit_id].name for pit_id in holders[twice]))
-        raise Question(_("{point} is a point of more than one pit ({pits}), and the file names none.").format(point=twice, pits=pits), "pit")
+        raise Question(
+            _("{point} is a point of more than one pit ({pits}), and the file names none.").format(
+                point=twice, pits=pits
+            ),
+            "pit",
+        )
 
     def fallback() -> Pit:
-        return next(iter(register.pits.values())) if len(register.pits) == 1 else register.pit(_("Unnamed pit"))
+        return (
+            next(iter(register.pits.values())) if len(register.pits) == 1 else register.pit(_("Unnamed pit"))
+        )
 
     return {name: register.pits[next(iter(pits))] if pits else fallback() for name, pits in holders.items()}
 
@@ -211,6 +286,8 @@ def described(point: Point, sheet: str) -> Point:
     level = pattern("strut_level").search(folded(sheet))
     if level and point.item in (Item.STRUT_FORCE, Item.ANCHOR_FORCE):
         number = level[1] or level[2]
-        return replace(point, strut_level=int(number) if number.isdigit() else "一二三四五六七八九".index(number) + 1)
+        return replace(
+            point, strut_level=int(number) if number.isdigit() else "一二三四五六七八九".index(number) + 1
+        )
     building = re.search(r"主楼|裙楼|地下室|\S*\d[号#]楼", sheet)
     return replace(point, structure=building[0]) if building and point.item is Item.BUILDING else point

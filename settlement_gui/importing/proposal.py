@@ -54,5 +54,8 @@ class Proposal:
     @property
     def needs_no_look(self) -> bool:
         """Safe to import with nobody watching: a known form that raises no doubt and revises nothing."""
-        has_doubt = any(finding.near_miss for finding in self.findings) or self.of_weight(Weight.WARNING)
+        has_doubt = any(
+            each.weight is Weight.WARNING or (each.weight is Weight.LEFT_OUT and each.is_of_readings)
+            for each in self.findings
+        )
         return self.edit is not None and self.is_known_form and not has_doubt and not len(self.revised_to)

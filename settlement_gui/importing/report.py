@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -59,7 +59,9 @@ class Report:
     site_rows: list[SiteRows] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     cover_signs: dict[str, int] = field(default_factory=dict)
-    forms: dict[str, Choices] = field(default_factory=dict)  # the forms met, with what the file proved of each
+    forms: dict[str, Choices] = field(
+        default_factory=dict
+    )  # the forms met, with what the file proved of each
 
 
 def read_report(path: Path, request: Request, forms: Forms, progress: Progress = quietly) -> Report:
@@ -86,7 +88,9 @@ def read_report(path: Path, request: Request, forms: Forms, progress: Progress =
 def _wanted(sheets: Sequence[Sheet], request: Request) -> set[str]:
     names = {folded(sheet.name): sheet.name for sheet in sheets}
     if not request.only_sheets or "" in names:
-        return {sheet.name for sheet in sheets if request.for_sheet(sheet.name).skip is False or not sheet.hidden}
+        return {
+            sheet.name for sheet in sheets if request.for_sheet(sheet.name).skip is False or not sheet.hidden
+        }
     if wanted := {names[folded(name)] for name in request.only_sheets if folded(name) in names}:
         return wanted
     message = _("There is no sheet {wanted}. The sheets are: {names}.")
@@ -109,30 +113,38 @@ class _SheetReader:
         marks = self._choices.marks or self._remembered_marks()
         self.site_heading = None if marks else site_heading(sheet)
         self.tables: list[Table] = []
+        top = (cell for row in sheet.cells[:3] for cell in row[:1] if isinstance(cell, str))
+        is_commentary = not marks and any(says("not_readings", text) for text in top)
         try:
-            self.tables = [] if self.site_heading else find_tables(sheet, marks)
+            self.tables = [] if self.site_heading or is_commentary else find_tables(sheet, marks)
         except Question as question:
             self._question = question
         if marks and marks.first_row and self._is_wanted:
             report.forms[_fingerprint(*sheet.cells[marks.first_row - 1])] = Choices(marks=marks)
 
-    @property
+    @cached_property
     def whole(self) -> Surroundings:
-        return Surroundings.of_whole(self._sheet)
+        return Surroundings.of_cover(self._sheet)
 
     def _remembered_marks(self) -> Marks | None:
         if any(choices.marks for choices in self._forms.values()):
             for row, cells in enumerate(self._sheet.cells[:60]):
-                if any(isinstance(cell, str) for cell in cells) and (marks := self._forms.get(_fingerprint(*cells), Choices()).marks):
+                if any(isinstance(cell, str) for cell in cells) and (
+                    marks := self._forms.get(_fingerprint(*cells), Choices()).marks
+                ):
                     return Marks(row + 1, marks.roles)
         return None
 
     def read(self, calendar: Calendar) -> None:
         try:
             if self.site_heading and self._is_wanted:
-                resolve = partial(self._resolve, calendar, Surroundings([[]]), self._choices)
-                self._report.site_rows.append(read_site_sheet(self._sheet, *self.site_heading, resolve, self._leave_out))
-            for table, around in zip(self.tables, Surroundings.of_each(self._sheet, self.tables), strict=True):
+                resolve = partial(self._resolve, calendar, self.whole, self._choices)
+                self._report.site_rows.append(
+                    read_site_sheet(self._sheet, *self.site_heading, resolve, self._leave_out)
+                )
+            for table, around in zip(
+                self.tables, Surroundings.of_each(self._sheet, self.tables), strict=True
+            ):
                 self._read_table(table, around, calendar)
         except Question as question:
             self._question = question
@@ -140,7 +152,9 @@ class _SheetReader:
 
     def _read_table(self, table: Table, around: Surroundings, calendar: Calendar) -> None:
         sheet, report = self._sheet, self._report
-        headings = [cell for row in table.band for cell in sheet.cells[row][table.span.start : table.span.stop]]
+        headings = [
+            cell for row in table.band for cell in sheet.cells[row][table.span.start : table.span.stop]
+        ]
         titles = [*around.titles, sheet.name, report.path.stem]
         first_name = sheet.cells[table.rows[0]][table.keys[Role.POINT]] if Role.POINT in table.keys else ""
         form = _fingerprint(sheet.name, *titles[:-2][:1], first_name, *headings)
@@ -148,16 +162,28 @@ class _SheetReader:
         if choices.skip and not report.request.only_sheets:
             self._is_wanted = False
         if self._is_wanted or self._choices.skip:
-            is_spelled_out = any(isinstance(cell, str) and re.search(r"(?<![\d-])\d\d?[-/.]\d\d?[-/.]\d\d", cell) for row in sheet.cells[: table.rows[0] + 1] for cell in row)
+            is_spelled_out = any(
+                isinstance(cell, str) and re.search(r"(?<![\d-])\d\d?[-/.]\d\d?[-/.]\d\d", cell)
+                for row in sheet.cells[: table.rows[0] + 1]
+                for cell in row
+            )
             report.forms[form] = Choices(day_first=calendar.proven_day_first if is_spelled_out else None)
-        key_places = [(row, column) for row in table.band for column in table.span if sheet.filled[row, column]]
+        key_places = [
+            (row, column) for row in table.band for column in table.span if sheet.filled[row, column]
+        ]
         key_places += [(row, column) for row in table.rows[:2000] for column in table.keys.values()]
 
         day = choices.date
         if Role.TIME not in table.keys and not all(group.head.stamp for group in table.groups) and not day:
             day, place = calendar.date_of(sheet, around, choices.day_first)
             key_places += [place] if place else []
-            if (named := calendar.named_day()) and named.date() != day.date() and place and len(set(map(_fingerprint, report.sheet_names))) == len(report.sheet_names) and len(self.tables) < 3:
+            if (
+                (named := calendar.named_day())
+                and named.date() != day.date()
+                and place
+                and len(set(map(_fingerprint, report.sheet_names))) == len(report.sheet_names)
+                and len(self.tables) < 3
+            ):
                 message = _("The file is named for {named} but is dated {dated}, which was used.")
                 self._tell(Weight.WARNING, message.format(named=named.date(), dated=day.date()), [place])
         name = ""
@@ -166,14 +192,29 @@ class _SheetReader:
         resolve = partial(self._resolve, calendar, around, choices)
         found = observe(table, Label(name, around.label(Role.PIT)), day, resolve, self._leave_out)
         if not len(found):
-            self._tell(Weight.LEFT_OUT, _("The table has no values. If they are formulas, open the file in Excel and save it again."), key_places[:1])
+            self._tell(
+                Weight.LEFT_OUT,
+                _("The table has no values. If they are formulas, open the file in Excel and save it again."),
+                key_places[:1],
+            )
             return
-        signs = {way: sign for label in found.labels[:50] for way, sign in signs_in(label.heading).items()} | around.signs()
+        signs = {
+            way: sign for label in found.labels[:50] for way, sign in signs_in(label.heading).items()
+        } | around.signs()
         closing = None if table.closing_total is None else sheet.numbers[:, table.closing_total]
         said = around.unit(), signs, around.weather(), around.stage(), around.limits()
-        report.extracts.append(Extract(sheet.name, form, choices, self._is_wanted, found, titles, *said, closing, key_places))
+        report.extracts.append(
+            Extract(sheet.name, form, choices, self._is_wanted, found, titles, *said, closing, key_places)
+        )
 
-    def _resolve(self, calendar: Calendar, around: Surroundings, choices: Choices, stamps: Sequence[Stamp], place: Place) -> list[datetime]:
+    def _resolve(
+        self,
+        calendar: Calendar,
+        around: Surroundings,
+        choices: Choices,
+        stamps: Sequence[Stamp],
+        place: Place,
+    ) -> list[datetime]:
         """A date given by the user settles the one date of a table, and never replaces a run of them."""
         try:
             return calendar.resolve(stamps, around, choices.day_first, place)
@@ -188,7 +229,9 @@ class _SheetReader:
             code = re.search(r"[A-Za-z]+-?\d+(?:-\d+)*", name)
             if name and not says("not_a_pit", name) and code:
                 return clean_name(name if name.isascii() and len(name) < 16 else code[0])
-        raise Question(_("The table does not say which point it is for. Name the sheet after the point."), "marks")
+        raise Question(
+            _("The table does not say which point it is for. Name the sheet after the point."), "marks"
+        )
 
     def _leave_out(self, reason: str, places: Sequence[Place]) -> None:
         if places:
@@ -211,8 +254,12 @@ class _SheetReader:
             loose = ~np.isnan(sheet.numbers)
             loose[: min(table.band.stop for table in self.tables)] = False
             for table in self.tables:
-                loose[[*table.band, *table.rows], table.span.start : table.span.stop] = False
-            self._leave_out(_("These figures are in no row of readings."), [(row, column) for row, column in np.argwhere(loose).tolist()])
+                loose[table.band.start : table.band.stop] = False
+                loose[np.ix_(table.rows, table.understood)] = False
+            self._leave_out(
+                _("These figures are in no row or column of readings."),
+                [(row, column) for row, column in np.argwhere(loose).tolist()],
+            )
         elif not self.site_heading and sheet.filled.any():
             self._tell(Weight.LEFT_OUT, _("No table of readings was found."))
         for reason, places in self._left_out.items():

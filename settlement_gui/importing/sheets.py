@@ -62,7 +62,9 @@ class Sheet:
         numbers[np.isinf(numbers)] = np.nan
         units = {text: unit_in(number.unit) for text, number in typed.items() if number.unit}
         rows = enumerate(self.cells) if units else ()
-        return numbers, {(r, c): units[cell] for r, row in rows for c, cell in enumerate(row) if cell in units}  # type: ignore[index]
+        return numbers, {
+            (r, c): units[cell] for r, row in rows for c, cell in enumerate(row) if cell in units
+        }  # type: ignore[index]
 
     @property
     def numbers(self) -> Floats:
@@ -91,7 +93,9 @@ def read_sheets(path: Path) -> tuple[list[Sheet], str]:
             raise Refusal(_("The file is larger than the limit of {size} MB.").format(size=MOST_FILE_MB))
         data = path.read_bytes()
     except PermissionError as error:
-        raise Refusal(_("The file cannot be opened. If Excel has it open, close it and try again.")) from error
+        raise Refusal(
+            _("The file cannot be opened. If Excel has it open, close it and try again.")
+        ) from error
     except OSError as error:
         raise Refusal(_("The file cannot be opened: {cause}").format(cause=error.strerror)) from error
     if not data:
@@ -102,10 +106,20 @@ def read_sheets(path: Path) -> tuple[list[Sheet], str]:
         raise Refusal(_("The workbook has a password. Save a copy without one.")) from error
     except BaseException as error:
         # The reader is written in Rust, and reports some kinds of damage as a panic, which has no importable class.
-        damage = CalamineError, zipfile.BadZipFile, csv.Error, ValueError, OverflowError, NotImplementedError, OSError
+        damage = (
+            CalamineError,
+            zipfile.BadZipFile,
+            csv.Error,
+            ValueError,
+            OverflowError,
+            NotImplementedError,
+            OSError,
+        )
         if not isinstance(error, damage) and type(error).__name__ != "PanicException":
             raise
-        raise Refusal(_("The file is cut off or damaged, or is not a workbook ({cause}).").format(cause=error)) from error
+        raise Refusal(
+            _("The file is cut off or damaged, or is not a workbook ({cause}).").format(cause=error)
+        ) from error
     return sheets, hashlib.sha256(data).hexdigest()
 
 
@@ -114,7 +128,9 @@ def _workbook_sheets(data: bytes) -> Iterator[Sheet]:
     if data.startswith(b"PK"):
         members = zipfile.ZipFile(io.BytesIO(data)).infolist()
         if sum(member.file_size for member in members) > MOST_UNPACKED_MB * 1e6:
-            raise Refusal(_("The workbook unpacks to more than the limit of {size} MB.").format(size=MOST_UNPACKED_MB))
+            raise Refusal(
+                _("The workbook unpacks to more than the limit of {size} MB.").format(size=MOST_UNPACKED_MB)
+            )
         is_ods = any(member.filename == "content.xml" for member in members)
     workbook, cell_count = CalamineWorkbook.from_filelike(io.BytesIO(data)), 0
     for about in workbook.sheets_metadata:
@@ -122,7 +138,9 @@ def _workbook_sheets(data: bytes) -> Iterator[Sheet]:
         cell_count += (sheet.end[0] + 1) * (sheet.end[1] + 1) if sheet.end else 0
         _limit_cells(cell_count)
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
-        cells = [[cell if cell is None or type(cell) is float else _cell(cell) for cell in row] for row in rows]
+        cells = [
+            [cell if cell is None or type(cell) is float else _cell(cell) for cell in row] for row in rows
+        ]
         merge_ends = {} if is_ods else {start: end[1] for start, end in sheet.merged_cell_ranges}
         yield Sheet(about.name, cells, merge_ends, about.visible != SheetVisibleEnum.Visible)
 
@@ -153,7 +171,9 @@ def _text_sheet(data: bytes) -> Sheet:
 
     def regularity(separator: str) -> int:
         """How many of the first lines it splits into the same number of fields. Titles mislead csv.Sniffer."""
-        return max(Counter(len(row) for row in islice(rows(separator), 200) if len(row) > 1).values(), default=0)
+        return max(
+            Counter(len(row) for row in islice(rows(separator), 200) if len(row) > 1).values(), default=0
+        )
 
     shared: dict[str, str] = {}  # one object for each distinct text keeps a long file small
     cells: list[list[Cell]] = []

@@ -22,7 +22,9 @@ from settlement_gui.importing.vocabulary import Role
 Log = dict[tuple[int, date], LogEntry]
 
 
-def from_pits_and_points(sheets: Sequence[SiteRows], register: Register, site: Snapshot, chosen_pit: str | None) -> Iterator[Record]:
+def from_pits_and_points(
+    sheets: Sequence[SiteRows], register: Register, site: Snapshot, chosen_pit: str | None
+) -> Iterator[Record]:
     """A blank cell leaves what the project already has."""
     for sheet in sheets:
         for row in sheet.rows if sheet.kind is not SiteSheet.LOG else ():
@@ -33,16 +35,29 @@ def from_pits_and_points(sheets: Sequence[SiteRows], register: Register, site: S
                 register.pits[pit.id] = replace(pit, **given)
                 yield register.pits[pit.id]
                 continue
-            name, total, rate = given.pop("point"), given.pop("total_limit", None), given.pop("rate_limit_per_day", None)
+            name, total, rate = (
+                given.pop("point"),
+                given.pop("total_limit", None),
+                given.pop("rate_limit_per_day", None),
+            )
             held = [point.item for point in register.named(name) if point.pit_id == pit.id]
-            point = register.point(pit, given.pop("item", None) or (held[0] if len(held) == 1 else Item.GROUND), name)
+            point = register.point(
+                pit, given.pop("item", None) or (held[0] if len(held) == 1 else Item.GROUND), name
+            )
             register.points[point.id] = replace(point, **given)
             yield register.points[point.id]
-            if total or rate:
+            held_limit = site.limit(point.id, date.min) if point.id in site.points else None
+            if (total or rate) and (
+                not held_limit
+                or (total or np.inf, rate or np.inf)
+                != (held_limit.total.below, held_limit.rate_per_day.below)
+            ):
                 yield site.amended(ControlValue(point.item, None, point.id, total=total, rate_per_day=rate))
 
 
-def from_log_sheets(sheets: Sequence[SiteRows], register: Register, log: Log, last_day: date | None, chosen_pit: str | None) -> Iterator[LogEntry]:
+def from_log_sheets(
+    sheets: Sequence[SiteRows], register: Register, log: Log, last_day: date | None, chosen_pit: str | None
+) -> Iterator[LogEntry]:
     for sheet in sheets:
         for row in sheet.rows if sheet.kind is SiteSheet.LOG else ():
             given: dict[str, Any] = dict(row)
@@ -80,5 +95,8 @@ def stated_limits(part: Part, point_ids: np.ndarray, pit_of: Mapping[int, int]) 
         if any(amounts):
             by_point[point_id] = amounts
     is_shared = len(set(by_point.values())) == 1
-    for scope, (total, rate) in {(pit_of[point_id], None) if is_shared else (None, point_id): amounts for point_id, amounts in by_point.items()}.items():
+    for scope, (total, rate) in {
+        (pit_of[point_id], None) if is_shared else (None, point_id): amounts
+        for point_id, amounts in by_point.items()
+    }.items():
         yield ControlValue(part.item, *scope, total=total, rate_per_day=rate)

@@ -17,7 +17,16 @@ from settlement_gui.importing.findings import Marks, Question
 from settlement_gui.importing.headings import Column, columns_under, heading_bands
 from settlement_gui.importing.sheets import Cell, Sheet
 from settlement_gui.importing.text import typed_number
-from settlement_gui.importing.vocabulary import AXES, QUANTITIES, READ, Role, items_in, role_of, says, status_in
+from settlement_gui.importing.vocabulary import (
+    AXES,
+    QUANTITIES,
+    READ,
+    Role,
+    items_in,
+    role_of,
+    says,
+    status_in,
+)
 
 _KEYS = AXES | {Role.PIT, Role.ITEM, Role.UNIT, Role.CLOCK, Role.QUANTITY}
 _SHARED = (Role.INITIAL, Role.LIMIT_TOTAL, Role.LIMIT_RATE)  # one such column may serve every period
@@ -39,6 +48,7 @@ class Table:
     rows: list[int]
     keys: dict[Role, int]  # the columns that say what a row is
     groups: list[Group]
+    understood: list[int]  # the columns that were read, or are known to be of no use
     closing_total: int | None = None  # a column of totals after dated columns that do not say what they are
 
 
@@ -105,7 +115,9 @@ def _by_content(sheet: Sheet, body: range, columns: list[Column]) -> list[Column
                 role = Role.QUANTITY
             elif role is Role.TIME and Role.TIME in taken:
                 role = Role.CLOCK
-            elif role is Role.TIME and holds(column, lambda cell: not stamp_of(cell) and clock_of(cell) is not None):
+            elif role is Role.TIME and holds(
+                column, lambda cell: not stamp_of(cell) and clock_of(cell) is not None
+            ):
                 role = Role.CLOCK
             elif role is Role.TIME and dates_across:
                 role = None
@@ -116,10 +128,14 @@ def _by_content(sheet: Sheet, body: range, columns: list[Column]) -> list[Column
         found.append(replace(column, role=role))
 
     roles = {column.role for column in found}
-    names_across = not dates_across and bool(roles & {Role.TIME, Role.DEPTH, Role.QUANTITY}) and Role.LABEL not in roles
+    names_across = (
+        not dates_across and bool(roles & {Role.TIME, Role.DEPTH, Role.QUANTITY}) and Role.LABEL not in roles
+    )
     if Role.POINT in roles or names_across or Role.DEPTH in roles:
         return found
-    spare = sorted((c for c in found if c.role in (Role.LABEL, None) and not c.stamp), key=lambda c: c.role is None)
+    spare = sorted(
+        (c for c in found if c.role in (Role.LABEL, None) and not c.stamp), key=lambda c: c.role is None
+    )
     chosen = next((replace(c, role=Role.POINT) for c in spare if holds(c, _is_text)), None)
     if not chosen and spare and Role.TIME not in roles:
         numbers = sheet.numbers[body.start : body.stop, spare[0].index]
@@ -142,10 +158,13 @@ def _sections(sheet: Sheet, band: range, body: range, columns: list[Column]) -> 
     if not groups or not keys.keys() & (AXES | {Role.QUANTITY}):
         return
     point_heading = next((c.words for c in columns if c.role is Role.POINT), "")
-    if says("summary", point_heading) or (Role.ITEM in keys and any(says("summary", c.words) for c in columns)):
+    if says("summary", point_heading) or (
+        Role.ITEM in keys and any(says("summary", c.words) for c in columns)
+    ):
         return  # the worst point of each item, repeated from the real tables
     span = range(columns[0].index, columns[-1].index + 1)
     figures = [c.index for group in groups for role, c in group.columns.items() if role is not Role.REMARK]
+    understood = sorted({*figures, *(column.index for column in columns if column.role)})
     has_figures = (~np.isnan(sheet.numbers[body.start : body.stop, figures])).any(axis=1).tolist()
     side = next(keys[role] for role in (Role.POINT, Role.TIME, Role.DEPTH, Role.QUANTITY) if role in keys)
     rows: list[int] = []
@@ -155,21 +174,27 @@ def _sections(sheet: Sheet, band: range, body: range, columns: list[Column]) -> 
             rows.append(row)
             continue
         filled = [cell for cell in cells[span.start : span.stop] if cell is not None]
-        if sum(_is_text(cells[c]) for c in figures) >= 2 and _is_text(cells[side]) and not re.search(r"\d", str(cells[side])):
+        if (
+            sum(_is_text(cells[c]) for c in figures) >= 2
+            and _is_text(cells[side])
+            and not re.search(r"\d", str(cells[side]))
+        ):
             if not _is_foot(filled):
                 break  # the headings of some other table
         elif _starts_section(filled, keys):
             if rows:
-                yield Table(sheet, band, span, rows, keys, groups, closing_total)
+                yield Table(sheet, band, span, rows, keys, groups, understood, closing_total)
             rows = []
         elif len(filled) > 1 and not _is_foot(filled):
             rows.append(row)
     if rows:
-        yield Table(sheet, band, span, rows, keys, groups, closing_total)
+        yield Table(sheet, band, span, rows, keys, groups, understood, closing_total)
 
 
 def _is_foot(filled: Sequence[Cell]) -> bool:
-    return isinstance(filled[0], str) and (says("not_a_point", filled[0]) or bool(re.search(r"\D[:：]", filled[0])))
+    return isinstance(filled[0], str) and (
+        says("not_a_point", filled[0]) or bool(re.search(r"\D[:：]", filled[0]))
+    )
 
 
 def _starts_section(filled: Sequence[Cell], keys: dict[Role, int]) -> bool:
@@ -177,11 +202,17 @@ def _starts_section(filled: Sequence[Cell], keys: dict[Role, int]) -> bool:
         return False
     first = filled[0]
     if Role.TIME not in keys and any(stamp_of(cell) for cell in filled):
-        return stamp_of(first) is not None or _is_foot(filled) or (isinstance(first, str) and role_of(first) is Role.TIME)
+        return (
+            stamp_of(first) is not None
+            or _is_foot(filled)
+            or (isinstance(first, str) and role_of(first) is Role.TIME)
+        )
     if not isinstance(first, str) or Role.ITEM in keys:
         return False
     label = re.split("[:：]", first)[0]
-    return role_of(label) in (Role.PIT, Role.POINT) or (len(filled) == 1 and label == first and bool(items_in(first)) and not re.search(r"\d$", first))
+    return role_of(label) in (Role.PIT, Role.POINT) or (
+        len(filled) == 1 and label == first and bool(items_in(first)) and not re.search(r"\d$", first)
+    )
 
 
 def _groups(
@@ -193,15 +224,25 @@ def _groups(
     for column in columns:
         if column.role not in QUANTITIES | {None, Role.REMARK}:
             continue
-        stamp = None if Role.TIME in keys else column.stamp or (next(iter(dates)) if len(dates) == 1 and column.role else None)
+        stamp = (
+            None
+            if Role.TIME in keys
+            else column.stamp or (next(iter(dates)) if len(dates) == 1 and column.role else None)
+        )
         number = column.number if column.number is not None else _depth_in(column.name)
         across = Role.POINT not in keys and not (stamp and len(dates) > 1 and column.role is None)
-        head = replace(column, stamp=stamp, name=column.name if across and number is None else "", number=None)
+        head = replace(
+            column, stamp=stamp, name=column.name if across and number is None else "", number=None
+        )
         if Role.TIME in keys and Role.DEPTH not in keys and number is not None:
             head = replace(head, number=number)
         if column.role is None and not (head.stamp or head.name or head.number is not None):
             continue
-        if column.role is None and head.name and np.isnan(sheet.numbers[body.start : body.stop, column.index]).all():
+        if (
+            column.role is None
+            and head.name
+            and np.isnan(sheet.numbers[body.start : body.stop, column.index]).all()
+        ):
             continue
         if dates and not stamp and Role.TIME not in keys:
             loose.append(column)
@@ -209,27 +250,50 @@ def _groups(
         role = column.role or Role.VALUE
         # Two items may share one table, as a wall top's vertical and horizontal movement do.
         motion = next((way for way in ("水平", "horizontal") if way in column.words.lower()), "")
-        identity = head.stamp, head.name, head.number, motion, items_in(column.words.split("\n")[0]) if "\n" in column.words else ()
+        identity = (
+            head.stamp,
+            head.name,
+            head.number,
+            motion,
+            items_in(column.words.split("\n")[0]) if "\n" in column.words else (),
+        )
         group = by_head.setdefault(identity, Group(head))
         if role in group.columns and role in READ:
             if role is Role.TOTAL and not head.stamp and not head.name:
                 places = [(band[-1], group.columns[role].index), (band[-1], column.index)]
-                raise Question(_("Two columns could be the total. Mark the columns in the window's preview."), "marks", places)
-            if role is Role.CHANGE and len(group.columns[role].words) <= 6:  # a bare "本次" beside a real change
+                raise Question(
+                    _("Two columns could be the total. Mark the columns in the window's preview."),
+                    "marks",
+                    places,
+                )
+            if (
+                role is Role.CHANGE and len(group.columns[role].words) <= 6
+            ):  # a bare "本次" beside a real change
                 group.columns[Role.LEVEL] = group.columns.pop(role)
             else:
                 group = by_head.setdefault((*identity, column.index), Group(head))
         group.columns.setdefault(role, column)
     groups = [group for group in by_head.values() if READ & group.columns.keys()]
-    loose += [column for group in by_head.values() if group not in groups and not group.head.stamp and not group.head.name for column in group.columns.values()]
+    loose += [
+        column
+        for group in by_head.values()
+        if group not in groups and not group.head.stamp and not group.head.name
+        for column in group.columns.values()
+    ]
     # Columns without a name of their own beside named ones sum the points up.
     if any(group.head.name for group in groups):
         groups = [group for group in groups if group.head.name]
     closing_total = None
     for column in loose:
         if column.role is Role.TOTAL and groups:
-            if column.index < groups[0].head.index or any(Role.TOTAL in g.columns and column.index < g.columns[Role.TOTAL].index for g in groups[:1]):
-                raise Question(_("It is unclear which date this total belongs to. Merge each date across its columns."), "marks", [(band[-1], column.index)])
+            if column.index < groups[0].head.index or any(
+                Role.TOTAL in g.columns and column.index < g.columns[Role.TOTAL].index for g in groups[:1]
+            ):
+                raise Question(
+                    _("It is unclear which date this total belongs to. Merge each date across its columns."),
+                    "marks",
+                    [(band[-1], column.index)],
+                )
             closing_total = column.index
         elif column.role in _SHARED or column.role is Role.REMARK:
             # A remark at the end of a row speaks of the latest period.
@@ -240,4 +304,8 @@ def _groups(
 
 def _depth_in(name: str) -> float | None:
     number = typed_number(name) if name else None
-    return number.with_point if number and number.unit in ("", "m") and number.with_point == number.with_point else None
+    return (
+        number.with_point
+        if number and number.unit in ("", "m") and number.with_point == number.with_point
+        else None
+    )

@@ -7,7 +7,11 @@ from typing import NamedTuple
 from settlement_gui.importing.vocabulary import DASHES, folded, pattern, remembered, unit_in, without_unit
 
 _NUMBER = re.compile(r"(\()?([-+±]?) ?((?:\d[\d.,]*|\.\d+)(?:e[-+]?\d+)?)(-?)(?(1)\)) ?(.*)")
-_HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code - 0xFEE0).isalnum() or code in (0xFF0D, 0xFF0E)}
+_HALF_WIDTH = {
+    code: code - 0xFEE0
+    for code in range(0xFF01, 0xFF5F)
+    if chr(code - 0xFEE0).isalnum() or code in (0xFF0D, 0xFF0E)
+}
 
 
 class TypedNumber(NamedTuple):
@@ -29,7 +33,11 @@ def typed_number(text: str) -> TypedNumber | None:
         return None
     factor = -1 if bracket or trailing_minus or sign == "-" else 1
     with_point, with_comma = (factor * _parsed(digits, *marks) for marks in (".,", ",."))
-    return TypedNumber(with_point, with_comma, unit_in(rest)) if with_point == with_point or with_comma == with_comma else None
+    return (
+        TypedNumber(with_point, with_comma, unit_in(rest))
+        if with_point == with_point or with_comma == with_comma
+        else None
+    )
 
 
 def _parsed(digits: str, decimal: str, grouping: str) -> float:
@@ -46,7 +54,11 @@ def clean_name(cell: str | float) -> str:
         return f"{cell:.10g}"
     name = unicodedata.normalize("NFC", cell).translate(_HALF_WIDTH | DASHES)
     name = " ".join("".join(c for c in name if c in " \t\u3000\xa0" or c.isprintable()).split())
-    return re.sub(r"^'(?=[=+\-@])| (?=-\S|- \d)|(?<=\S-) |(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])", "", name.replace(" - ", "-"))
+    return re.sub(
+        r"^'(?=[=+\-@])| (?=-\S|- \d)|(?<=\S-) |(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])",
+        "",
+        name.replace(" - ", "-"),
+    )
 
 
 @remembered

@@ -46,7 +46,14 @@ class Role(Choice):
 
 AXES = frozenset({Role.POINT, Role.TIME, Role.DEPTH})
 READ = frozenset({Role.TOTAL, Role.VALUE, Role.LEVEL, Role.CHANGE})  # any of these can give a reading
-QUANTITIES = READ | {Role.INITIAL, Role.PREVIOUS_LEVEL, Role.PREVIOUS_TOTAL, Role.RATE, Role.LIMIT_TOTAL, Role.LIMIT_RATE}
+QUANTITIES = READ | {
+    Role.INITIAL,
+    Role.PREVIOUS_LEVEL,
+    Role.PREVIOUS_TOTAL,
+    Role.RATE,
+    Role.LIMIT_TOTAL,
+    Role.LIMIT_RATE,
+}
 
 
 @remembered
@@ -71,7 +78,11 @@ def first_said(group: str, text: str) -> str | None:
 
 @cache
 def _unit_pattern() -> re.Pattern[str]:
-    return re.compile("(?<![a-z])(?:" + "|".join(f"(?P<u{i}>{w})" for i, w in enumerate(WORDS["unit"].values())) + ")(?![a-z])")
+    return re.compile(
+        "(?<![a-z])(?:"
+        + "|".join(f"(?P<u{i}>{w})" for i, w in enumerate(WORDS["unit"].values()))
+        + ")(?![a-z])"
+    )
 
 
 @remembered
@@ -110,7 +121,9 @@ def items_in(text: str) -> tuple[Item | None, ...]:
     words = folded(text)
     if named := first_said("item", words):
         return (None if named == "unsupported" else Item(named),)
-    found = sorted((m.span(), name) for name in WORDS["subject"] for m in pattern(name, "subject").finditer(words))
+    found = sorted(
+        (m.span(), name) for name in WORDS["subject"] for m in pattern(name, "subject").finditer(words)
+    )
     if not found:
         return ()
     # A project's name comes first and may name a building, so the last subject counts, and those joined to it.
@@ -149,8 +162,12 @@ def signs_in(note: str) -> dict[str, int]:
         )
         # "+ is heave" is one mark however often it is spelled, as in "正值(+)".
         marks = [mark for i, mark in enumerate(marks) if i == 0 or marks[i - 1][1] != mark[1]]
-        ways = sorted((m.start(), way) for way in WORDS["direction"] for m in pattern(way, "direction").finditer(clause))
-        if len(marks) == 1 and (clause[marks[0][0]] != "-" or re.search(r"[为表示号\"”'=]|ve\b| is |means|indicat|denot", clause)):
+        ways = sorted(
+            (m.start(), way) for way in WORDS["direction"] for m in pattern(way, "direction").finditer(clause)
+        )
+        if len(marks) == 1 and (
+            clause[marks[0][0]] != "-" or re.search(r"[为表示号\"”'=]|ve\b| is |means|indicat|denot", clause)
+        ):
             # In "settlement: positive is up" the first word is the subject, and the last the direction.
             signs.update({way: marks[0][1] for _place, way in ways[-1:]})
         elif len(marks) == 2 and len(ways) >= 2:

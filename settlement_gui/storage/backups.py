@@ -39,7 +39,9 @@ def back_up(path: Path, unless_within: timedelta = timedelta()) -> None:
         for stale in set(earlier[KEPT_NEWEST - 1 :]) - set(list(last_of_day.values())[-KEPT_DAYS:]):
             stale.path.unlink(missing_ok=True)
     except OSError as error:
-        raise Refusal(_("No backup of {path} could be made: {cause}").format(path=path, cause=error.strerror)) from error
+        raise Refusal(
+            _("No backup of {path} could be made: {cause}").format(path=path, cause=error.strerror)
+        ) from error
 
 
 def restore(path: Path, backup: Backup) -> Path:
@@ -50,7 +52,9 @@ def restore(path: Path, backup: Backup) -> Path:
         if path.exists():
             shutil.copyfile(path, replaced)
     except OSError as error:
-        raise Refusal(_("{path} cannot be written: {cause}").format(path=replaced, cause=error.strerror)) from error
+        raise Refusal(
+            _("{path} cannot be written: {cause}").format(path=replaced, cause=error.strerror)
+        ) from error
     file.copy(backup.path, path)
     return replaced
 

@@ -33,9 +33,13 @@ _SCHEMA = (
 )
 
 _UNREACHABLE = N_("{path} cannot be reached. If it is on a USB stick or a network drive, connect it again.")
-_READ_ONLY = N_("{path} is read-only, so the change was not saved. Save a copy in another folder and work on that.")
+_READ_ONLY = N_(
+    "{path} is read-only, so the change was not saved. Save a copy in another folder and work on that."
+)
 _CAUSES = {
-    sqlite3.SQLITE_FULL: N_("The disk that holds {path} is full, so the change was not saved. Free some space."),
+    sqlite3.SQLITE_FULL: N_(
+        "The disk that holds {path} is full, so the change was not saved. Free some space."
+    ),
     sqlite3.SQLITE_BUSY: N_("Another program is using {path}. Try again when it has finished."),
     sqlite3.SQLITE_READONLY: _READ_ONLY,
     sqlite3.SQLITE_PERM: _READ_ONLY,
@@ -86,7 +90,9 @@ def _replacing(path: Path) -> Iterator[sqlite3.Connection]:
             yield db
         os.replace(draft, path)
     except OSError as error:
-        raise Refusal(_("{path} cannot be written: {cause}").format(path=path, cause=error.strerror)) from error
+        raise Refusal(
+            _("{path} cannot be written: {cause}").format(path=path, cause=error.strerror)
+        ) from error
     finally:
         if draft.exists():
             draft.unlink()
@@ -118,7 +124,9 @@ def verify(path: Path) -> str:
         if db.execute("PRAGMA application_id").fetchone() != (_APPLICATION_ID,):
             raise Damaged(path)
         if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
-            raise Refusal(_("{path} was saved by a newer version. Update this program to open it.").format(path=path))
+            raise Refusal(
+                _("{path} was saved by a newer version. Update this program to open it.").format(path=path)
+            )
         # The exact schema also shuts out any trigger or view that a stranger's file might carry.
         schema = {sql for (sql,) in db.execute("SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL")}
         if schema != set(_SCHEMA) or db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):

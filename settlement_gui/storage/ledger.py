@@ -36,7 +36,9 @@ class Ledger:
     def withdrawn(self) -> Payload:
         return (None,) * len(self.content_columns + self.provenance_columns)
 
-    def histories(self, db: sqlite3.Connection, where: str = "1", *given: object) -> dict[Key, list[Revision]]:
+    def histories(
+        self, db: sqlite3.Connection, where: str = "1", *given: object
+    ) -> dict[Key, list[Revision]]:
         width = len(self.key_columns)
         found = defaultdict(list)
         for row in db.execute(f"SELECT * FROM {self.table} WHERE {where}", given):
@@ -51,7 +53,11 @@ class Ledger:
         return list({self._content(tip.payload): tip.payload for tip in live}.values())
 
     def append(
-        self, db: sqlite3.Connection, change: int, new: Mapping[Key, Payload], histories: Mapping[Key, History]
+        self,
+        db: sqlite3.Connection,
+        change: int,
+        new: Mapping[Key, Payload],
+        histories: Mapping[Key, History],
     ) -> list[Key]:
         """Write what differs from the current version, over every version. Returns the keys written."""
         rows, written = [], []
@@ -65,8 +71,12 @@ class Ledger:
         self._insert(db, rows)
         return written
 
-    def copy_changes(self, source: sqlite3.Connection, target: sqlite3.Connection, changes: list[int]) -> None:
-        self._insert(target, source.execute(f"SELECT * FROM {self.table} WHERE change {AMONG}", [json.dumps(changes)]))
+    def copy_changes(
+        self, source: sqlite3.Connection, target: sqlite3.Connection, changes: list[int]
+    ) -> None:
+        self._insert(
+            target, source.execute(f"SELECT * FROM {self.table} WHERE change {AMONG}", [json.dumps(changes)])
+        )
 
     def before(self, change: int, histories: Mapping[Key, History]) -> dict[Key, Payload]:
         """What each key held before `change`. A key that has since been changed again is left alone."""
@@ -94,7 +104,9 @@ class Ledger:
         """Whether another copy arrived at this same content on its own, and then changed it."""
         own, content = _ancestors(tip, history), self._content(tip.payload)
         alike = {each.change for each in history if self._content(each.payload) == content} - own
-        return any(alike & _ancestors(rival, history) for rival in rivals if self._content(rival.payload) != content)
+        return any(
+            alike & _ancestors(rival, history) for rival in rivals if self._content(rival.payload) != content
+        )
 
 
 def oldest_first(history: History) -> list[Revision]:

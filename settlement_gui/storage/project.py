@@ -60,7 +60,9 @@ class Project:
             spans = {row[0]: row[1:] for row in db.execute("SELECT id, first_time, last_time FROM changes")}
             if self._seen_changes - spans.keys():  # the file was replaced
                 self._current, self._seen_changes = Current(), set()
-            times = [t for change in spans.keys() - self._seen_changes for t in spans[change] if t is not None]
+            times = [
+                t for change in spans.keys() - self._seen_changes for t in spans[change] if t is not None
+            ]
             if times:
                 self._current = self._current.refreshed(db, min(times), max(times))
             self._seen_changes = set(spans)
@@ -71,7 +73,9 @@ class Project:
         with file.transaction(self.path) as db:
             current = Current()
             if first is not None and last is not None:
-                current = current.refreshed(db, *np.array([first, last], "datetime64[s]").astype(int).tolist())
+                current = current.refreshed(
+                    db, *np.array([first, last], "datetime64[s]").astype(int).tolist()
+                )
             return self._assemble(db, current, db.execute("SELECT count(*) FROM changes").fetchone()[0])
 
     def _assemble(self, db: sqlite3.Connection, current: Current, revision: int) -> Snapshot:
@@ -109,7 +113,9 @@ class Project:
 
     def revert(self, changes: Sequence[int], label: str, author: str = "") -> list[int]:
         """Undo changes by appending what they replaced. Reverting the result redoes them."""
-        return self._commit([(label, partial(_write_undo, each)) for each in reversed(changes)], author, quietly)
+        return self._commit(
+            [(label, partial(_write_undo, each)) for each in reversed(changes)], author, quietly
+        )
 
     def _commit(self, steps: Sequence[tuple[str, Writer]], author: str, progress: Progress) -> list[int]:
         made, at = [], datetime.now().isoformat(" ", "seconds")
@@ -122,7 +128,9 @@ class Project:
                 record_keys, reading_keys = write(db, change)
                 if reading_keys:
                     span = min(reading_keys)[0], max(reading_keys)[0]
-                    db.execute("UPDATE changes SET first_time = ?, last_time = ? WHERE id = ?", (*span, change))
+                    db.execute(
+                        "UPDATE changes SET first_time = ?, last_time = ? WHERE id = ?", (*span, change)
+                    )
                 if record_keys or reading_keys:
                     made.append(change)
                 else:
@@ -147,10 +155,15 @@ class Project:
             ours = {change for (change,) in db.execute("SELECT id FROM changes")}
             news = [row for row in theirs.execute("SELECT * FROM changes") if row[0] not in ours]
             db.executemany("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)", news)
-            db.executemany("INSERT OR IGNORE INTO sources VALUES (?, ?, ?, ?)", theirs.execute("SELECT * FROM sources"))
+            db.executemany(
+                "INSERT OR IGNORE INTO sources VALUES (?, ?, ?, ?)", theirs.execute("SELECT * FROM sources")
+            )
             for ledger in (RECORDS, READINGS):
                 ledger.copy_changes(theirs, db, [row[0] for row in news])
-            db.executemany(f"INSERT INTO issued VALUES (?, ?, ?, ?) {_KEEP_LATER}", theirs.execute("SELECT * FROM issued"))
+            db.executemany(
+                f"INSERT INTO issued VALUES (?, ?, ?, ?) {_KEEP_LATER}",
+                theirs.execute("SELECT * FROM issued"),
+            )
 
     def save_copy(self, target: Path) -> None:
         if target.exists() and target.samefile(self.path):
@@ -162,8 +175,13 @@ class Project:
     def keep_forecast(self, issued: IssuedForecast, revision: int) -> None:
         packed = np.array(issued.point_ids, "<i8").tobytes(), issued.bands_mm.astype("<f4").tobytes()
         with file.transaction(self.path, write=True) as db:
-            if not db.execute("SELECT 1 FROM issued WHERE origin = ? AND bands = ?", (str(issued.origin), packed[1])).fetchone():
-                db.execute(f"INSERT INTO issued VALUES (?, ?, ?, ?) {_KEEP_LATER}", (str(issued.origin), revision, *packed))
+            if not db.execute(
+                "SELECT 1 FROM issued WHERE origin = ? AND bands = ?", (str(issued.origin), packed[1])
+            ).fetchone():
+                db.execute(
+                    f"INSERT INTO issued VALUES (?, ?, ?, ?) {_KEEP_LATER}",
+                    (str(issued.origin), revision, *packed),
+                )
 
     def issued_forecasts(self) -> list[IssuedForecast]:
         with file.transaction(self.path) as db:
@@ -173,18 +191,24 @@ class Project:
                     np.frombuffer(point_ids, "<i8"),
                     np.frombuffer(bands, "<f4").reshape(-1, len(TRACKED_HORIZONS_DAYS), 3),
                 )
-                for origin, point_ids, bands in db.execute("SELECT origin, point_ids, bands FROM issued ORDER BY 1")
+                for origin, point_ids, bands in db.execute(
+                    "SELECT origin, point_ids, bands FROM issued ORDER BY 1"
+                )
             ]
 
 
 def _write_edit(edit: Edit, db: sqlite3.Connection, change: int) -> tuple[list[Key], list[Key]]:
     removed_points = [record.id for record in edit.remove if isinstance(record, Point)]
-    return records.write(db, change, edit.put, edit.remove), readings.write(db, change, edit.batches, removed_points)
+    return records.write(db, change, edit.put, edit.remove), readings.write(
+        db, change, edit.batches, removed_points
+    )
 
 
 def _write_undo(undone: int, db: sqlite3.Connection, change: int) -> tuple[list[Key], list[Key]]:
     span = db.execute("SELECT first_time, last_time FROM changes WHERE id = ?", (undone,)).fetchone()
-    of_records = RECORDS.histories(db, "(kind, key) IN (SELECT kind, key FROM records WHERE change = ?)", undone)
+    of_records = RECORDS.histories(
+        db, "(kind, key) IN (SELECT kind, key FROM records WHERE change = ?)", undone
+    )
     of_readings = READINGS.histories(
         db,
         "(time, point) IN (SELECT time, point FROM readings WHERE time BETWEEN ? AND ? AND change = ?)",

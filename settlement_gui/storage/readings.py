@@ -23,7 +23,9 @@ READINGS = Ledger(
     ("source", "cell", "note"),
 )
 _NO_DEPTH = -1
-_ROW = np.dtype([(name, "i8") for name in READINGS.key_columns] + [(name, "f8") for name in READINGS.content_columns])
+_ROW = np.dtype(
+    [(name, "i8") for name in READINGS.key_columns] + [(name, "f8") for name in READINGS.content_columns]
+)
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,9 @@ class Current:
             return (_seconds(time) < first_s) | (_seconds(time) > last_s)
 
         time_s = _seconds(self.readings.time)
-        joined = Readings.joined([self.readings[time_s < first_s], fresh.readings, self.readings[time_s > last_s]])
+        joined = Readings.joined(
+            [self.readings[time_s < first_s], fresh.readings, self.readings[time_s > last_s]]
+        )
         return Current(
             joined[np.argsort(joined.point_id, kind="stable")],  # each point's rows are already in time order
             [*(each for each in self.conflicts if outside(each.key.time)), *fresh.conflicts],
@@ -73,15 +77,21 @@ def _load(db: sqlite3.Connection, first_s: int, last_s: int) -> Current:
     return Current(_columns(rows[~repeats[:-1] & ~np.isnan(rows["status"])]), conflicts, overruled)
 
 
-def write(db: sqlite3.Connection, change: int, batches: Iterable[Batch], removed_points: list[int]) -> list[Key]:
+def write(
+    db: sqlite3.Connection, change: int, batches: Iterable[Batch], removed_points: list[int]
+) -> list[Key]:
     new: dict[Key, Payload] = {}
     for batch in batches:
         readings, source_id = batch.readings, None
         if batch.source:
             source_id = identity(*astuple(batch.source))
-            db.execute("INSERT OR IGNORE INTO sources VALUES (?, ?, ?, ?)", (source_id, *astuple(batch.source)))
+            db.execute(
+                "INSERT OR IGNORE INTO sources VALUES (?, ?, ?, ?)", (source_id, *astuple(batch.source))
+            )
         depth_mm = np.nan_to_num(np.round(readings.depth_m * 1000), nan=_NO_DEPTH).astype(int)
-        keys = zip(_seconds(readings.time).tolist(), readings.point_id.tolist(), depth_mm.tolist(), strict=True)
+        keys = zip(
+            _seconds(readings.time).tolist(), readings.point_id.tolist(), depth_mm.tolist(), strict=True
+        )
         numbers = map(_nullable, (readings.value, readings.level_m, readings.initial_level_m))
         origins = repeat(source_id), batch.cells or repeat(None), repeat(batch.note or None)
         new.update(zip(keys, zip(readings.status.tolist(), *numbers, *origins, strict=False), strict=True))
@@ -101,7 +111,9 @@ def revisions(db: sqlite3.Connection, key: ReadingKey) -> list[ReadingRevision]:
         at, author = db.execute("SELECT at, author FROM changes WHERE id = ?", (revision.change,)).fetchone()
         source = db.execute("SELECT file, sheet, digest FROM sources WHERE id = ?", (source_id,)).fetchone()
         status, source = None if status is None else Status(status), source and Source(*source)
-        found.append(ReadingRevision(value, status, source, cell or "", note or "", author, datetime.fromisoformat(at)))
+        found.append(
+            ReadingRevision(value, status, source, cell or "", note or "", author, datetime.fromisoformat(at))
+        )
     return found
 
 
@@ -123,7 +135,9 @@ def _columns(rows: NDArray[Any]) -> Readings:
 
 def _reading_key(key: Key) -> ReadingKey:
     time_s, point_id, depth_mm = key
-    return ReadingKey(point_id, np.datetime64(time_s, "s").item(), None if depth_mm == _NO_DEPTH else depth_mm / 1000)
+    return ReadingKey(
+        point_id, np.datetime64(time_s, "s").item(), None if depth_mm == _NO_DEPTH else depth_mm / 1000
+    )
 
 
 def _seconds(time: Any) -> NDArray[np.int64]:

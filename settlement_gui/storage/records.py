@@ -29,6 +29,7 @@ _KINDS: dict[type, tuple[str, Sequence[str]]] = {
     AlertEvent: ("alert_event", ["key", "step", "action", "at", "author"]),
     Setting: ("setting", ["name"]),
 }
+_ENCODER = msgspec.json.Encoder(enc_hook=lambda number: number.item())  # for NumPy's scalars
 _DECODERS = {name: msgspec.json.Decoder(kind) for kind, (name, _identity) in _KINDS.items()}
 
 
@@ -54,11 +55,11 @@ def write(db: sqlite3.Connection, change: int, put: Iterable[Record], remove: It
 
 def _key(record: Record) -> Key:
     kind, identity = _KINDS[type(record)]
-    return kind, msgspec.json.encode([getattr(record, name) for name in identity]).decode()
+    return kind, _ENCODER.encode([getattr(record, name) for name in identity]).decode()
 
 
 def _body(record: Record) -> Payload:
     """JSON without its blanks. Passing through the decoder checks the types, and spells 30 and 30.0 alike."""
-    checked = decode(kind_name(type(record)), (msgspec.json.encode(record),))
+    checked = decode(kind_name(type(record)), (_ENCODER.encode(record),))
     given = {f.name: value for f in fields(checked) if (value := getattr(checked, f.name)) != f.default}
-    return (msgspec.json.encode(given).decode(),)
+    return (_ENCODER.encode(given).decode(),)

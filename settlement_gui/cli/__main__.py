@@ -1,0 +1,3 @@
+from settlement_gui.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The content of a report, and its xlsx and PDF writers."""

@@ -1,0 +1,97 @@
+"""The demo: a simulated site as a project file, and its daily reports."""
+
+from dataclasses import replace
+from datetime import date
+from functools import cache
+from pathlib import Path
+
+from settlement_gui.demo.site import Scale, simulate
+from settlement_gui.domain.edit import Batch, Edit, Record
+from settlement_gui.domain.jobs import Progress, Refusal, quietly
+from settlement_gui.domain.language import _
+from settlement_gui.domain.readings import Source
+from settlement_gui.domain.settings import Setting
+from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.reporting.content import Situation, reading_parts
+from settlement_gui.reporting.document import Document
+from settlement_gui.reporting.saving import save
+from settlement_gui.storage.backups import back_up
+from settlement_gui.storage.project import Project
+
+DEMO_SEED = 3
+
+
+@cache
+def _truth() -> Snapshot:
+    site = simulate(DEMO_SEED)
+    return replace(site, settings=replace(site.settings, title=_("Demo tunnel")))
+
+
+def store_site(site: Snapshot, path: Path) -> Project:
+    """A new project that holds a simulated site."""
+    records: list[Record] = [
+        *site.pits.values(),
+        *site.points.values(),
+        *site.control_values,
+        *site.strut_levels,
+    ]
+    records += [entry for entries in site.log.values() for entry in entries]
+    records += [Setting("simulated", True), Setting("title", site.settings.title)]
+    project = Project.create(path)
+    project.apply(
+        [
+            Edit(
+                _("Simulate the site"),
+                records,
+                batches=[Batch(site.readings, Source(_("Simulation"), "", ""))],
+            )
+        ]
+    )
+    return project
+
+
+def demo_project(folder: Path) -> Project:
+    """Built afresh. An earlier demo there is backed up first, and any other project is left alone."""
+    path = folder / "demo.pitproj"
+    try:
+        (folder / "reports").mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise Refusal(
+            _("{path} cannot be written: {cause}").format(path=folder, cause=error.strerror)
+        ) from error
+    if path.exists():
+        held = Project(path).excerpt()
+        if held.revision and not held.settings.simulated:
+            raise Refusal(
+                _("{path} is not a demo, so it was left alone. Choose another folder.").format(path=path)
+            )
+        back_up(path)
+    return store_site(_truth().as_of(Scale().today), path)
+
+
+def write_demo(folder: Path, progress: Progress = quietly) -> Project:
+    project = demo_project(folder)
+    days = [day for day in _truth().reading_days if day <= Scale().today]
+    for done, day in enumerate(days):
+        progress(done / len(days))
+        write_daily_report(_truth(), day, folder / "reports")
+    return project
+
+
+def write_daily_report(site: Snapshot, day: date, folder: Path) -> Path:
+    from settlement_gui.reporting.xlsx import document_workbook  # openpyxl is slow to import
+
+    path = folder / f"simulated-report-{day}.xlsx"
+    save(path, document_workbook(Document("", list(reading_parts(Situation(site, day, day))))))
+    return path
+
+
+def next_report(site: Snapshot, project_path: Path) -> tuple[Path, Edit]:
+    """Writes the next day's report beside the project. The edit is the simulated engineer's log for that day."""
+    day = next((day for day in _truth().reading_days if day > site.today), None)
+    if day is None or site.pits.keys() != _truth().pits.keys():
+        raise Refusal(_("The simulation has no further report for this site."))
+    folder = project_path.parent / "reports"
+    folder.mkdir(exist_ok=True)
+    built = [entry for entries in _truth().log.values() for entry in entries if site.today < entry.day <= day]
+    return write_daily_report(_truth(), day, folder), Edit(_("Confirm the works"), built)

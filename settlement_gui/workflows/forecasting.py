@@ -1,0 +1,59 @@
+"""Forecasting a project, and keeping the forecast for the track record."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date
+
+import numpy as np
+
+from settlement_gui.domain.forecast import TRACKED_HORIZONS_DAYS, SiteForecast
+from settlement_gui.domain.jobs import Progress, Refusal, quietly
+from settlement_gui.domain.language import _
+from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.storage.project import Project
+
+
+def origin_of(site: Snapshot) -> date:
+    if not site.last_day:
+        raise Refusal(_("The project has no readings yet."))
+    return site.last_day
+
+
+def forecasts(
+    site: Snapshot, as_of: Sequence[date], days: int, model: str = "auto", progress: Progress = quietly
+) -> Iterator[SiteForecast]:
+    """From each day replayed, in date order, or else from the last reading's day."""
+    from settlement_gui.prediction.forecasting import Model, forecast_from  # SciPy is slow to import
+
+    yield from forecast_from(site, as_of or [origin_of(site)], days, Model(model), progress)
+
+
+def staleness(site: Snapshot) -> str:
+    """Empty while the forecast is current."""
+    if not site.last_day or (site.today - site.last_day).days <= 1:
+        return ""
+    return _("Out of date: the last reading was on {day}, {days:,} days ago.").format(
+        day=site.last_day, days=(site.today - site.last_day).days
+    )
+
+
+def has_same_inputs(old: Snapshot, new: Snapshot) -> bool:
+    """Whether a forecast of one is also a forecast of the other."""
+    if (old.points, old.log, old.corrections, old.settings.horizon_days) != (
+        new.points,
+        new.log,
+        new.corrections,
+        new.settings.horizon_days,
+    ):
+        return False
+    pairs = zip(old.readings.columns, new.readings.columns, strict=True)
+    return all(a is b or np.array_equal(a, b, equal_nan=True) for a, b in pairs)
+
+
+def keep(project: Project, site: Snapshot, forecast: SiteForecast) -> None:
+    """A read-only project goes without a track record, and is still forecast."""
+    from settlement_gui.prediction.backtest import issued
+
+    if any(len(each.value) >= max(TRACKED_HORIZONS_DAYS) for each in forecast.points.values()):
+        with suppress(Refusal):
+            project.keep_forecast(issued(forecast), site.revision)
