@@ -71,7 +71,7 @@ def forecast_marks(
     ]
 
 
-def estimate_marks(site: Snapshot, point: Point, estimates: Estimates) -> Iterator[Mark]:
+def estimated(site: Snapshot, point: Point, estimates: Estimates) -> Iterator[Mark]:
     sign, read = site.shown_sign(point.item), site.track(point.id).time
     runs = np.split(
         np.arange(len(estimates.days)), np.flatnonzero(np.diff(read.searchsorted(estimates.days))) + 1

@@ -7,9 +7,7 @@ from pathlib import Path
 
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import LANGUAGES
-
-FORECAST_MODELS = ("auto", "bpnn", "no-change", "line")
-ESTIMATE_MODELS = ("auto", "bp", "svm", "bp-svm")
+from settlement_gui.prediction.options import Estimator, Model
 
 
 def _moment(text: str) -> datetime:
@@ -105,12 +103,12 @@ def parser() -> argparse.ArgumentParser:
     each = command("forecast", "Print the forecast of every settlement point.")
     each.add_argument("--as-of", **as_of)  # type: ignore[arg-type]
     each.add_argument("--days", type=int, default=7, metavar="N", help="1 to 30; 7 by default")
-    each.add_argument("--model", choices=FORECAST_MODELS, default="auto")
+    each.add_argument("--model", choices=[model.value for model in Model], default="auto")
 
     command("alerts", "Print the alerts that hold.").add_argument("--as-of", **as_of)  # type: ignore[arg-type]
 
     each = command("estimate", "Print an estimate for each day on which a settlement point was missed.")
-    each.add_argument("--model", choices=ESTIMATE_MODELS, default="auto")
+    each.add_argument("--model", choices=[model.value for model in Estimator], default="auto")
 
     command("backtest", "Replay the project's history with each model, and print the errors.")
 

@@ -12,6 +12,7 @@ from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _, ngettext
 from settlement_gui.domain.limits import AMOUNTS, ControlValue
 from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.prediction.options import Estimator
 from settlement_gui.storage.backups import back_up
 from settlement_gui.storage.project import Project
 from settlement_gui.workflows import export
@@ -120,7 +121,6 @@ def _print_alerts(site: Snapshot, days: Sequence[date]) -> None:
 
 def run_estimate(given: Namespace) -> None:
     from settlement_gui.prediction.estimating import estimate_gaps
-    from settlement_gui.prediction.indirect import Estimator
 
     site = Project(given.project).snapshot()
     estimates, reasons = estimate_gaps(site, Estimator(given.model))

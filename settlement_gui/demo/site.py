@@ -49,7 +49,7 @@ class Scale:
         return START + timedelta(self.days - 1)
 
 
-def simulate(seed: int = 0, scale: Scale = Scale()) -> Snapshot:  # noqa: B008
+def simulate(seed: int = 0, scale: Scale = Scale()) -> Snapshot:
     """The whole truth, running DAYS_AHEAD past `scale.today`. Use `as_of` for what the site knows by a day."""
     rng = np.random.default_rng(seed)
     days = scale.days + DAYS_AHEAD

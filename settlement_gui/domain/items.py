@@ -1,7 +1,7 @@
 """What is monitored, in which unit, and with which sign."""
 
 from settlement_gui.domain.choices import Choice
-from settlement_gui.domain.language import N_
+from settlement_gui.domain.language import N_, _
 
 
 class Item(Choice):
@@ -19,6 +19,10 @@ class Item(Choice):
     WATER_LEVEL = "water_level", N_("Water level")
     CRACK = "crack", N_("Crack width")
     TILT = "tilt", N_("Tilt")
+
+    @property
+    def short_label(self) -> str:
+        return _(_SHORT_LABELS[self]) if self in _SHORT_LABELS else self.label
 
     @property
     def unit(self) -> str:
@@ -41,4 +45,10 @@ class Item(Choice):
         return self.is_settlement or self in (Item.WALL_TOP_VERTICAL, Item.COLUMN)
 
 
+_SHORT_LABELS = {
+    Item.GROUND: N_("Ground"),
+    Item.BUILDING: N_("Building"),
+    Item.PIPELINE: N_("Pipeline"),
+    Item.COLUMN: N_("Column"),
+}
 _UNITS = {Item.STRUT_FORCE: "kN", Item.ANCHOR_FORCE: "kN", Item.WATER_LEVEL: "m", Item.TILT: "mm/m"}

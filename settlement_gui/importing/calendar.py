@@ -19,8 +19,8 @@ from settlement_gui.importing.dates import (
     stamps_in,
 )
 from settlement_gui.importing.findings import Place, Question
-from settlement_gui.importing.sheets import Sheet
 from settlement_gui.importing.phrases import ISSUED, LABELLED, Dated
+from settlement_gui.importing.sheets import Sheet
 from settlement_gui.importing.surroundings import Surroundings
 from settlement_gui.importing.vocabulary import folded, says
 

@@ -14,7 +14,7 @@ from settlement_gui.domain.edit import Batch, Edit, ReadingKey, Record
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Progress, quietly
 from settlement_gui.domain.language import _
-from settlement_gui.domain.readings import Readings, Source, Status, day_of
+from settlement_gui.domain.readings import Readings, Source, Status
 from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.importing import naming, site_records

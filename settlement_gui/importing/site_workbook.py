@@ -1,7 +1,7 @@
 """Reads the Pits, Points and Log sheets of the site workbook. Its Readings sheet is an ordinary table."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import Enum
@@ -178,8 +178,12 @@ def log_value(field: str, text: str) -> Any:
         clean_name(text), math.nan if not number else number[math.isnan(number.with_point)]
     )
     if value is None:
-        raise Refusal(_("“{text}” is not a valid entry for this column.").format(text=text))
+        raise Refusal(_("“{text}” is not a valid entry here.").format(text=text))
     return value
+
+
+def typed_soils(names: Sequence[str]) -> tuple[Soil, ...]:
+    return tuple(log_value("soil", name) for name in names)
 
 
 def _amount(text: str, number: float) -> float | None:

@@ -113,11 +113,9 @@ def _by_content(sheet: Sheet, body: range, columns: list[Column]) -> list[Column
         if role in (None, Role.TIME, Role.ITEM, Role.POINT, Role.VALUE, Role.LABEL) and not column.stamp:
             if holds(column, lambda cell: isinstance(cell, str) and _names_quantity(cell)):
                 role = Role.QUANTITY
-            elif role is Role.TIME and Role.TIME in taken:
-                role = Role.CLOCK
-            elif role is Role.TIME and holds(
+            elif (role is Role.TIME and Role.TIME in taken) or (role is Role.TIME and holds(
                 column, lambda cell: not stamp_of(cell) and clock_of(cell) is not None
-            ):
+            )):
                 role = Role.CLOCK
             elif role is Role.TIME and dates_across:
                 role = None

@@ -9,8 +9,8 @@ from settlement_gui.domain.forecast import TRACKED_HORIZONS_DAYS, IssuedForecast
 from settlement_gui.domain.jobs import Progress, Refusal, part_of, quietly
 from settlement_gui.domain.language import _
 from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.prediction.bpnn import PaperSettings
-from settlement_gui.prediction.forecasting import Model, forecast_from
+from settlement_gui.prediction.forecasting import forecast_from
+from settlement_gui.prediction.options import Model, PaperSettings
 from settlement_gui.prediction.panel import carried
 from settlement_gui.prediction.plan_notes import last_works_day
 
@@ -79,7 +79,7 @@ def backtest(
     models: Sequence[Model] = tuple(Model),
     paper: PaperSettings = PaperSettings(),
     progress: Progress = quietly,
-) -> Backtest:  # noqa: B008
+) -> Backtest:
     """Each model forecasts from the same past days, knowing only what had been read by then."""
     days, values = site.daily(point.id for point in site.settlement_points)
     read_days = days[~np.isnan(values).all(axis=0)].tolist()

@@ -1,13 +1,13 @@
 """The first paper's forecaster: tomorrow's settlement from the conditions and the last few readings."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from settlement_gui.domain.jobs import Progress, quietly
 from settlement_gui.domain.readings import Floats
-from settlement_gui.prediction.network import Design, MinMax, Network
+from settlement_gui.prediction.network import MinMax, Network
+from settlement_gui.prediction.options import Design
 from settlement_gui.prediction.panel import Integers, Panel
 from settlement_gui.prediction.paper_inputs import Conditions, Samples
 from settlement_gui.prediction.schedule import Schedule
@@ -15,12 +15,6 @@ from settlement_gui.prediction.schedule import Schedule
 LEAST_SAMPLES = 10
 MOST_SAMPLES = 16_275  # the paper's own count, which bounds the time that a large site takes
 Predictor = Callable[[Floats], Floats]
-
-
-@dataclass(frozen=True)
-class PaperSettings:
-    design: Design = Design()  # noqa: RUF009
-    past_days: int = 3
 
 
 def trained(x: Floats, y: Floats, design: Design, progress: Progress = quietly) -> Predictor:

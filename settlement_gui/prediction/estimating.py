@@ -12,14 +12,9 @@ from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.prediction.equivalents import equivalents
-from settlement_gui.prediction.indirect import (
-    LEAST_PAIRS,
-    Estimator,
-    IndirectModel,
-    IndirectSettings,
-    Scaling,
-)
+from settlement_gui.prediction.indirect import LEAST_PAIRS, IndirectModel
 from settlement_gui.prediction.neighbours import LEAST_READINGS, PitRecord, follow_neighbours
+from settlement_gui.prediction.options import Estimator, IndirectSettings, Scaling
 
 MOST_PAIRS = 200  # the latest
 
@@ -71,7 +66,7 @@ def estimate_gap(
     gap: range,
     estimator: Estimator,
     settings: IndirectSettings = IndirectSettings(),
-) -> Floats:  # noqa: B008
+) -> Floats:
     """(value, lower, upper) by the gap's days. The model is fitted to the days before the gap."""
     if estimator is Estimator.AUTO:
         found = follow_neighbours(record, row, gap)

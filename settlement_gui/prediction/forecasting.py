@@ -8,16 +8,16 @@ from functools import cache, cached_property, partial
 import numpy as np
 from numpy.typing import NDArray
 
-from settlement_gui.domain.choices import Choice
 from settlement_gui.domain.forecast import LONGEST_HORIZON_DAYS, Forecast, SiteForecast
 from settlement_gui.domain.jobs import Progress, Refusal, part_of, quietly
-from settlement_gui.domain.language import N_, _
+from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.prediction import bpnn
 from settlement_gui.prediction.bands import Banded
 from settlement_gui.prediction.baselines import NoChange, WeekLine
 from settlement_gui.prediction.neighbours import PitRecord, follow_neighbours
+from settlement_gui.prediction.options import Model, PaperSettings
 from settlement_gui.prediction.panel import Panel, Tracker
 from settlement_gui.prediction.paper_inputs import Conditions, Group
 from settlement_gui.prediction.plan_notes import last_works_day, plan_notes
@@ -30,20 +30,13 @@ LONGEST_SILENCE_DAYS = 45
 _NETWORK_REPLAY_DAYS = 60  # over which the paper's network is run again to size its band
 
 
-class Model(Choice):
-    AUTO = "auto", N_("Default")
-    BPNN = "bpnn", N_("The paper's network")
-    NO_CHANGE = "no-change", N_("No change")
-    LINE = "line", N_("7-day line")
-
-
 def forecast_from(
     site: Snapshot,
     origins: Iterable[date],
     days: int,
     model: Model = Model.AUTO,
     progress: Progress = quietly,
-    paper: bpnn.PaperSettings = bpnn.PaperSettings(),  # noqa: B008
+    paper: PaperSettings = PaperSettings(),
 ) -> Iterator[SiteForecast]:
     """In date order. Each uses no reading or weather after its origin, and all share one pass through the days."""
     if not 1 <= days <= LONGEST_HORIZON_DAYS:
@@ -157,7 +150,7 @@ class _Run:
                     old.origin, old.value + shift_mm, old.lower + shift_mm, old.upper + shift_mm, True
                 )
 
-    def by_network(self, settings: bpnn.PaperSettings, progress: Progress) -> SiteForecast:
+    def by_network(self, settings: PaperSettings, progress: Progress) -> SiteForecast:
         panel, origin, design = self.panel, self.last_origin, settings.design
         samples = bpnn.training_samples(panel, self.schedules, settings.past_days)
         if len(samples) < bpnn.LEAST_SAMPLES:

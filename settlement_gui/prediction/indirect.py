@@ -1,17 +1,16 @@
 """The second paper's models: a structure's settlement from the same day's equivalent variables."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 from scipy.optimize import nnls
 from scipy.spatial.distance import cdist
 
-from settlement_gui.domain.choices import Choice
 from settlement_gui.domain.jobs import Progress, quietly
-from settlement_gui.domain.language import N_
 from settlement_gui.domain.readings import Floats
-from settlement_gui.prediction.network import Design, MinMax, Network, Training
+from settlement_gui.prediction.network import MinMax, Network
+from settlement_gui.prediction.options import Estimator, IndirectSettings, Kernel, Scaling
 
 LEAST_PAIRS = 15
 _FOLDS = 4
@@ -19,42 +18,15 @@ _PENALTIES = (0.25, 2, 16, 128)
 _GAMMAS = (0.03, 0.125, 0.5, 2)
 
 
-class Estimator(Choice):
-    AUTO = "auto", N_("Default")
-    BP = "bp", N_("BP")
-    SVM = "svm", N_("SVM")
-    BP_SVM = "bp-svm", N_("BP-SVM")
-
-
-class Kernel(Choice):
-    """The paper's Table 1."""
-
-    RBF = "rbf", N_("RBF")
-    LINEAR = "linear", N_("Linear")
-    POLYNOMIAL = "polynomial", N_("Polynomial")
-    LAPLACIAN = "laplacian", N_("Laplacian")
-    SIGMOID = "sigmoid", N_("Sigmoid")
-
-    def between(self, a: Floats, b: Floats, gamma: float) -> Floats:
-        if self in (Kernel.RBF, Kernel.LAPLACIAN):
-            return np.exp(-gamma * cdist(a, b, "sqeuclidean" if self is Kernel.RBF else "euclidean"))
-        if self is Kernel.POLYNOMIAL:  # the table's b < 0 would break the Mercer condition that it requires
-            return (gamma * a @ b.T + 1) ** 3
-        return np.tanh(gamma * a @ b.T - 1) if self is Kernel.SIGMOID else a @ b.T
-
-
-class Scaling(Choice):
-    MIN_MAX = "min_max", N_("Min-max of the training data")
-    CONTROL_VALUES = "control_values", N_("By control values")
-
-
-@dataclass(frozen=True)
-class IndirectSettings:
-    """The paper's by default: an RBF kernel, and 11 hidden neurons trained by gradient descent."""
-
-    kernel: Kernel = Kernel.RBF
-    scaling: Scaling = Scaling.MIN_MAX
-    design: Design = Design(hidden=11, training=Training.GRADIENT_DESCENT, tolerance=1e-3)  # noqa: RUF009
+def kernel_matrix(kernel: Kernel, a: Floats, b: Floats, gamma: float) -> Floats:
+    """The kernel between each row of `a` and each of `b`."""
+    if kernel in (Kernel.RBF, Kernel.LAPLACIAN):
+        return np.exp(-gamma * cdist(a, b, "sqeuclidean" if kernel is Kernel.RBF else "euclidean"))
+    if (
+        kernel is Kernel.POLYNOMIAL
+    ):  # the table's b < 0 would break the Mercer condition that the paper requires
+        return (gamma * a @ b.T + 1) ** 3
+    return np.tanh(gamma * a @ b.T - 1) if kernel is Kernel.SIGMOID else a @ b.T
 
 
 def combination_weights(errors: Floats) -> Floats:
@@ -78,7 +50,7 @@ class IndirectModel:
         self._x, y = self._inputs.scaled(x), self._target.scaled(y)
         fold = np.random.default_rng(0).permutation(len(y)) % _FOLDS
         gammas = _GAMMAS[:1] if settings.kernel is Kernel.LINEAR else _GAMMAS
-        grams = {gamma: self._kernel.between(self._x, self._x, gamma) for gamma in gammas}
+        grams = {gamma: kernel_matrix(self._kernel, self._x, self._x, gamma) for gamma in gammas}
 
         def cross_validated_error(setting: tuple[float, float]) -> float:
             progress(0)
@@ -118,7 +90,7 @@ class IndirectModel:
             np.array(
                 [
                     self._network.predict(scaled),
-                    self._svm.predict(self._kernel.between(scaled, self._x, self.gamma)),
+                    self._svm.predict(kernel_matrix(self._kernel, scaled, self._x, self.gamma)),
                 ]
             )
         )

@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 from scipy.special import expit
 
-from settlement_gui.domain.choices import Choice
 from settlement_gui.domain.jobs import Progress, quietly
-from settlement_gui.domain.language import N_
 from settlement_gui.domain.readings import Floats
+from settlement_gui.prediction.options import Design, Training
 
 Singles = NDArray[np.float32]
 _CURVATURE_ROWS = (
@@ -20,24 +19,6 @@ _CURVATURE_ROWS = (
 _BATCH_ROWS = 32
 _HELD_BACK_SHARE = 0.15
 _LEAST_ROWS_TO_HOLD_BACK = 40
-
-
-class Training(Choice):
-    LEVENBERG_MARQUARDT = "lm", N_("Levenberg-Marquardt")
-    GRADIENT_DESCENT = "gd", N_("gradient descent")
-
-
-@dataclass(frozen=True)
-class Design:
-    """The first paper's settings by default."""
-
-    hidden: int = 15
-    training: Training = Training.LEVENBERG_MARQUARDT
-    epochs: int = 200
-    tolerance: float = 1e-5  # mean squared error, in scaled units
-    learning_rate: float = 0.1  # for gradient descent
-    sigmoid_output: bool = False  # as the first paper's equation 6; a linear output can pass the values seen
-    seed: int = 0
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,32 +6,21 @@ from dataclasses import replace
 import numpy as np
 
 from settlement_gui.charts.chart import Chart, Curve, Line, Role
-from settlement_gui.domain.choices import Choice
+from settlement_gui.charts.outcome import Outcome
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Progress, Refusal, quietly
-from settlement_gui.domain.language import N_, _
+from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Table
 from settlement_gui.prediction.equivalents import equivalents, greatest
 from settlement_gui.prediction.estimating import Pairs
-from settlement_gui.prediction.indirect import (
-    LEAST_PAIRS,
-    Estimator,
-    IndirectModel,
-    IndirectSettings,
-    Scaling,
-)
+from settlement_gui.prediction.indirect import LEAST_PAIRS, IndirectModel
 from settlement_gui.prediction.metrics import mape, mean_absolute_error, r_squared, squared_correlation
 from settlement_gui.prediction.neighbours import PitRecord, follow_neighbours
+from settlement_gui.prediction.options import Estimator, IndirectSettings, Scaling, Split
 from settlement_gui.prediction.panel import carried
-from settlement_gui.prediction.studies import Outcome
-
-
-class Split(Choice):
-    IN_TIME = "in_time", N_("In time: training, test, prediction")
-    RANDOM = "random", N_("At random")
 
 
 def _parts(days: np.ndarray, split: Split) -> tuple[np.ndarray, dict[str, np.ndarray]]:
@@ -134,7 +123,7 @@ def _followed(record: PitRecord, rows: Sequence[int], progress: Progress) -> Flo
 
 def _described(model: IndirectModel, settings: IndirectSettings, count: int) -> str:
     return _(
-        "Trained on {count} pairs. SVM: {kernel} kernel, c = {penalty:g}, γ = {gamma:g}. BP: trained by {method}."
+        "Trained on {count} pairs. SVM: {kernel}, c = {penalty:g}, γ = {gamma:g}. BP: trained by {method}."
         " BP-SVM weights: {bp:.2f} and {svm:.2f}."
     ).format(
         count=count,

@@ -2,23 +2,24 @@
 
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 
 from settlement_gui.charts.chart import Bars, Chart, Curve, Line, Role
-from settlement_gui.domain.choices import Choice
+from settlement_gui.charts.outcome import Outcome
 from settlement_gui.domain.jobs import Progress, Refusal, quietly
-from settlement_gui.domain.language import N_, _
+from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.site import STRONG_ZONE_DEPTHS
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Table
-from settlement_gui.prediction.bpnn import MOST_SAMPLES, PaperSettings, trained
+from settlement_gui.prediction.bpnn import MOST_SAMPLES, trained
 from settlement_gui.prediction.metrics import mape, mean_absolute_error, percentage_errors, rmse
 from settlement_gui.prediction.network import MinMax
+from settlement_gui.prediction.options import PaperSettings, Study
 from settlement_gui.prediction.panel import Panel, carried
 from settlement_gui.prediction.paper_inputs import Conditions, Group, Samples
 
@@ -26,23 +27,6 @@ Case = TypeVar("Case")
 _LEAST_SAMPLES = 100
 _FOLDS = 10
 _SVM_SAMPLES = 4000  # its training time grows as the square of this
-
-
-class Study(Choice):
-    HIDDEN_SIZE = "hidden_size", N_("Hidden neurons")
-    PAST_READINGS = "past_readings", N_("Number of past readings")
-    HELD_OUT = "held_out", N_("A held-out column of points")
-    TRAINING_SIZE = "training_size", N_("Size of the training set")
-    INPUT_GROUPS = "input_groups", N_("Leaving out each input group")
-    ZONES = "zones", N_("Strong and weak influence zones")
-    LEARNERS = "learners", N_("Against SVM, random forest and decision tree")
-
-
-@dataclass(frozen=True)
-class Outcome:
-    table: Table
-    charts: Sequence[Chart]
-    summary: str
 
 
 def hidden_sizes(inputs: int, outputs: int = 1) -> range:

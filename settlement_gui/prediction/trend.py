@@ -26,7 +26,7 @@ class Tuning:
 
 
 class TrendTracker:
-    def __init__(self, loops: Groups, tuning: Tuning = Tuning()) -> None:  # noqa: B008
+    def __init__(self, loops: Groups, tuning: Tuning = Tuning()) -> None:
         count = len(loops.of)
         self._loops = loops
         self._loop_bank = FilterBank(

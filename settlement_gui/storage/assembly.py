@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -13,7 +13,7 @@ from settlement_gui.domain.alert import AlertEvent
 from settlement_gui.domain.edit import RecordConflict
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.limits import ControlValue
-from settlement_gui.domain.readings import Correction, Readings
+from settlement_gui.domain.readings import Correction
 from settlement_gui.domain.settings import Setting, Settings
 from settlement_gui.domain.site import Pit, Point, StrutLevel, natural_order
 from settlement_gui.domain.snapshot import Snapshot

@@ -1,16 +1,23 @@
 """Forecasting a project, and keeping the forecast for the track record."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
 
-from settlement_gui.domain.forecast import TRACKED_HORIZONS_DAYS, SiteForecast
+from settlement_gui.charts.chart import Mark
+from settlement_gui.charts.points import estimated
+from settlement_gui.domain.forecast import TRACKED_HORIZONS_DAYS, IssuedForecast, SiteForecast
 from settlement_gui.domain.jobs import Progress, Refusal, quietly
 from settlement_gui.domain.language import _
+from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.prediction.options import Model
 from settlement_gui.storage.project import Project
+
+_REPLAYED_DAYS = 90
 
 
 def origin_of(site: Snapshot) -> date:
@@ -23,7 +30,7 @@ def forecasts(
     site: Snapshot, as_of: Sequence[date], days: int, model: str = "auto", progress: Progress = quietly
 ) -> Iterator[SiteForecast]:
     """From each day replayed, in date order, or else from the last reading's day."""
-    from settlement_gui.prediction.forecasting import Model, forecast_from  # SciPy is slow to import
+    from settlement_gui.prediction.forecasting import forecast_from  # SciPy is slow to import
 
     yield from forecast_from(site, as_of or [origin_of(site)], days, Model(model), progress)
 
@@ -57,3 +64,35 @@ def keep(project: Project, site: Snapshot, forecast: SiteForecast) -> None:
     if any(len(each.value) >= max(TRACKED_HORIZONS_DAYS) for each in forecast.points.values()):
         with suppress(Refusal):
             project.keep_forecast(issued(forecast), site.revision)
+
+
+def replayed(
+    site: Snapshot, except_days: Collection[date], progress: Progress = quietly
+) -> list[IssuedForecast]:
+    """What the default would have forecast on recent days for which none was kept."""
+    from settlement_gui.prediction.backtest import issued
+
+    days = [day for day in site.reading_days[-_REPLAYED_DAYS:-1] if day not in except_days]
+    return (
+        [
+            issued(each)
+            for each in forecasts(site, days, max(TRACKED_HORIZONS_DAYS), progress=progress)
+            if each.points
+        ]
+        if days
+        else []
+    )
+
+
+def estimate_marks(site: Snapshot, *points: Point) -> list[Mark]:
+    """The default estimates for the days that these points missed, ready to draw."""
+    from settlement_gui.prediction.estimating import estimate_gaps
+
+    estimates, _reasons = estimate_gaps(site, point_ids={point.id for point in points})
+    marks = [
+        mark
+        for point in points
+        if point.id in estimates
+        for mark in estimated(site, point, estimates[point.id])
+    ]
+    return [mark if place < 2 else replace(mark, label="") for place, mark in enumerate(marks)]

@@ -1,7 +1,7 @@
 """Importing reports: read the files, propose what they would change, and store it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.jobs import Progress, part_of, quietly
 from settlement_gui.domain.language import _, ngettext
+from settlement_gui.domain.limits import ControlValue
 from settlement_gui.domain.readings import DAY, Readings, Status, time_text
 from settlement_gui.domain.site import natural_order
 from settlement_gui.domain.snapshot import Snapshot
@@ -83,15 +84,29 @@ def _age(report: Report) -> tuple[np.datetime64, float]:
     return next(iter(_span(report)), np.datetime64("1900-01-01")), report.saved_at
 
 
-def with_limits(found: Preview, site: Snapshot) -> list[Edit]:
-    """The edits, and one more that adopts the control values which the reports state."""
-    stated = {
-        replace(each, source=""): each
+def stated_limits(found: Preview, site: Snapshot) -> list[ControlValue]:
+    """The control values that the latest reports state, where the project's differ."""
+    latest = {
+        (each.item, each.pit_id, each.point_id): each
         for proposal in found.proposals
         if proposal.edit
         for each in proposal.stated_limits
     }
-    return [*found.edits, Edit(_("Adopt control values"), [site.amended(each) for each in stated.values()])]
+
+    def is_held(value: ControlValue) -> bool:
+        scope = [
+            point.id
+            for point in site.points.values()
+            if point.item is value.item and (point.id == value.point_id or point.pit_id == value.pit_id)
+        ]
+        held = site.limit(scope[0], site.today) if scope else None
+        return bool(
+            held
+            and value.total in (None, held.total.below)
+            and value.rate_per_day in (None, held.rate_per_day.below)
+        )
+
+    return [site.amended(each) for each in latest.values() if not is_held(each)]
 
 
 def in_words(table: Understood) -> str:
@@ -139,3 +154,13 @@ def differences(proposal: Proposal) -> Iterator[str]:
         depth = "" if np.isnan(new.depth_m[row]) else f" {new.depth_m[row]:g} m"
         name = proposal.point_names[int(new.point_id[row])]
         yield f"{name}{depth} {time_text(new.time[row].item())}: {shown(old, row)} → {shown(new, row)}"
+
+
+def unattended(project: Project, paths: Sequence[Path]) -> Preview | None:
+    """The files that can be imported with nobody watching, reviewed again without those that must wait."""
+    found = preview(project, dict.fromkeys(paths, Request()))
+    while (safe := [each.path for each in found.proposals if each.needs_no_look]) and len(safe) < len(
+        found.proposals
+    ):
+        found = preview(project, dict.fromkeys(safe, Request()), earlier=found.reports)
+    return found if safe else None

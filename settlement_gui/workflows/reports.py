@@ -1,6 +1,7 @@
 """Writing the daily report, an alert's bulletin, the site workbook and any table."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
 
@@ -36,9 +37,19 @@ def report_edit(first: date, last: date, verdict: str, head: dict[str, str]) -> 
     )
 
 
+def with_wording(site: Snapshot, edit: Edit) -> Snapshot:
+    """The site as it will be once a `report_edit` is stored."""
+    given = {each.name: each.value for each in (*edit.put, *edit.remove) if isinstance(each, Setting)}
+    return replace(site, stored={**site.stored, **given})
+
+
+def require_readings(site: Snapshot, first: date, last: date) -> None:
+    if not any(first <= day <= last for day in site.reading_days):
+        days = str(last) if first == last else _("{first} to {last}").format(first=first, last=last)
+        raise Refusal(_("There are no readings for {days} to report.").format(days=days))
+
+
 def situation_on(site: Snapshot, first: date, last: date, progress: Progress = quietly) -> content.Situation:
-    if first > last:
-        raise Refusal(_("The report's first day is after its last."))
     assessment = next(assessments(site, [last], progress))
     forecast = assessment.forecast
     return content.Situation(
@@ -55,9 +66,7 @@ def situation_on(site: Snapshot, first: date, last: date, progress: Progress = q
 
 def write_report(site: Snapshot, first: date, last: date, path: Path, progress: Progress = quietly) -> None:
     _require_format(path)
-    if first <= last and not any(first <= day <= last for day in site.reading_days):
-        days = str(last) if first == last else _("{first} to {last}").format(first=first, last=last)
-        raise Refusal(_("There are no readings for {days} to report.").format(days=days))
+    require_readings(site, first, last)
     _write(
         content.report(situation_on(site, first, last, part_of(progress, 0, 0.4))),
         path,

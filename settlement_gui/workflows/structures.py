@@ -1,23 +1,27 @@
 """Buildings and pipelines: how each stands, now and as forecast."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from settlement_gui.alerts.measured import last_survey, structure_limit, unevenness
+from settlement_gui.charts.chart import Chart, Curve
+from settlement_gui.charts.outcome import Outcome
 from settlement_gui.domain.alert import Rule
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.items import Item
+from settlement_gui.domain.jobs import Progress
 from settlement_gui.domain.language import _
 from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Table, Value
 from settlement_gui.importing.training_pairs import read_pairs
+from settlement_gui.prediction.options import IndirectSettings, Split
 
 _PAIRS = "pairs/"
 
@@ -25,7 +29,7 @@ _PAIRS = "pairs/"
 class Structure(NamedTuple):
     name: str
     pit_id: int
-    points: list[Point]
+    points: list[Point]  # none, for one that is known only from a numerical simulation
     is_named: bool  # unnamed points may belong to different buildings, so they raise no alert between them
 
 
@@ -35,6 +39,10 @@ def structures(site: Snapshot) -> list[Structure]:
         if not point.structure and point.item is not Item.GROUND:
             loose[point.pit_id, point.item].append(point)
     named = [Structure(name, pit_id, points, True) for (pit_id, name), points in site.structures.items()]
+    simulated = (name.split("/", 2)[1:] for name in site.stored if name.startswith(_PAIRS))
+    named += [
+        Structure(name, int(pit_id), [], True) for pit_id, name in simulated if int(pit_id) in site.pits
+    ]
     return named + [Structure(item.label, pit_id, points, False) for (pit_id, item), points in loose.items()]
 
 
@@ -87,9 +95,42 @@ def pairs_imported(path: Path, pit_id: int) -> Edit:
     )
 
 
-def simulated_structures(site: Snapshot) -> dict[tuple[int, str], dict[str, list[float]]]:
-    """Their training pairs, by pit id and name."""
-    named = (
-        (name.split("/", 2)[1:], pairs) for name, pairs in site.stored.items() if name.startswith(_PAIRS)
+def validation(
+    site: Snapshot,
+    structure: Structure,
+    points: Sequence[Point],
+    settings: IndirectSettings,
+    split: Split,
+    progress: Progress,
+) -> Outcome:
+    from settlement_gui.prediction.structure_study import from_simulation, validate  # SciPy is slow to import
+
+    if structure.points:
+        return validate(site, points, settings, split, progress)
+    return from_simulation(
+        site,
+        structure.pit_id,
+        site.stored[f"{_PAIRS}{structure.pit_id}/{structure.name}"],
+        settings,
+        progress,
     )
-    return {(int(pit_id), name): pairs for (pit_id, name), pairs in named if int(pit_id) in site.pits}
+
+
+def variable_charts(site: Snapshot, pit_id: int) -> tuple[list[Chart], str]:
+    """A chart of each equivalent variable, and a note on what is missing or assumed."""
+    from settlement_gui.prediction.equivalents import equivalents
+    from settlement_gui.prediction.neighbours import PitRecord
+
+    found = equivalents(site, PitRecord.of(site, pit_id))
+    charts = [
+        Chart(
+            item.label,
+            "",
+            item.unit,
+            [Curve("", found.days, site.shown_sign(item) * values)],
+            time_axis=True,
+            y_down=site.shown_sign(item) < 0,
+        )
+        for item, values in found.values.items()
+    ]
+    return charts, " ".join(found.notes)

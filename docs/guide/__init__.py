@@ -1,0 +1,1 @@
+"""The user guide, which ships with the program so that Help works offline."""

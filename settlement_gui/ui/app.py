@@ -1,0 +1,58 @@
+"""`settlement-gui`: checks for a display, sets the application up, and opens the window."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from settlement_gui.domain.language import LANGUAGES, _, system_language, use_language
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="settlement-gui", description="Monitor and forecast settlement around excavations."
+    )
+    parser.add_argument("project", nargs="?", type=Path, metavar="PROJECT")
+    parser.add_argument("--demo", action="store_true", help="open a simulated site")
+    parser.add_argument("--language", choices=LANGUAGES)
+    parser.add_argument(
+        "--self-test",
+        type=Path,
+        metavar="FOLDER",
+        help="check this computer, and save a picture of each page",
+    )
+    given = parser.parse_args(words)
+    if sys.platform == "linux" and not any(
+        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    ):
+        if not given.self_test:
+            use_language(given.language or system_language())
+            print(
+                _(
+                    "There is no display to open a window on; `settlement demo FOLDER` runs the demo without one."
+                ),
+                file=sys.stderr,
+            )
+            return 2
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    # The models' matrices are small, and a second BLAS thread only takes the core that paints the window.
+    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
+
+    if given.self_test:
+        from settlement_gui.ui.self_test import run_self_test
+
+        return run_self_test(given.self_test, given.language)
+    from settlement_gui.ui.shell import Shell
+
+    shell = Shell(language=given.language)
+    if given.demo:
+        shell.window.files.demo()
+    elif given.project:
+        shell.window.files.open(given.project)
+    return shell.run()
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

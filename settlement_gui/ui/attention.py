@@ -1,0 +1,157 @@
+"""Whatever needs the user's attention, shown in place above the pages."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
+
+from settlement_gui.domain.alert import AlertEvent, AlertKey
+from settlement_gui.domain.jobs import Refusal
+from settlement_gui.domain.language import _, ngettext
+from settlement_gui.storage.backups import backups_of
+from settlement_gui.storage.file import Damaged
+from settlement_gui.ui import theme
+from settlement_gui.ui.dialogs.limits import ask_for_missing
+from settlement_gui.ui.dialogs.recovery import offer_backups, settle_conflicts
+from settlement_gui.ui.importer import Importer
+from settlement_gui.ui.session import Session
+from settlement_gui.ui.widgets.notices import Notices
+from settlement_gui.workflows import works
+from settlement_gui.workflows.forecasting import staleness
+from settlement_gui.workflows.limits import items_without_limits
+
+LOG_NAME = "errors.log"
+
+
+class Attention(QObject):
+    def __init__(
+        self, window: QWidget, session: Session, importer: Importer, show_page: Callable[[str], object]
+    ) -> None:
+        super().__init__(window)
+        self._window, self._session, self._importer, self._show_page = window, session, importer, show_page
+        self.notices, self._tray = Notices(), QSystemTrayIcon(theme.application_icon(), self)
+        self._announced: set[tuple[AlertKey, int]] = set()
+        self._unseen: list[AlertEvent] = []
+        session.failed.connect(self.show_error)
+        session.alarmed.connect(self._raise_alarm)
+        session.opened.connect(self._start_afresh)
+        for changed in (session.changed, importer.waiting_changed):
+            changed.connect(self._refresh)
+
+    def show_error(self, error: BaseException) -> None:
+        if isinstance(error, Damaged) and backups_of(error.path):
+            return offer_backups(self._window, self._session, error.path, str(error))
+        text = str(error)
+        if not isinstance(error, Refusal):
+            text = _(
+                "Something went wrong, and the last action was not completed. Your project is unharmed. The details are in {path}"
+            ).format(path=self._session.preferences.folder / LOG_NAME)
+        self.notices.put("error", "")
+        return self.notices.put("error", text, style="caution")
+
+    def _start_afresh(self) -> None:
+        self.notices.clear()
+        self._announced, self._unseen = set(), []
+
+    def _raise_alarm(self, events: Sequence[AlertEvent]) -> None:
+        """The bar stays until it is dismissed or its alerts are dealt with."""
+        if not (new := [each for each in events if (each.key, each.step) not in self._announced]):
+            return
+        self._announced |= {(each.key, each.step) for each in new}
+        self._unseen = [*(self._unseen if self.notices.is_showing("alarm") else ()), *new]
+        text = self._show_alarm()
+        if not self._window.isActiveWindow():
+            QApplication.alert(self._window)
+            self.notify(text)
+
+    def notify(self, text: str) -> None:
+        if QSystemTrayIcon.isSystemTrayAvailable():
+            self._tray.show()
+            self._tray.showMessage(
+                _("Settlement"), text.replace("<", "‹"), QSystemTrayIcon.MessageIcon.Critical
+            )  # some desktops read markup
+
+    def _show_alarm(self) -> str:
+        site, pending = (
+            self._session.site,
+            [each.alert.key for each in self._session.register.open if not each.is_acknowledged],
+        )
+        unseen = {each.key: each for each in self._unseen}
+        events = [unseen[key] for key in pending if key in unseen]
+        text = ""
+        if events:
+            count = ngettext("{n} new red alert.", "{n} new red alerts.", len(events)).format(n=len(events))
+            text = f"{count} {site.points[events[0].key.point_id].name}: {events[0].text}"
+
+        def show() -> None:
+            self._session.select([events[0].key.point_id])
+            self._show_page("point")
+
+        self.notices.put("alarm", text, [(_("Show"), show)], "alarm")
+        return text
+
+    def _refresh(self) -> None:
+        session, put, window = self._session, self.notices.put, self._window
+        live, waiting = session.live, self._importer.waiting
+        if not session.as_of:
+            self._show_alarm()
+        put(
+            "replay",
+            _("This is the site as it stood on {day}.").format(day=session.as_of) if session.as_of else "",
+            [(_("Back to now"), lambda: session.replay(None))],
+        )
+        put("forecast", session.assessment.failure, [(_("Try again"), session.reassess)], "caution")
+        stale = "" if session.as_of else staleness(live)
+        put(
+            "stale",
+            stale and f"{stale} {_('The forecast starts from that day, and every point is overdue.')}",
+            style="caution",
+        )
+        missing = ", ".join(item.label for item in items_without_limits(live))
+        put(
+            "limits",
+            missing and _("No control values, so no alerts, for: {items}.").format(items=missing),
+            [(_("Set them…"), lambda: ask_for_missing(window, session))],
+            "caution",
+        )
+        text = ngettext(
+            "{n} report in the watched folder needs a look.",
+            "{n} reports in the watched folder need a look.",
+            len(waiting),
+        ).format(n=len(waiting))
+        put(
+            "waiting",
+            f"{text} {waiting[-1].name}" if waiting else "",
+            [(_("Review…"), lambda: self._importer.take(self._importer.waiting))],
+            "caution",
+        )
+        text = ngettext(
+            "{n} conflict from a merge waits for your choice.",
+            "{n} conflicts from a merge wait for your choice.",
+            len(live.conflicts),
+        )
+        put(
+            "conflicts",
+            text.format(n=len(live.conflicts)) if live.conflicts else "",
+            [(_("Review…"), lambda: settle_conflicts(window, session))],
+            "caution",
+        )
+        passed = works.unconfirmed(live)
+        text = (
+            _("The works planned up to {day} have fallen due. Did they happen?").format(
+                day=max(row.day for row in passed)
+            )
+            if passed
+            else ""
+        )
+        put(
+            "plan",
+            text,
+            [
+                (
+                    _("Yes, as planned"),
+                    lambda: session.edit(lambda site: works.confirmed(works.unconfirmed(site))),
+                ),
+                (_("Edit the log"), lambda: self._show_page("works")),
+            ],
+        )

@@ -1,0 +1,116 @@
+"""Exclude a reading, correct a benchmark shift, or link a replacement point. Each takes a reason, and is reversible."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from PySide6.QtWidgets import QWidget
+
+from settlement_gui.domain.edit import Edit, ReadingKey
+from settlement_gui.domain.language import _
+from settlement_gui.domain.readings import time_text
+from settlement_gui.domain.site import Point
+from settlement_gui.domain.table import Table
+from settlement_gui.ui.dialogs.form import Form
+from settlement_gui.ui.dialogs.table import show_table
+from settlement_gui.ui.session import Session
+from settlement_gui.workflows import editing
+
+
+def exclude(parent: QWidget, session: Session, keys: Sequence[ReadingKey], is_excluded: bool) -> None:
+    title = _("Exclude readings") if is_excluded else _("Restore readings")
+    form = Form(
+        parent,
+        title,
+        title,
+        lambda: session.edit(editing.exclusion(session.live, keys, is_excluded, reason.text())),
+    )
+    form.explain(
+        _(
+            "An excluded reading keeps its value, and is left out of alerts and forecasts. An alarm that it raised stays open until it is closed."
+        )
+    )
+    reason = form.text(_("Reason"))
+    form.open()
+
+
+def shift(
+    parent: QWidget, session: Session, loop: Sequence[Point], selected: Sequence[Point], start: datetime
+) -> None:
+    def submit() -> None:
+        offset = session.live.shown_sign(loop[0].item) * (amount.value or 0)
+        session.edit(
+            editing.benchmark_shift(
+                session.live,
+                list(dict.fromkeys(points.value)),
+                start,
+                offset,
+                reason.text(),
+                session.preferences.author,
+            )
+        )
+
+    form = Form(parent, _("Correct a benchmark shift"), _("Correct"), submit)
+    form.explain(
+        _("The correction is added to the values from {time} on. The reported values are kept.").format(
+            time=time_text(start)
+        )
+    )
+    options = [
+        (_("All {count} in the grid").format(count=len(set(loop))), loop),
+        (_("The {count} selected").format(count=len(set(selected))), selected),
+    ]
+    points = form.pick(_("Points"), options, selected if len(selected) > 1 else loop)
+    amount = form.number(_("Add ({unit})").format(unit=loop[0].item.unit), None, is_signed=True)
+    reason = form.text(_("Reason"))
+    form.open()
+
+
+def link(parent: QWidget, session: Session, points: Sequence[Point], current: ReadingKey | None) -> None:
+    def submit() -> None:
+        session.edit(
+            editing.replacement(
+                session.live, lost.value, new.value, reason.text(), session.preferences.author
+            )
+        )
+
+    if not points:
+        return
+    form, options = (
+        Form(parent, _("Link a replacement point"), _("Link"), submit),
+        [(point.name, point) for point in dict.fromkeys(points)],
+    )
+    form.explain(
+        _(
+            "The new point is reported from zero. The lost point's last total is added to it, so that the total carries on."
+        )
+    )
+    lost = form.pick(_("Lost point"), options, current and session.site.points[current.point_id])
+    new = form.pick(_("New point"), options, points[-1])
+    reason = form.text(_("Reason"))
+    form.open()
+
+
+def review(parent: QWidget, session: Session) -> None:
+    site = session.live
+    rows = []
+    for each in site.corrections:
+        pit, item, name = site.key_of(each.point_id)
+        lost = site.points[each.replaces].name if each.replaces in site.points else ""
+        rows.append(
+            (pit, name, each.start, site.shown_sign(item) * each.offset, lost, each.reason, each.author)
+        )
+    table = Table(
+        _("Corrections in force"),
+        [_("Pit"), _("Point"), _("From"), _("Added"), _("Replaces"), _("Reason"), _("By")],
+        rows,
+    )
+    show_table(
+        parent,
+        session,
+        table,
+        "",
+        _("Withdraw"),
+        lambda chosen: session.edit(
+            Edit(_("Withdraw corrections"), remove=[site.corrections[row] for row in chosen])
+        ),
+    )

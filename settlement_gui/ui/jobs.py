@@ -1,0 +1,79 @@
+"""Runs plain functions off the window's thread, and hands their results back to it."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal, Slot
+
+from settlement_gui.domain.jobs import Cancelled, Progress, Refusal
+
+
+@dataclass(eq=False)
+class Job:
+    label: str  # shown with its progress; a job without one runs unseen
+    done: Callable[[Any], object]
+    failed: Callable[[Exception], object]
+    can_cancel: bool
+    share: float = 0
+    is_cancelled: bool = False
+
+    def cancel(self) -> None:
+        """Nothing arrives from a job after this."""
+        self.is_cancelled = self.can_cancel
+
+    def progress(self, share: float) -> None:
+        self.share = share
+        if self.is_cancelled:
+            raise Cancelled
+
+
+class Lane(QObject):
+    """One worker thread, which takes its jobs in order."""
+
+    changed = Signal()
+    _finished = Signal(object, object, object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.jobs: list[Job] = []
+        self._pool = ThreadPoolExecutor(1)
+        self._is_closed = False
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def start(self, job: Job, work: Callable[[Progress], object]) -> Job:
+        if not self._is_closed:
+            self.jobs.append(job)
+            self._pool.submit(self._run, job, work)
+            self.changed.emit()
+        return job
+
+    def _run(self, job: Job, work: Callable[[Progress], object]) -> None:
+        try:
+            job.progress(0)
+            self._finished.emit(job, work(job.progress), None)
+        except Exception as error:
+            if not isinstance(error, Cancelled | Refusal):
+                logging.getLogger(__name__).exception("A background job failed")
+            self._finished.emit(job, None, error)
+
+    @Slot(object, object, object)
+    def _deliver(self, job: Job, result: object, error: Exception | None) -> None:
+        self.jobs.remove(job)
+        try:
+            if not (job.is_cancelled or self._is_closed):
+                job.failed(error) if error else job.done(result)
+        finally:
+            self.changed.emit()
+
+    def cancel_all(self) -> None:
+        for job in self.jobs:
+            job.cancel()
+
+    def close(self) -> None:
+        """Waits for what cannot be cancelled, such as an edit that is being stored."""
+        self._is_closed = True
+        self.cancel_all()
+        self._pool.shutdown()

@@ -1,0 +1,60 @@
+"""What every page shares: it redraws only while it shows, and says what to do when it has nothing to show."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLayout, QStackedWidget
+
+from settlement_gui.domain.language import _
+from settlement_gui.ui.session import Session
+from settlement_gui.ui.widgets.basics import label, panel
+
+
+class Page(QStackedWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self._is_stale, self._is_built = session, True, False
+        self.hint = label("", "muted", wraps=True)
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.hint.setMargin(60)
+        self.addWidget(self.hint)
+        session.changed.connect(self.invalidate)
+        session.selection_changed.connect(self.follow_selection)
+
+    def build(self) -> QLayout:
+        """Called once, when the page first has something to show."""
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def lack(self) -> str:
+        """What the user must do before there is anything to show."""
+        return (
+            ""
+            if self.session.site.points
+            else _(
+                "There are no points yet. Drop your daily reports on this window, or choose File > Import reports."
+            )
+        )
+
+    def follow_selection(self) -> None:
+        self.invalidate()
+
+    def invalidate(self) -> None:
+        self._is_stale = not self.isVisible()
+        if self._is_stale:
+            return
+        self.hint.setText(self.lack())
+        if not self.hint.text() and not self._is_built:
+            self._is_built = True
+            layout = self.build()
+            layout.setContentsMargins(10, 8, 10, 8)
+            self.addWidget(panel(layout))
+        self.setCurrentIndex(0 if self.hint.text() else 1)
+        if not self.hint.text():
+            self.refresh()
+
+    def showEvent(self, event: Any) -> None:
+        if self._is_stale:
+            self.invalidate()

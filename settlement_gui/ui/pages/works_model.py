@@ -1,0 +1,205 @@
+"""One pit's works log and plan as a grid, with a row for every day."""
+
+from collections.abc import Callable, Sequence
+from datetime import date, timedelta
+from typing import Any
+
+from PySide6.QtCore import QAbstractItemModel, Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from settlement_gui.domain.choices import Choice
+from settlement_gui.domain.jobs import Refusal
+from settlement_gui.domain.language import N_, _
+from settlement_gui.domain.table import Table
+from settlement_gui.domain.works import (
+    EXCAVATION_FIELDS,
+    STAGE_FIELDS,
+    LogEntry,
+    Stage,
+    Weather,
+    carried_forward,
+)
+from settlement_gui.importing.dates import moments, stamp_of
+from settlement_gui.importing.site_workbook import log_value
+from settlement_gui.ui import theme
+from settlement_gui.ui.widgets.basics import Picker
+from settlement_gui.ui.widgets.grids import (
+    ACROSS,
+    ALIGNMENT,
+    BACKGROUND,
+    DISPLAY,
+    EDIT,
+    EDITABLE,
+    FOREGROUND,
+    LEFT,
+    READ_ONLY,
+    RIGHT,
+    GridModel,
+    Index,
+    TypingDelegate,
+)
+
+COLUMNS = {
+    **EXCAVATION_FIELDS,
+    **STAGE_FIELDS,
+    "weather": N_("Weather"),
+    "planned": N_("Built or planned"),
+    "note": N_("Work stage"),
+}
+_FIELDS = list(COLUMNS)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return _("Planned") if value else _("As built")
+    return (
+        ""
+        if value is None
+        else value.label
+        if isinstance(value, Choice)
+        else f"{value:g}"
+        if isinstance(value, float)
+        else str(value)
+    )
+
+
+class WorksModel(GridModel):
+    """A value that only carries on from an earlier day is shown faintly."""
+
+    entered = Signal(object)  # a list of (day, field, value)
+    refused = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.first, self.last_built, self.is_editable = date.min, date.min, False
+        self._given: dict[date, LogEntry] = {}
+        self._in_force: list[LogEntry | None] = []
+
+    def show_log(
+        self, log: Sequence[LogEntry], first: date, last: date, last_built: date, is_editable: bool
+    ) -> None:
+        self.first, self.last_built, self.is_editable = first, last_built, is_editable
+        self._given, filled = (
+            {entry.day: entry for entry in log},
+            {entry.day: entry for entry in carried_forward(log)},
+        )
+        self._in_force = [None]
+        for row in range((last - first).days + 1):
+            self._in_force.append(filled.get(self.day(row), self._in_force[-1]))
+        self.reshape(len(self._in_force) - 1, len(_FIELDS))
+
+    def day(self, row: int) -> date:
+        return self.first + timedelta(row)
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        row, field = index.row(), _FIELDS[index.column()]
+        if role == ALIGNMENT:
+            return RIGHT if field in EXCAVATION_FIELDS else LEFT
+        if role == BACKGROUND:
+            return QColor(theme.colours().window) if self.day(row) > self.last_built else None
+        if role not in (DISPLAY, EDIT, FOREGROUND):
+            return None
+        given, does_carry = (
+            getattr(self._given.get(self.day(row)), field, None),
+            field in EXCAVATION_FIELDS or field in STAGE_FIELDS,
+        )
+        held = getattr(self._in_force[row + 1], field, None) if does_carry else given
+        if role == FOREGROUND:
+            is_news = held is Stage.ONGOING or (
+                held is not Stage.NOT_STARTED and held != getattr(self._in_force[row], field, None)
+            )
+            return QColor(theme.colours().faint) if does_carry and not is_news else None
+        return _text(held if role == DISPLAY else given)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        if role != DISPLAY:
+            return None
+        return (
+            _(COLUMNS[_FIELDS[section]]).replace(" ", "\n", 1)
+            if orientation is ACROSS
+            else str(self.day(section))
+        )
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return EDITABLE if self.is_editable else READ_ONLY
+
+    def enter(self, top: int, left: int, block: list[list[str]]) -> None:
+        """Pasted rows that start with a date go to that day."""
+        stamps = [stamp_of(line[0]) if len(line) > 1 else None for line in block]
+        try:
+            if all(stamps):
+                if any(stamp and stamp.either_way for stamp in stamps):
+                    raise Refusal(
+                        _("Paste the dates as 2021-06-14, since 03/04/2021 can be read either way.")
+                    )
+                days = [
+                    moment.date()
+                    for moment in moments(
+                        [stamp for stamp in stamps if stamp], (self.last_built.year, self.last_built.month)
+                    )
+                    if moment
+                ]
+                block = [line[1:] for line in block]
+            else:
+                days = [self.day(top + row) for row in range(len(block))]
+            if left + max(map(len, block)) > len(_FIELDS) or len(days) < len(block):
+                raise Refusal(_("The pasted cells do not fit here, so none was entered."))
+            cells = [
+                (day, field, text)
+                for day, line in zip(days, block, strict=True)
+                for field, text in zip(_FIELDS[left:], line, strict=False)
+            ]
+            values = [
+                (day, field, log_value(field, text))
+                for day, field, text in cells
+                if field != "planned" or text.strip()
+            ]
+        except Refusal as refusal:
+            return self.refused.emit(refusal)
+        return self.entered.emit(values) if self.is_editable else None
+
+    def as_table(self) -> Callable[[], Table]:
+        rows = [
+            [
+                day,
+                *(
+                    value if isinstance(value := getattr(entry, field), float) else _text(value)
+                    for field in _FIELDS
+                ),
+            ]
+            for day, entry in self._given.items()
+        ]
+        return lambda: Table(_("Works"), [_("Date"), *map(_, COLUMNS.values())], rows)
+
+
+class WorksDelegate(TypingDelegate):
+    """Stages, weather and "planned" are picked from a list."""
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        field = _FIELDS[index.column()]
+        options: Sequence[object] = (
+            (None, *Stage)
+            if field in STAGE_FIELDS
+            else (None, *Weather)
+            if field == "weather"
+            else (False, True)
+            if field == "planned"
+            else ()
+        )
+        if not options:
+            return super().createEditor(parent, option, index)
+        editor = Picker([(_text(each), _text(each)) for each in options], index.data(EDIT))
+        editor.setParent(parent)
+        editor.activated.connect(
+            lambda: (
+                self.commitData.emit(editor),
+                self.closeEditor.emit(editor, QStyledItemDelegate.EndEditHint.NoHint),
+            )
+        )
+        return editor
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        model.setData(index, editor.value) if isinstance(editor, Picker) else super().setModelData(
+            editor, model, index
+        )

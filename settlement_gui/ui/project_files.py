@@ -1,0 +1,103 @@
+"""The File menu's work on whole projects: new, open, copy, merge, restore and export."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from settlement_gui.domain.edit import Edit
+from settlement_gui.domain.jobs import Refusal
+from settlement_gui.domain.language import _
+from settlement_gui.domain.settings import Setting
+from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.storage.file import SUFFIX
+from settlement_gui.storage.project import Project
+from settlement_gui.ui.dialogs.recovery import offer_backups, settle_conflicts
+from settlement_gui.ui.session import Session
+from settlement_gui.ui.widgets.basics import ask_path
+from settlement_gui.workflows.demo import demo_project
+from settlement_gui.workflows.projects import MergeReceipt, merge
+from settlement_gui.workflows.reports import write_tables
+from settlement_gui.workflows.site_workbook import site_tables
+
+
+class ProjectFiles:
+    def __init__(self, window: QWidget, session: Session) -> None:
+        self._window, self._session = window, session
+
+    def _ask(self, title: str, name: str = "", to_save: bool = False) -> Path | None:
+        project = self._session.project
+        folder = (
+            project.path.parent
+            if project and not self._session.live.settings.simulated
+            else self._session.preferences.documents
+        )
+        return ask_path(
+            self._window, title, _("Projects (*.pitproj)"), folder / (name and name + SUFFIX), to_save
+        )
+
+    def new(self) -> None:
+        def create(path: Path) -> Project:
+            if path.exists():
+                raise Refusal(_("{path} exists, and was left alone. Choose another name.").format(path=path))
+            project = Project.create(path)
+            project.apply([Edit(_("Project settings"), [Setting("title", path.stem)])])
+            return project
+
+        if path := self._ask(_("New project…"), _("New project"), to_save=True):
+            self._session.open(lambda: create(path))
+
+    def choose(self) -> None:
+        if path := self._ask(_("Open project…")):
+            self.open(path)
+
+    def open(self, path: Path) -> None:
+        self._session.open(lambda: Project(path))
+
+    def demo(self) -> None:
+        self._session.close_project()
+        self._session.open(lambda: demo_project(self._session.preferences.folder / "demo"))
+
+    def save_copy(self) -> None:
+        session = self._session
+        if session.project and (
+            path := self._ask(
+                _("Save a copy…"), _("{name} copy").format(name=session.project.path.stem), to_save=True
+            )
+        ):
+            session.use_project(
+                lambda project: project.save_copy(path),
+                lambda _none: session.informed.emit(_("Saved {path}").format(path=path)),
+                _("Saving"),
+            )
+
+    def choose_merge(self) -> None:
+        if path := self._ask(_("Merge another copy…")):
+            self.merge(path)
+
+    def merge(self, path: Path) -> None:
+        def show(receipt: MergeReceipt) -> None:
+            self._session.informed.emit(str(receipt))
+            self._session.take(receipt.after)
+            if receipt.after.conflicts:
+                settle_conflicts(self._window, self._session)
+
+        self._session.use_project(lambda project: merge(project, path), show, _("Merging"))
+
+    def restore(self) -> None:
+        if self._session.project:
+            offer_backups(self._window, self._session, self._session.project.path)
+
+    def save_site_workbook(self, is_blank: bool = False) -> None:
+        session, site = self._session, Snapshot() if is_blank else self._session.live
+        if path := ask_path(
+            self._window,
+            _("Site workbook"),
+            _("Excel workbook (*.xlsx)"),
+            session.preferences.documents / f"{_('Site workbook')}.xlsx",
+            to_save=True,
+        ):
+            session.work(
+                _("Exporting"),
+                lambda progress: write_tables(site_tables(site), path, progress),
+                lambda _none: session.informed.emit(_("Saved {path}").format(path=path)),
+            )

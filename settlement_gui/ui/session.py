@@ -1,0 +1,335 @@
+"""The open project as the window sees it. Every change of data leads, unasked, to new alerts and a new forecast."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date, datetime
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from settlement_gui.alerts.assessment import Assessment, assess, with_forecast
+from settlement_gui.alerts.register import Register, reconcile
+from settlement_gui.domain.alert import Action, Kind, Level
+from settlement_gui.domain.edit import Edit
+from settlement_gui.domain.forecast import Forecast, SiteForecast
+from settlement_gui.domain.jobs import Progress, Refusal
+from settlement_gui.domain.language import _
+from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.storage.backups import back_up
+from settlement_gui.storage.project import Project
+from settlement_gui.ui.jobs import Job, Lane
+from settlement_gui.ui.preferences import Preferences
+from settlement_gui.workflows import forecasting
+from settlement_gui.workflows.assessing import failure_text
+from settlement_gui.workflows.projects import BACKUP_INTERVAL
+
+Result = TypeVar("Result")
+POLL_MS = 2000
+
+
+class Step(NamedTuple):
+    """Something that can be undone, or redone."""
+
+    label: str
+    changes: list[int]
+
+
+class Session(QObject):
+    changed = Signal()  # there is a new assessment to show
+    opened = Signal()  # another project, or none
+    selection_changed = Signal()
+    activity_changed = Signal()
+    failed = Signal(object)  # an exception, for the user's eyes
+    informed = Signal(str)
+    alarmed = Signal(object)  # the events of new red alerts
+
+    def __init__(self, preferences: Preferences, parent: QObject) -> None:
+        super().__init__(parent)
+        self.preferences = preferences
+        # Project files are used from one lane only. Forecasts and studies never hold an edit up.
+        self._lanes = self._store, self._forecaster, self._errands = Lane(self), Lane(self), Lane(self)
+        for lane in self._lanes:
+            lane.changed.connect(self.activity_changed)
+        self._poller = QTimer(self, interval=POLL_MS)
+        self._poller.timeout.connect(self._poll)
+        self._reset(None)
+
+    def _reset(self, project: Project | None) -> None:
+        self.project = project
+        self.live = Snapshot()  # the project as it is now
+        self.as_of: date | None = None
+        self.assessment, self.register = Assessment(self.live, None), Register()
+        self.selected: list[int] = []
+        self.undo_steps: list[Step] = []
+        self.redo_steps: list[Step] = []
+        self._last_forecast: tuple[Snapshot, SiteForecast] | None = None
+        self._is_unreachable, self._assessed_on = False, date.today()
+
+    @property
+    def site(self) -> Snapshot:
+        """What the window shows: the project now, or as of an earlier day."""
+        return self.assessment.site
+
+    @property
+    def forecasts(self) -> Mapping[int, Forecast]:
+        return self.assessment.forecast.points if self.assessment.forecast else {}
+
+    @property
+    def jobs(self) -> list[Job]:
+        return [job for lane in self._lanes for job in lane.jobs]
+
+    @property
+    def is_forecasting(self) -> bool:
+        return any(not job.is_cancelled for job in self._forecaster.jobs)
+
+    # Opening and closing
+
+    def open(self, make: Callable[[], Project], then: Callable[[], object] = lambda: None) -> None:
+        """The project that is open stays so unless the new one opens."""
+
+        def load(_progress: Progress) -> tuple[Project, Snapshot]:
+            project = make()
+            return project, project.snapshot()
+
+        def show(loaded: tuple[Project, Snapshot]) -> None:
+            self.close_project()
+            self._reset(loaded[0])
+            self.preferences.remember(loaded[0].path)
+            self._poller.start()
+            self.take(loaded[1])
+            self.opened.emit()
+            self._back_up()
+            then()
+
+        self._store.start(Job(_("Opening"), show, self.failed.emit, can_cancel=False), load)
+
+    def close_project(self) -> None:
+        self._poller.stop()
+        for lane in self._lanes:
+            lane.cancel_all()
+        if project := self.project:
+            self._store.start(
+                Job("", _ignore, _ignore, can_cancel=False), lambda _progress: back_up(project.path)
+            )
+            self._reset(None)
+            self.opened.emit()
+            self.changed.emit()
+
+    def shut_down(self) -> None:
+        self.close_project()
+        for lane in self._lanes:
+            lane.close()
+
+    def _back_up(self) -> None:
+        self.use_project(
+            lambda project: back_up(project.path, BACKUP_INTERVAL),
+            failed=lambda error: self.informed.emit(str(error)),
+        )
+
+    # Background work
+
+    def work(
+        self,
+        label: str,
+        work: Callable[[Progress], Result],
+        done: Callable[[Result], object],
+        failed: Callable[[Exception], object] | None = None,
+    ) -> Job:
+        """Something that does not change the project, and that the user may cancel."""
+        return self._errands.start(Job(label, done, failed or self.failed.emit, can_cancel=True), work)
+
+    def use_project(
+        self,
+        use: Callable[[Project], Result],
+        done: Callable[[Result], object] | None = None,
+        label: str = "",
+        failed: Callable[[Exception], object] | None = None,
+    ) -> None:
+        if project := self.project:
+
+            def deliver(result: Result) -> None:
+                if done and self.project is project:
+                    done(result)
+
+            self._store.start(
+                Job(label, deliver, failed or self.failed.emit, can_cancel=False),
+                lambda _progress: use(project),
+            )
+
+    # Changing the project
+
+    def edit(
+        self,
+        *edits: Edit | Callable[[Snapshot], Edit],
+        label: str = "",
+        then: Callable[[], object] = lambda: None,
+    ) -> None:
+        """One step to undo. A function is called with the project as it stands after the edits before it."""
+        author = self.preferences.author
+
+        def store(project: Project) -> tuple[Step, Snapshot]:
+            made = [each if isinstance(each, Edit) else each(project.snapshot()) for each in edits]
+            return Step(label or made[0].label, project.apply(made, author)), project.snapshot()
+
+        def show(stored: tuple[Step, Snapshot]) -> None:
+            if stored[0].changes:
+                self.undo_steps.append(stored[0])
+                self.redo_steps.clear()
+                self._back_up()
+            self.as_of = None
+            self.take(stored[1])
+            then()
+
+        def refuse(error: Exception) -> None:
+            self.failed.emit(error)
+            self.changed.emit()  # so that no page goes on showing what was not stored
+
+        self.use_project(store, show, _("Saving"), refuse)
+
+    def undo(self) -> None:
+        self._revert(self.undo_steps, self.redo_steps)
+
+    def redo(self) -> None:
+        self._revert(self.redo_steps, self.undo_steps)
+
+    def _revert(self, source: list[Step], target: list[Step]) -> None:
+        if not source:
+            return
+        step, author = source.pop(), self.preferences.author
+
+        def show(reverted: tuple[list[int], Snapshot]) -> None:
+            target.append(Step(step.label, reverted[0]))
+            self.take(reverted[1])
+
+        def refuse(error: Exception) -> None:
+            source.append(step)
+            self.failed.emit(error)
+
+        label = _("Undo {action}").format(action=step.label)
+        self.use_project(
+            lambda project: (project.revert(step.changes, label, author), project.snapshot()),
+            show,
+            _("Saving"),
+            refuse,
+        )
+
+    def reload(self) -> None:
+        self.use_project(Project.snapshot, self.take)
+
+    def _poll(self) -> None:
+        """Picks up what another window or a scheduled import has stored."""
+
+        def compare(revision: int) -> None:
+            self._is_unreachable = False
+            if revision != self.live.revision:
+                self.reload()
+            elif self._assessed_on != date.today():  # readings fall overdue at midnight
+                self.reassess()
+
+        def complain(error: Exception) -> None:
+            if not self._is_unreachable:
+                self._is_unreachable = True
+                self.failed.emit(error)
+
+        if not self._store.jobs:
+            self.use_project(Project.revision, compare, failed=complain)
+
+    # Assessing and forecasting
+
+    def take(self, site: Snapshot) -> None:
+        self.live = site
+        self.reassess()
+
+    def replay(self, day: date | None) -> None:
+        self.as_of = day if day and self.live.last_day and day < self.live.last_day else None
+        self.reassess()
+
+    def reassess(self) -> None:
+        """Measured alerts come first and never wait for a model. A result for older data is dropped."""
+        live, as_of, known = self.live, self.as_of, self._last_forecast
+        self._assessed_on = date.today()
+
+        def measure(_progress: Progress) -> tuple[Assessment, Register]:
+            site = live.as_of(as_of) if as_of else live
+            assessment = assess(site, as_of or site.last_day)
+            if known and known[1].origin == assessment.day and forecasting.has_same_inputs(known[0], site):
+                assessment = with_forecast(assessment, known[1])
+            return assessment, reconcile(assessment, datetime.now())
+
+        def show(result: tuple[Assessment, Register]) -> None:
+            if result[0].day and not result[0].forecast:
+                job = Job(_("Training"), self._show, partial(self._show_failure, result[0]), can_cancel=True)
+                self._forecaster.start(job, partial(_forecast, result[0]))
+            self._show(result)
+
+        self._forecaster.cancel_all()
+        self._forecaster.start(Job("", show, self.failed.emit, can_cancel=True), measure)
+
+    def _show_failure(self, assessment: Assessment, error: Exception) -> None:
+        self.assessment = replace(assessment, failure=failure_text(error))
+        self.changed.emit()
+
+    def _show(self, result: tuple[Assessment, Register]) -> None:
+        assessment, register = self.assessment, self.register = result
+        self.selected = [each for each in self.selected if each in self.site.points] or list(
+            assessment.standings
+        )[:1]
+        if assessment.forecast:
+            self._last_forecast = assessment.site, assessment.forecast
+        if not self.as_of:
+            self._record(assessment, register)
+        self.changed.emit()
+
+    def _record(self, assessment: Assessment, register: Register) -> None:
+        """Stores what was raised, once the forecast is in, and the forecast itself. Neither can be undone."""
+        site = assessment.site
+        if reds := [
+            each
+            for each in register.news
+            if each.action is Action.RAISED and each.level is Level.RED and each.key.kind is not Kind.DATA
+        ]:
+            self.alarmed.emit(reds)
+
+        def store(project: Project) -> Snapshot | None:
+            if assessment.forecast:
+                forecasting.keep(project, site, assessment.forecast)
+            with suppress(Refusal):  # a read-only project still shows its alerts
+                held = project.excerpt()
+                known = {(each.key, each.step, each.action) for each in held.alert_events}
+                news = [each for each in register.news if (each.key, each.step, each.action) not in known]
+                if (
+                    news
+                    and project.apply([Edit(_("Raise alerts"), news)])
+                    and held.revision == self.live.revision
+                ):
+                    return project.snapshot()
+            return None
+
+        def keep_up(stored: Snapshot | None) -> None:
+            if stored and stored.revision == self.live.revision + 1:
+                self.live = stored
+
+        if register.news or assessment.forecast:
+            self.use_project(store, keep_up)
+
+    def select(self, point_ids: Sequence[int]) -> None:
+        if point_ids and list(point_ids) != self.selected:
+            self.selected = list(point_ids)
+            self.selection_changed.emit()
+
+
+def _forecast(assessment: Assessment, progress: Progress) -> tuple[Assessment, Register]:
+    site = assessment.site
+    forecast = next(
+        forecasting.forecasts(
+            site, [assessment.day] if assessment.day else [], site.settings.horizon_days, progress=progress
+        )
+    )
+    assessed = with_forecast(assessment, forecast)
+    return assessed, reconcile(assessed, datetime.now())
+
+
+def _ignore(_result: Any) -> None:
+    """For a job whose outcome nobody waits for."""

@@ -1,0 +1,103 @@
+"""The application around the window: language, theme, the error log, and keeping the window responsive."""
+
+import gc
+import logging
+import sys
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QLibraryInfo, QLocale, QTimer, QTranslator
+from PySide6.QtWidgets import QApplication
+
+from settlement_gui.domain.language import use_language
+from settlement_gui.ui.attention import LOG_NAME
+from settlement_gui.ui.preferences import Preferences
+from settlement_gui.ui.theme import apply_theme
+from settlement_gui.ui.window import Window
+
+
+def dress(application: QApplication, language: str, theme: str) -> None:
+    """Sets the language, of Qt's own dialogs too, and the theme. Windows made afterwards follow them."""
+    use_language(language)
+    QLocale.setDefault(QLocale("en_GB" if language == "en" else language))
+    translator = application.findChild(QTranslator) or QTranslator(application)
+    application.removeTranslator(translator)
+    if language != "en" and translator.load(
+        f"qtbase_{language}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+    ):
+        application.installTranslator(translator)
+    if application.style().name() not in ("fusion", ""):  # the name is empty once a style sheet wraps it
+        application.setStyle("Fusion")
+    apply_theme(application, theme)
+
+
+class Shell:
+    def __init__(self, folder: Path | None = None, language: str | None = None) -> None:
+        self.application = QApplication(["settlement"])
+        self.application.setApplicationName("Settlement")
+        self.preferences = Preferences(folder)
+        with suppress(OSError):
+            self.preferences.folder.mkdir(parents=True, exist_ok=True)
+        log = RotatingFileHandler(
+            self.preferences.folder / LOG_NAME,
+            maxBytes=1_000_000,
+            backupCount=1,
+            encoding="utf-8",
+            delay=True,
+        )
+        logging.basicConfig(handlers=[log], format="%(asctime)s %(message)s", level=logging.INFO)
+        sys.excepthook = self._report
+        # A busy worker hands the interpreter back within this time, for each of the window's many short calls.
+        sys.setswitchinterval(0.0002)
+        # The cycle collector must not run in a worker, where it would destroy Qt's objects on the wrong thread.
+        gc.disable()
+        self._collector = QTimer(interval=2000)
+        self._collector.timeout.connect(self._collect)
+        self._collector.start()
+        self._collections = 0
+        self._open_window(language or self.preferences.language)
+        gc.freeze()
+
+    def _open_window(self, language: str) -> None:
+        dress(self.application, language, self.preferences.get("theme", "system"))
+        self.window = Window(self.preferences)
+        self.window.restyle_wanted.connect(lambda: QTimer.singleShot(0, self._restyle))
+        self.window.show()
+
+    def _restyle(self) -> None:
+        old, project = self.window, self.window.session.project
+        self.application.setQuitOnLastWindowClosed(False)
+        old.close()
+        old.deleteLater()
+        self._open_window(self.preferences.language)
+        self.application.setQuitOnLastWindowClosed(True)
+        if project:
+            self.window.files.open(project.path)
+
+    def _collect(self) -> None:
+        """Only while idle, when the young objects are few. The old ones are looked at once a minute."""
+        if not self.window.session.jobs:
+            self._collections += 1
+            gc.collect(2 if self._collections % 30 == 0 else 1)
+
+    def _report(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        if isinstance(error, KeyboardInterrupt):
+            self.window.close()
+        else:
+            logging.error("An unexpected error", exc_info=(kind, error, trace))
+            self.window.attention.show_error(error)
+
+    def run(self) -> int:
+        status = self.application.exec()
+        self.close()
+        return status
+
+    def close(self) -> None:
+        """Destroys the window while Python and Qt are both still whole."""
+        self.window.close()
+        self._collector.stop()
+        sys.excepthook = sys.__excepthook__
+        logging.shutdown()
+        self.application.shutdown()

@@ -1,0 +1,45 @@
+"""The "as of" control, which shows the whole window as it stood on an earlier day."""
+
+from bisect import bisect_left, bisect_right
+from datetime import date
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QWidget
+
+from settlement_gui.domain.language import _
+from settlement_gui.ui.session import Session
+from settlement_gui.ui.widgets.basics import DayEdit, label, row, tool
+
+
+class AsOf(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self.day = session, DayEdit(date.today())
+        self.day.setAccessibleName(_("As of"))
+        self.day.dateChanged.connect(lambda: session.replay(self.day.value))
+        self._forward = tool("forward", _("A day later"), lambda: self.step(1))
+        self.setLayout(
+            row(
+                label(_("As of"), "muted"),
+                tool("back", _("A day earlier"), lambda: self.step(-1)),
+                self.day,
+                self._forward,
+                spacing=2,
+            )
+        )
+        session.changed.connect(self._refresh)
+
+    def step(self, by: int) -> None:
+        """To the next or the previous day that has readings."""
+        if days := self._session.live.reading_days:
+            place = bisect_right(days, self.day.value) if by > 0 else bisect_left(days, self.day.value) - 1
+            self.day.value = days[min(max(place, 0), len(days) - 1)]
+
+    def _refresh(self) -> None:
+        days = self._session.live.reading_days
+        self.setEnabled(bool(days))
+        self._forward.setEnabled(self._session.as_of is not None)
+        if days:
+            with QSignalBlocker(self.day):
+                self.day.setDateRange(days[0], days[-1])  # type: ignore[arg-type]
+                self.day.value = self._session.as_of or days[-1]

@@ -1,0 +1,179 @@
+"""Small builders that keep pages short, and users' text plain."""
+
+import html
+from collections.abc import Callable, Iterable
+from datetime import date
+from pathlib import Path
+from typing import Any, cast
+
+from PySide6.QtCore import QDate, QSignalBlocker, Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QDateEdit,
+    QFileDialog,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSplitter,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from settlement_gui.ui.theme import icon
+
+STRETCH = None
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None  # with its stretch; None is an empty stretch
+
+
+def label(text: str = "", style: str = "", wraps: bool = False) -> QLabel:
+    """Never read as HTML. `style` names a rule in resources/style.qss."""
+    made = QLabel(text, objectName=style, wordWrap=wraps)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    return made
+
+
+def plain_tip(text: str) -> str:
+    return f'<div style="white-space: pre-wrap">{html.escape(text)}</div>' if text else ""
+
+
+def plain_caption(text: str) -> str:
+    """For menus and buttons, where & marks a shortcut."""
+    return text.replace("&", "&&")
+
+
+def button(text: str, action: Callable[[], object], icon_name: str = "", style: str = "") -> QPushButton:
+    made = QPushButton(text, objectName=style, autoDefault=False)
+    if icon_name:
+        made.setIcon(icon(icon_name))
+    made.clicked.connect(lambda: action())
+    return made
+
+
+def tool(icon_name: str, tip: str, action: Callable[[], object], colour: str = "") -> QToolButton:
+    made = QToolButton(toolTip=tip, accessibleName=tip, icon=icon(icon_name, colour))
+    made.clicked.connect(lambda: action())
+    return made
+
+
+def _filled(layout: QBoxLayout, parts: Iterable[Part], margin: int, spacing: int) -> Any:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for each in parts:
+        part, stretch = each if isinstance(each, tuple) else (each, 0)
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part, stretch)
+        else:
+            layout.addWidget(part, stretch)
+    return layout
+
+
+def row(*parts: Part, margin: int = 0, spacing: int = 8) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), parts, margin, spacing)
+
+
+def column(*parts: Part, margin: int = 0, spacing: int = 8) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, margin, spacing)
+
+
+def panel(layout: QLayout, style: str = "") -> QWidget:
+    made = QWidget(objectName=style)
+    made.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+    made.setLayout(layout)
+    return made
+
+
+def split(*parts: tuple[QWidget, int], across: bool = False) -> QSplitter:
+    """Widgets with their shares of the space."""
+    made = QSplitter(
+        Qt.Orientation.Horizontal if across else Qt.Orientation.Vertical,
+        childrenCollapsible=False,
+        handleWidth=8,
+    )
+    for widget, _share in parts:
+        made.addWidget(widget)
+    made.setSizes([1000 * share for _widget, share in parts])
+    return made
+
+
+class Picker(QComboBox):
+    """A drop-down of Python values. Qt's own item data would turn an enum into a string."""
+
+    def __init__(
+        self,
+        options: Iterable[tuple[str, Any]] = (),
+        chosen: Any = None,
+        picked: Callable[[], object] | None = None,
+    ) -> None:
+        super().__init__(
+            sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents, maxVisibleItems=20, maximumWidth=340
+        )
+        self._options: list[tuple[str, Any]] = []
+        self.offer(options, chosen)
+        if picked:
+            self.currentIndexChanged.connect(lambda: picked())
+
+    @property
+    def value(self) -> Any:
+        return self._options[self.currentIndex()][1] if self._options else None
+
+    def choose(self, value: Any) -> None:
+        self.offer(self._options, value)
+
+    def offer(self, options: Iterable[tuple[str, Any]], chosen: Any = ...) -> None:
+        """Quietly. The choice stays as it was unless one is given."""
+        chosen, options = self.value if chosen is ... else chosen, list(options)
+        with QSignalBlocker(self):
+            if [text for text, _value in options] != [text for text, _value in self._options]:
+                self.clear()
+                self.addItems([text for text, _value in options])
+            self._options = options
+            self.setCurrentIndex(
+                next((place for place, (_text, value) in enumerate(options) if value == chosen), 0)
+            )
+
+
+def labelled(choices: Iterable[Any]) -> list[tuple[str, Any]]:
+    return [(choice.label, choice) for choice in choices]
+
+
+class DayEdit(QDateEdit):
+    def __init__(self, day: date) -> None:
+        super().__init__(calendarPopup=True, displayFormat="yyyy-MM-dd", keyboardTracking=False)
+        self.value = day
+
+    @property
+    def value(self) -> date:
+        return cast(date, self.date().toPython())
+
+    @value.setter
+    def value(self, day: date) -> None:
+        self.setDate(QDate(day.year, day.month, day.day))
+
+
+def ask_path(
+    parent: QWidget, title: str, filters: str, suggestion: Path | str = "", to_save: bool = False
+) -> Path | None:
+    """A file to save gets the chosen type's suffix before the dialog checks whether it exists."""
+    dialog = QFileDialog(parent, title, str(suggestion), filters)
+    if to_save:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(Path(suggestion).suffix[1:])
+    else:
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return chosen
+
+
+def file_name(text: str) -> str:
+    return (
+        "".join(" " if char in '\\/:*?"<>|' or not char.isprintable() else char for char in text).strip(" .")[
+            :80
+        ]
+        or "_"
+    )

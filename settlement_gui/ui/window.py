@@ -1,0 +1,132 @@
+"""The main window: the site tree, the pages and the alerts."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSize, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QStackedWidget, QTabWidget
+
+from settlement_gui.domain.language import _
+from settlement_gui.storage.file import SUFFIX
+from settlement_gui.ui import theme
+from settlement_gui.ui.attention import Attention
+from settlement_gui.ui.importer import Importer
+from settlement_gui.ui.menus import Menus
+from settlement_gui.ui.pages.buildings import BuildingsPage
+from settlement_gui.ui.pages.models import ModelsPage
+from settlement_gui.ui.pages.overview import OverviewPage
+from settlement_gui.ui.pages.page import Page
+from settlement_gui.ui.pages.point import PointPage
+from settlement_gui.ui.pages.readings import ReadingsPage
+from settlement_gui.ui.pages.start import Beginnings, StartPage
+from settlement_gui.ui.pages.works import WorksPage
+from settlement_gui.ui.preferences import Preferences
+from settlement_gui.ui.project_files import ProjectFiles
+from settlement_gui.ui.session import Session
+from settlement_gui.ui.widgets.alerts_panel import AlertsPanel
+from settlement_gui.ui.widgets.as_of import AsOf
+from settlement_gui.ui.widgets.basics import column, panel, split
+from settlement_gui.ui.widgets.site_tree import SiteTree
+from settlement_gui.ui.widgets.status import Status
+
+
+class Window(QMainWindow):
+    restyle_wanted = Signal()  # the language or the theme has changed
+
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__(acceptDrops=True)
+        self.setWindowIcon(theme.application_icon())
+        session = self.session = Session(preferences, self)
+        self.files, self.importer = ProjectFiles(self, session), Importer(self, session)
+        self.attention = Attention(self, session, self.importer, self.show_page)
+        self.tree, self.alerts, self.as_of, self.status = (
+            SiteTree(session),
+            AlertsPanel(session),
+            AsOf(session),
+            Status(session),
+        )
+        self.search = QLineEdit(placeholderText=_("Search points"), clearButtonEnabled=True)
+        self.search.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self.search.textChanged.connect(self.tree.search)
+        self.search.returnPressed.connect(self.tree.open_first)
+
+        self.tabs, self.pages = QTabWidget(documentMode=True), dict[str, Page]()
+        for name, title, page in (
+            ("overview", _("Overview"), overview := OverviewPage(session)),
+            ("point", _("Point"), PointPage(session)),
+            ("readings", _("Readings"), ReadingsPage(session)),
+            ("works", _("Works"), WorksPage(session)),
+            ("buildings", _("Buildings"), BuildingsPage(session)),
+            ("models", _("Models"), ModelsPage(session)),
+        ):
+            self.pages[name] = page
+            self.tabs.addTab(page, title)
+        self.tabs.setMinimumSize(400, 240)
+        for source in (overview, self.alerts):
+            source.point_opened.connect(lambda: self.show_page("point"))
+        # These two pages follow the selection themselves.
+        self.tree.point_opened.connect(
+            lambda: (
+                self.tabs.currentWidget() in (self.pages["readings"], self.pages["works"])
+                or self.show_page("point")
+            )
+        )
+
+        side = panel(column(self.search, (self.tree, 1), margin=6, spacing=4), "side")
+        self._columns = split((side, 1), (self.tabs, 1), (self.alerts, 1), across=True)
+        self._columns.setChildrenCollapsible(True)
+        self._columns.setHandleWidth(2)
+        self._columns.setStretchFactor(1, 1)
+        self._columns.setSizes([190, 880, 290])
+        files, importer = self.files, self.importer
+        self.start = StartPage(
+            Beginnings(
+                importer.choose_files, importer.choose_folder, files.new, files.choose, files.demo, files.open
+            )
+        )
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.start)
+        self._stack.addWidget(self._columns)
+        self.setCentralWidget(panel(column(self.attention.notices, (self._stack, 1), spacing=0)))
+        self.setStatusBar(self.status)
+        self.menus = Menus(self)
+
+        self.resize(self.screen().availableSize().boundedTo(QSize(1366, 740)))
+        self.restoreGeometry(preferences.get("geometry", QByteArray()))
+        self._columns.restoreState(preferences.get("columns", QByteArray()))
+        session.opened.connect(self._show_project)
+        session.changed.connect(self._retitle)
+        self._show_project()
+
+    def show_page(self, name: str) -> None:
+        self.tabs.setCurrentWidget(self.pages[name])
+
+    def _show_project(self) -> None:
+        self._stack.setCurrentWidget(self._columns if self.session.project else self.start)
+        self.start.show_recent(self.session.preferences.recent)
+        self.search.clear()
+        self.show_page("overview")
+        self._retitle()
+
+    def _retitle(self) -> None:
+        project, settings = self.session.project, self.session.live.settings
+        name = project and " ".join(
+            [settings.title or project.path.stem, *([_("(simulated data)")] if settings.simulated else [])]
+        )
+        self.setWindowTitle(" — ".join(filter(None, (name, _("Settlement")))).replace("[*]", "[*][*]"))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        self.files.open(paths[0]) if len(paths) == 1 and paths[
+            0
+        ].suffix.lower() == SUFFIX else self.importer.take(paths)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.centralWidget().setFocus()  # commits a cell that is still being typed in
+        self.session.preferences.set("geometry", self.saveGeometry())
+        self.session.preferences.set("columns", self._columns.saveState())
+        self.hide()
+        self.session.shut_down()
