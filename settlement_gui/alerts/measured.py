@@ -75,7 +75,7 @@ class Measured:
 
     @property
     def is_past_total(self) -> bool:
-        return bool(len(self.time)) and self.limit.total.share(self.total[-1]) >= 1
+        return bool(len(self.time) and self.limit.total.share(self.total[-1]) >= 1)
 
     def holding(self) -> Iterator[Alert]:
         """By the worst reading of the last day, so that a morning's breach outlasts a calm afternoon."""

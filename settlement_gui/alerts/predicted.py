@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import Any
 
 import numpy as np
 
@@ -15,8 +16,8 @@ from settlement_gui.domain.readings import Floats, day_of
 from settlement_gui.domain.snapshot import Snapshot
 
 # A lesser chance raises an alert only if the forecast is heading there, and is not just a wide band near the limit.
-_POSSIBLE, _GRACE_DAYS = 0.2, 2
-_LIKELY, _VERY_LIKELY, _SOON_DAYS = 0.5, 0.8, 3
+_POSSIBLE, _LIKELY, _VERY_LIKELY = 0.2, 0.5, 0.8
+_SOON_DAYS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ class Outlook:
         last_mm = value[time.searchsorted(np.datetime64(origin + timedelta(1))) - 1]
         return cls(forecast, limit, np.ones(days) if now.share(last_mm) >= 1 else forecast.chance_past(limit))
 
-    def first_day(self, is_so: np.ndarray) -> date | None:
+    def first_day(self, is_so: Any) -> date | None:
         return self.forecast.origin + timedelta(int(is_so.argmax()) + 1) if is_so.any() else None
 
     @property
@@ -52,7 +53,7 @@ class Outlook:
     @property
     def is_alarming(self) -> bool:
         value = self.forecast.value
-        is_heading_there = self.limit.share(value + _GRACE_DAYS * np.diff(value, prepend=value[0]))[-1] >= 1
+        is_heading_there = self.limit.share(value + np.diff(value, prepend=value[0]))[-1] >= 1  # a day later
         return self.crossing is not None or self.chance[-1] >= (_POSSIBLE if is_heading_there else _LIKELY)
 
     @property

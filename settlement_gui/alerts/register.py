@@ -111,16 +111,12 @@ def _as_raised(event: AlertEvent) -> Alert:
 def _is_news(alert: Alert, turn: AlertEvent | None) -> bool:
     if turn is None or turn.action is Action.ENDED or alert.level.rank > turn.level.rank:
         return True
-    if not _is_alarm(turn) or alert.level is not Level.RED:
-        return (
-            turn.action is Action.CLOSED
-            and alert.key.rule in (Rule.SPIKE, Rule.LOOP_SHIFT)
-            and alert.time > turn.reading_time
-        )
-    # After closing, a total that stays put is old news, but a rate that is passed again is a new breach.
-    is_again = (
-        turn.action is Action.CLOSED
-        and alert.key.rule in (Rule.RATE, Rule.SUSTAINED_RATE)
-        and alert.time > turn.reading_time
+    growth = round(alert.share - turn.share, 9) if _is_alarm(turn) else 0
+    if turn.action is Action.RAISED:
+        return growth >= WORSE_BY_SHARE
+    # Closing covers the alert as it stood. Closing a blunder must not silence the true value that follows it.
+    has_changed = abs(growth) >= WORSE_BY_SHARE or (_is_alarm(turn) and alert.level is not Level.RED)
+    is_passing = alert.key.rule in (Rule.SPIKE, Rule.LOOP_SHIFT) or (
+        _is_alarm(turn) and alert.key.rule in (Rule.RATE, Rule.SUSTAINED_RATE)
     )
-    return is_again or round(alert.share - turn.share, 9) >= WORSE_BY_SHARE
+    return has_changed or (is_passing and alert.time > turn.reading_time)

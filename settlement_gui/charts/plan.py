@@ -1,5 +1,6 @@
 """Where pits and points stand on the site plan, in metres. It is schematic where there are no coordinates."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +14,8 @@ from settlement_gui.domain.snapshot import Snapshot
 
 _PLACED = "plan/"  # dragged positions are for the eye alone, and never feed a calculation such as tilt
 _STEP_M = 5.0
-_GAP_M = 14.0
+_GAP_M = 11.0
+_ASPECT = 3.8  # of the space that the window gives the plan
 _INSIDE = (Item.STRUT_FORCE, Item.ANCHOR_FORCE, Item.COLUMN)
 
 
@@ -52,7 +54,7 @@ def placement(thing_id: int, place: complex) -> Setting:
     return Setting(f"{_PLACED}{thing_id}", [round(place.real, 2), round(place.imag, 2)])
 
 
-def site_plan(site: Snapshot, aspect: float = 2.6) -> Plan:
+def site_plan(site: Snapshot) -> Plan:
     def dragged(thing_id: int) -> complex | None:
         place = site.stored.get(f"{_PLACED}{thing_id}")
         return complex(*place) if place else None
@@ -68,7 +70,13 @@ def site_plan(site: Snapshot, aspect: float = 2.6) -> Plan:
     }
     # Pits without coordinates are set out in rows, below those that have them.
     sizes = {pit_id: _extent(*layout) for pit_id, layout in layouts.items()}
-    row_m = np.sqrt(sum((high - low).real * (high - low).imag for low, high in sizes.values()) * aspect)
+    widths = [(high - low).real for low, high in sizes.values()] or [0.0]
+    height_m = max(((high - low).imag for low, high in sizes.values()), default=0)
+    rows = min(
+        range(1, len(widths) + 1),
+        key=lambda n: max(math.ceil(len(widths) / n) * np.mean(widths), n * height_m * _ASPECT),
+    )
+    row_m = math.ceil(len(widths) / rows) * max(widths)
     left = min((place.real for place in surveyed.values()), default=0)
     x, top, tallest = left, min((place.imag - 4 * _GAP_M for place in surveyed.values()), default=0), 0.0
     outlines, places = [], {}
@@ -76,7 +84,7 @@ def site_plan(site: Snapshot, aspect: float = 2.6) -> Plan:
         frame = _fitted_frame([(own[p.id], surveyed[p.id]) for p in by_pit[pit_id] if p.id in surveyed])
         if frame is None:
             low, high = sizes[pit_id]
-            if x > left and x - left + (high - low).real > row_m * 1.1:
+            if x > left and x - left + (high - low).real > row_m + 1:
                 x, top, tallest = left, top - tallest, 0.0
             frame = complex(x - low.real, top - high.imag), 1 + 0j, 1j
             x, tallest = x + (high - low).real, max(tallest, (high - low).imag)
@@ -139,7 +147,7 @@ def _own_layout(pit: Pit, points: Sequence[Point]) -> tuple[float, float, dict[i
 
 def _extent(length_m: float, width_m: float, own: dict[int, complex]) -> tuple[complex, complex]:
     places = np.array([0, complex(length_m, -width_m), *own.values()])
-    margin = complex(_GAP_M, _GAP_M * 0.7)
+    margin = complex(_GAP_M, _GAP_M * 0.6)
     return complex(places.real.min(), places.imag.min()) - margin, complex(
         places.real.max(), places.imag.max()
     ) + margin

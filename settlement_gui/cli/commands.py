@@ -105,7 +105,7 @@ def _print_alerts(site: Snapshot, days: Sequence[date]) -> None:
     from settlement_gui.domain.alert import State
     from settlement_gui.workflows.assessing import assessments
 
-    rows = []
+    rows: list[export.Row] = []
     for assessment in assessments(site, days):
         rows += export.alert_rows(site, assessment.day, assessment.alerts)
         if assessment.failure:

@@ -65,12 +65,13 @@ def simulate(seed: int = 0, scale: Scale = Scale()) -> Snapshot:
             if number in (focus, over_dug)
             else round(6 + 8.5 * np.sin(np.pi * (number + 0.5) / scale.pits) * rng.uniform(0.8, 1), 1)
         )
-        lead_days = {focus: 41, over_dug: 52}.get(number, rng.uniform(0.12, 0.98) * scale.days / pace)
-        works = programme(rng, max(3, round(scale.days - lead_days * pace)), depth_m, days, pace)
+        first_day = max(3, round(scale.days * rng.uniform(0.02, 0.88)))
+        last_lift_day = {focus: scale.days + 1, over_dug: scale.days - 12}.get(number)
+        works = programme(rng, first_day, depth_m, days, pace, last_lift_day)
         pit = _PitSimulation(
             rng, ground, _pit(rng, number + 1, len(sections), depth_m, works), works, weather, is_missed
         )
-        greatest_mm = {focus: 35.0, over_dug: 24.5}.get(
+        greatest_mm = {focus: 43.0, over_dug: 27.5}.get(
             number, depth_m * scale.settlement_mm_per_m * rng.uniform(0.85, 1.15)
         )
         pit.add_ground(
@@ -162,7 +163,7 @@ class _PitSimulation:
                 settled_mm += (
                     7.4
                     * np.exp(-(((along - 0.5) / 0.16) ** 2))
-                    * lagged(1.0 * (self._days >= over_dug_on), 1.6)
+                    * lagged((self._days >= over_dug_on).astype(float), 1.6)
                 )
             for row, distance_m in enumerate(ROWS_M, 1):
                 share = trough(distance_m, self._depth_m) * self.rng.lognormal(0, 0.05)

@@ -30,26 +30,40 @@ class Programme:
         )
 
 
-def programme(rng: np.random.Generator, first_day: int, depth_m: float, days: int, pace: float) -> Programme:
-    """Dig a lift and strut it, down to the base; then cast upwards, striking the struts in two goes."""
+def programme(
+    rng: np.random.Generator,
+    first_day: int,
+    depth_m: float,
+    days: int,
+    pace: float,
+    last_lift_day: int | None = None,
+) -> Programme:
+    """Dig a lift and strut it, down to the base; then cast upwards, striking the struts in two goes.
+
+    Given `last_lift_day`, the works start earlier or later than `first_day`, so as to reach that lift then.
+    """
     dug, active = np.zeros(days), {name: np.zeros(days, bool) for name in STAGE_FIELDS}
     last_day, strut_days, day = {}, [], first_day
 
-    def take(least: int, most: int, activity: str = "") -> slice:
+    def lasting(least: int, most: int) -> int:
+        return max(1, round(int(rng.integers(least, most + 1)) * pace))
+
+    def take(count: int, activity: str = "") -> slice:
         nonlocal day
-        start, day = day, day + max(1, round(int(rng.integers(least, most + 1)) * pace))
+        start, day = day, day + count
         if activity:
             active[activity][start:day], last_day[activity] = True, day - 1
         return slice(start, day)
 
-    lifts = max(2, round(depth_m / 3.6))
-    for lift in range(1, lifts + 1):
-        digging = take(3, 6)
-        dug[digging] = depth_m / lifts / (digging.stop - digging.start)
-        if lift < lifts:
-            take(4, 8, "brace_installation")
+    lifts = [(lasting(3, 6), lasting(4, 8), lasting(1, 6)) for _lift in range(max(2, round(depth_m / 3.6)))]
+    if last_lift_day is not None:
+        day = max(3, last_lift_day - sum(map(sum, lifts[:-1])))
+    for number, (digging, strutting, waiting) in enumerate(lifts, 1):
+        dug[take(digging)] = depth_m / len(lifts) / digging
+        if number < len(lifts):
+            take(strutting, "brace_installation")
             strut_days.append(day)
-            take(1, 6)
+            take(waiting)
     for least, most, activity in (
         (2, 4, "foundation_bed"),
         (7, 11, "bottom_slab"),
@@ -59,7 +73,7 @@ def programme(rng: np.random.Generator, first_day: int, depth_m: float, days: in
         (2, 3, "brace_removal"),
         (9, 14, "roof_slab"),
     ):
-        take(least, most, activity)
+        take(lasting(least, most), activity)
     return Programme(np.cumsum(dug).round(2), active, last_day, strut_days)
 
 

@@ -181,8 +181,8 @@ class Snapshot:
     def control_values_of(self, point_id: int) -> list[ControlValue]:
         """Those of every date that bear on a point: its own, its pit's and the site's."""
         point = self.points[point_id]
-        scopes = ((None, None), (point.pit_id, None), (None, point.id))
-        return [value for scope in scopes for value in self._control_values.get((point.item, *scope), ())]
+        scopes = (point.item, None, None), (point.item, point.pit_id, None), (point.item, None, point.id)
+        return [value for scope in scopes for value in self._control_values.get(scope, ())]
 
     def limit(self, point_id: int, day: date) -> Limit:
         depth_m = self.pits[self.points[point_id].pit_id].depth_m

@@ -71,7 +71,7 @@ def scores(site: Snapshot, forecasts: Iterable[IssuedForecast], model: Model = M
             errors = (float(np.abs(each - actual).mean()) for each in (value, last))
             yield Score(
                 model, horizon, len(actual), *errors, float(((lower <= actual) & (actual <= upper)).mean())
-            )  # type: ignore[call-arg,arg-type]
+            )  # type: ignore[call-arg]
 
 
 def backtest(

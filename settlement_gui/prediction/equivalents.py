@@ -79,7 +79,8 @@ def equivalents(
     site: Snapshot, record: PitRecord, without: Point | None = None, by_limits_on: date | None = None
 ) -> Equivalents:
     """A point that missed a day keeps its last value. With `by_limits_on`, each is first divided by its control value."""
-    found, notes, held = {}, [], carried(record.values)
+    found: dict[Item, Floats] = {}
+    notes, held = [], carried(record.values)
     for variable in VARIABLES:
         items = (variable, Item.ANCHOR_FORCE) if variable is Item.STRUT_FORCE else (variable,)
         rows = [

@@ -95,7 +95,7 @@ def estimate_gaps(
     found, reasons = {}, {}
     for done, point in enumerate(wanted):
         progress(done / len(wanted))
-        record, days, parts = records[point.pit_id], [], []
+        record, days, parts = records[point.pit_id], list[int](), []
         row = record.points.index(point)
         for gap in record.gaps(row):
             try:

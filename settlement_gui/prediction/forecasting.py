@@ -133,7 +133,7 @@ class _Run:
         last_day[np.isnan(panel.values_mm[np.arange(len(last_day)), last_day])] = -1
         loop_day = np.zeros(loops.count, int)
         np.maximum.at(loop_day, loops.of, last_day)
-        for row in np.flatnonzero(last_day < loop_day[loops.of]):
+        for row in np.flatnonzero(last_day < loop_day[loops.of]).tolist():
             point = panel.points[row]
             if point.id not in result.points:
                 continue
@@ -183,7 +183,7 @@ class _Run:
         is_read = ~np.isnan(self.panel.values_mm[:, : max(today + 1, 0)])
         counts, is_recent = (
             is_read.sum(axis=1).tolist(),
-            is_read[:, -LONGEST_SILENCE_DAYS - 1 :].any(axis=1).tolist(),
+            is_read[:, -LONGEST_SILENCE_DAYS - 1 :].sum(axis=1).tolist(),
         )
         replaced = {each.replaces for each in self.site.corrections if each.start.date() <= origin}
         points, skipped = {}, {}

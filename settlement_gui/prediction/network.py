@@ -63,7 +63,7 @@ class Network:
         best, best_error, since = self.weights, np.inf, 0
         for epoch, error in enumerate(self.epochs(x[used], y[used])):
             progress(epoch / self._design.epochs)
-            held_error = np.mean((self.predict(x[held]) - y[held]) ** 2)
+            held_error = float(np.mean((self.predict(x[held]) - y[held]) ** 2))
             since = 0 if held_error < best_error * 0.999 else since + 1
             if held_error < best_error:
                 best, best_error = self.weights, held_error
@@ -93,7 +93,7 @@ class Network:
         """Equations 8 to 12, with each weight's step proportional to its input, averaged over the rows."""
         inner, outer = self._slopes(output, hidden)
         parts = (x.T @ (inner * errors[:, None])).ravel(), (errors * outer) @ hidden, [errors @ outer]
-        return np.concatenate(parts, dtype=np.float32) / len(x)
+        return np.concatenate(parts, dtype=np.float32) / np.float32(len(x))
 
     def _descend(self, x: Singles, y: Singles) -> Iterator[float]:
         size = min(_BATCH_ROWS, max(1, len(y) // 24))

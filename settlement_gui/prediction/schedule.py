@@ -34,7 +34,7 @@ class Schedule:
         fields |= {
             name: column([STAGE_CODES.get(getattr(entry, name)) for entry in log]) for name in STAGE_FIELDS
         }
-        weather = column([entry.weather and WEATHER_CODES[entry.weather] for entry in log])[in_force]
+        weather = column([WEATHER_CODES[entry.weather] if entry.weather else None for entry in log])[in_force]
         # A row that gives only the weather says nothing about whether the works went to plan.
         says_works = ~np.isnan(np.array(list(fields.values()))).all(axis=0)
         planned = carried(np.where(says_works, column([entry.planned for entry in log]), np.nan))

@@ -13,7 +13,7 @@ from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.domain.table import Table
+from settlement_gui.domain.table import Table, Value
 from settlement_gui.prediction.equivalents import equivalents, greatest
 from settlement_gui.prediction.estimating import Pairs
 from settlement_gui.prediction.indirect import LEAST_PAIRS, IndirectModel
@@ -57,19 +57,19 @@ def validate(
     for name, values in model.predict(pairs.x[tested][:, variables]).items():
         estimates[name.label][tested] = values * pairs.unit_mm
     hidden = record.values.copy()
-    hidden[np.ix_(rows, tested)] = np.nan
+    hidden[np.ix_(np.array(rows), tested)] = np.nan
     estimates[Estimator.AUTO.label] = greatest(_followed(replace(record, values=hidden), rows, progress))
     estimates[_("No change")] = greatest(carried(hidden[rows]))
 
     measures = mean_absolute_error, mape, squared_correlation, r_squared
-    table_rows = [
+    table_rows: list[Sequence[Value]] = [
         (part, name, *(measure(values[known], measured[known]) for measure in measures))
         for part, chosen in parts.items()
         for name, values in estimates.items()
         if len(known := chosen[~np.isnan(values[chosen])])
     ]
     headings = [
-        _("Set"),
+        _("Data set"),
         _("Model"),
         _("Mean error (mm)"),
         _("MAPE (%)"),

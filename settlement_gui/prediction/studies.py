@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from settlement_gui.charts.chart import Bars, Chart, Curve, Line, Role
+from settlement_gui.charts.chart import Bars, Chart, Curve, Line, Mark, Role
 from settlement_gui.charts.outcome import Outcome
 from settlement_gui.domain.jobs import Progress, Refusal, quietly
 from settlement_gui.domain.language import _
@@ -121,7 +121,10 @@ class _Bench:
         """A curve of RMSE against one setting."""
         baseline = rmse(test.past_mm[:, 0], test.target_mm)
         x, y, _seconds = np.array(rows).T
-        marks = [Curve(_("The paper's network"), x, y), Line(_("No change"), Role.BASELINE, y=baseline)]
+        marks: list[Mark] = [
+            Curve(_("The paper's network"), x, y),
+            Line(_("No change"), Role.BASELINE, y=baseline),
+        ]
         best = min(rows, key=lambda row: row[1])
         summary = _("Lowest RMSE: {error:.2f} mm, at {best}. No change: {baseline:.2f} mm.").format(
             error=best[1], best=best[0], baseline=baseline
@@ -254,7 +257,7 @@ class _Bench:
         train = train.at_most(MOST_SAMPLES)
         cases = {_("Nothing"): (), **{group.label: (group,) for group in self.conditions.groups}}
         return self._comparison(
-            _("Left out"),
+            _("Input left out"),
             {name: self._predict(train, test, cases[name]) for name in self._each(list(cases))},
             test,
         )

@@ -18,7 +18,7 @@ _SHARE_PRIOR_MM2 = 10  # how much movement of the loop it takes to believe that 
 
 @dataclass(frozen=True)
 class Tuning:
-    """The only settings that were chosen on real records; tests/benchmarks/forecast_accuracy.py shows how."""
+    """The `accuracy` benchmark varies these, leaving one record out."""
 
     loop_sharpness: float = 8
     own_sharpness: float = 60

@@ -69,7 +69,7 @@ def _rows(
         "pit": site.pits[point.pit_id].name,
         "point": point.name,
         "time": None,
-        "state": standing and standing.state.label,
+        "state": standing.state.label if standing else None,
     }
     if start == stop:
         if start:

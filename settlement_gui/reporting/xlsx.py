@@ -1,6 +1,7 @@
 """Lays a report, or plain tables, out as a workbook."""
 
 import io
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -192,13 +193,8 @@ class _PartWriter:
                 for column in range(start + 2, end + 1):
                     self._put(column, None, style)
             if isinstance(value, str) and len(value) > 5:
-                lines = max(
-                    lines,
-                    sum(
-                        -(-max(_width(line), 1) * 1.08 // sum(self._widths[start:end]))
-                        for line in value.split("\n")
-                    ),
-                )  # type: ignore[assignment]
+                room = sum(self._widths[start:end]) / 1.08
+                lines = max(lines, sum(math.ceil(max(_width(line), 1) / room) for line in value.split("\n")))
         if lines > 1 or height:
             self._sheet.row_dimensions[self._row].height = min(max(height, 13.5 * lines + 4), 409)
 
@@ -230,7 +226,7 @@ class _PartWriter:
     def _chart(self, chart: Chart) -> None:
         """A native chart, which stays editable in Word. Its figures lie to the right of the printed area."""
         drawn = ScatterChart()
-        drawn.title, drawn.width, drawn.height = ILLEGAL_CHARACTERS_RE.sub("", chart.title), 18.5, 8.4
+        drawn.title, drawn.width, drawn.height = ILLEGAL_CHARACTERS_RE.sub("", chart.title), 18, 8
         curves = [mark for mark in chart.marks if isinstance(mark, Curve) and len(mark.x)]
         ends = (
             np.array([min(each.x[0] for each in curves), max(each.x[-1] for each in curves)])
@@ -275,6 +271,6 @@ class _PartWriter:
             chart.y_label,
             "maxMin" if chart.y_down else "minMax",
         )
-        drawn.x_axis.delete = drawn.y_axis.delete = drawn.title.overlay = drawn.y_axis.title.overlay = False  # type: ignore[attr-defined,union-attr]
+        drawn.x_axis.delete = drawn.y_axis.delete = drawn.title.overlay = drawn.y_axis.title.overlay = False  # type: ignore[union-attr]
         self._sheet.add_chart(drawn, f"A{self._row + 2}")
         self._row += _CHART_ROWS

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import repeat
 from typing import Any
 
@@ -136,7 +136,9 @@ def _columns(rows: NDArray[Any]) -> Readings:
 def _reading_key(key: Key) -> ReadingKey:
     time_s, point_id, depth_mm = key
     return ReadingKey(
-        point_id, np.datetime64(time_s, "s").item(), None if depth_mm == _NO_DEPTH else depth_mm / 1000
+        point_id,
+        datetime(1970, 1, 1) + timedelta(seconds=time_s),
+        None if depth_mm == _NO_DEPTH else depth_mm / 1000,
     )
 
 

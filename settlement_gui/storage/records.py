@@ -30,7 +30,9 @@ _KINDS: dict[type, tuple[str, Sequence[str]]] = {
     Setting: ("setting", ["name"]),
 }
 _ENCODER = msgspec.json.Encoder(enc_hook=lambda number: number.item())  # for NumPy's scalars
-_DECODERS = {name: msgspec.json.Decoder(kind) for kind, (name, _identity) in _KINDS.items()}
+_DECODERS: dict[str, msgspec.json.Decoder[Any]] = {
+    name: msgspec.json.Decoder(kind) for kind, (name, _identity) in _KINDS.items()
+}
 
 
 def kind_name(kind: type) -> str:

@@ -104,7 +104,7 @@ class Attention(QObject):
         stale = "" if session.as_of else staleness(live)
         put(
             "stale",
-            stale and f"{stale} {_('The forecast starts from that day, and every point is overdue.')}",
+            stale and f"{stale} {_('The forecast starts from that day.')}",
             style="caution",
         )
         missing = ", ".join(item.label for item in items_without_limits(live))

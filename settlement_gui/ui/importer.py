@@ -73,7 +73,7 @@ class Importer(QObject):
                 preview,
                 lambda found, adopts: self._store(found, adopts, new_path, extra_edits),
                 note,
-            ).open()
+            ).present(1180, 720)
 
         session.work(_("Reading"), read, show)
 

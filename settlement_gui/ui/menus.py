@@ -86,7 +86,7 @@ class Menus(QObject):
         add(
             "report",
             _("Daily report…"),
-            lambda: ReportDialog(window, self._session).open(),
+            lambda: ReportDialog(window, self._session).present(560),
             "Ctrl+R",
             "report",
         ).setIconText(_("Daily report"))
@@ -120,7 +120,11 @@ class Menus(QObject):
         )
         self._menu.addSeparator()
         add(
-            "limits", _("Control values…"), lambda: LimitsDialog(window, session).open(), "Ctrl+L", "limits"
+            "limits",
+            _("Control values…"),
+            lambda: LimitsDialog(window, session).present(900, 420),
+            "Ctrl+L",
+            "limits",
         ).setIconText(_("Control values"))
         add("settings", _("Project settings…"), lambda: edit_settings(window, session))
         add(
@@ -221,7 +225,7 @@ class Menus(QObject):
 
     def _remove_selection(self) -> None:
         pits, points = self._window.tree.chosen()
-        if names := [each.name for each in (*pits, *points)]:
+        if names := [pit.name for pit in pits] + [point.name for point in points]:
             text = _("Remove {names}, with all their readings? You can undo this.").format(
                 names=", ".join(names[:8]) + (" …" if len(names) > 8 else "")
             )
@@ -248,4 +252,4 @@ class Menus(QObject):
         form.explain(
             _("Preferences and the error log are in {path}").format(path=self._session.preferences.folder)
         )
-        form.open()
+        form.present()

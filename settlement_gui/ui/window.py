@@ -61,16 +61,10 @@ class Window(QMainWindow):
         ):
             self.pages[name] = page
             self.tabs.addTab(page, title)
-        self.tabs.setMinimumSize(400, 240)
+        self.tabs.setMinimumSize(400, 140)
         for source in (overview, self.alerts):
             source.point_opened.connect(lambda: self.show_page("point"))
-        # These two pages follow the selection themselves.
-        self.tree.point_opened.connect(
-            lambda: (
-                self.tabs.currentWidget() in (self.pages["readings"], self.pages["works"])
-                or self.show_page("point")
-            )
-        )
+        self.tree.point_opened.connect(self._show_point)
 
         side = panel(column(self.search, (self.tree, 1), margin=6, spacing=4), "side")
         self._columns = split((side, 1), (self.tabs, 1), (self.alerts, 1), across=True)
@@ -108,12 +102,19 @@ class Window(QMainWindow):
         self.show_page("overview")
         self._retitle()
 
+    def _show_point(self) -> None:
+        """Readings and Works follow the selection themselves."""
+        if self.tabs.currentWidget() not in (self.pages["readings"], self.pages["works"]):
+            self.show_page("point")
+
     def _retitle(self) -> None:
-        project, settings = self.session.project, self.session.live.settings
-        name = project and " ".join(
-            [settings.title or project.path.stem, *([_("(simulated data)")] if settings.simulated else [])]
-        )
-        self.setWindowTitle(" — ".join(filter(None, (name, _("Settlement")))).replace("[*]", "[*][*]"))
+        project, settings, title = self.session.project, self.session.live.settings, _("Settlement")
+        if project:
+            name = (
+                f"{settings.title or project.path.stem} {_('(simulated data)') if settings.simulated else ''}"
+            )
+            title = f"{name.strip()} — {title}"
+        self.setWindowTitle(title.replace("[*]", "[*][*]"))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
@@ -125,7 +126,7 @@ class Window(QMainWindow):
         ].suffix.lower() == SUFFIX else self.importer.take(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.centralWidget().setFocus()  # commits a cell that is still being typed in
+        self.tabs.setFocus()  # commits a cell that is still being typed in
         self.session.preferences.set("geometry", self.saveGeometry())
         self.session.preferences.set("columns", self._columns.saveState())
         self.hide()

@@ -101,7 +101,7 @@ def accuracy(
     headings = [
         _("Model"),
         _("Days ahead"),
-        _("Readings"),
+        _("Readings scored"),
         _("Mean error (mm)"),
         _("No change (mm)"),
         _("In the 90% band (%)"),

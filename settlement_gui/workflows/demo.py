@@ -18,7 +18,7 @@ from settlement_gui.reporting.saving import save
 from settlement_gui.storage.backups import back_up
 from settlement_gui.storage.project import Project
 
-DEMO_SEED = 3
+DEMO_SEED = 0
 
 
 @cache

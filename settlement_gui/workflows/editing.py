@@ -97,7 +97,7 @@ class Entry(NamedTuple):
 
 def number_in(text: str) -> float:
     number = typed_number(text)
-    readings = {each for each in number[:2] if np.isfinite(each)} if number else set()  # type: ignore[call-overload]
+    readings = {each for each in number[:2] if np.isfinite(each)} if number else set()
     if number and (len(readings) == 1 or ("." in text and readings)):
         return number.with_point if np.isfinite(number.with_point) else number.with_comma
     raise Refusal(_("“{text}” is not clearly a number.").format(text=text))

@@ -32,5 +32,5 @@ def act_on_alerts(parent: QWidget, session: Session, alerts: Sequence[OpenAlert]
     text = form.passage(_("Reason") if action is Action.CLOSED else _("Action taken"))
     if action is Action.CLOSED:
         form.explain(_("A closed alert is raised again if it worsens."))
-    form.open()
+    form.present()
     text.setFocus()

@@ -30,7 +30,7 @@ def exclude(parent: QWidget, session: Session, keys: Sequence[ReadingKey], is_ex
         )
     )
     reason = form.text(_("Reason"))
-    form.open()
+    form.present()
 
 
 def shift(
@@ -62,7 +62,7 @@ def shift(
     points = form.pick(_("Points"), options, selected if len(selected) > 1 else loop)
     amount = form.number(_("Add ({unit})").format(unit=loop[0].item.unit), None, is_signed=True)
     reason = form.text(_("Reason"))
-    form.open()
+    form.present()
 
 
 def link(parent: QWidget, session: Session, points: Sequence[Point], current: ReadingKey | None) -> None:
@@ -87,7 +87,7 @@ def link(parent: QWidget, session: Session, points: Sequence[Point], current: Re
     lost = form.pick(_("Lost point"), options, current and session.site.points[current.point_id])
     new = form.pick(_("New point"), options, points[-1])
     reason = form.text(_("Reason"))
-    form.open()
+    form.present()
 
 
 def review(parent: QWidget, session: Session) -> None:
@@ -95,7 +95,7 @@ def review(parent: QWidget, session: Session) -> None:
     rows = []
     for each in site.corrections:
         pit, item, name = site.key_of(each.point_id)
-        lost = site.points[each.replaces].name if each.replaces in site.points else ""
+        lost = site.points[each.replaces].name if each.replaces and each.replaces in site.points else ""
         rows.append(
             (pit, name, each.start, site.shown_sign(item) * each.offset, lost, each.reason, each.author)
         )

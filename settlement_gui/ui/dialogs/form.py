@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
-from settlement_gui.ui.widgets.basics import DayEdit, Picker, column, label
+from settlement_gui.ui.widgets.basics import DayEdit, Picker, column, label, scrolling
 from settlement_gui.workflows.editing import number_in
 
 Field = TypeVar("Field", bound=QWidget)
@@ -43,7 +43,7 @@ class NumberEdit(QLineEdit):
 
 
 class Form(QDialog):
-    """Open it with `open()`. It closes once `submit` returns, and stays if that raises a Refusal."""
+    """Show it with `present()`. It closes once `submit` returns, and stays if that raises a Refusal."""
 
     def __init__(
         self, parent: QWidget, title: str, action: str = "", submit: Callable[[], object] = lambda: None
@@ -51,7 +51,7 @@ class Form(QDialog):
         super().__init__(parent.window())
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(420)
+        self._window: QWidget = getattr(parent.window(), "_window", parent.window())
         self.submit, self.fields = submit, dict[str, Any]()
         self.problem = label("", "error", wraps=True)
         self.problem.hide()
@@ -65,8 +65,18 @@ class Form(QDialog):
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         self.body = column()
-        self.setLayout(column((self.body, 1), self.problem, self.buttons, margin=14, spacing=10))
+        self._scroller = scrolling(self.body)
+        self.setLayout(column((self._scroller, 1), self.problem, self.buttons, margin=14, spacing=10))
         self._rows: QFormLayout | None = None
+
+    def present(self, width: int = 0, height: int = 0) -> None:
+        """As large as it needs or is asked to be, but never larger than the window."""
+        room = self._window.size()
+        width = max(width, self.body.minimumSize().width() + 44, 440)
+        needed = self.body.totalMinimumHeightForWidth(width - 28) if self.body.hasHeightForWidth() else 0
+        height = height or max(needed, self.body.sizeHint().height()) + self.buttons.sizeHint().height() + 46
+        self.resize(min(width, room.width() - 10), min(height, room.height() - 10))
+        self.open()
 
     def accept(self) -> None:
         if self.attempt(self.submit):
@@ -83,6 +93,8 @@ class Form(QDialog):
 
     def complain(self, error: Exception) -> None:
         self.problem.setText(str(error))
+        if self.problem.isHidden():
+            self.resize(self.width(), self.height() + self.problem.heightForWidth(self.width() - 28) + 10)
         self.problem.show()
 
     def put(self, part: QWidget | QLayout, stretch: int = 0) -> None:
@@ -141,5 +153,5 @@ def confirm(
     form.action.setDefault(False)
     form.action.setAutoDefault(False)
     form.rejected.connect(no)
-    form.open()
+    form.present()
     form.action.setDefault(False)

@@ -18,5 +18,4 @@ def show_guide(parent: QWidget) -> None:
     browser.document().setDocumentMargin(16)
     browser.setMarkdown(folder.joinpath(f"{current_language()}.md").read_text(encoding="utf-8"))
     form.put(browser, 1)
-    form.resize(min(1000, parent.window().width() - 30), parent.window().height() - 40)
-    form.show()
+    form.present(1000, 900)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -129,7 +130,6 @@ class ImportPreview(Form):
         self.tabs.currentChanged.connect(self._show_sheet)
         self.lines.currentRowChanged.connect(self._point_at)
         self.finished.connect(lambda: self._job and self._job.cancel())
-        self.resize(min(1180, parent.window().width() - 30), min(700, parent.window().height() - 30))
         self._show_all()
         self.files.setCurrentRow(0)
         self.action.setFocus()
@@ -173,7 +173,7 @@ class ImportPreview(Form):
             QMenu(self),
         )
         for role in _MARKABLE:
-            menu.addAction(role.label, lambda role=role: self.mark(role))
+            menu.addAction(role.label, partial(self.mark, role))
         menu.addSeparator()
         menu.addAction(_("Clear the marks"), lambda: self.correct("sheet", marks=None))
         made.setMenu(menu)

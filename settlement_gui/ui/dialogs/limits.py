@@ -122,7 +122,7 @@ class SuggestedLimits(Form):
 
 def ask_for_missing(parent: QWidget, session: Session) -> None:
     if items := items_without_limits(session.live):
-        SuggestedLimits(parent, session, items).open()
+        SuggestedLimits(parent, session, items).present(700)
 
 
 def _table(site: Snapshot, title: str, values: Sequence[ControlValue]) -> Table:
@@ -172,9 +172,7 @@ class LimitsDialog(Form):
             (_("Add…"), lambda: edit_limit(self, session)),
             (
                 _("Edit…"),
-                lambda: [
-                    edit_limit(self, session, self._values[place]) for place in self.view.chosen_rows[:1]
-                ],
+                self._edit_chosen,
             ),
             (
                 _("Withdraw"),
@@ -192,7 +190,7 @@ class LimitsDialog(Form):
                     session,
                     items_without_limits(session.live)
                     or list(dict.fromkeys(p.item for p in session.live.points.values())),
-                ).open(),
+                ).present(700),
             ),
             (
                 _("History…"),
@@ -202,9 +200,12 @@ class LimitsDialog(Form):
             ),
         ):
             self.buttons.addButton(button(text, action), QDialogButtonBox.ButtonRole.ResetRole)
-        self.resize(min(900, parent.window().width() - 40), 420)
         session.changed.connect(self._refresh)
         self._refresh()
+
+    def _edit_chosen(self) -> None:
+        for place in self.view.chosen_rows[:1]:
+            edit_limit(self, self._session, self._values[place])
 
     def _refresh(self) -> None:
         site = self._session.live
@@ -266,8 +267,15 @@ def edit_limit(parent: QWidget, session: Session, value: ControlValue | None = N
         if not any(given.values()) or not author.text().strip():
             raise Refusal(_("Give at least one control value, and your name."))
         day = start.value if is_dated.isChecked() else None
+        pit_id, point_id = scope.value
         new = ControlValue(
-            item.value, *scope.value, day, **given, source=source.text().strip(), author=author.text().strip()
+            item.value,
+            pit_id,
+            point_id,
+            day,
+            **given,
+            source=source.text().strip(),
+            author=author.text().strip(),
         )
         # Giving an undated value a date adds a change from that day. The value before it stays in force until then.
         is_moved = value and (new.start is None or value.start is not None)
@@ -286,4 +294,4 @@ def edit_limit(parent: QWidget, session: Session, value: ControlValue | None = N
     source, author = form.text(_("Source"), old.source), form.text(_("Your name"), session.preferences.author)
     item.currentIndexChanged.connect(offer_scopes)
     offer_scopes()
-    form.open()
+    form.present()

@@ -57,7 +57,6 @@ class ReportDialog(Form):
         for changed in (self.period.currentIndexChanged, self.first.dateChanged, self.last.dateChanged):
             changed.connect(self._follow_dates)
         self._follow_dates()
-        self.resize(560, 0)
 
     def _follow_dates(self) -> None:
         self.first.setEnabled(self.period.value is None)

@@ -71,7 +71,7 @@ def edit_settings(parent: QWidget, session: Session) -> None:
     colours = [_ColourButton(level.label, old.level_colours[level.rank]) for level in Level]
     form.add(_("Colours"), panel(row(*colours)))
     form.explain(_("Red starts at 100%. Leave a level blank to do without it."))
-    form.open()
+    form.present()
 
 
 def edit_preferences(parent: QWidget, preferences: Preferences, restyle: Callable[[], object]) -> None:
@@ -101,4 +101,4 @@ def edit_preferences(parent: QWidget, preferences: Preferences, restyle: Callabl
         [(_("As the system"), "system"), (_("Light"), "light"), (_("Dark"), "dark")],
         preferences.get("theme"),
     )
-    form.open()
+    form.present()

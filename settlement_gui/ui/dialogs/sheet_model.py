@@ -70,7 +70,7 @@ class SheetModel(GridModel):
             self.tints[np.clip(rows, -1, len(sheet.cells)), np.clip(columns, -1, sheet.width)] = colour
 
         def tint_places(places: Iterable[Place], colour: Tint) -> None:
-            tint(*np.array(list(places), int).reshape(-1, 2).T, colour)  # type: ignore[call-arg]
+            tint(*np.array(list(places), int).reshape(-1, 2).T, colour)
 
         for table in (each for each in proposal.tables if each.sheet == sheet.name):
             tint_places(table.key_places, Tint.KEY)

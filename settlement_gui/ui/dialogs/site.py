@@ -81,8 +81,7 @@ def edit_pit(parent: QWidget, session: Session, pit: Pit | None = None) -> None:
         ", ".join(f"{held[number].design_kn:g}" for number in sorted(held)),
     )
     struts.setPlaceholderText("3000, 4500, 4000")
-    form.resize(600, 0)
-    form.open()
+    form.present(620)
 
 
 def edit_point(
@@ -120,7 +119,7 @@ def edit_point(
         [("", None), *((str(each), each) for each in range(1, max(10, (old.strut_level or 0) + 1)))],
         old.strut_level,
     )
-    return form.open()
+    return form.present()
 
 
 def edit_points(parent: QWidget, session: Session, points: Sequence[Point]) -> None:
@@ -147,4 +146,4 @@ def edit_points(parent: QWidget, session: Session, points: Sequence[Point]) -> N
     )
     structure = form.text(_("Structure"))
     level = form.pick(_("Strut level"), [("", None), *((str(each), each) for each in range(1, 10))], None)
-    form.open()
+    form.present()

@@ -32,9 +32,5 @@ def show_table(
     form.put(view, 1)
     form.fields["table"] = view
     form.buttons.addButton(button(_("Export to Excel…"), view.export), QDialogButtonBox.ButtonRole.ResetRole)
-    form.resize(
-        min(max(110 * len(table.headings), 620), parent.window().width() - 40),
-        min(200 + 26 * len(table.rows), 480),
-    )
     view.show_table(table)
-    form.open()
+    form.present(max(110 * len(table.headings), 620), min(220 + 26 * len(table.rows), 520))

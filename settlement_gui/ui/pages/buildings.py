@@ -59,7 +59,7 @@ class BuildingsPage(Page):
         self.tabs = QTabWidget(documentMode=True)
         self._shown: object = None
         for title, layout in (
-            (_("Settlement"), column(self.summary, (self.settlement, 1))),
+            (_("Settlement and tilt"), column(self.summary, (self.settlement, 1))),
             (
                 _("Measured and estimated"),
                 column(row(*options.values(), STRETCH, spacing=4), (self.validation, 1)),
@@ -153,7 +153,7 @@ class BuildingsPage(Page):
             session.work(
                 "",
                 lambda _progress: structures.variable_charts(site, structure.pit_id),
-                lambda found: self._shown is shown and self._show_variables(*found),
+                lambda found: self._show_variables(*found) if self._shown is shown else None,
             )
         elif self.hole.value:
             self.deflection.show_chart(charts.deflection_chart(site, self.hole.value))

@@ -19,7 +19,7 @@ from settlement_gui.domain.standing import Standing
 from settlement_gui.domain.table import Table, Value
 from settlement_gui.ui import theme
 from settlement_gui.ui.pages.page import Page
-from settlement_gui.ui.widgets.basics import STRETCH, Picker, ask_path, column, label, panel, row, split, tool
+from settlement_gui.ui.widgets.basics import Picker, ask_path, column, label, panel, row, split, tool
 from settlement_gui.ui.widgets.grids import TableView
 from settlement_gui.ui.widgets.plan_view import PlanView
 
@@ -44,7 +44,7 @@ class OverviewPage(Page):
         for each in self.counts.values():
             each.setMinimumWidth(48)
             each.toggled.connect(self._show_ranking)
-        self.when = Picker(picked=self._show_plan)
+        self.when, self.zoom = Picker(picked=self._show_plan), Picker(picked=self._zoom)
         self.plan, self.ranking, self._caption = (
             PlanView(self.session),
             TableView(self.session),
@@ -57,6 +57,11 @@ class OverviewPage(Page):
         self.plan.placed.connect(
             lambda thing_id, place: self.session.edit(
                 Edit(_("Arrange the plan"), [placement(thing_id, place)])
+            )
+        )
+        self.plan.pit_opened.connect(
+            lambda pit_id: self.zoom.setCurrentIndex(
+                list(self.session.site.pits).index(pit_id) + 1 if pit_id else 0
             )
         )
         self.ranking.row_chosen.connect(lambda place: self.session.select([self._ranked[place].point_id]))
@@ -77,8 +82,8 @@ class OverviewPage(Page):
         )
         head = row(
             self.when,
+            self.zoom,
             (self._caption, 1),
-            STRETCH,
             self.arrange,
             drawing,
             tool("fit", _("Show all of it"), self.plan.fit),
@@ -102,6 +107,14 @@ class OverviewPage(Page):
         self.when.offer(
             [(_("Now"), False), (_("In {days} days").format(days=site.settings.horizon_days), True)]
         )
+        self.zoom.offer([(_("All pits"), None), *((pit.name, pit.id) for pit in site.pits.values())])
+        self.zoom.setVisible(len(site.pits) > 1)
+        self._zoom()
+
+    def _zoom(self) -> None:
+        if self.plan.only_pit != self.zoom.value:
+            self.plan.only_pit = self.zoom.value
+            self.plan.fit()
         self._show_plan()
         self._show_ranking()
 
@@ -113,7 +126,7 @@ class OverviewPage(Page):
             self._laid_out_from, plan = inputs, site_plan(site)
             stored = placed.get(_DRAWING)
             self.plan.drawing = stored and (
-                QImage.fromData(base64.b64decode(stored["jpeg"]), "JPEG"),
+                QImage.fromData(base64.b64decode(stored["jpeg"]), "JPEG"),  # type: ignore[arg-type]
                 QRectF(*stored["box_m"]),
             )
         self.plan.show_plan(
@@ -141,7 +154,10 @@ class OverviewPage(Page):
     def _show_ranking(self) -> None:
         site, wanted = self.session.site, [state for state, each in self.counts.items() if each.isChecked()]
         self._ranked = [
-            each for each in self.session.assessment.standings.values() if not wanted or each.state in wanted
+            each
+            for each in self.session.assessment.standings.values()
+            if (not wanted or each.state in wanted)
+            and self.zoom.value in (None, site.points[each.point_id].pit_id)
         ]
         days = site.settings.horizon_days
         headings = [
@@ -229,7 +245,7 @@ class OverviewPage(Page):
             paper.fill(Qt.GlobalColor.white)
             with QPainter(paper) as painter:
                 painter.drawImage(0, 0, image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation))
-            paper.save(buffer, "JPEG", 80)  # type: ignore[call-overload]
+            paper.save(buffer, "JPEG", 80)
             height_m = width_m * size.height() / size.width()
             box_m = [middle.x() - width_m / 2, middle.y() - height_m / 2, width_m, height_m]
             return Edit(

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLayout, QStackedWidget
 
 from settlement_gui.domain.language import _
 from settlement_gui.ui.session import Session
-from settlement_gui.ui.widgets.basics import label, panel
+from settlement_gui.ui.widgets.basics import label, scrolling
 
 
 class Page(QStackedWidget):
@@ -50,7 +50,7 @@ class Page(QStackedWidget):
             self._is_built = True
             layout = self.build()
             layout.setContentsMargins(10, 8, 10, 8)
-            self.addWidget(panel(layout))
+            self.addWidget(scrolling(layout))
         self.setCurrentIndex(0 if self.hint.text() else 1)
         if not self.hint.text():
             self.refresh()

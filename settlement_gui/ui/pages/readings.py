@@ -5,7 +5,7 @@ from datetime import datetime, time, timedelta
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLayout, QMenu, QPushButton
 
-from settlement_gui.domain.edit import Edit, ReadingKey, ReadingRevision
+from settlement_gui.domain.edit import ReadingKey, ReadingRevision
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
@@ -92,8 +92,8 @@ class ReadingsPage(Page):
             if each == point:
                 self._go_to(place, len(self.model.sheet.times) - 1)
                 break
-        for each in (self._add, self._correct):
-            each.setEnabled(not self.session.as_of)
+        for control in (self._add, self._correct):
+            control.setEnabled(not self.session.as_of)
 
     def _show_sheet(self, item: Item | None = None) -> None:
         site, before = self.session.site, self.model.shape
@@ -134,11 +134,13 @@ class ReadingsPage(Page):
             self,
             _("New survey"),
             _("Add the column"),
-            lambda: self.add_survey(datetime.combine(day.value, clock.time().toPython())),
-        )  # type: ignore[arg-type]
+            lambda: self.add_survey(
+                datetime.combine(day.value, time(clock.time().hour(), clock.time().minute()))
+            ),
+        )
         day = form.day(_("Date"), site.today + timedelta(site.settings.simulated))
         clock = form.clock(_("Time, if read twice a day"), time())
-        form.open()
+        form.present()
 
     def add_survey(self, when: datetime) -> None:
         self._new_times.append(when)
@@ -147,20 +149,19 @@ class ReadingsPage(Page):
         self.grid.setFocus()
 
     def _store(self, entries: list[editing.Entry]) -> None:
-        def store(edit: Edit) -> None:
-            self.session.edit(edit)
-
         try:
             edit, doubts = editing.entered(self.session.live, entries, self.quantity.value is Quantity.LEVEL)
         except Refusal as refusal:
             self.session.failed.emit(refusal)
             return self._show_sheet()
         if not doubts:
-            return store(edit)
+            return self.session.edit(edit)
         text = "\n".join(
             [*doubts[:8], *(["…"] if len(doubts) > 8 else []), "", _("That is more than usual. Is it right?")]
         )
-        return confirm(self, _("Check the entry"), text, _("Store it"), lambda: store(edit), self._show_sheet)
+        return confirm(
+            self, _("Check the entry"), text, _("Store it"), lambda: self.session.edit(edit), self._show_sheet
+        )
 
     def _chosen_keys(self) -> list[ReadingKey]:
         sheet = self.model.sheet

@@ -89,7 +89,7 @@ class WorksPage(Page):
         self._start_over()
         for place in range(len(COLUMNS) - 1):
             self.grid.setColumnWidth(
-                place, self.fontMetrics().horizontalAdvance("0") * (8 if place < 3 else 11) + 10
+                place, self.fontMetrics().horizontalAdvance("0") * (6 if place < 3 else 8) + 16
             )
 
     def _start_over(self) -> None:
@@ -183,4 +183,4 @@ class WorksPage(Page):
             [("", None), *((_(text), name) for name, text in STAGE_FIELDS.items())],
             None,
         )
-        form.open()
+        form.present()

@@ -109,8 +109,12 @@ class WorksModel(GridModel):
             is_news = held is Stage.ONGOING or (
                 held is not Stage.NOT_STARTED and held != getattr(self._in_force[row], field, None)
             )
-            return QColor(theme.colours().faint) if does_carry and not is_news else None
-        return _text(held if role == DISPLAY else given)
+            return (
+                QColor(theme.colours().muted).lighter(75 if theme.is_dark() else 135)
+                if does_carry and not is_news
+                else None
+            )
+        return _text(given) if role == EDIT else "–" if held is Stage.NOT_STARTED else _text(held)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if role != DISPLAY:
@@ -156,8 +160,10 @@ class WorksModel(GridModel):
                 if field != "planned" or text.strip()
             ]
         except Refusal as refusal:
-            return self.refused.emit(refusal)
-        return self.entered.emit(values) if self.is_editable else None
+            self.refused.emit(refusal)
+        else:
+            if self.is_editable:
+                self.entered.emit(values)
 
     def as_table(self) -> Callable[[], Table]:
         rows = [
@@ -191,11 +197,9 @@ class WorksDelegate(TypingDelegate):
             return super().createEditor(parent, option, index)
         editor = Picker([(_text(each), _text(each)) for each in options], index.data(EDIT))
         editor.setParent(parent)
+        editor.activated.connect(lambda: self.commitData.emit(editor))
         editor.activated.connect(
-            lambda: (
-                self.commitData.emit(editor),
-                self.closeEditor.emit(editor, QStyledItemDelegate.EndEditHint.NoHint),
-            )
+            lambda: self.closeEditor.emit(editor, QStyledItemDelegate.EndEditHint.NoHint)
         )
         return editor
 

@@ -173,8 +173,8 @@ class AlertsPanel(QWidget):
         self.list.activated.connect(self._open)
         self._buttons = [
             button(_("Acknowledge"), lambda: self.act(Action.ACKNOWLEDGED)),
-            button(_("Note"), lambda: self.act(Action.NOTED)),
-            button(_("Close"), lambda: self.act(Action.CLOSED)),
+            button(_("Add note"), lambda: self.act(Action.NOTED)),
+            button(_("Close it"), lambda: self.act(Action.CLOSED)),
         ]
         self.list.selectionModel().selectionChanged.connect(self._enable)
         head = row(

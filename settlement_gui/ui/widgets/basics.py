@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QPushButton,
+    QScrollArea,
     QSplitter,
     QToolButton,
     QVBoxLayout,
@@ -84,6 +85,25 @@ def panel(layout: QLayout, style: str = "") -> QWidget:
     made = QWidget(objectName=style)
     made.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
     made.setLayout(layout)
+    return made
+
+
+class _Content(QWidget):
+    def hasHeightForWidth(self) -> bool:
+        """Else a wrapping label makes a scroll area give everything its preferred height, not its least."""
+        return False
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    """Scrolls only on a screen too small for it."""
+    content, made = (
+        _Content(),
+        QScrollArea(
+            widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus
+        ),
+    )
+    content.setLayout(row(panel(layout)))
+    made.setWidget(content)
     return made
 
 

@@ -190,9 +190,9 @@ class ChartView(QFrame):
         elif isinstance(mark, Line):
             is_level = mark.y is not None
             options = {
-                "position": 0.01 if is_level else 0.5,
+                "position": 0.5 if not is_level else 0.01 if self.chart.time_axis else 0.99,
                 "color": look.colour,
-                "anchors": [(0, 1), (0, 1)] if is_level else [(0, 0.5), (1, 0.5)],
+                "anchors": [(int(not self.chart.time_axis), 1)] * 2 if is_level else [(0, 0.5), (1, 0.5)],
             }
             text = mark.label.replace("{", "{{").replace("}", "}}")
             yield pg.InfiniteLine(

@@ -5,7 +5,14 @@ import io
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionRange,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QGuiApplication, QIcon, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStyledItemDelegate, QTableView, QWidget
 
@@ -116,9 +123,13 @@ class Grid(QTableView):
         if hint is QStyledItemDelegate.EndEditHint.SubmitModelCache and below.isValid():
             self.setCurrentIndex(below)
 
+    def _spans(self) -> list[QItemSelectionRange]:
+        selection = self.selectionModel().selection()
+        return [selection.at(place) for place in range(selection.count())]
+
     def block(self) -> tuple[list[int], list[int]]:
         """The rows and the columns that have a selected cell."""
-        spans = list(self.selectionModel().selection())
+        spans = self._spans()
         return sorted({r for s in spans for r in range(s.top(), s.bottom() + 1)}), sorted(
             {c for s in spans for c in range(s.left(), s.right() + 1)}
         )
@@ -161,7 +172,7 @@ class Grid(QTableView):
             self._model.enter(rows[0], columns[0], [[""] * len(columns)] * len(rows))
 
     def _is_solid(self, rows: list[int], columns: list[int]) -> bool:
-        area = sum(span.width() * span.height() for span in self.selectionModel().selection())
+        area = sum(span.width() * span.height() for span in self._spans())
         return area == (rows[-1] - rows[0] + 1) * (columns[-1] - columns[0] + 1)
 
     def export(self) -> None:
@@ -252,11 +263,11 @@ class TableView(Grid):
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.setSortingEnabled(True)
         self.activated.connect(lambda index: self.row_opened.emit(self._rows.order[index.row()]))
-        self.selectionModel().currentRowChanged.connect(
-            lambda index: (
-                index.isValid() and self.hasFocus() and self.row_chosen.emit(self._rows.order[index.row()])
-            )
-        )
+        self.selectionModel().currentRowChanged.connect(self._choose)
+
+    def _choose(self, index: QModelIndex) -> None:
+        if index.isValid() and self.hasFocus():
+            self.row_chosen.emit(self._rows.order[index.row()])
 
     @property
     def table(self) -> Table:
@@ -287,7 +298,7 @@ class TableView(Grid):
                     metrics.horizontalAdvance(text)
                     for text in (*heading.split("\n"), *(table.text(row[c], c) for row in table.rows[:40]))
                 )
-                + 22,
+                + 24,
                 620,
             )
             for c, heading in enumerate(table.headings)

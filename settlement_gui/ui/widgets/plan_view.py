@@ -20,6 +20,7 @@ _KEY_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: 1j, Qt.Ke
 
 class PlanView(QWidget):
     point_opened = Signal(object)
+    pit_opened = Signal(object)  # its id, or None for the whole site
     placed = Signal(object, object)  # a point's or pit's id, and where it was dropped
 
     def __init__(self, session: Session) -> None:
@@ -28,6 +29,7 @@ class PlanView(QWidget):
         self.plan, self.states = Plan((), {}, True), dict[int, State]()
         self.drawing: tuple[QImage, QRectF] | None = None  # an image, and the metres that it covers
         self.is_arranging = False
+        self.only_pit: int | None = None  # the one to fit in view
         self._centre, self._px_per_m, self._is_fitted = 0j, 1.0, True
         self._ids, self._places = list[int](), np.zeros(0, complex)
         self._pressed: complex | None = None
@@ -43,18 +45,21 @@ class PlanView(QWidget):
         self.fit() if self._is_fitted and not self.is_arranging else self.update()
 
     def bounds(self) -> QRectF:
-        """Of everything on the plan, in metres, with y upward."""
-        corners = [
-            corner for outline in self.plan.outlines for corner in outline.corners(outline.strong_zone_m)
-        ]
-        places = np.concatenate([self._places, corners or [0j]])
+        """Of the pit in view, or of everything, in metres with y upward."""
+        points = self._session.site.points
+        outlines = [each for each in self.plan.outlines if self.only_pit in (None, each.pit.id)]
+        corners = [corner for outline in outlines for corner in outline.corners(4)]
+        is_shown = np.array(
+            [each in points and self.only_pit in (None, points[each].pit_id) for each in self._ids], bool
+        )
+        places = np.concatenate([self._places[is_shown], corners or [0j]])
         return QRectF(
             QPointF(places.real.min(), places.imag.min()),
             QPointF(places.real.max() + 1, places.imag.max() + 1),
         )
 
     def fit(self) -> None:
-        box = self.bounds().united(self.drawing[1]) if self.drawing else self.bounds()
+        box = self.bounds().united(self.drawing[1]) if self.drawing and not self.only_pit else self.bounds()
         self._centre, self._is_fitted = complex(box.center().x(), box.center().y()), True
         self._px_per_m = max(
             min((self.width() - 24) / box.width(), (self.height() - 24) / box.height()), 1e-6
@@ -139,17 +144,19 @@ class PlanView(QWidget):
         distances = np.abs(self.pixels(self._places) - at)
         return self._ids[int(distances.argmin())] if len(distances) and distances.min() <= _REACH_PX else None
 
+    def _outline_at(self, event: QMouseEvent) -> Outline | None:
+        at, rule = event.position(), Qt.FillRule.OddEvenFill
+        return next(
+            (each for each in self.plan.outlines if self._polygon(each.corners()).containsPoint(at, rule)),
+            None,
+        )
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = _complex(event)
         if point_id := self._point_at(self._pressed):
             self._session.select([point_id])
         if self.is_arranging:
-            inside = (
-                each
-                for each in self.plan.outlines
-                if self._polygon(each.corners()).containsPoint(event.position(), Qt.FillRule.OddEvenFill)
-            )
-            self._dragged = point_id or next(inside, None)
+            self._dragged = point_id or self._outline_at(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         at = _complex(event)
@@ -179,7 +186,12 @@ class PlanView(QWidget):
         self._pressed, self._dragged, self._drag_m = None, None, 0j
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.point_opened.emit(point_id) if (point_id := self._point_at(_complex(event))) else self.fit()
+        if point_id := self._point_at(_complex(event)):
+            self.point_opened.emit(point_id)
+        else:
+            outline = self._outline_at(event)
+            self.pit_opened.emit(outline.pit.id if outline else None)
+            self.fit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._zoom(

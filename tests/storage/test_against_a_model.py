@@ -1,0 +1,113 @@
+"""Random runs of import, edit, undo, merge and reopen on two copies, checked against plain dictionaries."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
+
+from settlement_gui.domain.edit import ReadingKey
+from settlement_gui.importing.findings import Request
+from settlement_gui.storage.project import Project
+from settlement_gui.workflows import editing, importing
+from tests.sites import START, contents, day, moment, point, site, stored
+
+NAMES = ("P1", "P2")
+SIDES, DAYS = st.integers(0, 1), st.integers(0, 2)
+
+
+class TwoCopies(RuleBasedStateMachine):
+    """Every value that is written is new, so the model needs no notion of history: only of what changed since the last merge."""
+
+    def __init__(self):
+        super().__init__()
+        self.folder, self.count = Path(tempfile.mkdtemp()), 0
+        first = stored(site({name: [-1.0] for name in NAMES}), self.folder / "0.pitproj")
+        self.projects = [first, Project(shutil.copy(first.path, self.folder / "1.pitproj"))]
+        self.models = [{(name, 0): -1.0 for name in NAMES} for _side in range(2)]
+        self.touched, self.undoable = [set(), set()], [[], []]
+
+    def teardown(self):
+        shutil.rmtree(self.folder)
+
+    def fresh_value(self):
+        self.count += 1
+        return -1 - self.count / 8
+
+    def write(self, side, edits, values):
+        self.undoable[side].append((self.projects[side].apply(edits), dict(self.models[side])))
+        self.models[side] |= values
+        self.touched[side] |= values.keys()
+
+    @rule(side=SIDES, days=DAYS, names=st.sets(st.sampled_from(NAMES), min_size=1))
+    def import_report(self, side, days, names):
+        values = {(name, days): self.fresh_value() for name in sorted(names)}
+        path = self.folder / "report.csv"
+        path.write_text(
+            "pit,point,item,time,value\n"
+            + "".join(f"A,{name},ground,{day(days)},{value}\n" for (name, _), value in values.items())
+        )
+        self.write(side, importing.preview(self.projects[side], {path: Request()}).edits, values)
+
+    @rule(side=SIDES, days=DAYS, name=st.sampled_from(NAMES))
+    def type_reading(self, side, days, name):
+        value = self.fresh_value()
+        entry = editing.Entry(ReadingKey(point(name).id, moment(days)), str(value))
+        self.write(
+            side, [editing.entered(self.projects[side].snapshot(), [entry], False)[0]], {(name, days): value}
+        )
+
+    @rule(side=SIDES)
+    def undo(self, side):
+        if self.undoable[side]:
+            changes, self.models[side] = self.undoable[side].pop()
+            self.projects[side].revert(changes, "Undo")
+
+    @rule(side=SIDES)
+    def reopen(self, side):
+        self.projects[side] = Project(self.projects[side].path)
+
+    @rule(side=SIDES)
+    def merge_and_settle(self, side):
+        ours, theirs = self.projects[side], self.projects[1 - side]
+        ours.merge(theirs)
+        expected = {}
+        for key in self.models[0].keys() | self.models[1].keys():
+            editors = [each for each in (0, 1) if key in self.touched[each]] or [0]
+            if versions := {self.models[each][key] for each in editors if key in self.models[each]}:
+                expected[key] = versions
+        merged = ours.snapshot()
+        disputed = {
+            self.key(merged, each.key.point_id, each.key.time): set(each.versions.value.tolist())
+            for each in merged.conflicts
+        }
+        assert disputed == {key: versions for key, versions in expected.items() if len(versions) > 1}
+        ours.apply([editing.settled(conflict, 0) for conflict in merged.conflicts])
+        theirs.merge(ours)
+        assert contents(ours.snapshot()) == contents(theirs.snapshot())
+        self.models = [{key: min(versions) for key, versions in expected.items()} for _side in range(2)]
+        self.touched, self.undoable = [set(), set()], [[], []]
+
+    @staticmethod
+    def key(snapshot, point_id, time):
+        return snapshot.points[point_id].name, (time - START).days
+
+    @invariant()
+    def files_match_the_model(self):
+        for project, model in zip(self.projects, self.models, strict=True):
+            held = project.snapshot()
+            rows = zip(
+                held.readings.point_id.tolist(),
+                held.readings.time.tolist(),
+                held.readings.value.tolist(),
+                strict=True,
+            )
+            assert {self.key(held, point_id, time): value for point_id, time, value in rows} == model
+
+
+TestTwoCopies = TwoCopies.TestCase
+TestTwoCopies.settings = settings(
+    max_examples=40, stateful_step_count=20, derandomize=True, deadline=None, database=None
+)

@@ -1,0 +1,103 @@
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from settlement_gui.alerts.assessment import assess
+from settlement_gui.domain.alert import Level, Rule
+from settlement_gui.domain.edit import Batch, Edit, ReadingKey
+from settlement_gui.domain.items import Item
+from settlement_gui.domain.jobs import Refusal
+from settlement_gui.domain.limits import ControlValue
+from settlement_gui.domain.works import LogEntry
+from settlement_gui.storage.project import Project
+from settlement_gui.workflows.editing import settled
+from tests.sites import PIT, contents, day, moment, point, readings, site, stored
+
+P1 = point("P1")
+
+
+@pytest.fixture
+def copies(tmp_path):
+    office = stored(site({"P1": [-1, -2]}, total=30, rate=3), tmp_path / "office.pitproj")
+    return office, Project(shutil.copy(office.path, tmp_path / "laptop.pitproj"))
+
+
+def enter(project, values):
+    return project.apply([Edit("Enter", batches=[Batch(readings(P1, values))])])
+
+
+def merged(copies):
+    """Both ways and twice over, which must all agree."""
+    office, laptop = copies
+    spare = Project(shutil.copy(office.path, office.path.with_name("spare.pitproj")))
+    office.merge(laptop)
+    laptop.merge(spare)
+    once = contents(office.snapshot())
+    office.merge(laptop)
+    assert once == contents(laptop.snapshot()) == contents(office.snapshot())
+    return office.snapshot()
+
+
+def test_edits_made_apart_are_all_kept(copies):
+    office, laptop = copies
+    office.apply([Edit("Office", [replace(P1, name="Q1"), LogEntry(PIT.id, day(1), excavation_depth_m=4)])])
+    enter(laptop, {2: -3})
+    result = merged(copies)
+    assert (result.points[P1.id].name, result.track(P1.id).value.tolist()) == ("Q1", [-1, -2, -3])
+    assert (result.log[PIT.id][0].excavation_depth_m, result.conflicts) == (4, [])
+
+
+def test_one_report_imported_on_both_and_reissued_on_one_is_no_conflict(copies):
+    for project in copies:
+        enter(project, {2: -9})
+    enter(copies[0], {2: -3})
+    result = merged(copies)
+    assert (result.track(P1.id).value[-1], result.conflicts) == (-3, [])
+
+
+def test_an_undo_on_one_copy_does_not_remove_what_the_other_entered_itself(copies):
+    copies[0].revert(enter(copies[0], {2: -3}), "Undo")
+    enter(copies[1], {2: -3})
+    assert merged(copies).track(P1.id).value[-1] == -3
+
+
+def test_a_removed_point_comes_back_with_the_reading_that_the_other_copy_took(copies):
+    copies[0].apply([Edit("Remove", remove=[PIT, P1])])
+    enter(copies[1], {2: -31})
+    result = merged(copies)
+    assert (result.key_of(P1.id), result.track(P1.id).value.tolist()) == (("A", Item.GROUND, "P1"), [-31])
+
+
+def test_a_conflict_keeps_both_values_and_the_alarms_of_both_until_it_is_settled(copies):
+    office, laptop = copies
+    enter(office, {2: -4})
+    enter(laptop, {2: 1.5})  # the smaller total, but the faster rate
+    result = merged(copies)
+    (conflict,) = result.conflicts
+    assert conflict.versions.value.tolist() == [-4, 1.5]
+    alerts = {alert.key.rule: alert.level for alert in assess(result, day(2)).alerts}
+    assert (alerts[Rule.RATE], alerts[Rule.CONFLICT]) == (Level.RED, Level.ORANGE)
+
+    office.apply([settled(conflict, 1)])
+    laptop.merge(office)
+    assert (laptop.snapshot().conflicts, laptop.snapshot().track(P1.id).value[-1]) == ([], 1.5)
+    assert sorted(each.value for each in laptop.reading_revisions(ReadingKey(P1.id, moment(2)))) == [
+        -4,
+        1.5,
+        1.5,
+    ]
+
+
+def test_the_stricter_of_two_disputed_limits_applies(copies):
+    for project, total in zip(copies, (40, 20), strict=True):
+        project.apply([Edit("Limit", [ControlValue(Item.GROUND, total=total)])])
+    result = merged(copies)
+    assert (len(result.conflicts), result.limit(P1.id, day(1)).total.below) == (1, 20)
+
+
+def test_an_unrelated_project_is_refused(copies, tmp_path):
+    before = copies[0].path.read_bytes()
+    with pytest.raises(Refusal, match="different project"):
+        copies[0].merge(stored(site({"P9": [-1]}), tmp_path / "other.pitproj"))
+    assert copies[0].path.read_bytes() == before

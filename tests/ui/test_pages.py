@@ -1,0 +1,329 @@
+import numpy as np
+import pytest
+from openpyxl import load_workbook
+from pypdf import PdfReader
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QLabel, QTextBrowser
+
+from settlement_gui.charts.chart import Role
+from settlement_gui.domain.alert import State
+from settlement_gui.domain.edit import Batch, Edit
+from settlement_gui.domain.items import Item
+from settlement_gui.domain.works import Stage
+from tests.sites import PIT, day, moment, point, readings, site, workbook
+
+THREE = {"DB1-1": [-1, -2, -3], "DB1-2": [-28, -29, -31], "DB1-10": [0, -0.5, -1]}
+
+
+def test_pits_and_points_are_added_edited_moved_and_removed_with_undo(user, tmp_path):
+    user.will_choose(tmp_path / "new.pitproj")
+    user.menu("new")
+    assert "Drop your daily reports" in user.window.pages["overview"].hint.text()
+    for name in ("North", "north", "South"):
+        user.dialog or user.menu("add_pit")
+        user.fill(**{"Name": name, "Design depth (m)": "12,5", "Soils, top down": "silt, 黏土"})
+        user.enter()
+    user.menu("add_point")
+    user.fill(Name="DB1-1", Pit="North")
+    user.enter()
+    user.menu("edit")
+    user.fill(Pit="South", **{"From the wall (m)": "five"})
+    user.enter()
+    assert "not clearly a number" in user.dialog.problem.text()
+    user.fill(**{"From the wall (m)": "5"})
+    user.enter()
+
+    def places():
+        return [user.session.site.key_of(each).pit for each in user.session.site.points]
+
+    assert [(pit.name, pit.depth_m, pit.soils) for pit in user.session.site.pits.values()] == [
+        (name, 12.5, ("silt", "clay")) for name in ("North", "South")
+    ]
+    user.menu("remove")
+    user.click("Remove")
+    seen = [places()]
+    for action in ("undo", "undo", "redo"):
+        user.menu(action)
+        seen.append(places())
+    assert seen == [[], ["South"], ["North"], ["South"]]
+
+
+def test_typing_and_pasting_the_days_readings(user):
+    user.open(site(THREE, total=30))
+    page = user.page("readings")
+    assert [page.model.sheet.name(row) for row in range(3)] == ["DB1-1", "DB1-2", "DB1-10"]
+    page.add_survey(moment(3))
+    user.type_cell(page.grid, "-3.5")
+    assert (page.model.index(0, 4).data(), page.grid.currentIndex().row()) == ("-0.50", 1)
+    user.type_cell(page.grid, "-315")
+    assert "would change by -284.00 mm" in " ".join(each.text() for each in user.dialog.findChildren(QLabel))
+    user.click("Cancel")
+    assert (user.values("DB1-2"), page.model.index(1, 3).data()) == (THREE["DB1-2"], "")
+    user.paste(page.grid, "DB1-10\tcovered\r\ndb1-2\t-31.5\r\n")
+    assert (user.values("DB1-2")[-1], page.model.index(2, 3).data()) == (-31.5, "Covered")
+    user.paste(page.grid, "-1\n-2\n-3\n")
+    assert "do not fit" in user.notices["error"]
+
+    page.grid.setCurrentIndex(page.model.index(0, 3))
+    user.type_cell(page.grid, "-3.6")
+    page.grid.setCurrentIndex(page.model.index(0, 3))
+    user.wait()
+    assert [row[:3] for row in page.revisions.table.rows] == [
+        (-3.6, "Read", "Entered by hand"),
+        (-3.5, "Read", "Entered by hand"),
+    ]
+
+
+def test_a_refresh_does_not_wipe_the_cell_being_typed(user, qtbot):
+    user.open(site(THREE))
+    grid = user.page("readings").grid
+    grid.edit(grid.currentIndex())
+    editor = grid.indexWidget(grid.currentIndex())
+    qtbot.keyClicks(editor, "-3.2")
+    user.menu("forecast")
+    assert editor.text() == "-3.2"
+
+
+def test_a_corrected_reading_eases_its_alarm_which_is_then_closed_with_a_name(user):
+    user.open(site(THREE, total=30))
+    page, alerts = user.page("readings"), user.window.alerts
+    page.grid.setCurrentIndex(page.model.index(1, 2))
+    next(action for action in page.grid.actions() if action.text().startswith("Exclude")).trigger()
+    user.fill(Reason="Staff not plumb")
+    user.enter()
+    assert "waits to be closed" in user.alerts("measured")[0][1]
+    user.click_row(alerts.list, alerts.list.model().index(1))
+    user.click("Close it")
+    user.fill(**{"Your name": "engineer", "Reason": "Measured again"})
+    user.click("Close the alert")
+    assert user.alerts("measured") == [("DB1-2", "29.0 mm on 2 Jun, 96% of the limit of 30 mm.")]
+    user.menu("history")
+    assert ("Closed", "engineer", "Measured again") in [
+        row[-3:] for row in user.dialog.fields["table"].table.rows
+    ]
+
+
+def test_a_red_alert_behind_other_windows_notifies_the_desktop(user, monkeypatch):
+    notified = []
+    monkeypatch.setattr(user.window, "isActiveWindow", lambda: False)
+    monkeypatch.setattr(user.window.attention, "notify", notified.append)
+    user.open(site(THREE, total=30))
+    assert notified == ["1 new red alert. DB1-2: 31.0 mm on 3 Jun, 103% of the limit of 30 mm."]
+
+
+def test_a_dated_control_value_keeps_the_earlier_one_and_its_history(user):
+    user.open(site(THREE, total=30))
+    user.menu("limits")
+    user.dialog.view.selectRow(0)
+    user.click("Edit…")
+    user.dialog.fields["From"].layout().itemAt(0).widget().click()
+    user.fill(Total="40", Source="Letter 12")
+    user.enter()
+    assert [
+        user.session.site.limit(point("DB1-2").id, when).total.below
+        for when in (day(2), user.session.site.today)
+    ] == [30, 40]
+    user.click("History…")
+    assert len(user.dialog.fields["table"].table.rows) == 2
+
+
+def test_the_plan_is_entered_and_a_passed_day_is_asked_about(user):
+    project = user.open(site(THREE, total=30))
+    page = user.page("works")
+    page.grid.setCurrentIndex(page.model.index(0, 2))
+    user.paste(page.grid, f"{day(2)}\t3\tfinished\n{day(3)}\t4.5\t进行中\n")
+    user.click("Fill a range of days…")
+    user.dialog.fields["From"].value, user.dialog.fields["To"].value = day(4), day(5)
+    user.fill(**{"Dig evenly to a depth of (m)": "6.5"})
+    user.enter()
+    log = user.session.site.log[PIT.id]
+    assert [(row.excavation_depth_m, row.planned) for row in log] == [
+        (3, False),
+        (4.5, True),
+        (5.5, True),
+        (6.5, True),
+    ]
+    assert log[1].brace_installation is Stage.ONGOING
+    project.apply([Edit("Enter", batches=[Batch(readings(point("DB1-1"), {3: -3.2}))])])
+    user.session.reload()
+    user.wait()
+    user.click("Yes, as planned")
+    assert [row.planned for row in user.session.site.log[PIT.id]] == [False, False, True, True]
+
+
+def test_a_second_plan_is_compared_and_stored_only_when_adopted(user, simulated):
+    user.open(simulated)
+    page = user.page("works")
+    page.pit.setCurrentText("Pit 2")
+    before = user.session.site.log
+    page.delay.setValue(10)
+    user.click("Try a second plan")
+    _name, planned_mm, second_mm, *_dates = page.comparison.table.table.rows[0]
+    assert second_mm > planned_mm + 1 and user.session.site.log == before
+    assert {Role.FORECAST, Role.SECOND_FORECAST} <= {
+        mark.role for mark in page.comparison.charts[0].chart.marks
+    }
+    user.click("Adopt it")
+    assert user.session.site.log != before
+
+
+def test_the_point_page_overlays_hovers_and_copies(user, simulated):
+    user.open(simulated)
+    page = user.page("point")
+    user.select("JGC3")
+    page.shows_earlier.click()
+    user.wait()
+    roles = {mark.role for mark in page.history.chart.marks}
+    assert {
+        Role.READING,
+        Role.ESTIMATE,
+        Role.FORECAST,
+        Role.REPLAYED_FORECAST,
+        Role.DIGGING,
+        Role.RAIN,
+    } <= roles
+    page.history.plot.scene().sigMouseMoved.emit(QPointF(300, 100))
+    assert "Readings" in page.history.readout.text()
+    page.history.copy()
+    assert QApplication.clipboard().image().width() == 1890
+    user.window.search.setText("dbc5-")
+    user.window.tree.setCurrentIndex(
+        user.window.tree.model().index(0, 0, user.window.tree.model().index(0, 0))
+    )
+    assert [mark.label for mark in page.history.chart.marks if mark.role is Role.SERIES] == [
+        f"DBC5-{n}" for n in range(1, 6)
+    ]
+
+
+def test_the_overview_filters_looks_ahead_and_lets_a_point_be_placed_on_a_drawing(user, qtbot, tmp_path):
+    user.open(site({"DB1-1": -0.1 * np.arange(30), "DB1-2": -0.95 * np.arange(30)}, total=30))
+    page, moving = user.page("overview"), point("DB1-2").id
+    assert page.plan.states[moving] is State.FORECAST
+    page.counts[State.FORECAST].click()
+    page.when.setCurrentIndex(1)
+    assert ([row[0] for row in page.ranking.table.rows], page.plan.states[point("DB1-1").id]) == (
+        ["DB1-2"],
+        State.NORMAL,
+    )
+    drawing = QImage(400, 200, QImage.Format.Format_RGB32)
+    drawing.fill(Qt.GlobalColor.gray)
+    drawing.save(str(tmp_path / "drawing.png"))
+    page.use_drawing(tmp_path / "drawing.png", 100)
+    user.wait()
+    assert page.plan.drawing[1].height() == 50
+    page.arrange.click()
+    at = page.plan.pixels(page.plan.plan.places[moving])
+    start = QPoint(round(at.real), round(at.imag))
+    qtbot.mousePress(page.plan, Qt.MouseButton.LeftButton, pos=start)
+    qtbot.mouseMove(page.plan, start + QPoint(40, 20))
+    qtbot.mouseRelease(page.plan, Qt.MouseButton.LeftButton, pos=start + QPoint(40, 20))
+    user.wait()
+    assert page.plan.pixels(page.plan.plan.places[moving]) == pytest.approx(at + 40 + 20j, abs=0.1)
+    assert user.session.site.points[moving].x_m is None
+
+
+def test_the_buildings_page(user, simulated, tmp_path):
+    user.open(simulated)
+    page = user.page("buildings")
+    assert [row[0] for row in page.summary.table.rows] == [
+        "Greatest settlement (mm)",
+        "Differential settlement (mm)",
+        "Tilt (mm/m)",
+    ]
+    assert all(
+        abs(ahead) > abs(now) > 0 and limit for _name, _where, now, ahead, limit in page.summary.table.rows
+    )
+    for tab in (1, 2, 3):
+        page.tabs.setCurrentIndex(tab)
+        user.wait()
+    assert {"BP", "SVM", "BP-SVM", "Default"} <= {row[1] for row in page.validation.table.table.rows}
+    assert (len(page.variable_charts), page.deflection.chart.y_label) == (7, "Depth (m)")
+    user.will_choose(
+        workbook(
+            tmp_path / "Tunnel.xlsx", [["Ground (mm)", "Building (mm)"], *([-n, -n / 2] for n in range(40))]
+        )
+    )
+    user.click("Import simulated pairs…")
+    page.structure.setCurrentIndex(1)
+    page.tabs.setCurrentIndex(1)
+    user.wait()
+    assert "numerical simulation" in page.validation.summary.text()
+
+
+def test_the_models_page_scores_issued_forecasts_and_exports_a_study(user, tmp_path):
+    series = {f"DB{n}-1": -0.1 * n * np.arange(30) + np.sin(np.arange(30)) / 9 for n in range(1, 32)}
+    project = user.open(site({name: values[:23] for name, values in series.items()}))
+    assert user.page("models").sentence.text().startswith("Replayed here")
+    project.apply([Edit("Enter", batches=[Batch(site(series).readings)])])
+    user.session.reload()
+    user.wait()
+    page = user.page("models")
+    assert (
+        page.sentence.text().startswith("Forecasts issued here for day 7")
+        and "no change" in page.sentence.text()
+    )
+    page.tabs.setCurrentIndex(1)
+    user.click("Run")
+    path = user.will_choose(tmp_path / "study.xlsx")
+    page.research.table.export()
+    user.wait()
+    assert [cell.value for cell in load_workbook(path).active["A"]] == ["Point", "DB31-1", "All"]
+
+
+def test_the_report_carries_the_verdict_and_the_chosen_sign(user, tmp_path):
+    user.open(site(THREE, total=30))
+    user.menu("settings")
+    user.fill(**{"Show settlement as": "Positive"})
+    user.enter()
+    assert user.page("point").history.chart.y_down and user.window.pages["point"].figures.text().startswith(
+        "31.00 mm"
+    )
+    user.menu("report")
+    user.fill(**{"Analysis and verdict": "Stop digging at DB1."})
+    path = user.will_choose(tmp_path / "report.pdf")
+    user.enter()
+    text = " ".join(" ".join(page.extract_text() for page in PdfReader(path).pages).split())
+    assert "Stop digging at DB1." in text and "DB1-2 2.00 31.00 2.00 Over limit" in text
+
+
+def test_users_text_stays_plain_on_every_page(user):
+    names = "<b>A&B</b>", "=1+1", "{0}"
+    user.open(
+        site({point(name, Item.BUILDING, structure=names[0]): [-29, -30, -31] for name in names}, total=30)
+    )
+    user.session.select(list(user.session.site.points))
+    for name in user.window.pages:
+        user.page(name)
+    labels = user.window.findChildren(QLabel)
+    assert any(names[0] in each.text() for each in labels)
+    assert all(each.textFormat() is Qt.TextFormat.PlainText for each in labels if names[0] in each.text())
+    user.page("overview").ranking.copy()
+    assert "'=1+1\tA" in QApplication.clipboard().text() and "\t-31.00\t" in QApplication.clipboard().text()
+
+
+@pytest.mark.parametrize("user", [("zh_CN", "dark"), ("en", "light")], indirect=True)
+def test_every_dialog_opens_and_fits_a_small_screen_at_150_percent(user, simulated):
+    user.open(simulated)
+    user.window.resize(910, 470)
+    for name in (
+        *user.window.pages,
+        "add_pit",
+        "add_point",
+        "limits",
+        "settings",
+        "preferences",
+        "report",
+        "history",
+        "restore",
+        "about",
+        "guide",
+    ):
+        user.menu(name)
+        shown = user.dialog or user.window
+        assert shown.width() <= 910 and shown.height() <= 480, name
+        if name == "guide":
+            browser = shown.findChild(QTextBrowser)
+            assert len(browser.toPlainText()) > 1000 and "![" in browser.toMarkdown()
+        if user.dialog:
+            user.dialog.reject()

@@ -1,0 +1,120 @@
+from dataclasses import replace
+
+import pytest
+
+from settlement_gui.alerts.assessment import assess
+from settlement_gui.charts.plan import site_plan
+from settlement_gui.domain.edit import Batch, Edit, ReadingKey
+from settlement_gui.domain.jobs import Refusal
+from settlement_gui.domain.readings import Readings
+from settlement_gui.domain.settings import Setting
+from settlement_gui.domain.works import LogEntry, Stage
+from settlement_gui.workflows import editing, works
+from tests.sites import PIT, contents, day, moment, point, site, stored
+
+P1, P2 = point("P1"), point("P2")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return stored(site({"P1": [-10, -20, -28], "P2": {3: 0, 4: -3}}, total=30), tmp_path / "site.pitproj")
+
+
+def values(project, each=P1):
+    return project.snapshot().track(each.id).value.tolist()
+
+
+def enter(project, days, text, are_levels=False):
+    edit, doubts = editing.entered(
+        project.snapshot(), [editing.Entry(ReadingKey(P1.id, moment(days)), text)], are_levels
+    )
+    project.apply([edit])
+    return doubts
+
+
+def test_a_typed_total_follows_the_projects_sign_and_an_implausible_one_is_queried(project):
+    project.apply([Edit("Sign", [Setting("settlement_positive", True)])])
+    assert (enter(project, 3, "２８,5"), values(project)[-1]) == ([], -28.5)
+    assert enter(project, 4, "285") == ["P1 would change by +256.50 mm since 2021-06-04."]
+    with pytest.raises(Refusal, match="not clearly a number"):
+        enter(project, 4, "1,234")
+
+
+def test_a_typed_level_is_tied_to_the_last_level(project):
+    with pytest.raises(Refusal, match="no level to tie"):
+        enter(project, 3, "3.97", are_levels=True)
+    project.apply([Edit("Level", batches=[Batch(Readings.of(P1.id, moment(2), -28, level_m=3.972))])])
+    enter(project, 3, "3.97085", are_levels=True)
+    assert values(project)[-1] == -29.15
+
+
+def test_an_excluded_reading_keeps_its_value_and_can_be_restored(project):
+    keys = [ReadingKey(P1.id, moment(2))]
+    project.apply([editing.exclusion(project.snapshot(), keys, True, "Staff not plumb")])
+    assert (values(project), project.reading_revisions(keys[0])[-1].note) == ([-10, -20], "Staff not plumb")
+    project.apply([editing.exclusion(project.snapshot(), keys, False, "Confirmed")])
+    assert values(project) == [-10, -20, -28]
+
+
+def test_a_benchmark_shift_is_added_from_its_time_on_and_typed_values_are_not_shifted_twice(project):
+    shift = project.apply(
+        [editing.benchmark_shift(project.snapshot(), [P1], moment(1), 2, "Benchmark moved", "engineer")]
+    )
+    enter(project, 3, "-27")
+    assert values(project) == [-10, -18, -26, -27]
+    project.revert(shift, "Undo")
+    assert values(project) == [-10, -20, -28, -29]
+
+
+def test_a_replacement_point_carries_the_total_on_to_its_alarm(project):
+    project.apply([editing.replacement(project.snapshot(), P1, P2, "Dug out", "engineer")])
+    standings = assess(project.snapshot(), day(4)).standings
+    assert (values(project, P2), list(standings), standings[P2.id].state) == ([-28, -31], [P2.id], "alarm")
+
+
+def test_removing_a_pit_can_be_undone_and_a_freed_name_makes_a_new_point(project):
+    before = contents(project.snapshot())
+    removal = project.apply([editing.removed(project.snapshot(), [PIT], [])])
+    assert (project.snapshot().pits, len(project.snapshot().readings)) == ({}, 0)
+    project.revert(removal, "Undo")
+    assert contents(project.snapshot()) == before
+    with pytest.raises(Refusal, match="already in use"):
+        editing.point_saved(project.snapshot(), replace(P1, name="p2"))
+    project.apply([editing.point_saved(project.snapshot(), replace(P1, name="P1 old"))])
+    project.apply([editing.point_saved(project.snapshot(), replace(P1, id=0))])
+    held = project.snapshot()
+    assert {each.name: len(held.readings_of(each.id)) for each in held.points.values()} == {
+        "P1": 0,
+        "P1 old": 3,
+        "P2": 2,
+    }
+
+
+def depths(log):
+    return {(row.day - day(0)).days: row.excavation_depth_m for row in log}
+
+
+def test_a_range_is_filled_evenly_and_a_plan_can_be_stretched_or_hurried():
+    log = [LogEntry(PIT.id, day(0), excavation_depth_m=4)]
+    log = works.with_values(
+        log, PIT.id, works.range_values(log, day(1), day(2), 8, "brace_installation"), day(0)
+    )
+    assert depths(log) == {0: 4, 1: 6, 2: 8, 3: None}
+    assert [(row.planned, row.brace_installation) for row in log[2:]] == [
+        (True, Stage.ONGOING),
+        (True, Stage.FINISHED),
+    ]
+    assert depths(works.stretched(log, day(0), 3, 0.5)) == {0: 4, 4: 5, 5: 6, 6: 7, 7: 8, 8: 8, 9: 8}
+    assert depths(works.stretched(log, day(0), 0, 2)) == {0: 4, 1: 8, 2: 8}
+
+
+def test_a_pit_is_placed_on_the_plan_by_its_surveyed_points():
+    where = {"A": (0, 2), "B": (30, 2), "C": (30, 10)}
+    points = [
+        point(name, chainage_m=along, distance_m=out, x_m=100 + out, y_m=200 + along)
+        for name, (along, out) in where.items()
+    ]
+    plan = site_plan(site({each: [0] for each in points}))
+    assert not plan.is_schematic
+    assert plan.outlines[0].at(10, 0) == pytest.approx(100 + 210j)
+    assert plan.outlines[0].at(0, 5) == pytest.approx(105 + 200j)
