@@ -33,8 +33,9 @@ int wmain(int count, wchar_t **given) {
     PythonMain python_main = load_python();
     if (!python_main)
         return report_missing_python();
-    /* -B writes no bytecode, which the uninstaller would not know to remove. */
-    wchar_t *start[] = {given[0], L"-I", L"-B", L"-m", MODULE};
+    /* -B writes no bytecode, which the uninstaller would not know to remove.
+       -Xutf8 lets Chinese be printed to a file or a pipe on an English Windows. */
+    wchar_t *start[] = {given[0], L"-I", L"-B", L"-Xutf8", L"-m", MODULE};
     int start_count = ARRAYSIZE(start);
     wchar_t *words[start_count + count];
     memcpy(words, start, sizeof start);

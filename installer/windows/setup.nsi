@@ -31,6 +31,7 @@ InstallDirRegKey HKCU "${APPS_KEY}" InstallLocation
 
 !define MUI_ICON "${ICON}"
 !define MUI_UNICON "${ICON}"
+!define MUI_WELCOMEFINISHPAGE_BITMAP "${NSISDIR}/Contrib/Graphics/Wizard/nsis3-metro.bmp"
 !define MUI_LANGDLL_ALLLANGUAGES
 !define MUI_LANGDLL_WINDOWTITLE "Settlement / 基坑沉降监测"
 !define MUI_LANGDLL_INFO "Choose a language. / 请选择语言。"
