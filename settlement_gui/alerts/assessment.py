@@ -78,7 +78,7 @@ def _under_rival_values(site: Snapshot) -> list[Alert]:
 
 def urgency(alert: Alert) -> tuple[int, int, float]:
     """A sort key, most urgent first."""
-    return list(Kind).index(alert.key.kind), -alert.level.rank, -alert.share
+    return alert.key.kind.rank, -alert.level.rank, -alert.share
 
 
 def _summed_up(

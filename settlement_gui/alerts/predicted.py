@@ -83,7 +83,9 @@ def forecast_alerts(measured: Measured, forecast: Forecast, outlook: Outlook | N
             "chance": min(chance, 0.99),
             "first": short_date(earliest or expected),
         }
-        if not outlook.crossing:
+        if not outlook.crossing and earliest in (None, expected):
+            reason = _("May reach {limit:g} mm by {day} ({chance:.0%}).").format(**words)
+        elif not outlook.crossing:
             reason = _("May reach {limit:g} mm by {day} ({chance:.0%}), on {first} at the earliest.").format(
                 **words
             )

@@ -1,7 +1,7 @@
 """The marks that a chart is made of. Each has a role, and whoever draws it gives the role its look."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
 
@@ -89,6 +89,16 @@ class Chart:
     time_axis: bool = False
     y_down: bool = False  # greater values are drawn lower: depth, or settlement shown as positive
     categories: Sequence[str] = ()  # names for x = 0, 1, 2 ...
+
+
+def since(chart: Chart, first: np.datetime64) -> Chart:
+    """A chart over time, without what its curves show before `first`."""
+    curves = {
+        mark: replace(mark, x=mark.x[mark.x >= first], y=mark.y[mark.x >= first])
+        for mark in chart.marks
+        if isinstance(mark, Curve)
+    }
+    return replace(chart, marks=[curves[mark] if isinstance(mark, Curve) else mark for mark in chart.marks])
 
 
 def axis_values(x: Any) -> Floats:

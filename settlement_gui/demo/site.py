@@ -86,11 +86,7 @@ def simulate(seed: int = 0, scale: Scale = Scale()) -> Snapshot:
         first_section += len(sections)
     return Snapshot(
         pits={each.pit.id: each.pit for each in pits},
-        points={
-            point.id: point
-            for each in pits
-            for point in sorted(each.points, key=lambda p: list(Item).index(p.item))
-        },
+        points={point.id: point for each in pits for point in sorted(each.points, key=lambda p: p.item.rank)},
         readings=Readings.joined([part for each in pits for part in each.readings]).in_order(),
         log={each.pit.id: log_entries(each.pit, each.works, weather, START) for each in pits},
         control_values=list(_control_values()),

@@ -32,10 +32,6 @@ class Level(Choice):
     ORANGE = "orange", N_("Orange")
     RED = "red", N_("Red")
 
-    @property
-    def rank(self) -> int:
-        return ("yellow", "orange", "red").index(self)
-
 
 class AlertKey(NamedTuple):
     """At most one alert is open for each of these."""
@@ -89,10 +85,6 @@ class State(Choice):
     WATCH = "watch", N_("Watch")
     UNKNOWN = "unknown", N_("Cannot assess")
     NORMAL = "normal", N_("Normal")
-
-    @property
-    def rank(self) -> int:
-        return list(State).index(self)
 
 
 @dataclass(frozen=True)

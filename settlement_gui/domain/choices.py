@@ -1,6 +1,7 @@
 """The base of every closed list that is stored by name and shown translated."""
 
 from enum import StrEnum
+from functools import cached_property
 from typing import Self
 
 from settlement_gui.domain.language import _
@@ -15,6 +16,11 @@ class Choice(StrEnum):
         member = str.__new__(cls, value)
         member._value_, member._label = value, label
         return member
+
+    @cached_property
+    def rank(self) -> int:
+        """Its place in the list, from 0."""
+        return list(type(self)).index(self)
 
     @property
     def label(self) -> str:

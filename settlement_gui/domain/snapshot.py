@@ -9,6 +9,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from settlement_gui.domain.alert import AlertEvent
 from settlement_gui.domain.edit import ReadingConflict, ReadingKey, RecordConflict
@@ -78,7 +79,7 @@ class Snapshot:
     # Readings
 
     def readings_of(self, point_id: int) -> Readings:
-        return self.readings[_rows_of(self.readings, point_id)]
+        return self.readings[_rows_of(self.readings.point_id, point_id)]
 
     def offsets(self, readings: Readings) -> Floats:
         """What corrections add to each of these readings."""
@@ -91,8 +92,9 @@ class Snapshot:
 
     def track(self, point_id: int) -> Track:
         """A point's usable values. For wall deflection, the greatest over depth at each time."""
-        rows = _rows_of(self._usable, point_id)
-        return Track(self._usable.time[rows], self._usable.value[rows])
+        point_ids, time, value = self._usable
+        rows = _rows_of(point_ids, point_id)
+        return Track(time[rows], value[rows])
 
     def movement(self, point_id: int) -> Track:
         """What control values apply to: the track, or for water its change in mm from the first reading.
@@ -101,7 +103,8 @@ class Snapshot:
         """
         track = self.track(point_id)
         if self.points[point_id].item is Item.WATER_LEVEL:
-            initial_m = self._usable.initial_level_m[_rows_of(self._usable, point_id)][:1]
+            own = self.readings_of(point_id)
+            initial_m = own.initial_level_m[own.status == Status.OK][:1]
             return Track(
                 track.time, (track.value - np.where(np.isnan(initial_m), track.value[:1], initial_m)) * 1000
             )
@@ -128,7 +131,7 @@ class Snapshot:
 
     def last_status(self, point_id: int) -> Status:
         """Of the point's latest entry. An inclinometer counts as read if any depth was."""
-        rows = _rows_of(self.readings, point_id)
+        rows = _rows_of(self.readings.point_id, point_id)
         time, status = self.readings.time[rows], self.readings.status[rows]
         return Status(status[time.searchsorted(time[-1]) :].min()) if len(time) else Status.NOT_MEASURED
 
@@ -150,7 +153,9 @@ class Snapshot:
     @cached_property
     def reading_days(self) -> list[date]:
         """The days on which anything was read."""
-        return np.unique(self._usable.time.astype("datetime64[D]")).tolist()
+        days = self.readings.time.astype(np.int64)[self.readings.status == Status.OK] // 86400
+        first = days.min(initial=2**62)
+        return (first + np.flatnonzero(np.bincount(days - first))).astype("datetime64[D]").tolist()
 
     @property
     def last_day(self) -> date | None:
@@ -166,15 +171,21 @@ class Snapshot:
         return -1 if item.is_vertical and self.settings.settlement_positive else 1
 
     @cached_property
-    def _usable(self) -> Readings:
-        usable = self.readings[self.readings.status == Status.OK]
-        starts = np.ones(len(usable), bool)
-        starts[1:] = (usable.point_id[1:] != usable.point_id[:-1]) | (usable.time[1:] != usable.time[:-1])
-        if starts.all():
-            return usable
-        firsts = np.flatnonzero(starts)
-        high, low = np.maximum.reduceat(usable.value, firsts), np.minimum.reduceat(usable.value, firsts)
-        return replace(usable[firsts], value=np.where(high >= -low, high, low))
+    def _usable(self) -> tuple[NDArray[np.int64], Times, Floats]:
+        """The point, time and value of each track's entries."""
+        is_read = self.readings.status == Status.OK
+        point_id, time, value = (
+            self.readings.point_id[is_read],
+            self.readings.time[is_read],
+            self.readings.value[is_read],
+        )
+        is_first = np.ones(len(time), bool)
+        is_first[1:] = (point_id[1:] != point_id[:-1]) | (time[1:] != time[:-1])
+        if is_first.all():
+            return point_id, time, value
+        firsts = np.flatnonzero(is_first)
+        high, low = np.maximum.reduceat(value, firsts), np.minimum.reduceat(value, firsts)
+        return point_id[firsts], time[firsts], np.where(high >= -low, high, low)
 
     # Control values
 
@@ -225,8 +236,8 @@ class Snapshot:
         return day_of(time[-1]) if len(time) else None
 
 
-def _rows_of(readings: Readings, point_id: int) -> slice:
-    return slice(readings.point_id.searchsorted(point_id), readings.point_id.searchsorted(point_id, "right"))
+def _rows_of(point_ids: NDArray[np.int64], point_id: int) -> slice:
+    return slice(point_ids.searchsorted(point_id), point_ids.searchsorted(point_id, "right"))
 
 
 def _unused_id(taken: Mapping[int, object], *natural_key: object) -> int:

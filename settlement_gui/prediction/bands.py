@@ -5,12 +5,11 @@ from collections import deque
 import numpy as np
 
 from settlement_gui.domain.readings import Floats
-from settlement_gui.prediction.filters import RecentErrors, between_leads
+from settlement_gui.prediction.filters import RecentErrors, at_lead
 from settlement_gui.prediction.panel import Groups, Integers, Tracker
 
 CHECKED_LEADS = np.array([1, 3, 7, 14])
 _GROWTH = 0.7  # until the site shows otherwise, error grows as the lead to this power
-_FAR_GROWTH = 1.0  # and beyond the checked leads, in proportion
 _FIRST_ERROR_MM = 0.5  # assumed for one day until there are errors to go by
 _LEAST_ERROR_MM = 0.02
 _FRESH_SHARE = 0.25
@@ -51,7 +50,7 @@ class Banded:
         self._tracker.observe(values_mm)
         self._last_mm = np.where(is_read, values_mm, self._last_mm)
         self._age_days = np.where(is_read, 0, self._age_days + 1)
-        forecast_mm = self._tracker.predict(CHECKED_LEADS)
+        forecast_mm = np.array([self._tracker.predict(lead) for lead in CHECKED_LEADS.tolist()])
         self._past.append((forecast_mm, self._halves(forecast_mm), self._age_days))
 
     def _halves(self, forecast_mm: Floats) -> Floats:
@@ -74,8 +73,8 @@ class Banded:
 
     def forecast(self, days: int) -> Floats:
         """(value, lower, upper) by points by leads. Lead 0 is where a point is thought to stand now."""
-        leads = np.arange(days + 1)
-        value_mm = self._tracker.predict(leads)
-        halves_mm = between_leads(np.maximum.accumulate(self._past[-1][1]), CHECKED_LEADS, leads)
-        halves_mm *= np.maximum(leads / CHECKED_LEADS[-1], 1)[:, None, None] ** _FAR_GROWTH
+        leads, widest_mm = np.arange(days + 1), np.maximum.accumulate(self._past[-1][1])
+        value_mm = np.array([self._tracker.predict(lead) for lead in range(days + 1)])
+        halves_mm = np.array([at_lead(widest_mm, CHECKED_LEADS, lead) for lead in range(days + 1)])
+        halves_mm *= np.maximum(leads / CHECKED_LEADS[-1], 1)[:, None, None]  # and further out, in proportion
         return np.array([value_mm, value_mm - halves_mm[:, 0], value_mm + halves_mm[:, 1]]).transpose(0, 2, 1)

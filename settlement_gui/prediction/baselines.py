@@ -5,7 +5,6 @@ from collections import deque
 import numpy as np
 
 from settlement_gui.domain.readings import Floats
-from settlement_gui.prediction.panel import Integers
 
 
 class NoChange:
@@ -15,8 +14,8 @@ class NoChange:
     def observe(self, values_mm: Floats) -> None:
         self._last_mm = np.where(np.isnan(values_mm), self._last_mm, values_mm)
 
-    def predict(self, leads_days: Integers) -> Floats:
-        return np.tile(self._last_mm, (len(leads_days), 1))
+    def predict(self, lead_days: int) -> Floats:
+        return self._last_mm
 
 
 class WeekLine:
@@ -38,5 +37,5 @@ class WeekLine:
         self._last = np.where(is_read, [np.full(len(values_mm), self._day), values_mm], self._last)
         self._week.append(self._last)
 
-    def predict(self, leads_days: Integers) -> Floats:
-        return self._last[1] + self._rate * (self._day - self._last[0] + leads_days[:, None])
+    def predict(self, lead_days: int) -> Floats:
+        return self._last[1] + self._rate * (self._day - self._last[0] + lead_days)

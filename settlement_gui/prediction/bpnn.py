@@ -8,7 +8,7 @@ from settlement_gui.domain.jobs import Progress, quietly
 from settlement_gui.domain.readings import Floats
 from settlement_gui.prediction.network import MinMax, Network
 from settlement_gui.prediction.options import Design
-from settlement_gui.prediction.panel import Integers, Panel
+from settlement_gui.prediction.panel import Panel
 from settlement_gui.prediction.paper_inputs import Conditions, Samples
 from settlement_gui.prediction.schedule import Schedule
 
@@ -39,7 +39,8 @@ class NetworkTracker:
 
     def __init__(self, predictor: Predictor, conditions: Conditions, past_days: int, first_day: int) -> None:
         self._predictor, self._conditions, self._day = predictor, conditions, first_day - 1
-        self._past_mm = np.full((len(conditions.pit_of), past_days), np.nan)
+        # For each lead so far asked for, from 0: every point's last few values, latest first.
+        self._ahead = [np.full((len(conditions.pit_of), past_days), np.nan)]
 
     def _stepped(self, past_mm: Floats, day: int) -> Floats:
         next_mm = self._predictor(self._conditions.inputs(np.arange(len(past_mm)), day, past_mm))
@@ -47,13 +48,11 @@ class NetworkTracker:
 
     def observe(self, values_mm: Floats) -> None:
         self._day += 1
-        past_mm = self._stepped(self._past_mm, self._day)
+        past_mm = self._stepped(self._ahead[0], self._day)
         past_mm[:, 0] = np.where(np.isnan(values_mm), past_mm[:, 0], values_mm)
-        self._past_mm = np.where(np.isnan(past_mm), past_mm[:, :1], past_mm)
+        self._ahead = [np.where(np.isnan(past_mm), past_mm[:, :1], past_mm)]
 
-    def predict(self, leads_days: Integers) -> Floats:
-        path, past_mm = [self._past_mm[:, 0]], self._past_mm
-        for lead in range(1, leads_days.max() + 1):
-            past_mm = self._stepped(past_mm, self._day + lead)
-            path.append(past_mm[:, 0])
-        return np.array(path)[leads_days]
+    def predict(self, lead_days: int) -> Floats:
+        while len(self._ahead) <= lead_days:
+            self._ahead.append(self._stepped(self._ahead[-1], self._day + len(self._ahead)))
+        return self._ahead[lead_days][:, 0]

@@ -10,7 +10,7 @@ from settlement_gui.prediction.panel import Groups, Integers
 
 # Survey noise and the daily change of slope, as variances relative to the level's own daily change; then damping.
 _FILTERS = np.array(
-    [(noise, 0, 0) for noise in (0, 0.5, 3)]
+    [(noise, 0, 0) for noise in (0, 0.5, 3, 12)]
     + [
         (noise, slope, damping)
         for noise in (0, 1)
@@ -51,10 +51,9 @@ class RecentErrors:
     def mean(
         self, own_share: float | Floats, prior: float | Floats = 1.0, prior_weight: float = 1e-6
     ) -> Floats:
-        of_group = ((self._sums[1] + prior * prior_weight) / (self._counts[1] + prior_weight))[
-            ..., self._groups.of
-        ]
-        return of_group + own_share * (self._sums[0] - of_group * self._counts[0]) / (self._counts[0] + 1)
+        of_group = (self._sums[1] + prior * prior_weight) / (self._counts[1] + prior_weight)
+        each = own_share / (self._counts[0] + 1)
+        return of_group.take(self._groups.of, axis=-1) * (1 - each * self._counts[0]) + each * self._sums[0]
 
 
 def weights_by_error(errors: Floats, sharpness: float) -> Floats:
@@ -64,10 +63,12 @@ def weights_by_error(errors: Floats, sharpness: float) -> Floats:
     return weights / weights.sum(axis=0)
 
 
-def between_leads(by_lead: Floats, known_leads: Integers, leads: Integers) -> Floats:
+def at_lead(by_lead: Floats, known_leads: Integers, lead: int) -> Floats:
     """Interpolates along the first axis, holding the ends."""
-    shares = np.array([np.interp(leads, known_leads, row) for row in np.eye(len(known_leads))])
-    return np.tensordot(shares.T, by_lead, 1)
+    below, share = divmod(float(np.interp(lead, known_leads, np.arange(len(known_leads)))), 1)
+    return (
+        (1 - share) * by_lead[int(below)] + share * by_lead[int(below) + 1] if share else by_lead[int(below)]
+    )
 
 
 class FilterBank:
@@ -113,11 +114,11 @@ class FilterBank:
             np.copyto(old, new, where=started)
         self._past.append((np.where(started, self._level, np.nan), self._slope))
 
-    def predict(self, leads: Integers) -> Floats:
-        weights = between_leads(self._weights, SCORED_LEADS, leads)
-        paths = (self._paths(self._level, self._slope, lead) for lead in leads)
-        return np.array(
-            [np.einsum("kn,kn->n", weight, path) for weight, path in zip(weights, paths, strict=True)]
+    def predict(self, lead: int) -> Floats:
+        return np.einsum(
+            "kn,kn->n",
+            at_lead(self._weights, SCORED_LEADS, lead),
+            self._paths(self._level, self._slope, lead),
         )
 
     def _paths(self, level: Floats, slope: Floats, lead: int) -> Floats:

@@ -97,7 +97,7 @@ class IndirectModel:
         return {Estimator.BP: both[0], Estimator.SVM: both[1], Estimator.BP_SVM: self.weights @ both}
 
     def half_band(self, estimator: Estimator) -> float:
-        return float(self._half_bands[list(Estimator).index(estimator) - 1])
+        return float(self._half_bands[estimator.rank - 1])
 
 
 def _svm(gram: Floats, y: Floats, chosen: np.ndarray, penalty: float):  # type: ignore[no-untyped-def]

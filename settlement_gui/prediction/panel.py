@@ -21,8 +21,8 @@ class Tracker(Protocol):
     def observe(self, values_mm: Floats) -> None:
         """The next day's value of each point, NaN where it was not read."""
 
-    def predict(self, leads_days: Integers) -> Floats:
-        """Leads by points, counted from the day last observed."""
+    def predict(self, lead_days: int) -> Floats:
+        """Each point's value, that many days after the day last observed."""
 
 
 class Groups:

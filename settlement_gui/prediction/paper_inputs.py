@@ -8,7 +8,7 @@ import numpy as np
 from settlement_gui.domain.choices import Choice
 from settlement_gui.domain.language import N_
 from settlement_gui.domain.readings import Floats, Times
-from settlement_gui.domain.site import Pit, Soil, SupportType
+from settlement_gui.domain.site import Pit
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.works import STAGE_FIELDS, Stage, Weather
 from settlement_gui.prediction.panel import Groups, Integers, Panel
@@ -51,7 +51,7 @@ class Conditions:
             Group.STAGE: np.array([np.array(list(each.fields.values())).T for each in schedules]),
             Group.SOIL: steady(
                 [
-                    [*(list(Soil).index(soil) + 1 for soil in pit.soils), *[None] * (layers - len(pit.soils))]
+                    [*(soil.rank + 1 for soil in pit.soils), *[None] * (layers - len(pit.soils))]
                     for pit in pits
                 ]
             ),
@@ -86,7 +86,7 @@ class Conditions:
 
 def _support(pit: Pit) -> list[float | None]:
     return [
-        list(SupportType).index(pit.support_type) + 1 if pit.support_type else None,
+        pit.support_type.rank + 1 if pit.support_type else None,
         pit.support_stiffness,
         pit.support_depth_m,
     ]

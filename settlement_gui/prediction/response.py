@@ -14,16 +14,17 @@ from scipy.optimize import nnls
 from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.works import Stage, Weather
-from settlement_gui.prediction.filters import SCORED_LEADS, RecentErrors, between_leads, weights_by_error
-from settlement_gui.prediction.panel import Groups, Integers, Panel, Tracker
+from settlement_gui.prediction.filters import SCORED_LEADS, RecentErrors, at_lead, weights_by_error
+from settlement_gui.prediction.panel import Groups, Panel, Tracker
 from settlement_gui.prediction.schedule import WEATHER_CODES, Schedule
 from settlement_gui.prediction.trend import TrendTracker
 
-_LAGS_DAYS = (0.7, 2.5, 8, 25)
+_LAGS_DAYS = (1, 2, 4, 10, 25)
 _RAIN_LAGS_DAYS = (1, 4)
-_SMOOTHING = 0.7  # steps are summed over a few readings before fitting, to quieten survey noise
+_SMOOTHING = 0.85  # steps are summed over a few readings before fitting, to quieten survey noise
 _MEMORY = 0.995
-_GAIN_PRIOR_MM2 = 2.0  # how much explained movement it takes to believe a gain over its neighbours'
+_SHARPNESS = 12
+_GAIN_PRIOR_MM2 = 1.5  # how much explained movement it takes to believe a gain over its neighbours'
 
 
 def _lagged(steps: Floats, days: float) -> Floats:
@@ -66,7 +67,7 @@ class _Gains:
         # Giving each new day more weight fades the old ones without touching them.
         self._weight /= _MEMORY
         # Movement that the works cannot explain, such as an over-excavation, counts for less.
-        weight = chosen * self._weight / np.maximum(1, np.abs(y - self.gain * (x @ self.mix)) / 1.5)
+        weight = chosen * self._weight / np.maximum(1, np.abs(y - self.gain * (x @ self.mix)) / 2.5)
         weighted = x * weight[:, None]
         self._xx += weighted[:, :, None] * x[:, None, :]
         self._xy += weighted * y[:, None]
@@ -123,25 +124,23 @@ class PlanTracker:
         self._rest.observe(np.where(is_read, self._rest_mm, np.nan))
         self._last_mm = np.where(is_read, values_mm, self._last_mm)
         self._drivers_then = np.where(is_read[:, None], drivers, self._drivers_then)
-        self._past.append(self._both(SCORED_LEADS))
-
-    def predict(self, leads_days: Integers) -> Floats:
-        errors = [
+        self._past.append(np.stack([self._both(lead) for lead in SCORED_LEADS.tolist()], axis=1))
+        errors_mm = [
             loop.mean(0) + site.mean(0) for loop, site in zip(self._errors, self._site_errors, strict=True)
         ]
-        weights = between_leads(
-            np.array([weights_by_error(each, 12)[0] for each in errors]), SCORED_LEADS, leads_days
-        )
-        with_plan, without = self._both(leads_days)
-        return weights * with_plan + (1 - weights) * without
+        self._trust = np.array([weights_by_error(each, _SHARPNESS)[0] for each in errors_mm])
 
-    def _both(self, leads: Integers) -> Floats:
-        ahead = self._drivers[:, self._day + leads].copy()
+    def predict(self, lead_days: int) -> Floats:
+        with_plan, without = self._both(lead_days)
+        return without + at_lead(self._trust, SCORED_LEADS, lead_days) * (with_plan - without)
+
+    def _both(self, lead: int) -> Floats:
+        ahead = self._drivers[:, self._day + lead].copy()
         # Later weather is never looked at: rain is taken to go on as over the last month.
         rain = slice(-len(_RAIN_LAGS_DAYS), None)
-        now, earlier = (self._drivers[:, day, None, rain] for day in (self._day, max(self._day - 30, 0)))
-        ahead[:, :, rain] = now + (now - earlier) / 30 * leads[:, None]
+        now, earlier = (self._drivers[:, day, rain] for day in (self._day, max(self._day - 30, 0)))
+        ahead[:, rain] = now + (now - earlier) / 30 * lead
         mix = self._gains.mix
-        settling_mm = self._gains.gain * ((ahead @ mix)[self._pit_of].T - self._drivers_then @ mix)
-        with_plan = self._last_mm - settling_mm + self._rest.predict(leads) - self._rest_mm
-        return np.array([with_plan, self._from_readings.predict(leads)])
+        settling_mm = self._gains.gain * ((ahead @ mix)[self._pit_of] - self._drivers_then @ mix)
+        with_plan = self._last_mm - settling_mm + self._rest.predict(lead) - self._rest_mm
+        return np.array([with_plan, self._from_readings.predict(lead)])

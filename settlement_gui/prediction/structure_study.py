@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 
@@ -49,6 +50,9 @@ def validate(
     )
     pairs = Pairs.of(site, record, measured, points[0], settings.scaling)
     days, variables = pairs.usable(len(record.days))
+    # Days before the digging began teach nothing but survey noise.
+    since_start = days[record.days[days] >= np.datetime64(site.pits[points[0].pit_id].start or date.min)]
+    days = since_start if len(since_start) >= 1.5 * LEAST_PAIRS else days
     train, parts = _parts(days, split)
     tested = np.sort(np.concatenate(list(parts.values())))
     model = IndirectModel(pairs.x[train][:, variables], pairs.y[train], settings, progress)

@@ -220,11 +220,10 @@ class _Bench:
             "", [_("Point"), *measures, *(f"{_('No change')}: {each}" for each in measures)], rows, 3
         )
         sign, days = self.site.shown_sign(points[test.point[0]].item), self.panel.days[test.day]
-        curves = [Curve(name, days[chosen], sign * test.target_mm[chosen]) for name, chosen in parts[:-1]]
-        curves += [
-            Curve("" if i else _("Predicted"), days[chosen], sign * predicted[chosen], Role.EARLIER_FORECAST)
-            for i, (_name, chosen) in enumerate(parts[:-1])
-        ]
+        curves = []
+        for name, chosen in parts[:-1]:
+            curves.append(Curve(name, days[chosen], sign * test.target_mm[chosen]))
+            curves.append(Curve("", days[chosen], sign * predicted[chosen], Role.SERIES_FORECAST))
         charts = [
             Chart(
                 _("Measured and predicted"), "", _("Settlement (mm)"), curves, time_axis=True, y_down=sign < 0

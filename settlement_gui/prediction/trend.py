@@ -10,7 +10,7 @@ import numpy as np
 
 from settlement_gui.domain.readings import Floats
 from settlement_gui.prediction.filters import FilterBank, Weighting
-from settlement_gui.prediction.panel import Groups, Integers
+from settlement_gui.prediction.panel import Groups
 
 _FROZEN_REPEATS = 2  # a value repeated exactly this often is being carried forward, or has stopped
 _SHARE_PRIOR_MM2 = 10  # how much movement of the loop it takes to believe that a point's share is not 1
@@ -44,12 +44,14 @@ class TrendTracker:
             (2, count)
         )  # the point's and the loop's movement over the last few readings
         self._products = np.zeros((2, count))
+        self._predicted: dict[int, Floats] = {}
 
     @property
     def is_frozen(self) -> np.ndarray:
         return self._repeats >= _FROZEN_REPEATS
 
     def observe(self, values_mm: Floats) -> None:
+        self._predicted = {}
         loops, is_read = self._loops, ~np.isnan(values_mm)
         has_step = is_read & ~np.isnan(self._last_mm)
         step_mm = np.where(has_step, values_mm - self._last_mm, 0)
@@ -75,7 +77,11 @@ class TrendTracker:
             (self._products[0] + _SHARE_PRIOR_MM2) / (self._products[1] + _SHARE_PRIOR_MM2), 0, 3
         )
 
-    def predict(self, leads_days: Integers) -> Floats:
-        loop_mm = self._loop_bank.predict(leads_days)[:, self._loops.of] - self._loop_then_mm
-        own_mm = self._own_bank.predict(leads_days) - self._own_mm
-        return self._last_mm + np.where(self.is_frozen, 0, self._share * loop_mm + own_mm)
+    def predict(self, lead_days: int) -> Floats:
+        if lead_days not in self._predicted:  # the band and the plan's model ask for the same leads
+            loop_mm = self._loop_bank.predict(lead_days)[self._loops.of] - self._loop_then_mm
+            own_mm = self._own_bank.predict(lead_days) - self._own_mm
+            self._predicted[lead_days] = self._last_mm + np.where(
+                self.is_frozen, 0, self._share * loop_mm + own_mm
+            )
+        return self._predicted[lead_days]

@@ -11,7 +11,6 @@ import numpy as np
 
 from settlement_gui.domain.alert import AlertEvent
 from settlement_gui.domain.edit import RecordConflict
-from settlement_gui.domain.items import Item
 from settlement_gui.domain.limits import ControlValue
 from settlement_gui.domain.readings import Correction
 from settlement_gui.domain.settings import Setting, Settings
@@ -22,7 +21,6 @@ from settlement_gui.storage.readings import Current
 from settlement_gui.storage.records import RECORDS, decode, kind_name, last_held
 
 Named = TypeVar("Named", Pit, Point)
-_ITEM_ORDER = {item: place for place, item in enumerate(Item)}
 
 
 def assemble(db: sqlite3.Connection, current: Current, revision: int) -> Snapshot:
@@ -47,7 +45,7 @@ def assemble(db: sqlite3.Connection, current: Current, revision: int) -> Snapsho
     all_pits = with_needed(Pit, (point.pit_id for point in all_points))
     pits = {pit.id: pit for pit in _in_order(all_pits, lambda pit: ())}
     pit_order = {pit_id: place for place, pit_id in enumerate(pits)}
-    points = {p.id: p for p in _in_order(all_points, lambda p: (pit_order[p.pit_id], _ITEM_ORDER[p.item]))}
+    points = {p.id: p for p in _in_order(all_points, lambda p: (pit_order[p.pit_id], p.item.rank))}
 
     log = defaultdict(list)
     for entry in sorted(held[LogEntry], key=lambda entry: entry.day):

@@ -2,7 +2,8 @@
 
 import secrets
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from datetime import date, datetime
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,7 @@ from settlement_gui.domain.forecast import TRACKED_HORIZONS_DAYS, IssuedForecast
 from settlement_gui.domain.jobs import Progress, Refusal, quietly
 from settlement_gui.domain.language import _
 from settlement_gui.domain.limits import ControlValue
-from settlement_gui.domain.site import Point
+from settlement_gui.domain.site import Pit, Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.storage import file, readings, records
 from settlement_gui.storage.assembly import assemble
@@ -42,6 +43,7 @@ class Project:
         self.uuid = file.verify(path)
         self._current = Current()
         self._seen_changes: set[int] = set()
+        self._layout: tuple[Mapping[int, Pit], Mapping[int, Point]] = {}, {}
 
     @classmethod
     def create(cls, path: Path) -> Self:
@@ -66,7 +68,11 @@ class Project:
             if times:
                 self._current = self._current.refreshed(db, min(times), max(times))
             self._seen_changes = set(spans)
-            return self._assemble(db, self._current, len(spans))
+            site = self._assemble(db, self._current, len(spans))
+        # Handing out the same objects lets a caller see at once that thousands of points are unchanged.
+        if (site.pits, site.points) != self._layout:
+            self._layout = site.pits, site.points
+        return replace(site, pits=self._layout[0], points=self._layout[1])
 
     def excerpt(self, first: np.datetime64 | None = None, last: np.datetime64 | None = None) -> Snapshot:
         """A snapshot with the readings of one span of time only, or with none."""

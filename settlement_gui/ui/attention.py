@@ -17,7 +17,6 @@ from settlement_gui.ui.importer import Importer
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.notices import Notices
 from settlement_gui.workflows import works
-from settlement_gui.workflows.forecasting import staleness
 from settlement_gui.workflows.limits import items_without_limits
 
 LOG_NAME = "errors.log"
@@ -93,20 +92,13 @@ class Attention(QObject):
     def _refresh(self) -> None:
         session, put, window = self._session, self.notices.put, self._window
         live, waiting = session.live, self._importer.waiting
-        if not session.as_of:
-            self._show_alarm()
+        put("alarm", "") if session.as_of else self._show_alarm()
         put(
             "replay",
             _("This is the site as it stood on {day}.").format(day=session.as_of) if session.as_of else "",
             [(_("Back to now"), lambda: session.replay(None))],
         )
         put("forecast", session.assessment.failure, [(_("Try again"), session.reassess)], "caution")
-        stale = "" if session.as_of else staleness(live)
-        put(
-            "stale",
-            stale and f"{stale} {_('The forecast starts from that day.')}",
-            style="caution",
-        )
         missing = ", ".join(item.label for item in items_without_limits(live))
         put(
             "limits",

@@ -31,15 +31,15 @@ class Job:
 
 
 class Lane(QObject):
-    """One worker thread, which takes its jobs in order."""
+    """Worker threads. With one, jobs run in the order given."""
 
     changed = Signal()
     _finished = Signal(object, object, object)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, workers: int = 1) -> None:
         super().__init__(parent)
         self.jobs: list[Job] = []
-        self._pool = ThreadPoolExecutor(1)
+        self._pool = ThreadPoolExecutor(workers)
         self._is_closed = False
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 

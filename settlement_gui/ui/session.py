@@ -49,7 +49,11 @@ class Session(QObject):
         super().__init__(parent)
         self.preferences = preferences
         # Project files are used from one lane only. Forecasts and studies never hold an edit up.
-        self._lanes = self._store, self._forecaster, self._errands = Lane(self), Lane(self), Lane(self)
+        self._lanes = self._store, self._forecaster, self._errands = (
+            Lane(self),
+            Lane(self),
+            Lane(self, workers=4),
+        )
         for lane in self._lanes:
             lane.changed.connect(self.activity_changed)
         self._poller = QTimer(self, interval=POLL_MS)
@@ -62,6 +66,7 @@ class Session(QObject):
         self.as_of: date | None = None
         self.assessment, self.register = Assessment(self.live, None), Register()
         self.selected: list[int] = []
+        self._has_picked = False
         self.undo_steps: list[Step] = []
         self.redo_steps: list[Step] = []
         self._last_forecast: tuple[Snapshot, SiteForecast] | None = None
@@ -259,10 +264,10 @@ class Session(QObject):
             return assessment, reconcile(assessment, datetime.now())
 
         def show(result: tuple[Assessment, Register]) -> None:
+            self._show(result)
             if result[0].day and not result[0].forecast:
                 job = Job(_("Training"), self._show, partial(self._show_failure, result[0]), can_cancel=True)
                 self._forecaster.start(job, partial(_forecast, result[0]))
-            self._show(result)
 
         self._forecaster.cancel_all()
         self._forecaster.start(Job("", show, self.failed.emit, can_cancel=True), measure)
@@ -273,9 +278,9 @@ class Session(QObject):
 
     def _show(self, result: tuple[Assessment, Register]) -> None:
         assessment, register = self.assessment, self.register = result
-        self.selected = [each for each in self.selected if each in self.site.points] or list(
-            assessment.standings
-        )[:1]
+        # Until the user picks a point, the most urgent one is selected.
+        kept = [each for each in self.selected if each in self.site.points and self._has_picked]
+        self.selected = kept or list(assessment.standings)[:1]
         if assessment.forecast:
             self._last_forecast = assessment.site, assessment.forecast
         if not self.as_of:
@@ -315,6 +320,7 @@ class Session(QObject):
             self.use_project(store, keep_up)
 
     def select(self, point_ids: Sequence[int]) -> None:
+        self._has_picked = True
         if point_ids and list(point_ids) != self.selected:
             self.selected = list(point_ids)
             self.selection_changed.emit()

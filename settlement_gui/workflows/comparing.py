@@ -9,7 +9,7 @@ from datetime import date
 import numpy as np
 
 from settlement_gui.alerts.predicted import Outlook
-from settlement_gui.charts.chart import Chart, Curve, Role
+from settlement_gui.charts.chart import Chart, Curve, Role, since
 from settlement_gui.charts.outcome import Outcome
 from settlement_gui.charts.points import forecast_marks, history_chart
 from settlement_gui.domain.forecast import IssuedForecast
@@ -68,7 +68,10 @@ def compare_plans(
     ]
     worst = points[0]
     second = forecast_marks(site, worst, both[1].points[worst.id], _("Second plan"), Role.SECOND_FORECAST)
-    chart = history_chart(site, worst, both[0].points[worst.id], second)
+    chart = since(
+        history_chart(site, worst, both[0].points[worst.id], second),
+        np.datetime64(both[0].origin) - PLAN_HORIZON_DAYS,
+    )
     summary = [_("Totals are for {days} days ahead.").format(days=PLAN_HORIZON_DAYS), *both[1].notes]
     if max(abs(row[1] - row[2]) for row in rows) < 0.05:  # type: ignore[operator]
         summary.append(

@@ -42,7 +42,9 @@ def presets(grade: int) -> dict[Item, Preset]:
     table = tomllib.loads((files("settlement_gui.resources") / "presets.toml").read_text(encoding="utf-8"))
     found = {}
     for entry in table["preset"]:
-        item, source = Item(entry.pop("item")), entry.pop("source")
+        item, source = Item(entry.pop("item")), entry.pop("standard")
+        if "table" in entry:
+            source = _("{standard}, table {number}").format(standard=source, number=entry.pop("table"))
         found[item] = Preset(
             item, source, {name: tuple(by.get("any") or by[str(grade)]) for name, by in entry.items()}
         )
@@ -50,12 +52,8 @@ def presets(grade: int) -> dict[Item, Preset]:
 
 
 def items_without_limits(site: Snapshot) -> list[Item]:
-    limited = {value.item for value in site.control_values}
-    return [
-        item
-        for item in Item
-        if item not in limited and any(point.item is item for point in site.points.values())
-    ]
+    unlimited = {point.item for point in site.points.values()} - {value.item for value in site.control_values}
+    return sorted(unlimited, key=lambda item: item.rank)
 
 
 def scope_named(

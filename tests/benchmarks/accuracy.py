@@ -59,7 +59,7 @@ def tuned_error(panel, origins, tuning):
     tracker, paths = TrendTracker(panel.loops, tuning), []
     for values_mm in panel.values_mm.T:
         tracker.observe(values_mm)
-        paths.append(tracker.predict(LEADS).T)
+        paths.append(np.array([tracker.predict(lead) for lead in LEADS]).T)
     return scored(panel, origins, np.repeat(np.array(paths)[origins, :, None], 3, 2))[0]
 
 

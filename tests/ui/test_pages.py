@@ -202,6 +202,7 @@ def test_the_overview_filters_looks_ahead_and_lets_a_point_be_placed_on_a_drawin
     assert page.plan.states[moving] is State.FORECAST
     page.counts[State.FORECAST].click()
     page.when.setCurrentIndex(1)
+    user.wait()
     assert ([row[0] for row in page.ranking.table.rows], page.plan.states[point("DB1-1").id]) == (
         ["DB1-2"],
         State.NORMAL,

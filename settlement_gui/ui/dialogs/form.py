@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
-from settlement_gui.ui.widgets.basics import DayEdit, Picker, column, label, scrolling
+from settlement_gui.ui.widgets.basics import DayEdit, Picker, Scroller, column, label
 from settlement_gui.workflows.editing import number_in
 
 Field = TypeVar("Field", bound=QWidget)
@@ -28,10 +28,7 @@ class NumberEdit(QLineEdit):
     """Blank means "not given", which a spin box cannot say."""
 
     def __init__(self, value: float | None, is_signed: bool = False) -> None:
-        super().__init__(
-            "" if value is None else f"{value:.12g}",
-            alignment=Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter,
-        )
+        super().__init__("" if value is None else f"{value:.12g}")
         self._is_signed = is_signed
 
     @property
@@ -65,8 +62,7 @@ class Form(QDialog):
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         self.body = column()
-        self._scroller = scrolling(self.body)
-        self.setLayout(column((self._scroller, 1), self.problem, self.buttons, margin=14, spacing=10))
+        self.setLayout(column((Scroller(self.body), 1), self.problem, self.buttons, margin=14, spacing=10))
         self._rows: QFormLayout | None = None
 
     def present(self, width: int = 0, height: int = 0) -> None:

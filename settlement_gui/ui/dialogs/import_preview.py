@@ -1,5 +1,6 @@
 """The preview of an import: what was understood, what was left out, and the means to correct it."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
@@ -106,10 +107,16 @@ class ImportPreview(Form):
         )
         for each in (self.files, self.lines):
             each.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.files.addItems([path.name for path in self._paths])
+        names = Counter(path.name for path in self._paths)
+        self.files.addItems(
+            [
+                path.name if names[path.name] == 1 else f"{path.parent.name}/{path.name}"
+                for path in self._paths
+            ]
+        )
         self.tabs, self.model = QTabBar(expanding=False, drawBase=False), SheetModel()
         self.grid = Grid(session, self.model)
-        self.grid.horizontalHeader().setDefaultSectionSize(96)
+        self.grid.horizontalHeader().setDefaultSectionSize(112)
         self.tally, self.adopts = label("", "strong"), QCheckBox(checked=False)
         self._line_findings: list[Finding | None] = []
         key = QLabel(
@@ -120,7 +127,7 @@ class ImportPreview(Form):
             objectName="muted",
         )
         sheet = panel(column(self.tabs, (self.grid, 1), row(key, STRETCH, self._marking_button()), spacing=4))
-        right = panel(column((split((sheet, 5), (self.lines, 2)), 1), self._corrections(), spacing=6))
+        right = panel(column((split((sheet, 7), (self.lines, 2)), 1), self._corrections(), spacing=6))
         self.put(split((self.files, 1), (right, 5), across=True), 1)
         self.files.setVisible(len(self._paths) > 1)
         self.put(row(self.tally, STRETCH, self.adopts))
@@ -282,6 +289,9 @@ class ImportPreview(Form):
             proposal,
             choices.marks,
         )
+        self.grid.clearSpans()
+        for row_at, column_at, width in self.model.spills():
+            self.grid.setSpan(row_at, column_at, 1, width)
         self.pit.setText(choices.pit or "")
         self.date.setText(str(choices.date.date()) if choices.date else "")
         for field, picker in self.pickers.items():

@@ -212,7 +212,7 @@ class LimitsDialog(Form):
         self._values = sorted(
             site.control_values,
             key=lambda each: (
-                list(Item).index(each.item),
+                each.item.rank,
                 bool(each.point_id),
                 bool(each.pit_id),
                 str(each.start or ""),

@@ -1,6 +1,6 @@
 """A report's sheet as it was saved, with the cells that were understood highlighted."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from enum import IntEnum
 from typing import Any
@@ -78,6 +78,20 @@ class SheetModel(GridModel):
         for finding in (each for each in proposal.findings if each.sheet == sheet.name):
             tint_places(finding.places, Tint.DOUBTED if finding.weight is Weight.WARNING else Tint.LEFT_OUT)
         self.reshape(len(sheet.cells), sheet.width)
+
+    def spills(self) -> Iterator[tuple[int, int, int]]:
+        """The row, column and width of each long text near the top that runs on over blanks, as it does in Excel."""
+        for row in range(min(len(self.sheet.cells), 60)):
+            entries = self.sheet.entries(row)
+            ends = [column for column, _cell in entries[1:]] + [self.sheet.width]
+            for (column, cell), end in zip(entries, ends, strict=False):
+                if (
+                    isinstance(cell, str)
+                    and len(cell) > 8
+                    and end - column > 1
+                    and np.isnan(self.sheet.numbers[row]).all()
+                ):
+                    yield row, column, min(end - column, 8)
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role == BACKGROUND:

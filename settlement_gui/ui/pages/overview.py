@@ -1,46 +1,37 @@
 """The Overview: what is wrong today, and what will be this week."""
 
 import base64
-from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QInputDialog, QLayout, QMenu, QPushButton, QToolButton
 
-from settlement_gui.alerts.measured import level_of
-from settlement_gui.charts.plan import placement, site_plan
-from settlement_gui.domain.alert import Level, State
+from settlement_gui.charts.plan import Plan, placement, site_plan
+from settlement_gui.domain.alert import State
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.jobs import Refusal
-from settlement_gui.domain.language import _, short_date
+from settlement_gui.domain.language import _
 from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.standing import Standing
-from settlement_gui.domain.table import Table, Value
+from settlement_gui.domain.table import Table
 from settlement_gui.ui import theme
+from settlement_gui.ui.jobs import Job
 from settlement_gui.ui.pages.page import Page
 from settlement_gui.ui.widgets.basics import Picker, ask_path, column, label, panel, row, split, tool
 from settlement_gui.ui.widgets.grids import TableView
 from settlement_gui.ui.widgets.plan_view import PlanView
+from settlement_gui.workflows.ranking import ranking_table, state_ahead
 
 _DRAWING = "plan/drawing"
 _LONGEST_SIDE_PX = 2600  # the image is kept in the project file
-_AHEAD = {
-    Level.RED: State.FORECAST,
-    Level.ORANGE: State.WARNING,
-    Level.YELLOW: State.WATCH,
-    None: State.NORMAL,
-}
 
 
 class OverviewPage(Page):
     point_opened = Signal()
 
     def build(self) -> QLayout:
-        self.counts = {
-            state: QPushButton(checkable=True, objectName="count", toolTip=_("Show only these points"))
-            for state in State
-        }
+        self.counts = {state: QPushButton(checkable=True, objectName="count") for state in State}
         for each in self.counts.values():
             each.setMinimumWidth(48)
             each.toggled.connect(self._show_ranking)
@@ -52,6 +43,7 @@ class OverviewPage(Page):
         )
         self._caption.setMinimumWidth(1)
         self._ranked: list[Standing] = []
+        self._ranking_job: Job | None = None
         self._laid_out_from: object = None
         self.plan.point_opened.connect(self._open)
         self.plan.placed.connect(
@@ -91,7 +83,7 @@ class OverviewPage(Page):
         )
         card = panel(column(head, (self.plan, 1), margin=6, spacing=0), "card")
         return column(
-            row(*((each, 1) for each in self.counts.values()), spacing=4),
+            row(*self.counts.values(), spacing=4),
             (split((card, 5), (self.ranking, 4)), 1),
         )
 
@@ -103,12 +95,14 @@ class OverviewPage(Page):
         for state, each in self.counts.items():
             is_pending = state is State.FORECAST and not self.session.assessment.forecast
             each.setText(f"{'…' if is_pending else counts[state]}  {state.label}")
+            each.setToolTip(f"{state.label}: {_('Show only these points')}")
             each.setIcon(theme.state_icon(state, site.settings))
         self.when.offer(
             [(_("Now"), False), (_("In {days} days").format(days=site.settings.horizon_days), True)]
         )
         self.zoom.offer([(_("All pits"), None), *((pit.name, pit.id) for pit in site.pits.values())])
         self.zoom.setVisible(len(site.pits) > 1)
+        self._lay_out()
         self._zoom()
 
     def _zoom(self) -> None:
@@ -118,20 +112,34 @@ class OverviewPage(Page):
         self._show_plan()
         self._show_ranking()
 
-    def _show_plan(self) -> None:
-        site, standings = self.session.site, self.session.assessment.standings.values()
+    def _lay_out(self) -> None:
+        site = self.session.site
         placed = {name: value for name, value in site.stored.items() if name.startswith("plan/")}
-        plan = self.plan.plan
-        if self._laid_out_from != (inputs := (site.pits, site.points, placed)):
-            self._laid_out_from, plan = inputs, site_plan(site)
+
+        def lay_out(_progress: object) -> tuple[Plan, tuple[QImage, QRectF] | None]:
             stored = placed.get(_DRAWING)
-            self.plan.drawing = stored and (
-                QImage.fromData(base64.b64decode(stored["jpeg"]), "JPEG"),  # type: ignore[arg-type]
+            return site_plan(site), stored and (
+                QImage.fromData(base64.b64decode(stored["jpeg"])),
                 QRectF(*stored["box_m"]),
             )
-        self.plan.show_plan(
-            plan,
-            {each.point_id: self._state_ahead(each) if self.when.value else each.state for each in standings},
+
+        def show(made: tuple[Plan, tuple[QImage, QRectF] | None]) -> None:
+            if self._laid_out_from is inputs:
+                self.plan.plan, self.plan.drawing = made
+                self._show_plan()
+
+        if self._laid_out_from != (inputs := (self.session.project, site.pits, site.points, placed)):
+            self._laid_out_from = inputs
+            self.session.work("", lay_out, show)
+
+    def _show_plan(self) -> None:
+        is_ahead = self.when.value
+        plan, standings = self.plan.plan, self.session.assessment.standings.values()
+        self.plan.show_states(
+            {
+                each.point_id: state_ahead(self.session.site, each) if is_ahead else each.state
+                for each in standings
+            }
         )
         words = [_("Schematic plan")] if plan.is_schematic and not self.plan.drawing else []
         words += (
@@ -141,69 +149,26 @@ class OverviewPage(Page):
         )
         self._caption.setText(" · ".join(words))
 
-    def _state_ahead(self, standing: Standing) -> State:
-        """By the forecast value alone. A point with no forecast cannot be assessed then."""
-        site = self.session.site
-        limit = site.limit(standing.point_id, site.today).total
-        if standing.state is State.ALARM and (standing.share or 0) >= 1:
-            return State.ALARM
-        if standing.ahead_mm is None or not limit.is_set:
-            return State.UNKNOWN
-        return _AHEAD[level_of(float(limit.share(standing.ahead_mm)), site.settings)]
-
     def _show_ranking(self) -> None:
-        site, wanted = self.session.site, [state for state, each in self.counts.items() if each.isChecked()]
-        self._ranked = [
-            each
-            for each in self.session.assessment.standings.values()
-            if (not wanted or each.state in wanted)
-            and self.zoom.value in (None, site.points[each.point_id].pit_id)
-        ]
-        days = site.settings.horizon_days
-        headings = [
-            _("Point"),
-            _("Pit"),
-            _("Item"),
-            _("Total"),
-            _("Of limit (%)"),
-            _("Rate a day"),
-            _("In {days} days").format(days=days),
-            _("Chance (%)"),
-            _("Reaches limit"),
-        ]
-        icons = {state: theme.state_icon(state, site.settings) for state in State}
-        self.ranking.show_table(
-            Table(_("Points by urgency"), headings, list(self._rows()), (0, 0, 0, 2, 0, 2, 1, 0, 0)),
-            [icons[each.state] for each in self._ranked],
-        )
+        site, pit_id = self.session.site, self.zoom.value
+        wanted = [state for state, each in self.counts.items() if each.isChecked()] or list(State)
+        standings = self.session.assessment.standings.values()
 
-    def _rows(self) -> Iterator[list[Value]]:
-        site = self.session.site
-        items = {
-            item: f"{item.short_label} ({item.limit_unit})"
-            for item in {point.item for point in site.points.values()}
-        }
-        for each in self._ranked:
-            point = site.points[each.point_id]
-            sign = site.shown_sign(point.item)
-            total, rate, ahead = (
-                value and sign * value for value in (each.total, each.rate_per_day, each.ahead_mm)
-            )
-            share, chance = (
-                each.share and float(int(each.share * 100 + 1e-6)),
-                each.chance and min(each.chance * 100, 99.0),
-            )
-            yield [
-                point.name,
-                site.pits[point.pit_id].name,
-                items[point.item],
-                total,
-                share,
-                rate,
-                ahead,
-                chance,
-                each.crossing and short_date(each.crossing),
+        def rank(_progress: object) -> tuple[list[Standing], Table]:
+            ranked = [
+                each
+                for each in standings
+                if each.state in wanted and pit_id in (None, site.points[each.point_id].pit_id)
             ]
+            return ranked, ranking_table(site, ranked)
+
+        def show(made: tuple[list[Standing], Table]) -> None:
+            self._ranked, icons = made[0], {state: theme.state_icon(state, site.settings) for state in State}
+            self.ranking.show_table(made[1], [icons[each.state] for each in self._ranked])
+
+        if self._ranking_job:
+            self._ranking_job.cancel()
+        self._ranking_job = self.session.work("", rank, show)
 
     def _open(self, point_id: int) -> None:
         self.session.select([point_id])

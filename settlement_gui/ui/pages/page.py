@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLayout, QStackedWidget
 
 from settlement_gui.domain.language import _
 from settlement_gui.ui.session import Session
-from settlement_gui.ui.widgets.basics import label, scrolling
+from settlement_gui.ui.widgets.basics import Scroller, label
 
 
 class Page(QStackedWidget):
@@ -18,7 +18,10 @@ class Page(QStackedWidget):
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.hint.setMargin(60)
         self.addWidget(self.hint)
-        session.changed.connect(self.invalidate)
+        # A moment later, so that the tree, the alerts and the page do not add up to one long stall.
+        self._soon = QTimer(self, singleShot=True, interval=5)
+        self._soon.timeout.connect(self.invalidate)
+        session.changed.connect(self._soon.start)
         session.selection_changed.connect(self.follow_selection)
 
     def build(self) -> QLayout:
@@ -50,7 +53,7 @@ class Page(QStackedWidget):
             self._is_built = True
             layout = self.build()
             layout.setContentsMargins(10, 8, 10, 8)
-            self.addWidget(scrolling(layout))
+            self.addWidget(Scroller(layout))
         self.setCurrentIndex(0 if self.hint.text() else 1)
         if not self.hint.text():
             self.refresh()

@@ -146,6 +146,7 @@ class PointPage(Page):
             if ahead and ahead.rests_on_estimate
             else []
         )
+        notes += [stale] if ahead and (stale := forecasting.staleness(site)) else []
         self.note.setText(" ".join(notes))
         self.note.setVisible(bool(notes))
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QLayout, QPushButton, QSpinBox
 
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
-from settlement_gui.domain.works import STAGE_FIELDS, LogEntry
+from settlement_gui.domain.works import STAGE_FIELDS, LogEntry, Stage
 from settlement_gui.ui.dialogs.form import Form
 from settlement_gui.ui.pages.page import Page
 from settlement_gui.ui.pages.works_model import COLUMNS, WorksDelegate, WorksModel
@@ -87,10 +87,9 @@ class WorksPage(Page):
 
     def _change_pit(self) -> None:
         self._start_over()
-        for place in range(len(COLUMNS) - 1):
-            self.grid.setColumnWidth(
-                place, self.fontMetrics().horizontalAdvance("0") * (6 if place < 3 else 8) + 16
-            )
+        for place, heading in enumerate(COLUMNS.values()):
+            words = [*_(heading).split(" ", 1), Stage.FINISHED.label if place > 2 else ""]
+            self.grid.setColumnWidth(place, max(map(self.fontMetrics().horizontalAdvance, words)) + 18)
 
     def _start_over(self) -> None:
         log = self.session.site.log.get(self.pit.value, ())

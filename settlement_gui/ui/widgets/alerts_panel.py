@@ -27,7 +27,7 @@ from settlement_gui.ui.widgets.basics import STRETCH, button, column, label, pla
 from settlement_gui.ui.widgets.grids import DISPLAY, READ_ONLY, ROOT, TIP, Index
 from settlement_gui.workflows.assessing import history_table
 
-_MOST_SINGLY = 3  # more data alerts than this, of one rule in one pit, share a row
+_MOST_SINGLY = 3  # more data alerts or eased alarms than this, of one rule in one pit, share a row
 _KIND_NAMES = {Kind.MEASURED: N_("Measured"), Kind.FORECAST: N_("Forecast"), Kind.DATA: N_("Data")}
 _WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignTop
 
@@ -48,7 +48,9 @@ def entries_of(site: Snapshot, alerts: Sequence[OpenAlert], kind: Kind) -> list[
     for each in alerts:
         key = each.alert.key
         if key.kind is kind:
-            groups[(key.rule, site.points[key.point_id].pit_id) if kind is Kind.DATA else key].append(each)
+            groups[
+                (key.rule, site.points[key.point_id].pit_id) if kind is Kind.DATA or each.has_eased else key
+            ].append(each)
     entries = []
     for group in groups.values():
         for members in [group] if len(group) > _MOST_SINGLY else [[each] for each in group]:
@@ -58,6 +60,7 @@ def entries_of(site: Snapshot, alerts: Sequence[OpenAlert], kind: Kind) -> list[
             reason = first.alert.reason + (
                 _(" It has since eased, and waits to be closed.") if first.has_eased else ""
             )
+            reason = reason if len(members) == 1 else _("{label}: {text}").format(label=name, text=reason)
             entries.append(
                 Entry(
                     kind,

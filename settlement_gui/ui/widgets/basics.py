@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, cast
 
-from PySide6.QtCore import QDate, QSignalBlocker, Qt
+from PySide6.QtCore import QDate, QEvent, QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -88,23 +88,21 @@ def panel(layout: QLayout, style: str = "") -> QWidget:
     return made
 
 
-class _Content(QWidget):
-    def hasHeightForWidth(self) -> bool:
-        """Else a wrapping label makes a scroll area give everything its preferred height, not its least."""
-        return False
+class Scroller(QScrollArea):
+    """Scrolls only on a screen too small for its content's least size.
 
+    Qt's own resizing would give content with any wrapping label its preferred height instead.
+    """
 
-def scrolling(layout: QLayout) -> QScrollArea:
-    """Scrolls only on a screen too small for it."""
-    content, made = (
-        _Content(),
-        QScrollArea(
-            widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus
-        ),
-    )
-    content.setLayout(row(panel(layout)))
-    made.setWidget(content)
-    return made
+    def __init__(self, layout: QLayout) -> None:
+        super().__init__(frameShape=QScrollArea.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._content = panel(layout)
+        self.setWidget(self._content)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._content.resize(self.viewport().size().expandedTo(self._content.minimumSizeHint()))
+        return super().viewportEvent(event)
 
 
 def split(*parts: tuple[QWidget, int], across: bool = False) -> QSplitter:

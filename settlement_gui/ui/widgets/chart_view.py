@@ -247,6 +247,8 @@ class ChartView(QFrame):
             entries.append(
                 f'<span style="color: {colour}">{sample}</span>&nbsp;<span style="color: {theme.colours().muted}">{name}</span>'
             )
+        if any(mark.role is Role.SERIES_FORECAST for mark, _look in looks):
+            entries.append(f'<span style="color: {theme.colours().muted}">╍&nbsp;{_("Forecast")}</span>')
         return " &nbsp; ".join(entries)
 
     def fit(self) -> None:

@@ -284,7 +284,8 @@ class TableView(Grid):
             self.clearSelection()
             model.table, model.icons = table, icons
             model.is_numeric = [
-                any(isinstance(row[c], int | float) for row in table.rows) for c in range(len(table.headings))
+                isinstance(next((row[c] for row in table.rows if row[c] is not None), ""), int | float)
+                for c in range(len(table.headings))
             ]
             model.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
             self._fit_columns()

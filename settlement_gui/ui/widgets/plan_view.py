@@ -4,8 +4,19 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPen, QPolygonF, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPolygonF,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from settlement_gui.charts.plan import Outline, Plan
@@ -31,17 +42,16 @@ class PlanView(QWidget):
         self.is_arranging = False
         self.only_pit: int | None = None  # the one to fit in view
         self._centre, self._px_per_m, self._is_fitted = 0j, 1.0, True
-        self._ids, self._places = list[int](), np.zeros(0, complex)
+        self._ids, self._ranks, self._places = np.zeros(0, np.int64), np.zeros(0, int), np.zeros(0, complex)
         self._pressed: complex | None = None
         self._dragged: int | Outline | None = None
         self._drag_m = 0j
 
-    def show_plan(self, plan: Plan, states: Mapping[int, State]) -> None:
-        self.plan, self.states = plan, dict(states)
-        self._ids = sorted(
-            states.keys() & plan.places.keys(), key=lambda point_id: -states[point_id].rank
-        )  # the urgent on top
-        self._places = np.array([plan.places[point_id] for point_id in self._ids], complex)
+    def show_states(self, states: Mapping[int, State]) -> None:
+        self.states = {point_id: state for point_id, state in states.items() if point_id in self.plan.places}
+        self._ids = np.array(list(self.states), np.int64)
+        self._ranks = np.array([state.rank for state in self.states.values()], int)
+        self._places = np.array([self.plan.places[point_id] for point_id in self.states], complex)
         self.fit() if self._is_fitted and not self.is_arranging else self.update()
 
     def bounds(self) -> QRectF:
@@ -49,10 +59,12 @@ class PlanView(QWidget):
         points = self._session.site.points
         outlines = [each for each in self.plan.outlines if self.only_pit in (None, each.pit.id)]
         corners = [corner for outline in outlines for corner in outline.corners(4)]
-        is_shown = np.array(
-            [each in points and self.only_pit in (None, points[each].pit_id) for each in self._ids], bool
+        in_pit = (
+            [point.id for point in points.values() if point.pit_id == self.only_pit]
+            if self.only_pit
+            else self._ids
         )
-        places = np.concatenate([self._places[is_shown], corners or [0j]])
+        places = np.concatenate([self._places[np.isin(self._ids, in_pit)], corners or [0j]])
         return QRectF(
             QPointF(places.real.min(), places.imag.min()),
             QPointF(places.real.max() + 1, places.imag.max() + 1),
@@ -70,71 +82,93 @@ class PlanView(QWidget):
         return np.conj(places - self._centre) * self._px_per_m + complex(self.width(), self.height()) / 2
 
     def _polygon(self, corners: list[complex]) -> QPolygonF:
-        return QPolygonF([QPointF(each.real, each.imag) for each in self.pixels(np.array(corners)).tolist()])
+        middle = complex(self.width(), self.height()) / 2
+        places = ((corner - self._centre).conjugate() * self._px_per_m + middle for corner in corners)
+        return QPolygonF([QPointF(each.real, each.imag) for each in places])
 
     def paintEvent(self, event: Any) -> None:
-        colours, site = theme.colours(), self._session.site
         with QPainter(self) as painter:
             painter.setRenderHints(
                 QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
             )
             if self.drawing:
                 image, box = self.drawing
+                corners = [complex(box.left(), box.top()), complex(box.right(), box.bottom())]
                 painter.setOpacity(0.6)
-                painter.drawImage(
-                    self._polygon(
-                        [complex(box.left(), box.top()), complex(box.right(), box.bottom())]
-                    ).boundingRect(),
-                    image,
-                )
+                painter.drawImage(self._polygon(corners).boundingRect(), image)
                 painter.setOpacity(1)
-            zone, floor = QColor(colours.accent), QColor(colours.grid)
-            zone.setAlpha(22)
-            floor.setAlpha(150 if self.drawing else 255)
-            for outline in self.plan.outlines:
-                shift = self._drag_m if self._dragged is outline else 0
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(zone)
-                painter.drawPolygon(
-                    self._polygon([corner + shift for corner in outline.corners(outline.strong_zone_m)])
+            self._paint_pits(painter)
+            self._paint_points(painter)
+
+    def _paint_pits(self, painter: QPainter) -> None:
+        colours = theme.colours()
+        zone, floor = QColor(colours.accent), QColor(colours.grid)
+        zone.setAlpha(22)
+        floor.setAlpha(150 if self.drawing else 255)
+        zones, walls, names = QPainterPath(), QPainterPath(), []
+        for outline in self.plan.outlines:
+            shift = self._drag_m if self._dragged is outline else 0
+            for path, margin_m in ((zones, outline.strong_zone_m), (walls, 0)):
+                path.addPolygon(
+                    polygon := self._polygon([corner + shift for corner in outline.corners(margin_m)])
                 )
-                painter.setPen(QPen(QColor(colours.muted), 1.2))
-                painter.setBrush(floor)
-                walls = self._polygon([corner + shift for corner in outline.corners()])
-                painter.drawPolygon(walls)
-                if (box := walls.boundingRect()).height() > 14:
-                    name = self.fontMetrics().elidedText(
-                        outline.pit.name, Qt.TextElideMode.ElideRight, int(box.width())
+                path.closeSubpath()
+            if (box := polygon.boundingRect()).height() > 14:
+                names.append(
+                    (
+                        box,
+                        self.fontMetrics().elidedText(
+                            outline.pit.name, Qt.TextElideMode.ElideRight, int(box.width())
+                        ),
                     )
-                    painter.drawText(box, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, name)
-            size = int(np.clip(self._px_per_m * 7.5, 9, 22))
-            sprites = {
-                state: theme.state_icon(state, site.settings).pixmap(
-                    *[size if state is State.NORMAL else max(size, 12)] * 2
                 )
-                for state in State
-            }
-            halves = {state: sprite.deviceIndependentSize().width() / 2 for state, sprite in sprites.items()}
-            is_named = self._px_per_m > 6 or (self._px_per_m > 2.5 and len(self._ids) <= 30)
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            for point_id, at in zip(self._ids, self.pixels(self._places).tolist(), strict=True):
-                at += (self._drag_m * self._px_per_m).conjugate() if self._dragged == point_id else 0
-                if -40 < at.real < self.width() + 20 and -20 < at.imag < self.height() + 20:
-                    state = self.states[point_id]
-                    painter.drawPixmap(
-                        QPointF(at.real - halves[state], at.imag - halves[state]), sprites[state]
+        zones.setFillRule(Qt.FillRule.WindingFill)
+        painter.fillPath(zones, zone)
+        painter.setPen(QColor(colours.muted))
+        painter.setBrush(floor)
+        painter.drawPath(walls)
+        for box, name in names:
+            painter.drawText(box, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, name)
+
+    def _paint_points(self, painter: QPainter) -> None:
+        site, colours = self._session.site, theme.colours()
+        size = int(
+            np.clip(self._px_per_m * 5, 12 if (self._ranks < State.UNKNOWN.rank).sum() < 40 else 7, 18)
+        )
+        at = self.pixels(
+            self._places
+            + self._drag_m * (self._ids == (self._dragged if isinstance(self._dragged, int) else 0))
+        )
+        is_seen = (np.abs(at.real - self.width() / 2) < self.width() / 2 + 40) & (
+            np.abs(at.imag - self.height() / 2) < self.height() / 2 + 20
+        )
+        # Thousands of quiet points are drawn in one call each, and only the few others as icons.
+        for state, colour in ((State.NORMAL, colours.normal), (State.UNKNOWN, colours.muted)):
+            dots = at[is_seen & (self._ranks == state.rank)]
+            points = arrayToQPolygonF(dots.real, dots.imag) if len(dots) else QPolygonF()
+            width = float(np.clip(self._px_per_m * 3, 2, 8)) * (1.3 if state is State.UNKNOWN else 1)
+            for fill, share in [(colour, 1.0)] + [(colours.surface, 0.55)] * (state is State.UNKNOWN):
+                painter.setPen(
+                    QPen(
+                        QColor(fill),
+                        width * share,
+                        c=Qt.PenCapStyle.RoundCap if width > 3 else Qt.PenCapStyle.SquareCap,
                     )
-                    if is_named and point_id in site.points:
-                        painter.drawText(
-                            QPointF(at.real + size / 2 + 2, at.imag + 4), site.points[point_id].name
-                        )
-            painter.setPen(QPen(QColor(colours.accent), 2))
-            for at in (
-                self.pixels(self.plan.places[each])
-                for each in self._session.selected[:20]
-                if each in self.plan.places
-            ):
-                painter.drawEllipse(QPointF(at.real, at.imag), size / 2 + 4, size / 2 + 4)
+                )
+                painter.drawPoints(points)
+        for state in reversed(list(State)[: State.UNKNOWN.rank]):  # the most urgent on top
+            sprite = theme.state_icon(state, site.settings).pixmap(size, size)
+            for each in at[is_seen & (self._ranks == state.rank)].tolist():
+                painter.drawPixmap(QPointF(each.real - size / 2, each.imag - size / 2), sprite)
+        painter.setPen(QColor(colours.muted))
+        if self._px_per_m > 6 or (self._px_per_m > 2.5 and len(self._ids) <= 30):
+            for point_id, each in zip(self._ids[is_seen].tolist(), at[is_seen].tolist(), strict=True):
+                if point_id in site.points:
+                    painter.drawText(QPointF(each.real + size / 2, each.imag + 4), site.points[point_id].name)
+        painter.setPen(QPen(QColor(colours.accent), 2))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for each in at[np.isin(self._ids, self._session.selected[:20])].tolist():
+            painter.drawEllipse(QPointF(each.real, each.imag), size / 2 + 3, size / 2 + 3)
 
     def resizeEvent(self, event: Any) -> None:
         if self._is_fitted:
@@ -142,7 +176,7 @@ class PlanView(QWidget):
 
     def _point_at(self, at: complex) -> int | None:
         distances = np.abs(self.pixels(self._places) - at)
-        return self._ids[int(distances.argmin())] if len(distances) and distances.min() <= _REACH_PX else None
+        return int(self._ids[distances.argmin()]) if len(distances) and distances.min() <= _REACH_PX else None
 
     def _outline_at(self, event: QMouseEvent) -> Outline | None:
         at, rule = event.position(), Qt.FillRule.OddEvenFill
@@ -181,7 +215,7 @@ class PlanView(QWidget):
             if isinstance(self._dragged, Outline):
                 self.placed.emit(self._dragged.pit.id, self._dragged.origin + self._drag_m)
             else:
-                self._places[self._ids.index(self._dragged)] += self._drag_m
+                self._places[self._ids == self._dragged] += self._drag_m
                 self.placed.emit(self._dragged, self.plan.places[self._dragged] + self._drag_m)
         self._pressed, self._dragged, self._drag_m = None, None, 0j
 

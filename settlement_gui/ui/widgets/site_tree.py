@@ -17,7 +17,7 @@ from settlement_gui.ui.widgets.basics import plain_tip
 from settlement_gui.ui.widgets.grids import DECORATION, DISPLAY, ROOT, TIP, Index
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class _Node:
     text: str
     key: tuple[object, ...]  # (pit id,), (pit id, group) or (point id, None, None)
@@ -141,6 +141,7 @@ class SiteTree(QTreeView):
                 else [key for key in was_open if key in model.nodes and not self._search]
             ):
                 self.expand(model.index_of(model.nodes[key]))
+        if not self.hasFocus():
             self._follow()
         self.viewport().update()
 

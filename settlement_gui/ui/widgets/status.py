@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 from settlement_gui.domain.language import _, short_date
 from settlement_gui.ui.jobs import Job
 from settlement_gui.ui.session import Session
+from settlement_gui.ui.theme import colours
 from settlement_gui.ui.widgets.basics import button, label, panel, row
 from settlement_gui.workflows.forecasting import staleness
 
@@ -24,13 +25,18 @@ class Status(QStatusBar):
         for each in (self.cancel, self.resume):
             each.setStyleSheet("padding: 1px 8px")
         self._progress = panel(row(self._task, self.bar, self.cancel))
-        self.addWidget(panel(row(self.state, self.resume, None, margin=3)), 1)
+        self.message = label()
+        self.message.setMinimumWidth(1)
+        self._fader = QTimer(self, singleShot=True, interval=15_000)
+        self._fader.timeout.connect(self.message.clear)
+        self.addWidget(panel(row(self.state, self.resume, (self.message, 1), margin=3, spacing=16)), 1)
         self.addPermanentWidget(self._progress)
         self.addPermanentWidget(self._simulated)
         self.setMinimumHeight(self.fontMetrics().height() + 14)
         self._ticker = QTimer(self, interval=100)
         self._ticker.timeout.connect(self._refresh)
-        session.informed.connect(lambda text: self.showMessage(text, 12_000))
+        session.informed.connect(self.message.setText)
+        session.informed.connect(lambda: self._fader.start())
         for changed in (session.activity_changed, session.changed):
             changed.connect(self._refresh)
         self._refresh()
@@ -46,8 +52,8 @@ class Status(QStatusBar):
     def _refresh(self) -> None:
         session, job = self._session, self._job()
         self._progress.setVisible(job is not None)
-        self._ticker.start() if job and not self._ticker.isActive() else None
         if job:
+            self._ticker.start()
             self._task.setText(job.label)
             self.bar.setValue(round(job.share * 100))
             self.cancel.setVisible(job.can_cancel)
@@ -67,5 +73,9 @@ class Status(QStatusBar):
                 day=short_date(day)
             )
         self.state.setText(text)
+        if (
+            style := f"color: {colours().error}" if staleness(session.site) else ""
+        ) != self.state.styleSheet():
+            self.state.setStyleSheet(style)
         self.resume.setVisible(bool(day) and is_missing and not session.is_forecasting)
         self._simulated.setVisible(session.site.settings.simulated)

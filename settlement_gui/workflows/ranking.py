@@ -1,0 +1,67 @@
+"""The points in order of urgency, now and at the end of the forecast."""
+
+from collections.abc import Sequence
+
+from settlement_gui.alerts.measured import level_of
+from settlement_gui.domain.alert import Level, State
+from settlement_gui.domain.items import Item
+from settlement_gui.domain.language import _, short_date
+from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.domain.standing import Standing
+from settlement_gui.domain.table import Table, Value
+
+_AHEAD = {
+    Level.RED: State.FORECAST,
+    Level.ORANGE: State.WARNING,
+    Level.YELLOW: State.WATCH,
+    None: State.NORMAL,
+}
+
+
+def state_ahead(site: Snapshot, standing: Standing) -> State:
+    """By the forecast value alone. A point with no forecast cannot be assessed then."""
+    limit = site.limit(standing.point_id, site.today).total
+    if (standing.share or 0) >= 1:
+        return State.ALARM
+    if standing.ahead_mm is None or not limit.is_set:
+        return State.UNKNOWN
+    return _AHEAD[level_of(float(limit.share(standing.ahead_mm)), site.settings)]
+
+
+def ranking_table(site: Snapshot, standings: Sequence[Standing]) -> Table:
+    items = {item: f"{item.short_label} ({item.limit_unit})" for item in Item}
+    rows: list[list[Value]] = []
+    for each in standings:
+        point = site.points[each.point_id]
+        sign = site.shown_sign(point.item)
+        total, rate, ahead = (
+            value and sign * value for value in (each.total, each.rate_per_day, each.ahead_mm)
+        )
+        share = each.share and float(int(each.share * 100 + 1e-6))  # 99.6% has not reached the limit
+        chance = each.chance and min(each.chance * 100, 99.0)
+        rows.append(
+            [
+                point.name,
+                site.pits[point.pit_id].name,
+                items[point.item],
+                total,
+                share,
+                rate,
+                ahead,
+                chance,
+                each.crossing and short_date(each.crossing),
+            ]
+        )
+    in_days = _("In {days} days").format(days=site.settings.horizon_days)
+    headings = [
+        _("Point"),
+        _("Pit"),
+        _("Item"),
+        _("Total"),
+        _("Of limit (%)"),
+        _("Rate a day"),
+        in_days,
+        _("Chance (%)"),
+        _("Reaches limit"),
+    ]
+    return Table(_("Points by urgency"), headings, rows, (0, 0, 0, 2, 0, 2, 1, 0, 0))
