@@ -1,1 +1,10 @@
-"""From a file to a grid of cells, the tables in it, and their readings and problems."""
+"""From a file to a grid of cells, the tables in it, and their readings and problems.
+
+The file alone (`report`): `sheets` gives grids; `tables` finds the `bands` of headings, their `columns`,
+the `keys` of the rows and the `groups` of figures; `observing` reads the cells; `surroundings` and
+`calendar` read the text around them. Each table becomes an `extract`.
+
+With the project (`review`): `item_choice` and `pit_choice` name the points; `values` settles the
+`quantities`, `signs`, `totals` and `statuses` and runs the `checks`; `revisions` compares the readings with
+those held. Each file becomes a `proposal`.
+"""

@@ -5,62 +5,86 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
+from functools import cache
+from typing import NamedTuple
 
-from settlement_gui.importing.vocabulary import folded, remembered, says
+from settlement_gui.importing.text import has_digit
+from settlement_gui.importing.vocabulary import WORDS, folded, pattern, remembered, says, spelled_out
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_NAME = r"(?<![a-z])(?P<name>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])\.?"
-_YEAR = r"(?P<year>(?:19|20)\d\d)"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_SPELLINGS = [
-    re.compile(rf"(?<![\d.]){spelling}(?!\d)")
-    for spelling in (
-        rf"{_YEAR} ?[-/.年 ] ?(?P<month>\d\d?) ?[-/.月 ] ?(?P<day>\d\d?)[日号]?",
-        r"(?P<year>\d\d)年(?P<month>\d\d?)月(?P<day>\d\d?)[日号]?",
-        rf"(?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.]{_YEAR}",
-        r"(?P<first>\d\d?)/(?P<second>\d\d?)/(?P<year>\d\d)",
-        rf"{_DAY}(?: of)?[- /]?{_NAME}(?:[-, /]*(?P<year>(?:19|20)?\d\d)(?![:\d]))?",
-        rf"{_NAME} ?{_DAY}(?:,? {_YEAR})?",
-        rf"{_YEAR}(?P<month>[01]\d)(?P<day>[0-3]\d)",
-        r"(?P<month>\d\d?)月(?P<day>\d\d?)[日号]?",
-    )
-]
-_BARE = re.compile(r"(?P<first>\d\d?)[-/.](?P<second>\d\d?)(?!\d)|(?P<month>[01]\d)(?P<day>[0-3]\d)(?!\d)")
-_CLOCK = re.compile(
-    r"[ t,(]*(?:at )?(?:[上下]午|[早晚]上)?(\d\d?)(?:[:时点](\d\d)?分?(?::(\d\d))?|(?= ?[ap]\.?m\b))(?: ?([ap])\.?m\b)?"
-)
-_EXCEL_EPOCH = datetime(1899, 12, 30)
-SERIALS = (32874, 73050)  # 1990 to 2099
+SERIALS = (32874, 73050)  # Excel's numbers for 1990 to 2099
+COMPACT = (19900101, 20991231)
 AFTERNOON = time(12)  # where a report says only "afternoon", so that it does not replace the morning's
+_EXCEL_EPOCH = datetime(1899, 12, 30)
+_MINGUO_EPOCH = 1911
+_LONGEST_TEXT = 1000
 
 
 @dataclass(frozen=True)
 class Stamp:
-    """A date that may lack its year, or the order of its day and month."""
+    """A date that may lack its year, its month, or the order of its parts."""
 
     year: int | None
-    month: int
+    month: int  # 0 if only the day is given
     day: int
     clock: time = time()
     either_way: bool = False  # the day and month may be swapped
     day_first: bool | None = None  # what this spelling proves about its neighbours
+    year_first: "Stamp | None" = None  # the other reading of 21/06/14
 
     @classmethod
     def at(cls, moment: datetime) -> "Stamp":
-        moment += timedelta(milliseconds=500)  # Excel's fractions of a day fall just short
+        with suppress(OverflowError):
+            moment += timedelta(milliseconds=500)  # Excel's fractions of a day fall just short
         return cls(moment.year, moment.month, moment.day, moment.time().replace(microsecond=0))
+
+    def at_clock(self, clock: time) -> "Stamp":
+        return replace(self, clock=clock, year_first=self.year_first and self.year_first.at_clock(clock))
+
+    def ordered(self, day_first: bool) -> "Stamp":
+        month, day = (self.day, self.month) if self.either_way and day_first else (self.month, self.day)
+        return replace(self, month=month, day=day, either_way=False)
+
+    @property
+    def is_plain(self) -> bool:
+        """Complete, and with one reading only."""
+        return bool(self.year) and not self.either_way and not self.year_first
+
+    @property
+    def is_possible(self) -> bool:
+        return any(_in_years(replace(self, month=self.month or 1), [self.year or 2000]))
+
+
+class Month(NamedTuple):
+    year: int
+    month: int | None
+
+
+@cache
+def _spellings(name: str) -> list[re.Pattern[str]]:
+    return [re.compile(rf"(?<![\d.]){spelled_out(spelling)}(?!\d)") for spelling in WORDS["date"][name]]
 
 
 @remembered
 def stamps_in(text: str) -> tuple[tuple[Stamp, str], ...]:
     """Each date in a text, with the words that lead up to it."""
-    words, found = folded(text), []
-    while matches := [match for spelling in _SPELLINGS if (match := spelling.search(words))]:
+    words, found = pattern("in_numerals", "date").sub(_in_digits, folded(text[:_LONGEST_TEXT])), []
+    while has_digit(words) and (
+        matches := [m for each in _spellings("anywhere") if (m := each.search(words))]
+    ):
         match = min(matches, key=lambda each: each.start())
-        lead, words = words[: match.start()], words[match.end() :]
-        if stamp := _stamp(match, words):
-            found.append((stamp, lead))
+        if stamp := _stamp(match):
+            found.append((stamp, words[: match.start()]))
+        words = words[match.end() :]
     return tuple(found)
+
+
+def _in_digits(numerals: re.Match[str]) -> str:
+    """二〇二一 is 2021, and 十四 is 14."""
+    tens, has_ten, ones = numerals[0].partition(WORDS["date"]["ten"])
+    first, second = (
+        "".join(str(WORDS["date"]["numerals"].get(c, "")) for c in part) for part in (tens, ones)
+    )
+    return (first or "1") + (second or "0") if has_ten else first
 
 
 @remembered
@@ -71,15 +95,21 @@ def stamp_of(cell: object, bare: bool = False) -> Stamp | None:
     if isinstance(cell, float):
         if SERIALS[0] <= cell <= SERIALS[1]:
             return Stamp.at(_EXCEL_EPOCH + timedelta(cell))
-        return stamp_of(f"{cell:.0f}") if 19900101 <= cell <= 20991231 and cell.is_integer() else None
+        return stamp_of(f"{cell:.0f}") if COMPACT[0] <= cell <= COMPACT[1] and cell.is_integer() else None
     if not isinstance(cell, str):
         return None
     if re.fullmatch(r"\d{5}([.,]\d+)?", cell.strip()):
         return stamp_of(float(cell.replace(",", ".")))
-    if len(found := stamps_in(cell)) == 1:
-        return found[0][0]
-    match = _BARE.match(folded(cell)) if bare else None
-    return _stamp(match, match.string[match.end() :]) if match else None
+    if found := stamps_in(cell):
+        return found[0][0] if len(found) == 1 else None
+    matches = (spelling.match(folded(cell)) for spelling in (_spellings("where_expected") if bare else ()))
+    return next((_stamp(match) for match in matches if match), None)
+
+
+def heading_stamp(cell: object) -> Stamp | None:
+    """The date over a column, where "6/14" is one too."""
+    is_short = isinstance(cell, str) and pattern("as_heading", "date").fullmatch(folded(cell)) is not None
+    return stamp_of(cell, is_short)
 
 
 def clock_of(cell: object) -> time | None:
@@ -91,30 +121,49 @@ def clock_of(cell: object) -> time | None:
 
 
 def _clock(words: str) -> time | None:
-    match = _CLOCK.match(words)
+    match = pattern("clock", "date").match(words)
     if not match:
-        if says("afternoon", words[:12]):
-            return AFTERNOON
-        return time() if re.match(r"[ (]*(上午|早上|a\.?m\b|morning)", words) else None
+        return AFTERNOON if says("afternoon", words[:12]) else time() if says("morning", words) else None
     hour, minute, second = (int(part or 0) for part in match.groups()[:3])
     if hour <= 12 and (match[4] or says("afternoon", match[0])):
         hour = hour % 12 + (0 if match[4] == "a" else 12)
     return time(hour, minute, second) if hour < 24 and minute < 60 and second < 60 else None
 
 
-def _stamp(match: re.Match[str], following: str) -> Stamp | None:
-    parts = {name: text for name, text in match.groupdict().items() if text}
-    year = int(parts["year"]) + (2000 if len(parts["year"]) == 2 else 0) if "year" in parts else None
-    clock = _clock(following) or time()
-    if "first" in parts:
-        first, second = int(parts["first"]), int(parts["second"])
-        month, day = (second, first) if first > 12 else (first, second)
-        proof = None if max(first, second) <= 12 else first > 12
-        stamp = Stamp(year, month, day, clock, either_way=proof is None and first != second, day_first=proof)
+def _stamp(match: re.Match[str]) -> Stamp | None:
+    following = match.string[match.end() :]
+    parts = _parts(match)
+    year = _MINGUO_EPOCH + parts["minguo"] if "minguo" in parts else parts.get("year", parts.get("third"))
+    year = year if year is None or year >= 100 else 2000 + year
+    if "first" not in parts:
+        until = pattern("until_day", "date").match(following)  # a period ends with these readings
+        readings = [Stamp(year, parts.get("month", 0), int(until[1]) if until else parts["day"])]
     else:
-        month = _MONTHS.index(parts["name"][:3]) + 1 if "name" in parts else int(parts["month"])
-        stamp = Stamp(year, month, int(parts["day"]), clock)
-    return stamp if any(_in_years(stamp, [year or 2000])) else None
+        readings = [_with_year_last(year, parts["first"], parts["second"])]
+    if "third" in parts:
+        readings = readings if len(match["third"]) == 2 else []
+        if len(match["first"]) == 2:
+            readings.append(Stamp(2000 + parts["first"], parts["second"], parts["third"]))
+    is_day_alone = parts.keys() == {"day"}
+    possible = [each for each in readings if each.is_possible and (each.month or is_day_alone)]
+    if not possible:
+        return None
+    stamp = replace(possible[0], year_first=possible[1]) if len(possible) > 1 else possible[0]
+    return stamp.at_clock(_clock(following) or time())
+
+
+def _parts(match: re.Match[str]) -> dict[str, int]:
+    given = {name: text for name, text in match.groupdict().items() if text}
+    if name := given.pop("name", None):
+        given["month"] = WORDS["date"]["months"].index(name[:3]) + 1
+    return {name: int(text) for name, text in given.items()}
+
+
+def _with_year_last(year: int | None, first: int, second: int) -> Stamp:
+    if max(first, second) <= 12:
+        return Stamp(year, first, second, either_way=first != second)
+    month, day = sorted((first, second))
+    return Stamp(year, month, day, day_first=first > second)
 
 
 def day_first_in(stamps: Iterable[Stamp]) -> bool | None:
@@ -123,41 +172,25 @@ def day_first_in(stamps: Iterable[Stamp]) -> bool | None:
     return proofs.pop() if len(proofs) == 1 else None
 
 
-def month_in(text: str) -> tuple[int, int | None] | None:
+@remembered
+def month_in(text: str) -> Month | None:
     """The year, and perhaps the month, that a title or a file's name gives."""
-    if full := [stamp for stamp, _lead in stamps_in(text) if stamp.year and not stamp.either_way]:
-        return full[0].year or 0, full[0].month
-    found = re.search(
-        rf"(?:{_NAME} )?(?<![\d.]){_YEAR}(?:[-.年 ]?(?P<month>1[0-2]|0?[1-9]))?(?!\d)", folded(text)
-    )
-    if not found:
-        return None
-    return int(found["year"]), _MONTHS.index(found["name"][:3]) + 1 if found["name"] else int(
-        found["month"] or 0
-    ) or None
+    for stamp, _lead in stamps_in(text):
+        if stamp.year and stamp.is_plain:
+            return Month(stamp.year, stamp.month)
+    found = pattern("month", "date").search(folded(text))
+    return Month(int(found["year"]), _parts(found).get("month")) if found else None
 
 
-def ordered(stamp: Stamp, day_first: bool) -> Stamp:
-    swapped = stamp.either_way and day_first
-    return (
-        replace(stamp, month=stamp.day, day=stamp.month, either_way=False)
-        if swapped
-        else replace(stamp, either_way=False)
-    )
-
-
-def moments(stamps: Sequence[Stamp], near: tuple[int, int | None] | None = None) -> list[datetime | None]:
+def moments(stamps: Sequence[Stamp], near: Month | None = None) -> list[datetime | None]:
     """A run of dates. One with no year takes the year that puts it nearest to the date before it."""
     found: list[datetime | None] = []
-    last = None
+    last = datetime(near.year, near.month or stamps[0].month or 1, 15) if near and stamps else None
     for stamp in stamps:
-        if last is None and near:
-            last = datetime(near[0], near[1] or stamp.month, 15)
         years = [stamp.year] if stamp.year else [last.year + step for step in (-1, 0, 1)] if last else []
         anchor = last or datetime.min
-        moment = min(_in_years(stamp, years), key=lambda each: abs(each - anchor), default=None)
-        found.append(moment)
-        last = moment or last
+        found.append(min(_in_years(stamp, years), key=lambda each: abs(each - anchor), default=None))
+        last = found[-1] or last
     return found
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import Enum, auto
-from functools import cache
+from functools import cache, lru_cache
 
 from settlement_gui.domain.items import Item
 from settlement_gui.importing.vocabulary import Role
@@ -27,7 +27,6 @@ class Finding:
     places: tuple[Place, ...] = ()
     option: str = ""  # the field of Choices that answers a question
     near_misses: tuple[tuple[str, str], ...] = ()  # new names, each with the known one that it resembles
-
     is_of_readings: bool = False  # as against a cover sheet or a row of maxima, which every day's report has
 
     @property
@@ -55,13 +54,12 @@ class Choices:
     down_sign: int | None = None  # the sign that the file gives to settlement
     marks: Marks | None = None
     skip: bool | None = None
-    same_as: dict[str, str] = field(
-        default_factory=dict
-    )  # a name in the file, and the known point that it means
+    same_as: dict[str, str] = field(default_factory=dict)  # the known point that a name in the file means
 
     def over(self, fallback: "Choices") -> "Choices":
         given = {name: value for name, value in vars(self).items() if value is not None}
-        return replace(fallback, **given | {"same_as": fallback.same_as | self.same_as})
+        given["same_as"] = fallback.same_as | self.same_as
+        return replace(fallback, **given)
 
 
 @dataclass(frozen=True)
@@ -92,6 +90,7 @@ def column_letters(column: int) -> str:
     return (column_letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
 
 
+@lru_cache(maxsize=50_000)
 def address(row: int, column: int) -> str:
     return f"{column_letters(column)}{row + 1}"
 

@@ -25,7 +25,7 @@ class Understood(NamedTuple):
     last: datetime
     unit: str
     sign: int  # what the file's figures were multiplied by
-    count: int
+    reading_count: int
     cells: Figures
     key_places: Sequence[Place]
 

@@ -1,47 +1,46 @@
 """Sets reports against the project, and proposes the edit that each would make."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 
-import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
-from settlement_gui.domain.edit import Batch, Edit, ReadingKey, Record
+from settlement_gui.domain.edit import Edit, Record
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Progress, quietly
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Readings, Source, Status
 from settlement_gui.domain.settings import Setting
+from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.importing import naming, site_records
-from settlement_gui.importing.findings import Choices, Finding, Question, Weight, address
-from settlement_gui.importing.history import History, keys_of
-from settlement_gui.importing.naming import Register
-from settlement_gui.importing.observations import Figures
+from settlement_gui.importing import signs, site_records
+from settlement_gui.importing.extract import Extract
+from settlement_gui.importing.findings import Choices, Finding, Question, Weight
+from settlement_gui.importing.forms import Forms, form_setting, remembered_forms
+from settlement_gui.importing.history import History
+from settlement_gui.importing.item_choice import items_of
+from settlement_gui.importing.observations import Indices
+from settlement_gui.importing.part import Part
+from settlement_gui.importing.pit_choice import pit_by_points, pit_in_file_name, pits_named_by_sheets
 from settlement_gui.importing.proposal import Proposal, Understood
-from settlement_gui.importing.report import Extract, Forms, Report
-from settlement_gui.importing.values import NEARLY_ALL, Part, noted_sign
-from settlement_gui.importing.vocabulary import READ, Role
+from settlement_gui.importing.register import Register, cover_the_same, near_misses
+from settlement_gui.importing.report import Report
+from settlement_gui.importing.revisions import Intake
+from settlement_gui.importing.values import parts_of, readings_of
 
-_FORM, _IMPORTED = "form/", "imported/"
-
-
-def remembered_forms(site: Snapshot) -> dict[str, Choices]:
-    return {
-        name.removeprefix(_FORM): msgspec.convert(value, Choices, str_keys=True)
-        for name, value in site.stored.items()
-        if name.startswith(_FORM)
-    }
+_IMPORTED = "imported/"
 
 
 @dataclass(frozen=True)
 class _Known:
     """The project as it will stand after the files reviewed so far."""
 
+    site: Snapshot  # as it stands now
+    forms: Forms
+    pit_names: set[str]  # those that the sheets of any of the files are named for
     register: Register
     history: History
     log: site_records.Log
@@ -50,370 +49,244 @@ class _Known:
 
 def review(reports: Sequence[Report], site: Snapshot, progress: Progress = quietly) -> list[Proposal]:
     """One proposal for each report. Give them oldest first: each is checked against those before it."""
+    register = Register(site)
+    pit_names = {
+        name for report in reports for name in pits_named_by_sheets(report.extracts, register).values()
+    }
     as_reported = replace(site.readings, value=(site.readings.value - site.offsets(site.readings)).round(6))
     log = {(entry.pit_id, entry.day): entry for entries in site.log.values() for entry in entries}
-    known = _Known(Register(site), History().including(as_reported), log, site.last_day)
-    forms = remembered_forms(site)
-    pit_names = {name for report in reports for name in _sheet_pits(report, known.register).values()}
+    history = History().including(as_reported)
+    known = _Known(site, remembered_forms(site), pit_names, register, history, log, site.last_day)
     proposals = []
     for done, report in enumerate(reports):
         progress(done / len(reports))
-        reviewer = _Reviewer(report, site, known, forms, pit_names)
+        reviewer = _Reviewer(report, known)
         known = reviewer.run() or known
         proposals.append(reviewer.proposal)
     return proposals
 
 
-def _sheet_pits(report: Report, register: Register) -> dict[str, str]:
-    return naming.pits_named_by_sheets(
-        [(each, naming.rough_item(each)) for each in report.extracts], register
-    )
+@dataclass(eq=False)
+class _Siblings:
+    """A file's parts of one item, and what they say together."""
+
+    parts: list[Part]
+
+    @cached_property
+    def stated(self) -> list[Part]:
+        return [part for part in self.parts if not part.is_derived]
+
+    @cached_property
+    def is_all_positive(self) -> bool:
+        return signs.is_nearly_all_positive(part for part in self.parts if part.extract.is_wanted)
 
 
 class _Reviewer:
-    def __init__(
-        self, report: Report, site: Snapshot, known: _Known, forms: Forms, pit_names: set[str]
-    ) -> None:
+    """Works on copies of what is known, so that a refused file leaves no trace."""
+
+    def __init__(self, report: Report, known: _Known) -> None:
         self.proposal = Proposal(
             report.path, report.request, report.sheet_names, findings=list(report.findings)
         )
-        self._report, self._site, self._known, self._forms = report, site, known, forms
-        self._register, self._history, self._log = known.register.copy(), known.history, dict(known.log)
-        self._sheet_pits = _sheet_pits(report, known.register)
-        self._file_pit = naming.pit_in_file_name(
-            report.path.stem, pit_names | {pit.name for pit in known.register.pits.values()}
-        )
-        self._in_file = History()
-        self._records: list[Record] = []
-        self._batches: list[Batch] = []
-        # The same file with the same choices is not imported twice, so it cannot undo its own reissue.
+        self._report, self._known = report, known
+        self._register, self._log = known.register.copy(), dict(known.log)
+        self._sheet_pits = pits_named_by_sheets(report.extracts, known.register)
+        held_pits = {pit.name for pit in known.register.pits.values()}
+        self._file_pit = pit_in_file_name(report.path.stem, known.pit_names | held_pits)
         self._mark = (
             _IMPORTED + hashlib.sha256((report.digest + repr(report.request)).encode()).hexdigest()[:24]
         )
-        self._is_repeat = self._mark in site.stored
+        self._is_repeat = self._mark in known.site.stored
+        self._intake = Intake(known.site, known.history, self._is_repeat)
+        self._log_entries: list[Record] = []
 
     def run(self) -> _Known | None:
         """Fills in the proposal. Returns what is known after it, or None if the file cannot be imported."""
-        report, proposal, chosen_pit = self._report, self.proposal, self._report.request.choices.pit
-        from_sheets = list(
-            site_records.from_pits_and_points(report.site_rows, self._register, self._site, chosen_pit)
-        )
-        parts = [part for extract in report.extracts for part in self._parts(extract)]
-        wanted = sorted(
-            (part for part in parts if part.extract.is_wanted),
-            key=lambda p: (p.has_only_levels, p.seen.time.min()),
-        )
-        for part in wanted:
-            try:
-                self._read(part, parts)
-            except Question as question:
-                proposal.findings.append(question.about(part.extract.sheet))
-            proposal.findings += [finding for finding in part.findings if finding not in proposal.findings]
+        report, proposal, known = self._report, self.proposal, self._known
+        rows, chosen_pit = report.site_rows, report.request.choices.pit
+        from_sheets = list(site_records.from_pits_and_points(rows, self._register, known.site, chosen_pit))
+        has_parts = self._read_tables()
         last_day = max(
-            filter(None, [self._known.last_day, *(table.last.date() for table in proposal.tables)]),
-            default=None,
+            filter(None, [known.last_day, *(each.last.date() for each in proposal.tables)]), default=None
         )
-        from_sheets += site_records.from_log_sheets(
-            report.site_rows, self._register, self._log, last_day, chosen_pit
-        )
-        proposal.site_row_count = sum(len(sheet.rows) for sheet in report.site_rows)
-        if not (
-            proposal.tables
-            or report.site_rows
-            or proposal.of_weight(Weight.QUESTION)
-            or any(p.has_only_levels for p in wanted)
-        ):
-            proposal.findings.append(
-                Finding(
-                    Weight.QUESTION, "", _("The file has no readings that could be imported."), option="marks"
-                )
-            )
+        from_sheets += site_records.from_log_sheets(rows, self._register, self._log, last_day, chosen_pit)
+        proposal.site_row_count = sum(len(sheet.rows) for sheet in rows)
+        if not (has_parts or rows or proposal.of_weight(Weight.QUESTION)):
+            message = _("The file has no readings that could be imported.")
+            proposal.findings.append(Finding(Weight.QUESTION, "", message, option="marks"))
+        proposal.findings = list(dict.fromkeys(proposal.findings))
         if proposal.of_weight(Weight.QUESTION):
             return None
-        self._finish([] if self._is_repeat and not self._batches else from_sheets)
-        return _Known(self._register, self._history, self._log, last_day)
-
-    def _tell(self, weight: Weight, extract: Extract, text: str) -> None:
-        if (
-            extract.is_wanted
-            and (finding := Finding(weight, extract.sheet, text)) not in self.proposal.findings
-        ):
-            self.proposal.findings.append(finding)
-
-    def _parts(self, extract: Extract) -> Iterator[Part]:
-        seen = extract.observations
-        try:
-            items, notes = naming.items_of(extract, self._report.path.absolute().parent.name, self._register)
-            for note in notes:
-                self._tell(Weight.NOTE, extract, note)
-            for item in dict.fromkeys(items):
-                chosen = np.array([each is item for each in items])[seen.who]
-                if not chosen.any():
-                    continue
-                part = item and Part(extract, item, seen if chosen.all() else seen[chosen])
-                if part and READ & part.seen.figures.keys():
-                    yield part
-                elif extract.is_wanted:
-                    reason = (
-                        _("These are rates, not readings.")
-                        if part
-                        else _("This is not an item that the program keeps.")
-                    )
-                    self.proposal.findings.append(
-                        Finding(Weight.LEFT_OUT, extract.sheet, reason, tuple(seen.main.places(chosen)))
-                    )
-        except Question as question:
-            if extract.is_wanted:
-                self.proposal.findings.append(question.about(extract.sheet))
-
-    def _read(self, part: Part, parts: Sequence[Part]) -> None:
-        if part.has_only_levels and self._has_totals_elsewhere(part, parts):
-            return part.tell(
-                Weight.LEFT_OUT,
-                _("These are levels of points whose totals are given elsewhere. The totals are used."),
-            )
-        part.check_shape()
-        where = Readings.of(
-            self._point_ids(part),
-            part.seen.time,
-            np.nan,
-            depth_m=part.seen.depth_m if part.item is Item.WALL_DEFLECTION else np.nan,
+        self._propose([] if self._is_repeat and not self._intake.batches else from_sheets)
+        return replace(
+            known, register=self._register, history=self._intake.history, log=self._log, last_day=last_day
         )
-        part.sign = self._sign(part, parts, where)
-        readings, cells = self._without_repeats(part, *part.readings(where, self._history))
-        if not len(readings):
-            return None
-        pit_of = {
-            point_id: self._register.points[point_id].pit_id
-            for point_id in np.unique(where.point_id).tolist()
+
+    def _read_tables(self) -> bool:
+        """Whether any gave readings, or gave way to totals that are given elsewhere."""
+        parts = [part for extract in self._report.extracts for part in self._parts(extract)]
+        by_item = {
+            item: _Siblings([p for p in parts if p.item is item]) for item in {part.item for part in parts}
         }
-        pit_ids = sorted(set(pit_of.values()))
-        span = readings.time.min().item(), readings.time.max().item()
-        pit_names = [self._register.pits[pit_id].name for pit_id in pit_ids]
-        self.proposal.tables.append(
-            Understood(
-                part.extract.sheet,
-                part.item,
-                pit_names,
-                *span,
-                part.unit,
-                part.sign,
-                len(readings),
-                cells,
-                part.extract.key_places,
-            )
+        has_given_way = False
+        for part in sorted(parts, key=lambda each: (each.is_derived, each.seen.time.min())):
+            if not part.extract.is_wanted:
+                continue
+            try:
+                if part.is_derived and self._has_totals_elsewhere(part, by_item[part.item]):
+                    has_given_way = True
+                    reason = _(
+                        "These are levels or changes of points whose totals are given elsewhere. The totals are used."
+                    )
+                    part.tell(Weight.LEFT_OUT, reason)
+                else:
+                    self._read(part, by_item[part.item])
+            except Question as question:
+                part.findings.append(question.about(part.extract.sheet))
+            self.proposal.findings += part.findings
+        return has_given_way or bool(self.proposal.tables)
+
+    def _parts(self, extract: Extract) -> list[Part]:
+        try:
+            items, notes = items_of(extract, self._report.path.absolute().parent.name, self._register)
+            parts, findings = parts_of(extract, items)
+            findings += [Finding(Weight.NOTE, extract.sheet, note) for note in dict.fromkeys(notes)]
+        except Question as question:
+            parts, findings = [], [question.about(extract.sheet)]
+        if extract.is_wanted:
+            self.proposal.findings += findings
+        return parts
+
+    def _has_totals_elsewhere(self, part: Part, siblings: _Siblings) -> bool:
+        """In this file, or in the project without levels to tie these to."""
+        pit, names, site = self._sheet_pits.get(part.extract.sheet), part.seen.names, self._known.site
+        if any(
+            self._sheet_pits.get(other.extract.sheet) == pit
+            and np.isin(part.seen.time, other.seen.time).any()
+            and cover_the_same(names, other.seen.names)
+            for other in siblings.stated
+        ):
+            return True
+        if not part.runs_on:
+            return False
+        held = site.readings
+        is_untied = np.isin(held.time, part.seen.time) & np.isnan(held.level_m) & (held.status == Status.OK)
+        points = [site.points[point_id] for point_id in set(held.point_id[is_untied].tolist())]
+        return cover_the_same(names, {point.name for point in points if point.item is part.item})
+
+    def _read(self, part: Part, siblings: _Siblings) -> None:
+        seen, extract, intake = part.seen, part.extract, self._intake
+        is_by_depth = part.item is Item.WALL_DEFLECTION
+        if not is_by_depth and len(set(seen.depth_m[~np.isnan(seen.depth_m)].tolist())) > len(seen.observed):
+            raise Question(_("The table runs by depth, which only wall deflection does."), "item")
+        points = self._points(part)
+        where = Readings.of(
+            _ids(points)[seen.who], seen.time, np.nan, depth_m=seen.depth_m if is_by_depth else np.nan
         )
-        for entry in site_records.from_report_text(part, readings, pit_ids, self._log):
+        part.sign = (
+            signs.sign_from_file(part, self._report.cover_signs)
+            or signs.noted_sign(part.item, self._notes)
+            or signs.sign_from_project(part, where, intake.history, siblings.is_all_positive)
+        )
+        readings, cells = intake.without_repeats(part, *readings_of(part, where, intake.history))
+        if not len(readings):
+            return
+        intake.add(part, readings, cells, Source(self._report.path.name, extract.sheet, self._report.digest))
+
+        pit_ids = sorted({point.pit_id for point in points.values()})
+        understood = Understood(
+            sheet=extract.sheet,
+            item=part.item,
+            pits=[self._register.pits[pit_id].name for pit_id in pit_ids],
+            first=readings.time.min().item(),
+            last=readings.time.max().item(),
+            unit=part.unit,
+            sign=part.sign,
+            reading_count=len(readings),
+            cells=cells,
+            key_places=extract.key_places,
+        )
+        self.proposal.tables.append(understood)
+        self.proposal.stated_limits += site_records.stated_limits(part, where.point_id, self._register.points)
+        for entry in site_records.from_report_text(extract, readings.time, pit_ids, self._log):
             if not (self._is_repeat and (entry.pit_id, entry.day) in self._log):
                 self._log[entry.pit_id, entry.day] = entry
-                self._records.append(entry)
-        self.proposal.stated_limits += site_records.stated_limits(part, where.point_id, pit_of)
-        return self._store(part, readings, cells)
+                self._log_entries.append(entry)
 
-    def _has_totals_elsewhere(self, part: Part, parts: Sequence[Part]) -> bool:
-        """In this file, or in the project without levels to tie these to."""
-        pit = self._sheet_pits.get(part.extract.sheet)
-        names = {label.name for label in part.seen.labels}
-        for other in parts:
-            if (
-                other.item is part.item
-                and not other.has_only_levels
-                and self._sheet_pits.get(other.extract.sheet) == pit
-            ):
-                if (
-                    naming.cover_the_same(names, {label.name for label in other.seen.labels})
-                    and np.isin(part.seen.time, other.seen.time).any()
-                ):
-                    return True
-        held = self._site.readings
-        untied = held.point_id[
-            np.isin(held.time, part.seen.time) & np.isnan(held.level_m) & (held.status == Status.OK)
-        ]
-        points = [self._site.points[point_id] for point_id in np.unique(untied).tolist()]
-        return naming.cover_the_same(names, {point.name for point in points if point.item is part.item})
+    @cached_property
+    def _notes(self) -> list[dict[str, int]]:
+        """The file's distinct notes on the sign. One table's holds for the others."""
+        return list({repr(each.signs): each.signs for each in self._report.extracts}.values())
 
-    def _point_ids(self, part: Part) -> NDArray[np.int64]:
-        extract, register = part.extract, self._register
-        labels = {code: part.seen.labels[code] for code in np.unique(part.seen.who).tolist()}
-        names = {code: extract.choices.same_as.get(label.name, label.name) for code, label in labels.items()}
-        whole = self._sheet_pits.get(extract.sheet) or self._file_pit
-        stated = {code: extract.choices.pit or label.pit or whole for code, label in labels.items()}
-        pits = {name: register.pit(name) for name in dict.fromkeys(stated.values()) if name}
-        held = naming.pit_by_points([names[code] for code in labels if not stated[code]], part.item, register)
-        point_ids = np.zeros(len(part.seen.labels), np.int64)
-        for code, name in names.items():
-            count = len(register.points)
-            point = register.point(pits[stated[code]] if stated[code] else held[name], part.item, name)
-            if len(register.points) > count:
-                register.points[point.id] = naming.described(point, extract.sheet)
-            elif point.name != name:
+    def _points(self, part: Part) -> dict[int, Point]:
+        """The point of each label in use."""
+        sheet, choices, register = part.extract.sheet, part.extract.choices, self._register
+        whole = self._sheet_pits.get(sheet) or self._file_pit
+        named = {
+            code: (choices.pit or label.pit or whole, choices.same_as.get(label.name, label.name))
+            for code, label in part.seen.observed.items()
+        }
+        pits = {pit: register.pit(pit) for pit in dict.fromkeys(pit for pit, _name in named.values()) if pit}
+        holders = pit_by_points([name for pit, name in named.values() if not pit], part.item, register)
+        points = {}
+        for code, (pit, name) in named.items():
+            points[code] = point = register.point(pits[pit] if pit else holders[name], part.item, name, sheet)
+            if point.name != name:
                 part.tell(
                     Weight.NOTE,
                     _("{name} was read as the point {known}.").format(name=name, known=point.name),
                 )
-            point_ids[code] = point.id
-        return point_ids[part.seen.who]
+        return points
 
-    def _sign(self, part: Part, parts: Sequence[Part], where: Readings) -> int:
-        if sign := part.sign_from_file(self._report.cover_signs):
-            return sign
-        if sign := next(filter(None, (noted_sign(part.item, other.extract.signs) for other in parts)), None):
-            return sign
-        if sign := part.sign_from_history(where, self._history):
-            if sign < 0:
-                part.tell(
-                    Weight.NOTE, _("Positive was taken as down, going by these points' earlier readings.")
-                )
-            return sign
-        totals = np.concatenate(
-            [
-                other.amount(Role.TOTAL)
-                for other in parts
-                if other.item is part.item and other.extract.is_wanted
-            ]
-        )
-        if (
-            part.item.is_settlement
-            and (totals > 0).any()
-            and (totals > 0).sum() >= NEARLY_ALL * (np.abs(totals) > 0).sum()
-        ):
-            raise Question(
-                _(
-                    "Nearly all the settlements are positive, and nothing says whether the positive sign means down or up."
-                ),
-                "down_sign",
+    def _propose(self, from_sheets: Sequence[Record]) -> None:
+        report, proposal, intake, known = self._report, self.proposal, self._intake, self._known
+        self._list_new_points({record.id for record in from_sheets if isinstance(record, Point)})
+        proposal.new_count, proposal.unchanged_count = intake.new_count, intake.unchanged_count
+        if intake.revised_to:
+            proposal.revised_from, proposal.revised_to = map(
+                Readings.joined, (intake.revised_from, intake.revised_to)
             )
-        part.tell(Weight.NOTE, _("The file does not give its sign, so negative was taken as down."))
-        return 1
-
-    def _without_repeats(self, part: Part, readings: Readings, cells: Figures) -> tuple[Readings, Figures]:
-        """The first value for a point and time stands. A mark such as "/" yields to a value."""
-        order = np.argsort(np.isnan(readings.value), kind="stable")
-        _keys, firsts, inverse = np.unique(keys_of(readings)[order], return_index=True, return_inverse=True)
-        standing = np.empty(len(readings), np.int64)
-        standing[order] = order[firsts][inverse]
-        earlier = self._in_file.at(readings)
-        is_second = (
-            (standing != np.arange(len(readings)))
-            | ~np.isnan(earlier.value)
-            | (~np.isnat(earlier.time) & np.isnan(readings.value))
-        )
-        first_value = np.where(np.isnan(earlier.value), readings.value[standing], earlier.value)
-        reason = _("This is a second value for the same point and time in this file. The first was kept.")
-        part.tell(Weight.LEFT_OUT, reason, is_second & (np.abs(readings.value - first_value) > 1e-6), cells)
-        self._in_file = self._in_file.including(readings[~is_second])
-        return readings[~is_second], cells[~is_second]
-
-    def _store(self, part: Part, readings: Readings, cells: Figures) -> None:
-        proposal, held = self.proposal, self._history.at(readings)
-        is_new = np.isnat(held.time)
-        # An export prints corrected values, and an excluded reading stays so when its report comes again.
-        is_alike = np.isclose(held.value, readings.value, 0, 1e-6) | np.isclose(
-            held.value + self._site.offsets(readings), readings.value, 0, 1e-6
-        )
-        is_same = ~is_new & np.where(
-            np.isnan(readings.value),
-            held.status == readings.status,
-            is_alike & (readings.status <= held.status),
-        )
-        is_revised = ~is_new & ~is_same
-        is_stale = is_revised & self._is_repeat
-        for row in np.flatnonzero(is_revised) if self._site.overruled else ():
-            is_stale[row] |= self._was_overruled(readings, row)
-        part.tell(
-            Weight.LEFT_OUT,
-            _("This value was imported before and has been corrected since. The correction stands."),
-            is_stale,
-            cells,
-        )
-        is_revised &= ~is_stale
-        gains_level = (
-            is_same
-            & (held.status == readings.status)
-            & (held.value == readings.value)
-            & ~np.isnan(readings.level_m)
-            & (readings.level_m != held.level_m)
-            & (not self._is_repeat)
-        )
-        proposal.new_count += int(is_new.sum())
-        proposal.unchanged_count += int(is_same.sum())
-        if is_revised.any():
-            proposal.revised_from = Readings.joined([proposal.revised_from, held[is_revised]])
-            proposal.revised_to = Readings.joined([proposal.revised_to, readings[is_revised]])
-            proposal.point_names |= {
-                each: self._register.points[each].name for each in readings.point_id[is_revised].tolist()
+            proposal.point_names = {
+                each: self._register.points[each].name for each in proposal.revised_to.point_id.tolist()
             }
-        if (chosen := is_new | is_revised | gains_level).any():
-            source = Source(self._report.path.name, part.extract.sheet, self._report.digest)
-            addresses = list(map(address, cells.row[chosen].tolist(), cells.column[chosen].tolist()))
-            self._batches.append(Batch(readings[chosen], source, addresses))
-            self._history = self._history.including(readings[chosen])
-
-    def _was_overruled(self, readings: Readings, row: int) -> bool:
-        depth_m, value = (
-            None if np.isnan(each) else float(each) for each in (readings.depth_m[row], readings.value[row])
-        )
-        return (
-            ReadingKey(int(readings.point_id[row]), readings.time[row].item(), depth_m),
-            value,
-        ) in self._site.overruled
-
-    def _finish(self, from_sheets: Sequence[Record]) -> None:
-        report, proposal, register, before = self._report, self.proposal, self._register, self._known.register
-        read_ids = {
-            point_id for run in self._in_file.runs for point_id in np.unique(run.readings.point_id).tolist()
-        }
-        set_ids = {record.id for record in from_sheets if hasattr(record, "id")}
-        for unread in register.points.keys() - before.points.keys() - read_ids - set_ids:
-            register.forget(unread)
-        proposal.new_points = [
-            point for point_id, point in register.points.items() if point_id not in before.points
-        ]
-        if proposal.new_points:
-            absent = (point for point_id, point in before.points.items() if point_id not in read_ids)
-            if pairs := dict(
-                naming.near_misses(
-                    (point for point in proposal.new_points if point.id not in set_ids), absent
-                )
-            ):
-                message = _("These new points resemble known ones that the file leaves out: {pairs}.")
-                text = message.format(pairs=", ".join(f"{new} ≈ {old}" for new, old in pairs.items()))
-                proposal.findings.append(Finding(Weight.WARNING, "", text, near_misses=tuple(pairs.items())))
-        new_pits = [pit for pit_id, pit in register.pits.items() if pit_id not in before.pits]
-        proposal.is_known_form = bool(report.forms) and report.forms.keys() <= self._forms.keys()
+        proposal.is_known_form = bool(report.forms) and report.forms.keys() <= known.forms.keys()
         proposal.stated_limits = [
             replace(each, source=report.path.name) for each in dict.fromkeys(proposal.stated_limits)
         ]
-        records = [
-            *new_pits,
-            *proposal.new_points,
-            *self._records,
-            *from_sheets,
-            *self._form_settings(),
-            Setting(self._mark, True),
-        ]
-        proposal.edit = Edit(_("Import {file}").format(file=report.path.name), records, batches=self._batches)
-
-    def _form_settings(self) -> Iterator[Setting]:
-        """Corrections made to one sheet hold for the next report of its form, but never its date or pit."""
-        corrected = defaultdict(
-            Choices,
-            {
-                each.form: self._report.request.by_sheet.get(each.sheet, Choices())
-                for each in self._report.extracts
-            },
+        new_pits = [pit for pit_id, pit in self._register.pits.items() if pit_id not in known.register.pits]
+        settings = [*self._form_settings(), Setting(self._mark, True)]
+        records = [*new_pits, *proposal.new_points, *self._log_entries, *from_sheets, *settings]
+        proposal.edit = Edit(
+            _("Import {file}").format(file=report.path.name), records, batches=intake.batches
         )
-        for form, proven in self._report.forms.items():
-            lasting = (
-                replace(corrected[form], date=None, pit=None, marks=None)
-                .over(proven)
-                .over(self._forms.get(form, Choices()))
-            )
-            yield Setting(
-                _FORM + form,
-                {
-                    name: value
-                    for name, value in msgspec.to_builtins(lasting, str_keys=True).items()
-                    if value not in (None, {})
-                },
-            )
+
+    def _list_new_points(self, set_up: set[int]) -> None:
+        """A name in the file becomes a point only if it has a reading, or a row in the site workbook."""
+        register, held, read = self._register, self._known.register.points, self._intake.point_ids
+        for unread in register.points.keys() - held.keys() - read - set_up:
+            register.forget(unread)
+        self.proposal.new_points = [
+            point for point_id, point in register.points.items() if point_id not in held
+        ]
+        new = [point for point in self.proposal.new_points if point.id not in set_up]
+        if new and (pairs := near_misses(new, (held[point_id] for point_id in held if point_id not in read))):
+            message = _("These new points resemble known ones that the file leaves out: {pairs}.")
+            text = message.format(pairs=", ".join(f"{name} ≈ {known}" for name, known in pairs.items()))
+            self.proposal.findings.append(Finding(Weight.WARNING, "", text, near_misses=tuple(pairs.items())))
+
+    def _form_settings(self) -> list[Setting]:
+        report, forms = self._report, self._known.forms
+        corrected = {
+            each.form: report.request.by_sheet.get(each.sheet, Choices()) for each in report.extracts
+        }
+        return [
+            form_setting(form, corrected.get(form, Choices()), proven.over(forms.get(form, Choices())))
+            for form, proven in report.forms.items()
+        ]
+
+
+def _ids(points: Mapping[int, Point]) -> Indices:
+    """Each label's point, as an array to index by label."""
+    ids = np.zeros(max(points) + 1, np.int64)
+    ids[list(points)] = [point.id for point in points.values()]
+    return ids

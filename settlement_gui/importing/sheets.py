@@ -3,9 +3,10 @@
 import csv
 import hashlib
 import io
+import math
 import zipfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from functools import cached_property
@@ -15,21 +16,41 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from python_calamine import CalamineError, CalamineWorkbook, CellError, PasswordError, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    CellError,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats
-from settlement_gui.importing.text import typed_number
-from settlement_gui.importing.vocabulary import unit_in
+from settlement_gui.importing.text import numbers_among, typed_number
+from settlement_gui.importing.vocabulary import UNITS
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv")
 MOST_FILE_MB = 100
 MOST_UNPACKED_MB = 400
 MOST_CELLS = 15_000_000
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+_DAMAGE = (
+    CalamineError,
+    zipfile.BadZipFile,
+    csv.Error,
+    ValueError,
+    OverflowError,
+    NotImplementedError,
+    OSError,
+)
+_FLOAT, _BLANK = 0, 1  # the first two codes of a sheet's cells
 
 Cell = str | float | datetime | time | None
+Entry = tuple[int, Cell]  # a filled cell, with its column
+Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,46 +65,54 @@ class Sheet:
         return len(self.cells[0]) if self.cells else 0
 
     @cached_property
-    def _typed(self) -> tuple[Floats, dict[tuple[int, int], str]]:
-        texts = {cell for row in self.cells for cell in row if type(cell) is str}
-        typed = {text: number for text in texts if (number := typed_number(text))}
-        commas = any(number.with_point != number.with_point for number in typed.values())
-        points = any(number.with_comma != number.with_comma for number in typed.values())
-        values = {}
-        for text, (with_point, with_comma, _unit) in typed.items():
-            if with_comma != with_comma or with_point == with_comma:
-                values[text] = with_point
-            elif with_point != with_point or (commas and not points):
-                values[text] = with_comma
-            elif "." in text or (points and not commas):
-                values[text] = with_point  # otherwise nothing says whether 1,234 is about one or a thousand
-        flat = (c if type(c) is float else values.get(c, np.nan) for c in chain.from_iterable(self.cells))  # type: ignore[arg-type]
-        numbers = np.fromiter(flat, float, len(self.cells) * self.width).reshape(len(self.cells), self.width)
-        numbers[np.isinf(numbers)] = np.nan
-        units = {text: unit_in(number.unit) for text, number in typed.items() if number.unit}
-        rows = enumerate(self.cells) if units else ()
-        return numbers, {
-            (r, c): units[cell] for r, row in rows for c, cell in enumerate(row) if cell in units
-        }  # type: ignore[index]
-
-    @property
-    def numbers(self) -> Floats:
-        """Each cell as a number, however it was typed, or NaN."""
-        return self._typed[0]
-
-    @property
-    def cell_units(self) -> dict[tuple[int, int], str]:
-        """Units typed beside a number."""
-        return self._typed[1]
+    def _coded(self) -> tuple[list[Cell], NDArray[np.int32]]:
+        """The distinct cells, and each cell's index among them, so that no text is interpreted twice."""
+        codes: dict[Cell, int] = {0.0: _FLOAT, None: _BLANK}
+        flat = [
+            _FLOAT if type(cell) is float else codes.setdefault(cell, len(codes))
+            for cell in chain.from_iterable(self.cells)
+        ]
+        return list(codes), np.array(flat, np.int32).reshape(len(self.cells), self.width)
 
     @cached_property
-    def filled(self) -> NDArray[np.bool_]:
-        flat = (cell is not None for cell in chain.from_iterable(self.cells))
-        return np.fromiter(flat, bool, self.numbers.size).reshape(self.numbers.shape)
+    def texts(self) -> list[str]:
+        """Each distinct text."""
+        return [cell for cell in self._coded[0] if type(cell) is str]
 
-    def entries(self, row: int) -> list[tuple[int, Cell]]:
-        """A row's filled cells, with their columns."""
+    def of_texts(self, meaning: Callable[[str], Any], otherwise: Any) -> NDArray[Any]:
+        """A grid of what each text means, and of `otherwise` for the other cells."""
+        distinct, codes = self._coded
+        meanings = [meaning(cell) if type(cell) is str else otherwise for cell in distinct]
+        return np.array(meanings, np.asarray(otherwise).dtype)[codes]
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """Each cell as a number, however it was typed, or NaN."""
+        typed = numbers_among(self.texts)
+        numbers = self.of_texts(lambda text: typed.get(text, np.nan), np.nan)
+        numbers[self._coded[1] == _FLOAT] = [c for c in chain.from_iterable(self.cells) if type(c) is float]
+        numbers[np.isinf(numbers)] = np.nan
+        return numbers
+
+    @cached_property
+    def units(self) -> NDArray[np.int8]:
+        """The unit typed beside each number, as an index into UNITS."""
+        return self.of_texts(lambda text: UNITS.index(n.unit) if (n := typed_number(text)) else 0, np.int8(0))
+
+    @cached_property
+    def is_number(self) -> Flags:
+        return ~np.isnan(self.numbers)
+
+    @cached_property
+    def filled(self) -> Flags:
+        return self._coded[1] != _BLANK
+
+    def entries(self, row: int) -> list[Entry]:
         return [(column, cell) for column, cell in enumerate(self.cells[row]) if cell is not None]
+
+
+def any_in_row(flags: Flags) -> Flags:
+    return np.count_nonzero(flags, axis=1) > 0
 
 
 def read_sheets(path: Path) -> tuple[list[Sheet], str]:
@@ -106,16 +135,7 @@ def read_sheets(path: Path) -> tuple[list[Sheet], str]:
         raise Refusal(_("The workbook has a password. Save a copy without one.")) from error
     except BaseException as error:
         # The reader is written in Rust, and reports some kinds of damage as a panic, which has no importable class.
-        damage = (
-            CalamineError,
-            zipfile.BadZipFile,
-            csv.Error,
-            ValueError,
-            OverflowError,
-            NotImplementedError,
-            OSError,
-        )
-        if not isinstance(error, damage) and type(error).__name__ != "PanicException":
+        if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":
             raise
         raise Refusal(
             _("The file is cut off or damaged, or is not a workbook ({cause}).").format(cause=error)
@@ -134,6 +154,8 @@ def _workbook_sheets(data: bytes) -> Iterator[Sheet]:
         is_ods = any(member.filename == "content.xml" for member in members)
     workbook, cell_count = CalamineWorkbook.from_filelike(io.BytesIO(data)), 0
     for about in workbook.sheets_metadata:
+        if about.typ != SheetTypeEnum.WorkSheet:
+            continue
         sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=not is_ods)
         cell_count += (sheet.end[0] + 1) * (sheet.end[1] + 1) if sheet.end else 0
         _limit_cells(cell_count)
@@ -160,7 +182,9 @@ def _cell(value: Any) -> Cell:
 def _text_sheet(data: bytes) -> Sheet:
     from charset_normalizer import from_bytes  # slow to import, and workbooks never need it
 
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"]).best()
+    # Its ranking is made for prose, and takes a table's few UTF-8 signs for another encoding's.
+    decodings = from_bytes(data, threshold=math.inf, cp_isolation=_ENCODINGS)
+    text = min(decodings, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     if text is None:
         raise Refusal(_("The file is not text in UTF-8, UTF-16, GB18030 or Windows-1252."))
     lines = io.StringIO(str(text).removeprefix("\ufeff"), newline=None)

@@ -1,34 +1,34 @@
 """Reads the Pits, Points and Log sheets of the site workbook. Its Readings sheet is an ordinary table."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import date
 from enum import Enum
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from settlement_gui.domain.choices import Choice
-from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.domain.site import Soil, SupportType
 from settlement_gui.domain.works import EXCAVATION_FIELDS, STAGE_FIELDS, Stage, Weather
 from settlement_gui.importing.dates import stamp_of
-from settlement_gui.importing.findings import Place
-from settlement_gui.importing.observations import Reporter, Resolver
+from settlement_gui.importing.observing import Reporter, Resolver
 from settlement_gui.importing.sheets import Sheet
 from settlement_gui.importing.text import clean_name, typed_number
 from settlement_gui.importing.vocabulary import (
     READ,
     WORDS,
     folded,
-    items_in,
+    item_named,
     pattern,
+    remembered,
     role_of,
     says,
     without_unit,
 )
+
+_MOST_TITLE_ROWS = 12
 
 
 class SiteSheet(Enum):
@@ -68,9 +68,15 @@ class SiteRows:
     rows: list[dict[str, Any]]  # the fields that each row gives
 
 
-def site_heading(sheet: Sheet) -> tuple[SiteSheet, int, dict[int, str]] | None:
-    """Which sheet of the site workbook this is, with its heading row and the field in each column."""
-    for row in range(min(len(sheet.cells), 12)):
+class SiteHeading(NamedTuple):
+    kind: SiteSheet
+    row: int
+    fields: dict[int, str]  # by column
+
+
+def site_heading(sheet: Sheet) -> SiteHeading | None:
+    """Which sheet of the site workbook this is. None for a table of readings, which may share some headings."""
+    for row in range(min(len(sheet.cells), _MOST_TITLE_ROWS)):
         entries = sheet.entries(row)
         fields = {
             column: field for column, cell in entries if isinstance(cell, str) and (field := _field(cell))
@@ -79,77 +85,72 @@ def site_heading(sheet: Sheet) -> tuple[SiteSheet, int, dict[int, str]] | None:
         others = [cell for column, cell in entries if column not in fields]
         if "pit" not in given or len(given) < 2 or len(others) > len(fields):
             continue
-        if any(stamp_of(cell) or (isinstance(cell, str) and role_of(cell) in READ) for cell in others):
-            return None
-        if {"point", "date"} <= given or (
-            "date" in given and others and given <= {"pit", "date", "item", "weather", "note"}
-        ):
+        has_figures = any(
+            stamp_of(cell) or (isinstance(cell, str) and role_of(cell) in READ) for cell in others
+        )
+        has_points_across = "date" in given and others and given <= {"pit", "date", "item", "weather", "note"}
+        if has_figures or has_points_across or {"point", "date"} <= given:
             return None
         kind = SiteSheet.POINTS if "point" in given else SiteSheet.LOG if "date" in given else SiteSheet.PITS
-        return kind, row, {column: field for column, field in fields.items() if field in kind.value}
-    return None
-
-
-def read_site_sheet(
-    sheet: Sheet, kind: SiteSheet, top: int, fields: dict[int, str], resolve: Resolver, leave_out: Reporter
-) -> SiteRows:
-    body = range(top + 1, len(sheet.cells))
-    days: dict[Place, date] = {}
-    for column in (column for column, field in fields.items() if field in ("start", "date")):
-        stamps = {(row, column): stamp for row in body if (stamp := stamp_of(sheet.cells[row][column]))}
-        days |= zip(
-            stamps, (moment.date() for moment in resolve(list(stamps.values()), (top, column))), strict=True
+        return SiteHeading(
+            kind, row, {column: field for column, field in fields.items() if field in kind.value}
         )
-    return SiteRows(kind, list(_rows(sheet, kind, body, fields, days, leave_out)))
-
-
-def _rows(
-    sheet: Sheet,
-    kind: SiteSheet,
-    body: range,
-    fields: dict[int, str],
-    days: dict[Place, date],
-    leave_out: Reporter,
-) -> Iterator[dict[str, Any]]:
-    required = kind.value[:1] if kind is SiteSheet.PITS else kind.value[:2]
-    for row in body:
-        values: dict[str, Any] = {}
-        entries = [(column, cell) for column, cell in sheet.entries(row) if column in fields]
-        for column, cell in entries:
-            field, text = fields[column], clean_name(cell) if isinstance(cell, str | float) else ""
-            if field not in required and says("empty_mark", text):
-                continue
-            value = (
-                days.get((row, column))
-                if field in ("start", "date")
-                else _READERS.get(field, _amount)(text, sheet.numbers[row, column])
-            )
-            if value is None:
-                leave_out(_("This is not a valid {field}.").format(field=field), [(row, column)])
-                values["item_is_bad"] = values.get("item_is_bad") or field == "item"
-            elif field == "soil":
-                values["soils"] = (*values.get("soils", ()), value)
-            else:
-                values[field] = cell.strip() if field == "note" and isinstance(cell, str) else value
-        if all(field in values for field in required) and not values.pop("item_is_bad", False):
-            yield values
-        elif len(entries) > 1:
-            leave_out(
-                _("The row needs its {fields}.").format(fields=", ".join(required)),
-                [(row, column) for column, _cell in entries],
-            )
-
-
-def _field(heading: str) -> str | None:
-    for field in WORDS["site_heading"]:
-        plain = field.replace("_", " ")
-        if (
-            plain == folded(heading)
-            or without_unit(plain) == without_unit(heading)
-            or pattern(field, "site_heading").fullmatch(without_unit(heading))
-        ):
-            return field
     return None
+
+
+def read_site_sheet(sheet: Sheet, heading: SiteHeading, resolve: Resolver, leave_out: Reporter) -> SiteRows:
+    body = range(heading.row + 1, len(sheet.cells))
+    by_field = [
+        (column, field, _values(sheet, body, column, field, resolve))
+        for column, field in heading.fields.items()
+    ]
+    required = heading.kind.value[: 1 if heading.kind is SiteSheet.PITS else 2]
+    rows = []
+    for row in body:
+        given = [(column, field, values[row]) for column, field, values in by_field if row in values]
+        invalid = {field: column for column, field, value in given if value is None}
+        fields = {field: value for _column, field, value in given if value is not None and field != "soil"}
+        if soils := tuple(value for _column, field, value in given if field == "soil" and value):
+            fields["soils"] = soils
+        for field, column in invalid.items():
+            leave_out(_("This is not a valid {field}.").format(field=field), [(row, column)])
+        if fields.keys() >= set(required) and "item" not in invalid:
+            rows.append(fields)
+        elif len(given) > 1:
+            needed = ", ".join(dict.fromkeys([*required, *invalid.keys() & {"item"}]))
+            leave_out(
+                _("The row needs its {fields}.").format(fields=needed), [(row, each[0]) for each in given]
+            )
+    return SiteRows(heading.kind, rows)
+
+
+def _values(sheet: Sheet, body: range, column: int, field: str, resolve: Resolver) -> dict[int, Any]:
+    """What each filled cell of a column gives, by row. None where it is not valid."""
+    cells = {row: cell for row in body if (cell := sheet.cells[row][column]) is not None}
+    texts = {row: clean_name(cell) if isinstance(cell, str | float) else "" for row, cell in cells.items()}
+    texts = {row: text for row, text in texts.items() if not says("empty_mark", text)}
+    if field in ("start", "date"):
+        stamps = {row: stamp for row in texts if (stamp := stamp_of(cells[row], bare=True))}
+        days = [moment.date() for moment in resolve(list(stamps.values()), (body.start - 1, column))]
+        return dict.fromkeys(texts) | dict(zip(stamps, days, strict=True))
+    if field == "note":
+        return {row: str(cells[row]).strip() for row in texts}
+    return {
+        row: _READERS.get(field, _amount)(text, sheet.numbers[row, column]) for row, text in texts.items()
+    }
+
+
+@remembered
+def _field(heading: str) -> str | None:
+    words = without_unit(heading)
+    return next(
+        (
+            field
+            for field in WORDS["site_heading"]
+            if words == without_unit(field) or pattern(field, "site_heading").fullmatch(words)
+        ),
+        None,
+    )
 
 
 def _is(name: str, text: str) -> bool:
@@ -163,20 +164,14 @@ def _choice(kind: type[Choice], first_code: int, text: str, number: float) -> Ch
     )
 
 
-def item_named(text: str) -> Item | None:
-    exact = folded(text).strip(".").replace(" ", "_")
-    found = (Item(exact),) if exact in tuple(Item) else items_in(text)
-    return found[0] if len(found) == 1 else None
-
-
 def log_value(field: str, text: str) -> Any:
     """One cell of the log, typed in the window."""
-    if field == "note" or not text.strip():
-        return text.strip() if field == "note" else None
+    if field == "note":
+        return text.strip()
+    if not text.strip():
+        return None
     number = typed_number(text)
-    value = _READERS.get(field, _amount)(
-        clean_name(text), math.nan if not number else number[math.isnan(number.with_point)]
-    )
+    value = _READERS.get(field, _amount)(clean_name(text), number.value if number else math.nan)
     if value is None:
         raise Refusal(_("“{text}” is not a valid entry here.").format(text=text))
     return value
@@ -195,7 +190,7 @@ def _any_number(text: str, number: float) -> float | None:
 
 
 _READERS: dict[str, Callable[[str, float], Any]] = {
-    **dict.fromkeys(("pit", "point", "structure", "note"), lambda text, number: text or None),
+    **dict.fromkeys(("pit", "point", "structure"), lambda text, number: text or None),
     **dict.fromkeys(("chainage_m", "x_m", "y_m"), _any_number),
     **dict.fromkeys(
         ("total_limit", "rate_limit_per_day"),
@@ -207,7 +202,7 @@ _READERS: dict[str, Callable[[str, float], Any]] = {
     "weather": partial(_choice, Weather, 1),
     "item": lambda text, number: item_named(text),
     "grade": lambda text, number: next(
-        (n for n, word in enumerate("一二三", 1) if number == n or text.startswith(word)), None
+        (n for n in (1, 2, 3) if number == n or _is(f"grade_{n}", text)), None
     ),
     "strut_level": lambda text, number: int(number) if number in range(1, 100) else None,
     "planned": lambda text, number: next((word == "yes" for word in ("yes", "no") if _is(word, text)), None),

@@ -1,12 +1,15 @@
 """Numbers and names, as people type them."""
 
+import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from settlement_gui.importing.vocabulary import DASHES, folded, pattern, remembered, unit_in, without_unit
 
 _NUMBER = re.compile(r"(\()?([-+±]?) ?((?:\d[\d.,]*|\.\d+)(?:e[-+]?\d+)?)(-?)(?(1)\)) ?(.*)")
+_CODE = re.compile(r"(?<![A-Za-z\d])[A-Za-z][A-Za-z-]*\d+(?:[-.]\d+)*[A-Za-z]?(?![A-Za-z\d])|\d+-\d+")
 _HALF_WIDTH = {
     code: code - 0xFEE0
     for code in range(0xFF01, 0xFF5F)
@@ -21,6 +24,11 @@ class TypedNumber(NamedTuple):
     with_comma: float
     unit: str
 
+    @property
+    def value(self) -> float:
+        """With a decimal point, where it can be read both ways."""
+        return self.with_comma if math.isnan(self.with_point) else self.with_point
+
 
 @remembered
 def typed_number(text: str) -> TypedNumber | None:
@@ -32,18 +40,32 @@ def typed_number(text: str) -> TypedNumber | None:
     if rest and (not unit_in(rest) or without_unit(rest)):
         return None
     factor = -1 if bracket or trailing_minus or sign == "-" else 1
-    with_point, with_comma = (factor * _parsed(digits, *marks) for marks in (".,", ",."))
-    return (
-        TypedNumber(with_point, with_comma, unit_in(rest))
-        if with_point == with_point or with_comma == with_comma
-        else None
+    number = TypedNumber(
+        factor * _parsed(digits, ".", ","), factor * _parsed(digits, ",", "."), unit_in(rest)
     )
+    return None if math.isnan(number.value) else number
+
+
+def numbers_among(texts: Iterable[str]) -> dict[str, float]:
+    """Those that are numbers. The others show what "1,234" means; where they do not, it is left unread."""
+    typed = {text: number for text in texts if (number := typed_number(text))}
+    has_commas = any(math.isnan(number.with_point) for number in typed.values())
+    has_points = any(math.isnan(number.with_comma) for number in typed.values())
+    values = {}
+    for text, number in typed.items():
+        if not abs(number.with_point - number.with_comma) > 0:
+            values[text] = number.value
+        elif has_commas and not has_points:
+            values[text] = number.with_comma
+        elif "." in text or (has_points and not has_commas):
+            values[text] = number.with_point
+    return values
 
 
 def _parsed(digits: str, decimal: str, grouping: str) -> float:
     whole = rf"(\d*|[1-9]\d{{0,2}}(\{grouping}\d{{3}})+)"
     if not re.fullmatch(rf"{whole}(\{decimal}\d*)?(e[-+]?\d+)?", digits):
-        return float("nan")
+        return math.nan
     return float(digits.replace(grouping, "").replace(decimal, "."))
 
 
@@ -59,6 +81,27 @@ def clean_name(cell: str | float) -> str:
         "",
         name.replace(" - ", "-"),
     )
+
+
+def has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def code_in(text: str) -> str:
+    """What looks like a point's name among other words: CX5 in "CX5测斜孔"."""
+    found = _CODE.search(clean_name(text))
+    return found[0] if found else ""
+
+
+def without_codes(text: str) -> str:
+    """Keeps the M of a point M1 from being read as metres."""
+    return _CODE.sub("x", text)
+
+
+@remembered
+def is_labelled(text: str) -> bool:
+    """Whether it has a label's colon, unlike 15:30."""
+    return re.search(r"\D[:：]", text) is not None
 
 
 @remembered

@@ -5,6 +5,8 @@ import tomllib
 import unicodedata
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import pairwise
+from string import Template
 
 from settlement_gui.domain.choices import Choice
 from settlement_gui.domain.items import Item
@@ -28,6 +30,7 @@ class Role(Choice):
     ITEM = "item", N_("Item")
     UNIT = "unit", N_("Unit")
     REMARK = "remark", N_("Remark")
+    STATUS = "status", N_("Status")
     TOTAL = "total", N_("Total")
     CHANGE = "change", N_("Change")
     LEVEL = "level", N_("Level or reading")
@@ -46,14 +49,10 @@ class Role(Choice):
 
 AXES = frozenset({Role.POINT, Role.TIME, Role.DEPTH})
 READ = frozenset({Role.TOTAL, Role.VALUE, Role.LEVEL, Role.CHANGE})  # any of these can give a reading
-QUANTITIES = READ | {
-    Role.INITIAL,
-    Role.PREVIOUS_LEVEL,
-    Role.PREVIOUS_TOTAL,
-    Role.RATE,
-    Role.LIMIT_TOTAL,
-    Role.LIMIT_RATE,
-}
+LIMITS = frozenset({Role.LIMIT_TOTAL, Role.LIMIT_RATE})
+QUANTITIES = READ | LIMITS | {Role.INITIAL, Role.PREVIOUS_LEVEL, Role.PREVIOUS_TOTAL, Role.RATE}
+REMARKS = frozenset({Role.REMARK, Role.STATUS})
+UNITS = ("", *WORDS["unit"])
 
 
 @remembered
@@ -64,31 +63,33 @@ def folded(text: str) -> str:
 
 @cache
 def pattern(name: str, group: str = "words") -> re.Pattern[str]:
-    return re.compile(WORDS[group][name])
+    return re.compile(spelled_out(WORDS[group][name]) if group == "date" else WORDS[group][name])
 
 
-def says(name: str, text: str) -> bool:
-    return pattern(name).search(folded(text)) is not None
+def spelled_out(spelling: str) -> str:
+    """A date's pattern with its $YEAR, $NAME and $DAY filled in."""
+    return Template(spelling).substitute(WORDS["date"])
+
+
+def says(name: str, text: str, group: str = "words") -> bool:
+    return pattern(name, group).search(folded(text)) is not None
 
 
 def first_said(group: str, text: str) -> str | None:
     """The first entry of a group that the text contains."""
-    return next((name for name in WORDS[group] if pattern(name, group).search(folded(text))), None)
+    return next((name for name in WORDS[group] if says(name, text, group)), None)
 
 
 @cache
 def _unit_pattern() -> re.Pattern[str]:
-    return re.compile(
-        "(?<![a-z])(?:"
-        + "|".join(f"(?P<u{i}>{w})" for i, w in enumerate(WORDS["unit"].values()))
-        + ")(?![a-z])"
-    )
+    choices = "|".join(f"(?P<u{code}>{words})" for code, words in enumerate(WORDS["unit"].values(), 1))
+    return re.compile(f"(?<![a-z])(?:{choices})(?![a-z])")
 
 
 @remembered
 def unit_in(text: str) -> str:
     found = _unit_pattern().search(folded(text))
-    return list(WORDS["unit"])[int(found.lastgroup[1:])] if found and found.lastgroup else ""
+    return UNITS[int(found.lastgroup[1:])] if found and found.lastgroup else ""
 
 
 @remembered
@@ -103,9 +104,11 @@ def role_of(heading: str) -> Role | None:
     if not words or len(words) > _LONGEST_HEADING:
         return None
     role = next((Role(rule["role"]) for rule in WORDS["heading"] if re.search(rule["words"], words)), None)
-    if role in QUANTITIES and unit_in(heading) == "mm/d":
-        return Role.LIMIT_RATE if role in (Role.LIMIT_TOTAL, Role.LIMIT_RATE) else Role.RATE
-    return role
+    if role not in QUANTITIES:
+        return role
+    if unit_in(heading) == "mm/d":
+        return Role.LIMIT_RATE if role in LIMITS else Role.RATE
+    return Role.OTHER if unit_in(heading) == "raw" else role
 
 
 @remembered
@@ -115,26 +118,27 @@ def status_in(text: str) -> Status | None:
     return Status[name.upper()] if name else None
 
 
+def is_mark(text: str) -> bool:
+    """Whether the text stands in place of a figure, as "/" and "covered" do."""
+    return says("empty_mark", text) or status_in(text) is not None
+
+
+def motions_in(text: str) -> list[str]:
+    return [motion for motion in WORDS["motion"] if says(motion, text, "motion")]
+
+
 @remembered
 def items_in(text: str) -> tuple[Item | None, ...]:
     """The items that a text names: none, one, or several for "ground and pipelines". None is an unsupported one."""
     words = folded(text)
+    # A project may be named for a road, a building or its anchors.
+    if (project := pattern("project_name").match(words)) and not says("monitoring", project[0]):
+        words = words[project.end() :]
     if named := first_said("item", words):
         return (None if named == "unsupported" else Item(named),)
-    found = sorted(
-        (m.span(), name) for name in WORDS["subject"] for m in pattern(name, "subject").finditer(words)
-    )
-    if not found:
-        return ()
-    # A project's name comes first and may name a building, so the last subject counts, and those joined to it.
-    subjects = [found[-1][1]]
-    for ((_start, end), subject), ((start, _end), _next) in zip(found[-2::-1], found[::-1], strict=False):
-        if not says("conjunction", words[end:start]):
-            break
-        subjects.append(subject)
-    motions = [name for name in WORDS["motion"] if pattern(name, "motion").search(words)]
+    motions = motions_in(words)
     items: list[Item | None] = []
-    for subject in subjects:
+    for subject in _subjects(words):
         if subject == "wall_top":
             items += [Item(f"wall_top_{motion}") for motion in motions or WORDS["motion"]]
         else:
@@ -142,34 +146,27 @@ def items_in(text: str) -> tuple[Item | None, ...]:
     return tuple(dict.fromkeys(items))
 
 
+def _subjects(words: str) -> list[str]:
+    """The last one named, and those joined to it. An earlier one is a place, as in "基坑东侧道路管线"."""
+    found = sorted(
+        (m.span(), name) for name in WORDS["subject"] for m in pattern(name, "subject").finditer(words)
+    )
+    subjects = [name for _span, name in found[-1:]]
+    for ((start, _end), _later), ((_start, end), subject) in pairwise(reversed(found)):
+        if not says("conjunction", words[end:start]):
+            break
+        subjects.append(subject)
+    return subjects
+
+
+def item_named(text: str) -> Item | None:
+    """By its stored name, or by any words for it."""
+    exact = folded(text).strip(".").replace(" ", "_")
+    found = (Item(exact),) if exact in tuple(Item) else items_in(text)
+    return found[0] if len(found) == 1 else None
+
+
 @remembered
 def item_hinted_by(name: str) -> Item | None:
-    letters = re.match(r"[a-z]*", folded(name))
-    hinted = (item for item in WORDS["prefix"] if letters and pattern(item, "prefix").fullmatch(letters[0]))
-    return next(map(Item, hinted), None)
-
-
-@remembered
-def signs_in(note: str) -> dict[str, int]:
-    """The sign that a note gives each direction: {"up": 1, "down": -1} for “+”为隆起，“-”为下沉."""
-    signs = {}
-    for clause in re.split(r"[,;。:()]|\. |\band\b", re.sub(r"\(([+-])\)", r"\1 ", folded(note))):
-        marks = sorted(
-            (m.start(), sign)
-            for name, sign in (("positive", 1), ("negative", -1))
-            for m in pattern(name).finditer(clause)
-            if not re.match(r"正[常在式]|负[责荷]|[+-]\d", clause[m.start() :])
-        )
-        # "+ is heave" is one mark however often it is spelled, as in "正值(+)".
-        marks = [mark for i, mark in enumerate(marks) if i == 0 or marks[i - 1][1] != mark[1]]
-        ways = sorted(
-            (m.start(), way) for way in WORDS["direction"] for m in pattern(way, "direction").finditer(clause)
-        )
-        if len(marks) == 1 and (
-            clause[marks[0][0]] != "-" or re.search(r"[为表示号\"”'=]|ve\b| is |means|indicat|denot", clause)
-        ):
-            # In "settlement: positive is up" the first word is the subject, and the last the direction.
-            signs.update({way: marks[0][1] for _place, way in ways[-1:]})
-        elif len(marks) == 2 and len(ways) >= 2:
-            signs.update({way: sign for (_at, sign), (_place, way) in zip(marks, ways[-2:], strict=True)})
-    return signs
+    letters = re.split("[^a-z]", folded(name))[0]
+    return next((Item(item) for item in WORDS["prefix"] if pattern(item, "prefix").fullmatch(letters)), None)

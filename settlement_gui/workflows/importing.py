@@ -14,13 +14,16 @@ from settlement_gui.domain.readings import DAY, Readings, Status, time_text
 from settlement_gui.domain.site import natural_order
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.importing.findings import Request
+from settlement_gui.importing.forms import Forms, remembered_forms
 from settlement_gui.importing.proposal import Proposal, Understood
 from settlement_gui.importing.report import Report, read_report
-from settlement_gui.importing.review import remembered_forms, review
+from settlement_gui.importing.review import review
 from settlement_gui.importing.sheets import SUFFIXES
+from settlement_gui.importing.vocabulary import Role
 from settlement_gui.storage.project import Project
 
 _HISTORY = 62 * DAY  # how far either side of a report its points' other readings are consulted
+_DAWN, _DUSK = np.array(["1900", "2200"], "datetime64[s]")
 
 
 @dataclass(frozen=True)
@@ -55,33 +58,37 @@ def preview(
     for done, path in enumerate(unread):
         step = part_of(progress, 0.7 * done / len(unread), 0.7 * (done + 1) / len(unread))
         reports[path] = read_report(path, requests[path], forms, step)
-    # 03/04/2021 is settled by another report of the same form that says 15/04/2021.
-    proven = {
-        form: each
-        for report in reports.values()
-        for form, each in report.forms.items()
-        if each.day_first is not None
-    }
-    for path, report in reports.items():
-        if proven and any(finding.option == "day_first" for finding in report.findings):
-            reports[path] = read_report(path, requests[path], proven | forms)
-    ordered = sorted(reports.values(), key=_age)
-    spans = [time for report in ordered for time in _span(report)]
-    if project:
-        site = project.excerpt(min(spans) - _HISTORY, max(spans) + _HISTORY) if spans else project.excerpt()
-    else:
-        site = Snapshot()
+    ordered = sorted(_with_date_order_shared(list(reports.values()), forms), key=_age)
+    site = _excerpt(project, ordered) if project else Snapshot()
     return Preview(ordered, review(ordered, site, part_of(progress, 0.7, 1)))
 
 
-def _span(report: Report) -> list[np.datetime64]:
-    times = [extract.observations.time for extract in report.extracts if extract.is_wanted]
-    return [min(map(np.min, times)), max(map(np.max, times))] if times else []
+def _with_date_order_shared(reports: Sequence[Report], forms: Forms) -> Iterator[Report]:
+    """03/04/2021 is settled by another report of the same form that says 15/04/2021."""
+    proven = {
+        form: each for report in reports for form, each in report.forms.items() if each.day_first is not None
+    }
+    settled = {**forms, **{form: forms.get(form, each).over(each) for form, each in proven.items()}}
+    for report in reports:
+        is_open = proven and any(finding.option == "day_first" for finding in report.findings)
+        yield read_report(report.path, report.request, settled) if is_open else report
 
 
 def _age(report: Report) -> tuple[np.datetime64, float]:
-    """Of two reports for one day, the one saved later is the reissue."""
-    return next(iter(_span(report)), np.datetime64("1900-01-01")), report.saved_at
+    """Of two reports that end on one day, the one saved later is the reissue."""
+    ends = (extract.observations.time.max() for extract in report.extracts if extract.is_wanted)
+    return max(ends, default=_DAWN), report.saved_at
+
+
+def _excerpt(project: Project, reports: Sequence[Report]) -> Snapshot:
+    """With the readings that these reports are checked against. Bare levels may need one from long ago."""
+    tables = [extract.observations for report in reports for extract in report.extracts if extract.is_wanted]
+    if not tables:
+        return project.excerpt()
+    if not all(each.has(Role.TOTAL, Role.VALUE, Role.INITIAL) for each in tables):
+        return project.excerpt(_DAWN, _DUSK)
+    first, last = min(each.time.min() for each in tables), max(each.time.max() for each in tables)
+    return project.excerpt(first - _HISTORY, last + _HISTORY)
 
 
 def stated_limits(found: Preview, site: Snapshot) -> list[ControlValue]:
@@ -93,13 +100,11 @@ def stated_limits(found: Preview, site: Snapshot) -> list[ControlValue]:
         for each in proposal.stated_limits
     }
 
+    of_pits = {(point.item, point.pit_id): point.id for point in site.points.values()}
+
     def is_held(value: ControlValue) -> bool:
-        scope = [
-            point.id
-            for point in site.points.values()
-            if point.item is value.item and (point.id == value.point_id or point.pit_id == value.pit_id)
-        ]
-        held = site.limit(scope[0], site.today) if scope else None
+        point_id = of_pits.get((value.item, value.pit_id)) if value.pit_id else value.point_id
+        held = site.limit(point_id, site.today) if point_id and point_id in site.points else None
         return bool(
             held
             and value.total in (None, held.total.below)
@@ -123,7 +128,7 @@ def in_words(table: Understood) -> str:
         if len(table.pits) < 5
         else _("{count} pits").format(count=len(table.pits))
     )
-    count = ngettext("{n} reading", "{n} readings", table.count).format(n=f"{table.count:,}")
+    count = ngettext("{n} reading", "{n} readings", table.reading_count).format(n=f"{table.reading_count:,}")
     return " · ".join((table.item.label, pits, when, table.unit, sign, count))
 
 

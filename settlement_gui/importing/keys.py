@@ -1,0 +1,108 @@
+"""Finds the columns that say what a row is. Their cells count too: a corner may be empty, or name the other axis."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from settlement_gui.domain.readings import Floats
+from settlement_gui.importing.columns import Column
+from settlement_gui.importing.dates import clock_of, stamp_of
+from settlement_gui.importing.sheets import Cell, Sheet
+from settlement_gui.importing.text import has_digit, typed_number
+from settlement_gui.importing.vocabulary import AXES, QUANTITIES, Role, is_mark, items_in, role_of
+
+KEYS = AXES | {Role.PIT, Role.ITEM, Role.UNIT, Role.CLOCK, Role.QUANTITY}
+_SAMPLED_ROWS, _SAMPLED_CELLS = 400, 30
+
+
+@dataclass(frozen=True)
+class Body:
+    """The rows under a band of headings, as far as the next."""
+
+    sheet: Sheet
+    rows: range
+
+    @cached_property
+    def _sample(self) -> list[list[Cell]]:
+        has_figures = self.sheet.is_number[self.rows.start : self.rows.stop][:_SAMPLED_ROWS].any(axis=1)
+        return [self.sheet.cells[self.rows[each]] for each in np.flatnonzero(has_figures).tolist()]
+
+    def holds(self, column: Column, test: Callable[[Cell], object]) -> bool:
+        """Whether most of a column's first cells pass, in rows with figures."""
+        cells = [row[column.index] for row in self._sample if row[column.index] is not None][:_SAMPLED_CELLS]
+        return sum(bool(test(cell)) for cell in cells) > 0.6 * len(cells)
+
+    def figures(self, column: Column) -> Floats:
+        numbers = self.sheet.numbers[self.rows.start : self.rows.stop, column.index]
+        return numbers[~np.isnan(numbers)]
+
+
+def is_words(cell: Cell) -> bool:
+    return isinstance(cell, str) and not typed_number(cell) and not stamp_of(cell) and not is_mark(cell)
+
+
+def is_clock(cell: Cell) -> bool:
+    return not stamp_of(cell) and clock_of(cell) is not None
+
+
+def with_keys(columns: list[Column], body: Body) -> list[Column]:
+    has_dates_across = any(column.stamp for column in columns)
+    first_figures = next((c.index for c in columns if c.stamp or c.role in QUANTITIES), body.sheet.width)
+    found: list[Column] = []
+    taken: set[Role | None] = set()
+    for column in columns:
+        role = column.role if column.stamp else _role_by_cells(column, body, taken, has_dates_across)
+        if (
+            role is Role.TIME
+            and column.role is None
+            and (column.index > first_figures or (column.texts and taken - {None}))
+        ):
+            role = Role.OTHER  # dates under an unknown heading, and not down the side
+        found.append(column if role is column.role else replace(column, role=role))
+        taken.add(role)
+    has_names_across = not has_dates_across and taken & {Role.TIME, Role.QUANTITY} and Role.LABEL not in taken
+    if taken & {Role.POINT, Role.DEPTH} or has_names_across:
+        return found
+    side = _unheaded_side(found, body, has_dates_across)
+    return [side if side and column.index == side.index else column for column in found]
+
+
+def _role_by_cells(
+    column: Column, body: Body, taken: set[Role | None], has_dates_across: bool
+) -> Role | None:
+    role = column.role
+    if role in (None, Role.TIME, Role.ITEM, Role.POINT, Role.VALUE, Role.LABEL) and body.holds(
+        column, _names_quantity
+    ):
+        return Role.QUANTITY
+    if role is Role.TIME and (Role.TIME in taken or body.holds(column, is_clock)):
+        return Role.CLOCK
+    if has_dates_across:
+        return None if role is Role.TIME else role
+    if role in (None, Role.POINT, Role.DEPTH) and Role.TIME not in taken and body.holds(column, stamp_of):
+        return Role.TIME
+    return role
+
+
+def _names_quantity(cell: Cell) -> bool:
+    if not isinstance(cell, str) or has_digit(cell):
+        return False
+    return role_of(cell) in QUANTITIES - {Role.VALUE} and not items_in(cell)
+
+
+def _unheaded_side(columns: list[Column], body: Body, has_dates_across: bool) -> Column | None:
+    """The names or depths down the side, where no heading calls them so."""
+    spare = sorted(
+        (c for c in columns if c.role in (Role.LABEL, None) and not c.stamp), key=lambda c: c.role is None
+    )
+    if named := next((column for column in spare if body.holds(column, is_words)), None):
+        return replace(named, role=Role.POINT)
+    if not spare or any(column.role is Role.TIME for column in columns):
+        return None
+    if spare[0].role is Role.LABEL:
+        return replace(spare[0], role=Role.POINT)
+    steps = np.diff(np.abs(body.figures(spare[0])))
+    is_steady = len(steps) and ((steps > 0).all() or (steps < 0).all())
+    return replace(spare[0], role=Role.DEPTH) if has_dates_across and is_steady else None

@@ -1,0 +1,125 @@
+"""The observations of one item in one table, on their way to being readings."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from settlement_gui.domain.items import Item
+from settlement_gui.domain.language import _
+from settlement_gui.domain.readings import Floats
+from settlement_gui.importing.extract import Extract
+from settlement_gui.importing.findings import Finding, Weight
+from settlement_gui.importing.observations import Figures, Observations, median
+from settlement_gui.importing.sheets import Flags
+from settlement_gui.importing.units import SIZES, kind_of, scales
+from settlement_gui.importing.vocabulary import Role
+
+# These are stored as read, and every other item as its movement since the start.
+ABSOLUTE = (Item.STRUT_FORCE, Item.ANCHOR_FORCE, Item.WATER_LEVEL, Item.CRACK, Item.TILT)
+AGREEMENT_MM = 0.15  # two levels and a total, each rounded to 0.1 mm
+_MOST_USUAL_MOVEMENT_M = 0.2
+
+
+@dataclass(eq=False)
+class Part:
+    extract: Extract
+    item: Item
+    seen: Observations  # with every quantity named: see `quantities`
+    sign: int = 1  # what the file's figures are multiplied by
+    findings: list[Finding] = field(default_factory=list)
+
+    def tell(
+        self, weight: Weight, text: str, chosen: Flags | None = None, figures: Figures | None = None
+    ) -> None:
+        """Of the chosen observations, if there are any, or else of the whole."""
+        if chosen is None:
+            self.findings.append(Finding(weight, self.extract.sheet, text))
+        elif chosen.any():
+            places = tuple((figures or self.seen.main).places(chosen))
+            self.findings.append(Finding(weight, self.extract.sheet, text, places, is_of_readings=True))
+
+    @property
+    def is_absolute(self) -> bool:
+        return self.item in ABSOLUTE
+
+    @property
+    def is_derived(self) -> bool:
+        """Its readings are not stated, but worked out from other figures."""
+        return not self.seen.has(Role.LEVEL if self.is_absolute else Role.TOTAL)
+
+    @property
+    def runs_on(self) -> bool:
+        """It has only levels or changes, so its totals start from those that the project has."""
+        return not self.is_absolute and not self.seen.has(Role.TOTAL, Role.INITIAL, Role.PREVIOUS_TOTAL)
+
+    @property
+    def source(self) -> Role:
+        """The quantity that gives the readings."""
+        roles = (Role.LEVEL, Role.TOTAL) if self.is_absolute else (Role.TOTAL, Role.LEVEL)
+        return next((role for role in roles if self.seen.has(role)), Role.CHANGE)
+
+    @cached_property
+    def unit(self) -> str:
+        """Of the totals, changes or forces: by the user, the heading, the levels, a note, or else the item."""
+        role = self.source if self.is_absolute or self.source is Role.TOTAL else Role.CHANGE
+        stated = self.extract.choices.unit or self.seen.unit(role)
+        if stated in SIZES[self.item.unit] or not self.seen.has(role):
+            return stated if stated in SIZES[self.item.unit] else self.item.unit
+        size = np.abs(self.seen.number(role))
+        if role is Role.TOTAL and self.item.is_vertical:
+            ratio = median(np.abs(self.movement_mm[size > 0]) / size[size > 0])
+            if unit := next(
+                (each for each in ("mm", "cm", "m") if 0.8 < ratio / SIZES["mm"][each] < 1.25), ""
+            ):
+                self.tell(
+                    Weight.NOTE,
+                    _("The heading gives no unit. The levels show it to be {unit}.").format(unit=unit),
+                )
+                return unit
+        # A note of "mm" on a sheet of water levels speaks of their changes.
+        is_for_changes = self.item is Item.WATER_LEVEL and role is Role.LEVEL and median(size) < 100
+        if self.extract.unit in SIZES[self.item.unit] and not (is_for_changes and self.extract.unit == "mm"):
+            return self.extract.unit
+        self.tell(Weight.NOTE, _("No unit is given, so {unit} was assumed.").format(unit=self.item.unit))
+        return self.item.unit
+
+    def converted(self, role: Role, wanted: str, default: str) -> Floats:
+        if not self.seen.has(role):
+            return self.seen.number(role)
+        figures = self.seen.figures[role]
+        return figures.number * scales(wanted, default)[figures.unit]
+
+    def amount(self, role: Role) -> Floats:
+        """A total, a change or a force, in the item's unit and the file's sign."""
+        if self.extract.choices.unit:
+            return self.seen.number(role) * SIZES[self.item.unit][self.unit]
+        return self.converted(role, self.item.unit, self.unit)
+
+    @cached_property
+    def _level_unit(self) -> str:
+        seen = self.seen
+        stated = (seen.unit(role) for role in (Role.LEVEL, Role.INITIAL, Role.PREVIOUS_LEVEL))
+        if unit := next((each for each in stated if kind_of(each) == "mm"), ""):
+            return unit
+        reference = seen.number(Role.INITIAL if seen.has(Role.INITIAL) else Role.PREVIOUS_LEVEL)
+        is_in_mm = median(np.abs(seen.number(Role.LEVEL) - reference)) > _MOST_USUAL_MOVEMENT_M
+        return "mm" if is_in_mm or not self.item.is_vertical else "m"
+
+    def level_m(self, role: Role) -> Floats:
+        return (
+            np.full(len(self.seen), np.nan)
+            if self.is_absolute
+            else self.converted(role, "m", self._level_unit)
+        )
+
+    @cached_property
+    def movement_mm(self) -> Floats:
+        """By the levels."""
+        return (self.level_m(Role.LEVEL) - self.level_m(Role.INITIAL)) * 1000
+
+    @cached_property
+    def step_mm(self) -> Floats:
+        """By the levels, since the previous one."""
+        level_m, previous_m = self.level_m(Role.LEVEL), self.level_m(Role.PREVIOUS_LEVEL)
+        return (level_m - np.where(np.isnan(previous_m), self.seen.neighbours(level_m)[0], previous_m)) * 1000

@@ -1,0 +1,28 @@
+"""The units that a report may use, and their sizes in those that are stored."""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from settlement_gui.domain.readings import Floats
+from settlement_gui.importing.vocabulary import UNITS
+
+_MM_PER = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "ft": 304.8}
+SIZES = {
+    "mm": _MM_PER,
+    "m": {unit: size / 1000 for unit, size in _MM_PER.items()},
+    "kN": {"kN": 1.0, "MN": 1000.0, "t": 9.80665, "kip": 4.448222},
+    "mm/m": {"mm/m": 1.0, "%": 10.0, "deg": 1000 * math.pi / 180},
+}
+
+
+def kind_of(unit: str) -> str:
+    """Alike for units that convert to each other. Empty for an unknown one."""
+    return next((kind for kind, sizes in SIZES.items() if unit in sizes), "")
+
+
+@cache
+def scales(wanted: str, default: str) -> Floats:
+    """What turns each of UNITS into the wanted one: NaN where nothing does. No unit stands for the default."""
+    return np.array([SIZES[wanted].get(unit or default, np.nan) for unit in UNITS])

@@ -1,0 +1,73 @@
+"""Imports each invented report under reports/, in every format that can hold it, and compares the export.
+
+A case reads:
+
+    === what it shows
+    --- file name / sheet name     (a file with no suffix is tried in each format)
+    rows of cells
+    >>> options, if any
+    item date: point=value, ...    (all the readings that the project must then hold)
+    ! words that standard error must have
+    refused
+"""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from tests.importing.files import Grid, expected, grid, readings, save, settlement
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    files: dict[str, dict[str, Grid]]
+    options: list[str]
+    outcome: list[str]
+
+    @classmethod
+    def parsed(cls, text: str) -> "Case":
+        given, outcome = text.split("\n>>>")
+        name, *sheets = given.split("\n--- ")
+        files: dict[str, dict[str, Grid]] = defaultdict(dict)
+        for sheet in sheets:
+            place, rows = sheet.split("\n", 1)
+            file, _slash, sheet_name = place.partition(" / ")
+            files[file][sheet_name or "Sheet1"] = grid(rows)
+        options, *lines = outcome.rstrip().split("\n")
+        return cls(name, files, options.split(), lines)
+
+    @property
+    def suffixes(self) -> list[str]:
+        if all(name.endswith((".xlsx", ".csv")) for name in self.files):
+            return [""]
+        is_plain = all(list(sheets) == ["Sheet1"] for sheets in self.files.values())
+        return [".xlsx", ".ods", ".xls", ".csv" if is_plain else ".xlsm"]
+
+
+CASES = [
+    Case.parsed(text)
+    for path in sorted(Path(__file__).with_name("reports").glob("*.txt"))
+    for text in re.split(r"^=== ", path.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]
+]
+
+
+@pytest.mark.parametrize(
+    ("case", "suffix"),
+    [pytest.param(case, suffix, id=case.name + suffix) for case in CASES for suffix in case.suffixes],
+)
+def test_report(case: Case, suffix: str, tmp_path_factory: pytest.TempPathFactory) -> None:
+    folder = tmp_path_factory.mktemp("case")  # a folder's name is evidence, so it must not be the test's
+    paths = [save(folder / (name + suffix), sheets) for name, sheets in case.files.items()]
+    project = folder / "site.pitproj"
+
+    outcome = settlement("import", project, *paths, *case.options)
+
+    assert outcome.status == (2 if "refused" in case.outcome else 0), outcome.err
+    values = [line for line in case.outcome if line != "refused" and not line.startswith("!")]
+    assert readings(project) == expected("\n".join(values)), outcome.err
+    for words in (line[2:] for line in case.outcome if line.startswith("!")):
+        assert words in outcome.err
