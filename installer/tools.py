@@ -17,6 +17,8 @@ _HOW_TO_GET = {
     "rsvg-convert": "apt install librsvg2-bin",
     "uv": "pip install uv",
     "wine": "apt install wine wine64",
+    "xdotool": "apt install xdotool",
+    "Xvfb": "apt install xvfb",
     f"{MINGW}-gcc": "apt install gcc-mingw-w64-x86-64",
 }
 

@@ -1,0 +1,1 @@
+"""Tries the Windows packages under Wine. Nothing here is shipped."""
