@@ -123,7 +123,7 @@ def _pit(rng: np.random.Generator, number: int, sections: int, depth_m: float, w
 
 def _control_values() -> Iterator[ControlValue]:
     for item, (total, rate) in _LIMITS.items():
-        value = ControlValue(item, total=total, rate_per_day=rate, source="Simulated")
+        value = ControlValue(item, total=total, rate_per_day=rate)
         yield replace(value, differential_mm=15, tilt_mm_per_m=2) if item is Item.BUILDING else value
 
 

@@ -126,7 +126,7 @@ def bulletin(situation: Situation, opened: OpenAlert) -> Document:
 def suggested_verdict(standings: Mapping[int, Standing]) -> str:
     """A count for the engineer to start from. It never declares the works safe."""
     counts = Counter(each.state for each in standings.values())
-    tally = "; ".join(f"{state.label}: {counts[state]}" for state in State if counts[state])
+    tally = " · ".join(f"{state.label} {counts[state]}" for state in State if counts[state])
     return _("Points by state. {tally}.").format(tally=tally)
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.jobs import Progress, Refusal
@@ -17,7 +17,7 @@ from settlement_gui.storage.project import Project
 from settlement_gui.ui.dialogs.import_preview import ImportPreview
 from settlement_gui.ui.dialogs.limits import ask_for_missing
 from settlement_gui.ui.session import POLL_MS, Session
-from settlement_gui.ui.widgets.basics import file_name
+from settlement_gui.ui.widgets.choosers import ask_folder, ask_paths, file_name
 from settlement_gui.workflows import importing
 from settlement_gui.workflows.demo import next_report
 from settlement_gui.workflows.importing import Preview
@@ -38,19 +38,22 @@ class Importer(QObject):
         session.opened.connect(self._resume_watch)
 
     def choose_files(self) -> None:
-        names, _filter = QFileDialog.getOpenFileNames(
-            self._window,
-            _("Import reports"),
-            self._session.preferences.get("import_folder"),
-            _("Reports (*.xlsx *.xlsm *.xls *.ods *.csv)"),
+        self.take(
+            ask_paths(
+                self._window,
+                _("Import reports"),
+                _("Reports (*.xlsx *.xlsm *.xls *.ods *.csv)"),
+                self._last_folder,
+            )
         )
-        self.take([Path(name) for name in names])
 
     def choose_folder(self) -> None:
-        if name := QFileDialog.getExistingDirectory(
-            self._window, _("Import a folder"), self._session.preferences.get("import_folder")
-        ):
-            self.take([Path(name)])
+        if folder := ask_folder(self._window, _("Import a folder"), self._last_folder):
+            self.take([folder])
+
+    @property
+    def _last_folder(self) -> str:
+        return self._session.preferences.get("import_folder")
 
     def take(self, paths: Sequence[Path], extra_edits: Sequence[Edit] = ()) -> None:
         """Reads them in the background, and shows the preview."""
@@ -147,10 +150,8 @@ class Importer(QObject):
     def choose_watched_folder(self) -> None:
         if self.watch:
             self.watch_folder(None)
-        elif name := QFileDialog.getExistingDirectory(
-            self._window, _("Watch a folder"), self._session.preferences.get("import_folder")
-        ):
-            self.watch_folder(Path(name))
+        elif folder := ask_folder(self._window, _("Watch a folder"), self._last_folder):
+            self.watch_folder(folder)
         self.waiting_changed.emit()
 
     def watch_folder(self, folder: Path | None) -> None:

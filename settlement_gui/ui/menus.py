@@ -144,13 +144,13 @@ class Menus(QObject):
         add("later", _("A day later"), partial(window.as_of.step, 1), "Alt+Right", "forward")
         add("now", _("Back to now"), partial(self._session.replay, None), "Alt+End")
         self._menu.addSeparator()
-        add("search", _("Search points"), window.search.setFocus, "Ctrl+F", "search")
-        add("to_tree", _("Go to the site tree"), window.tree.setFocus, "Ctrl+T")
+        add("search", _("Search points"), partial(window.reveal, window.search), "Ctrl+F", "search")
+        add("to_tree", _("Go to the site tree"), partial(window.reveal, window.tree), "Ctrl+T")
         add("forecast", _("Forecast now"), self._session.reassess, "F5")
 
     def _alerts(self) -> None:
         panel, add = self._window.alerts, self._add
-        add("to_alerts", _("Go to the alerts"), panel.list.setFocus, "F6")
+        add("to_alerts", _("Go to the alerts"), partial(self._window.reveal, panel.list), "F6")
         panel.list.addActions(
             [
                 add(

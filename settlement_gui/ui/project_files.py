@@ -13,7 +13,7 @@ from settlement_gui.storage.file import SUFFIX
 from settlement_gui.storage.project import Project
 from settlement_gui.ui.dialogs.recovery import offer_backups, settle_conflicts
 from settlement_gui.ui.session import Session
-from settlement_gui.ui.widgets.basics import ask_path
+from settlement_gui.ui.widgets.choosers import ask_path
 from settlement_gui.workflows.demo import demo_project
 from settlement_gui.workflows.projects import MergeReceipt, merge
 from settlement_gui.workflows.reports import write_tables

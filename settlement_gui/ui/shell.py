@@ -48,7 +48,6 @@ class Shell:
             delay=True,
         )
         logging.basicConfig(handlers=[log], format="%(asctime)s %(message)s", level=logging.INFO)
-        sys.excepthook = self._report
         # A busy worker hands the interpreter back within this time, for each of the window's many short calls.
         sys.setswitchinterval(0.0002)
         # The cycle collector must not run in a worker, where it would destroy Qt's objects on the wrong thread.
@@ -58,6 +57,7 @@ class Shell:
         self._collector.start()
         self._collections = 0
         self._open_window(language or self.preferences.language)
+        sys.excepthook = self._report
         gc.freeze()
 
     def _open_window(self, language: str) -> None:

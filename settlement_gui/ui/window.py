@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QLineEdit, QMainWindow, QStackedWidget, QTabWidget
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QStackedWidget, QTabWidget, QWidget
 
 from settlement_gui.domain.language import _
 from settlement_gui.storage.file import SUFFIX
@@ -28,6 +28,9 @@ from settlement_gui.ui.widgets.as_of import AsOf
 from settlement_gui.ui.widgets.basics import column, panel, split
 from settlement_gui.ui.widgets.site_tree import SiteTree
 from settlement_gui.ui.widgets.status import Status
+
+_COLUMNS_PX = [190, 880, 290]
+_NARROW_PX = 1150  # below this, as on a small screen at 150%, the tree and the alerts share a column
 
 
 class Window(QMainWindow):
@@ -66,12 +69,13 @@ class Window(QMainWindow):
             source.point_opened.connect(lambda: self.show_page("point"))
         self.tree.point_opened.connect(self._show_point)
 
-        side = panel(column(self.search, (self.tree, 1), margin=6, spacing=4), "side")
-        self._columns = split((side, 1), (self.tabs, 1), (self.alerts, 1), across=True)
+        self._side = QTabWidget(documentMode=True, tabBarAutoHide=True)
+        self._side.addTab(panel(column(self.search, (self.tree, 1), margin=6, spacing=4), "side"), _("Site"))
+        self._columns = split((self._side, 1), (self.tabs, 1), (self.alerts, 1), across=True)
         self._columns.setChildrenCollapsible(True)
         self._columns.setHandleWidth(2)
         self._columns.setStretchFactor(1, 1)
-        self._columns.setSizes([190, 880, 290])
+        self._columns.setSizes(_COLUMNS_PX)
         files, importer = self.files, self.importer
         self.start = StartPage(
             Beginnings(
@@ -116,6 +120,22 @@ class Window(QMainWindow):
             title = f"{name.strip()} — {title}"
         self.setWindowTitle(title.replace("[*]", "[*][*]"))
 
+    def reveal(self, widget: QWidget) -> None:
+        """Moves the keyboard to the search box, the tree or the alerts."""
+        self._side.setCurrentIndex(int(self.alerts.isAncestorOf(widget) and self._side.count() > 1))
+        widget.setFocus()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        is_shared = self._side.count() > 1
+        if self.width() < _NARROW_PX and not is_shared:
+            self._side.setCurrentIndex(self._side.addTab(self.alerts, _("Alerts")))
+            self._columns.setSizes([245, self.width() - 245])
+        elif self.width() >= _NARROW_PX and is_shared:
+            self._columns.addWidget(self.alerts)
+            self.alerts.show()
+            self._columns.setSizes(_COLUMNS_PX)
+        self.alerts.title.setVisible(self.width() >= _NARROW_PX)
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
@@ -128,6 +148,7 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self.tabs.setFocus()  # commits a cell that is still being typed in
         self.session.preferences.set("geometry", self.saveGeometry())
-        self.session.preferences.set("columns", self._columns.saveState())
+        if self._side.count() == 1:
+            self.session.preferences.set("columns", self._columns.saveState())
         self.hide()
         self.session.shut_down()

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from settlement_gui.demo.site import Scale, simulate
 from settlement_gui.domain.edit import Batch, Edit, Record
-from settlement_gui.domain.jobs import Progress, Refusal, quietly
-from settlement_gui.domain.language import _
+from settlement_gui.domain.jobs import Refusal
+from settlement_gui.domain.language import _, current_language
 from settlement_gui.domain.readings import Source
 from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.snapshot import Snapshot
@@ -22,9 +22,25 @@ DEMO_SEED = 0
 
 
 @cache
-def _truth() -> Snapshot:
+def _truth(language: str) -> Snapshot:
+    """The simulated site, with its names in that language."""
     site = simulate(DEMO_SEED)
-    return replace(site, settings=replace(site.settings, title=_("Demo tunnel")))
+    pits = {
+        pit.id: replace(pit, name=_("Pit {number}").format(number=number))
+        for number, pit in enumerate(site.pits.values(), 1)
+    }
+    points = {
+        point.id: replace(point, structure=point.structure and _("Office block"))
+        for point in site.points.values()
+    }
+    limits = [replace(value, source=_("Simulation")) for value in site.control_values]
+    return replace(
+        site,
+        pits=pits,
+        points=points,
+        control_values=limits,
+        settings=replace(site.settings, title=_("Demo tunnel")),
+    )
 
 
 def store_site(site: Snapshot, path: Path) -> Project:
@@ -66,15 +82,14 @@ def demo_project(folder: Path) -> Project:
                 _("{path} is not a demo, so it was left alone. Choose another folder.").format(path=path)
             )
         back_up(path)
-    return store_site(_truth().as_of(Scale().today), path)
+    return store_site(_truth(current_language()).as_of(Scale().today), path)
 
 
-def write_demo(folder: Path, progress: Progress = quietly) -> Project:
-    project = demo_project(folder)
-    days = [day for day in _truth().reading_days if day <= Scale().today]
-    for done, day in enumerate(days):
-        progress(done / len(days))
-        write_daily_report(_truth(), day, folder / "reports")
+def write_demo(folder: Path) -> Project:
+    project, truth = demo_project(folder), _truth(current_language())
+    for day in truth.reading_days:
+        if day <= Scale().today:
+            write_daily_report(truth, day, folder / "reports")
     return project
 
 
@@ -88,10 +103,12 @@ def write_daily_report(site: Snapshot, day: date, folder: Path) -> Path:
 
 def next_report(site: Snapshot, project_path: Path) -> tuple[Path, Edit]:
     """Writes the next day's report beside the project. The edit is the simulated engineer's log for that day."""
-    day = next((day for day in _truth().reading_days if day > site.today), None)
-    if day is None or site.pits.keys() != _truth().pits.keys():
+    truth = _truth(current_language())
+    day = next((day for day in truth.reading_days if day > site.today), None)
+    if day is None or not site.points.keys() & truth.points.keys():
         raise Refusal(_("The simulation has no further report for this site."))
     folder = project_path.parent / "reports"
     folder.mkdir(exist_ok=True)
-    built = [entry for entries in _truth().log.values() for entry in entries if site.today < entry.day <= day]
-    return write_daily_report(_truth(), day, folder), Edit(_("Confirm the works"), built)
+    built = [entry for entries in truth.log.values() for entry in entries if site.today < entry.day <= day]
+    named = replace(truth, pits=site.pits, points=site.points)  # as the user has them now
+    return write_daily_report(named, day, folder), Edit(_("Confirm the works"), built)

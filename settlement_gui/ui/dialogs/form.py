@@ -53,9 +53,10 @@ class Form(QDialog):
         self.problem = label("", "error", wraps=True)
         self.problem.hide()
         self.buttons = QDialogButtonBox()
-        self.buttons.addButton(
+        self.cancel = self.buttons.addButton(
             _("Cancel") if action else _("Close"), QDialogButtonBox.ButtonRole.RejectRole
-        ).setAutoDefault(False)
+        )
+        self.cancel.setAutoDefault(False)
         if action:
             self.action = self.buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole)
             self.action.setDefault(True)
@@ -151,3 +152,4 @@ def confirm(
     form.rejected.connect(no)
     form.present()
     form.action.setDefault(False)
+    form.cancel.setFocus()

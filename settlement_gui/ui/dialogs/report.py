@@ -12,7 +12,7 @@ from settlement_gui.domain.language import _
 from settlement_gui.reporting.content import HEAD_FIELDS, suggested_verdict
 from settlement_gui.ui.dialogs.form import Form
 from settlement_gui.ui.session import Session
-from settlement_gui.ui.widgets.basics import ask_path, file_name
+from settlement_gui.ui.widgets.choosers import ask_path, file_name
 from settlement_gui.workflows import reports
 
 

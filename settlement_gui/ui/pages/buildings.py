@@ -10,18 +10,9 @@ from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _
 from settlement_gui.prediction.options import Design, IndirectSettings, Kernel, Scaling, Split, Training
 from settlement_gui.ui.pages.page import Page
-from settlement_gui.ui.widgets.basics import (
-    STRETCH,
-    Picker,
-    ask_path,
-    button,
-    column,
-    label,
-    labelled,
-    panel,
-    row,
-)
+from settlement_gui.ui.widgets.basics import STRETCH, Picker, button, column, label, labelled, panel, row
 from settlement_gui.ui.widgets.chart_view import ChartView
+from settlement_gui.ui.widgets.choosers import ask_path
 from settlement_gui.ui.widgets.grids import TableView
 from settlement_gui.ui.widgets.outcome_view import OutcomeView
 from settlement_gui.workflows import forecasting, structures
@@ -101,7 +92,7 @@ class BuildingsPage(Page):
         self._note.setVisible(not structure.is_named)
         self.target.offer(
             [
-                (_("Greatest settlement"), structure.points),
+                (_("Worst point"), structure.points),
                 *((point.name, [point]) for point in structure.points),
             ]
         )
@@ -176,7 +167,7 @@ class BuildingsPage(Page):
     def _show_variables(self, found: list[Chart], note: str) -> None:
         self._variables_note.setText(note)
         for place in range(len(self.variable_charts), len(found)):
-            self.variable_charts.append(ChartView(self.session))
+            self.variable_charts.append(ChartView(self.session, least_height=130))
             self._variables.addWidget(self.variable_charts[-1], place // 3, place % 3)
         for place, view in enumerate(self.variable_charts):
             view.setVisible(place < len(found))

@@ -25,7 +25,6 @@ class ModelsPage(Page):
         self._scored: object = None
         self.tabs = QTabWidget(documentMode=True)
         network = row(
-            label(_("The paper's network"), "muted"),
             self.training,
             self.hidden,
             self.past,

@@ -18,7 +18,8 @@ from settlement_gui.domain.table import Table
 from settlement_gui.ui import theme
 from settlement_gui.ui.jobs import Job
 from settlement_gui.ui.pages.page import Page
-from settlement_gui.ui.widgets.basics import Picker, ask_path, column, label, panel, row, split, tool
+from settlement_gui.ui.widgets.basics import Picker, column, label, panel, row, split, tool
+from settlement_gui.ui.widgets.choosers import ask_path
 from settlement_gui.ui.widgets.grids import TableView
 from settlement_gui.ui.widgets.plan_view import PlanView
 from settlement_gui.workflows.ranking import ranking_table, state_ahead
@@ -33,7 +34,6 @@ class OverviewPage(Page):
     def build(self) -> QLayout:
         self.counts = {state: QPushButton(checkable=True, objectName="count") for state in State}
         for each in self.counts.values():
-            each.setMinimumWidth(48)
             each.toggled.connect(self._show_ranking)
         self.when, self.zoom = Picker(picked=self._show_plan), Picker(picked=self._zoom)
         self.plan, self.ranking, self._caption = (
@@ -42,6 +42,7 @@ class OverviewPage(Page):
             label("", "muted"),
         )
         self._caption.setMinimumWidth(1)
+        self.ranking.setMinimumHeight(130)
         self._ranked: list[Standing] = []
         self._ranking_job: Job | None = None
         self._laid_out_from: object = None
@@ -94,7 +95,7 @@ class OverviewPage(Page):
         site, counts = self.session.site, self.session.assessment.counts
         for state, each in self.counts.items():
             is_pending = state is State.FORECAST and not self.session.assessment.forecast
-            each.setText(f"{'…' if is_pending else counts[state]}  {state.label}")
+            each.setText(f"{'…' if is_pending else counts[state]} {state.label}")
             each.setToolTip(f"{state.label}: {_('Show only these points')}")
             each.setIcon(theme.state_icon(state, site.settings))
         self.when.offer(

@@ -16,7 +16,7 @@ from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.ui import theme
 from settlement_gui.ui.jobs import Job
 from settlement_gui.ui.pages.page import Page
-from settlement_gui.ui.widgets.basics import STRETCH, column, label, panel, row, split
+from settlement_gui.ui.widgets.basics import column, label, panel, row, split
 from settlement_gui.ui.widgets.chart_view import ChartView
 from settlement_gui.workflows import forecasting
 
@@ -38,8 +38,8 @@ class PointPage(Page):
         )
         self.shows_earlier.toggled.connect(self.refresh)
         self.history, self.rate, self.beside = (
-            ChartView(self.session, shows_title=False),
-            ChartView(self.session),
+            ChartView(self.session, shows_title=False, least_height=230),
+            ChartView(self.session, least_height=115),
             ChartView(self.session),
         )
         self.history.plot.getViewBox().sigXRangeChanged.connect(
@@ -54,7 +54,7 @@ class PointPage(Page):
             (),
         )
         self._job: Job | None = None
-        head = row(self._icon, self.title, (self._place, 1), STRETCH, self.shows_earlier)
+        head = row(self._icon, self.title, (self._place, 1), self.shows_earlier)
         self._body = split((split((self.history, 7), (self.rate, 3)), 5), (self.beside, 2), across=True)
         return column(
             panel(column(head, self.figures, self.verdict, spacing=2)), (self._body, 1), self.note, spacing=6

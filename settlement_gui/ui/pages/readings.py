@@ -34,7 +34,8 @@ class ReadingsPage(Page):
         self.grid.horizontalHeader().setDefaultSectionSize(
             self.fontMetrics().horizontalAdvance("-00000.0") + 22
         )
-        self.revisions.setFixedHeight(96)
+        self.grid.setMinimumHeight(190)
+        self.revisions.setFixedHeight(84)
         self._caption.setMinimumWidth(1)
         self._new_times: list[datetime] = []
         self._followed: list[int] = []

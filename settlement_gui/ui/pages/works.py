@@ -30,6 +30,7 @@ class WorksPage(Page):
     def build(self) -> QLayout:
         self.pit, self.model = Picker(picked=self._change_pit), WorksModel()
         self.grid = Grid(self.session, self.model, is_editable=True)
+        self.grid.setMinimumHeight(150)
         self.grid.setAccessibleName(_("Works"))
         self.grid.setItemDelegate(WorksDelegate(self.grid))
         self.grid.horizontalHeader().setStretchLastSection(True)

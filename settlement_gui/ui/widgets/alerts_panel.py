@@ -23,7 +23,7 @@ from settlement_gui.ui import theme
 from settlement_gui.ui.dialogs.alert_action import act_on_alerts
 from settlement_gui.ui.dialogs.table import show_table
 from settlement_gui.ui.session import Session
-from settlement_gui.ui.widgets.basics import STRETCH, button, column, label, plain_tip, row, tool
+from settlement_gui.ui.widgets.basics import STRETCH, button, column, label, panel, plain_tip, row, tool
 from settlement_gui.ui.widgets.grids import DISPLAY, READ_ONLY, ROOT, TIP, Index
 from settlement_gui.workflows.assessing import history_table
 
@@ -184,7 +184,10 @@ class AlertsPanel(QWidget):
             label(_("Alerts"), "strong"), STRETCH, tool("history", _("Alert history"), self.show_history)
         )
         head.setContentsMargins(10, 4, 6, 4)
-        self.setLayout(column(head, (self.list, 1), row(*self._buttons, margin=6, spacing=4), spacing=0))
+        self.title = panel(head)
+        self.setLayout(
+            column(self.title, (self.list, 1), row(*self._buttons, margin=6, spacing=4), spacing=0)
+        )
         session.changed.connect(self._refresh)
 
     @property

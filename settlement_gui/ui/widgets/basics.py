@@ -3,7 +3,6 @@
 import html
 from collections.abc import Callable, Iterable
 from datetime import date
-from pathlib import Path
 from typing import Any, cast
 
 from PySide6.QtCore import QDate, QEvent, QSignalBlocker, Qt
@@ -11,7 +10,6 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QDateEdit,
-    QFileDialog,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -171,27 +169,3 @@ class DayEdit(QDateEdit):
     @value.setter
     def value(self, day: date) -> None:
         self.setDate(QDate(day.year, day.month, day.day))
-
-
-def ask_path(
-    parent: QWidget, title: str, filters: str, suggestion: Path | str = "", to_save: bool = False
-) -> Path | None:
-    """A file to save gets the chosen type's suffix before the dialog checks whether it exists."""
-    dialog = QFileDialog(parent, title, str(suggestion), filters)
-    if to_save:
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(Path(suggestion).suffix[1:])
-    else:
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
-    return chosen
-
-
-def file_name(text: str) -> str:
-    return (
-        "".join(" " if char in '\\/:*?"<>|' or not char.isprintable() else char for char in text).strip(" .")[
-            :80
-        ]
-        or "_"
-    )

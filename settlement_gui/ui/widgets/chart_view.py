@@ -18,7 +18,8 @@ from settlement_gui.domain.readings import time_text
 from settlement_gui.reporting.paper_chart import PEN_STYLES, chart_image
 from settlement_gui.ui import theme
 from settlement_gui.ui.session import Session
-from settlement_gui.ui.widgets.basics import ask_path, column, file_name, row
+from settlement_gui.ui.widgets.basics import column, row
+from settlement_gui.ui.widgets.choosers import ask_path, file_name
 
 _DAY_S = 86400
 _SYMBOLS = {"dot": "o", "diamond": "d", "cross": "x"}
@@ -81,7 +82,7 @@ def _tint(colour: str, alpha: int) -> QColor:
 
 
 class ChartView(QFrame):
-    def __init__(self, session: Session, shows_title: bool = True, least_height: int = 110) -> None:
+    def __init__(self, session: Session, shows_title: bool = True, least_height: int = 190) -> None:
         super().__init__(
             objectName="card",
             focusPolicy=Qt.FocusPolicy.ClickFocus,
@@ -190,7 +191,11 @@ class ChartView(QFrame):
         elif isinstance(mark, Line):
             is_level = mark.y is not None
             options = {
-                "position": 0.5 if not is_level else 0.01 if self.chart.time_axis else 0.99,
+                "position": (0.1 if self.chart.y_down else 0.9)
+                if not is_level
+                else 0.01
+                if self.chart.time_axis
+                else 0.99,
                 "color": look.colour,
                 "anchors": [(int(not self.chart.time_axis), 1)] * 2 if is_level else [(0, 0.5), (1, 0.5)],
             }

@@ -20,7 +20,8 @@ from settlement_gui.domain.language import _
 from settlement_gui.domain.site import natural_order
 from settlement_gui.domain.table import Table, inert
 from settlement_gui.ui.session import Session
-from settlement_gui.ui.widgets.basics import ask_path, file_name, plain_tip
+from settlement_gui.ui.widgets.basics import plain_tip
+from settlement_gui.ui.widgets.choosers import ask_path, file_name
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()

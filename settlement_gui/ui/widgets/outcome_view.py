@@ -20,6 +20,7 @@ class OutcomeView(QWidget):
         self._session, self._invitation = session, invitation
         self._job: Job | None = None
         self.summary, self.table = label(invitation, "muted", wraps=True), TableView(session)
+        self.table.setMinimumHeight(130)
         self.charts: list[ChartView] = []
         self._chart_row = row()
         self._body = split((panel(self._chart_row), 3), (self.table, 3 if across else 2), across=across)
