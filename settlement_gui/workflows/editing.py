@@ -14,6 +14,7 @@ from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import DAY, Correction, Readings, Status
 from settlement_gui.domain.site import Pit, Point, PointKey, StrutLevel
 from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.importing.dates import moments, stamp_of
 from settlement_gui.importing.text import clean_name, spelling, typed_number
 from settlement_gui.importing.vocabulary import says, status_in
 
@@ -101,6 +102,13 @@ def number_in(text: str) -> float:
     if number and (len(readings) == 1 or ("." in text and readings)):
         return number.with_point if np.isfinite(number.with_point) else number.with_comma
     raise Refusal(_("“{text}” is not clearly a number.").format(text=text))
+
+
+def moment_in(text: str) -> datetime:
+    stamp = stamp_of(text)
+    if stamp and not stamp.either_way and (moment := moments([stamp])[0]):
+        return moment
+    raise Refusal(_("Type the date as 2021-06-14."))
 
 
 def entered(site: Snapshot, entries: Sequence[Entry], are_levels: bool) -> tuple[Edit, list[str]]:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -26,7 +25,6 @@ from settlement_gui.domain.alert import State
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import N_, _, ngettext
-from settlement_gui.importing.dates import moments, stamp_of
 from settlement_gui.importing.findings import Choices, Finding, Marks, Request, Weight
 from settlement_gui.importing.proposal import Proposal
 from settlement_gui.importing.sheets import Sheet, read_sheets
@@ -52,6 +50,7 @@ from settlement_gui.ui.widgets.basics import (
 )
 from settlement_gui.ui.widgets.grids import Grid
 from settlement_gui.workflows import importing
+from settlement_gui.workflows.editing import moment_in
 from settlement_gui.workflows.importing import Preview
 
 _SHAPES = {
@@ -156,7 +155,9 @@ class ImportPreview(Form):
             )
         self.pit.editingFinished.connect(lambda: self.correct(pit=clean_name(self.pit.text()) or None))
         self.date.editingFinished.connect(
-            lambda: self.attempt(lambda: self.correct(date=_typed_date(self.date.text())))
+            lambda: self.attempt(
+                lambda: self.correct(date=moment_in(self.date.text()) if self.date.text().strip() else None)
+            )
         )
         self.scope = Picker(
             [(_("this sheet"), "sheet"), (_("this file"), "file"), (_("all files"), "all")], "sheet"
@@ -228,6 +229,7 @@ class ImportPreview(Form):
         self.tally.setText(f"{importing.tally(self.preview.proposals)} {held_back}")
         self.action.setText(ngettext("Import {n} file", "Import {n} files", ready).format(n=ready))
         self.action.setEnabled(ready > 0)
+        self.action.setDefault(True)  # Qt forgets this while the button is disabled
         stated = importing.stated_limits(self.preview, self._session.live)
         self.adopts.setVisible(bool(stated))
         amounts = dict.fromkeys(
@@ -403,11 +405,3 @@ class ImportPreview(Form):
             show,
             self.complain,
         )
-
-
-def _typed_date(text: str) -> datetime | None:
-    stamp = stamp_of(text)
-    moment = moments([stamp])[0] if stamp and not stamp.either_way else None
-    if text.strip() and not moment:
-        raise Refusal(_("Type the date as 2021-06-14."))
-    return moment

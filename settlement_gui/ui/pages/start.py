@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLabel, QListWidget, QWidget
 
 from settlement_gui.domain.language import _
 from settlement_gui.ui import theme
-from settlement_gui.ui.widgets.basics import STRETCH, button, column, label, panel, row
+from settlement_gui.ui.widgets.basics import STRETCH, Scroller, button, column, label, panel, row
 
 
 class Beginnings(NamedTuple):
@@ -73,7 +73,7 @@ class StartPage(QWidget):
             )
         )
         middle.setFixedWidth(640)
-        self.setLayout(row(STRETCH, middle, STRETCH))
+        self.setLayout(row(Scroller(row(STRETCH, middle, STRETCH))))
 
     def show_recent(self, paths: Sequence[Path]) -> None:
         self._paths = paths

@@ -20,7 +20,7 @@ from settlement_gui.domain.works import (
     Weather,
     carried_forward,
 )
-from settlement_gui.importing.dates import moments, stamp_of
+from settlement_gui.importing.dates import stamp_of
 from settlement_gui.importing.site_workbook import log_value
 from settlement_gui.ui import theme
 from settlement_gui.ui.widgets.basics import Picker
@@ -39,6 +39,7 @@ from settlement_gui.ui.widgets.grids import (
     Index,
     TypingDelegate,
 )
+from settlement_gui.workflows.editing import moment_in
 
 COLUMNS = {
     **EXCAVATION_FIELDS,
@@ -130,24 +131,13 @@ class WorksModel(GridModel):
 
     def enter(self, top: int, left: int, block: list[list[str]]) -> None:
         """Pasted rows that start with a date go to that day."""
-        stamps = [stamp_of(line[0]) if len(line) > 1 else None for line in block]
         try:
-            if all(stamps):
-                if any(stamp and stamp.either_way for stamp in stamps):
-                    raise Refusal(
-                        _("Paste the dates as 2021-06-14, since 03/04/2021 can be read either way.")
-                    )
-                days = [
-                    moment.date()
-                    for moment in moments(
-                        [stamp for stamp in stamps if stamp], (self.last_built.year, self.last_built.month)
-                    )
-                    if moment
-                ]
+            if all(len(line) > 1 and stamp_of(line[0]) for line in block):
+                days = [moment_in(line[0]).date() for line in block]
                 block = [line[1:] for line in block]
             else:
                 days = [self.day(top + row) for row in range(len(block))]
-            if left + max(map(len, block)) > len(_FIELDS) or len(days) < len(block):
+            if left + max(map(len, block)) > len(_FIELDS):
                 raise Refusal(_("The pasted cells do not fit here, so none was entered."))
             cells = [
                 (day, field, text)
