@@ -89,7 +89,7 @@ def follow_neighbours(record: PitRecord, row: int, gap: range) -> Floats | None:
     error = np.average(np.abs(missed) / spans_days**_GROWTH, weights=np.mean(recency, axis=0))
     value = own[-1] + move
     disagreement = np.abs((fits[0] - fits[1]) @ guides[:, len(read) :])
-    half = 1.9 * (error * elapsed_days**_GROWTH + disagreement + 0.05 * np.abs(move)) + 0.04
+    half = 1.7 * (error * elapsed_days**_GROWTH + disagreement + 0.05 * np.abs(move)) + 0.04
     return np.array([value, value - half, value + half])
 
 

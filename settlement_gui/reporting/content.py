@@ -258,10 +258,10 @@ def _alert_table(situation: Situation) -> Table:
             alert.key.point_id if alert.key.kind is not Kind.DATA else 0,
         ].append(_name(situation.site, alert.key.point_id))
     rows = [
-        (kind, level, ", ".join(points[:12]) + (" …" if len(points) > 12 else ""), reason)
+        (", ".join(points[:12]) + (" …" if len(points) > 12 else ""), kind, level, reason)
         for (kind, level, reason, _id), points in names.items()
     ]
-    return Table(_("Open alerts"), [_("Kind"), _("Level"), _("Point"), _("Reason")], rows)
+    return Table(_("Open alerts"), [_("Point"), _("Kind"), _("Level"), _("Reason")], rows)
 
 
 def _trend(situation: Situation) -> str:

@@ -14,7 +14,9 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell
 from openpyxl.chart import Reference, ScatterChart, Series
 from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
 from openpyxl.utils import get_column_letter
+from openpyxl.utils.datetime import to_excel
 from openpyxl.worksheet.cell_range import CellRange
+from openpyxl.worksheet.pagebreak import Break
 from openpyxl.worksheet.worksheet import Worksheet
 
 from settlement_gui.charts.chart import Chart, Curve, Line, Role
@@ -25,7 +27,8 @@ from settlement_gui.domain.table import Table, Value
 from settlement_gui.reporting.document import Document, Facts, Part, Passage, Signatures
 
 MOST_ROWS = 1_000_000  # a sheet holds 1,048,576
-_CHART_ROWS = 18
+_CHART_ROWS = 22
+_FACE = "Arial"
 _EDGE = Side("thin", color="9AA3B0")
 _BOX = Border(_EDGE, _EDGE, _EDGE, _EDGE)
 _WRAPPED = Alignment(wrap_text=True, vertical="center")
@@ -54,18 +57,20 @@ def _workbook(write_only: bool) -> Workbook:
         workbook.remove(blank)
     workbook.properties.creator = None
     for style in (
-        NamedStyle("title", Font(size=15, bold=True), alignment=_CENTRED),
-        NamedStyle("centred", Font(size=10), alignment=_CENTRED),
-        NamedStyle("wrapped", Font(size=10), alignment=_WRAPPED),
-        NamedStyle("label", Font(size=11, bold=True)),
-        NamedStyle("heading", Font(size=10, bold=True), PatternFill("solid", "E9EDF3"), _BOX, _CENTRED),
-        NamedStyle("text", Font(size=10), border=_BOX, alignment=_WRAPPED),
+        NamedStyle("title", Font(_FACE, size=15, bold=True), alignment=_CENTRED),
+        NamedStyle("centred", Font(_FACE, size=10), alignment=_CENTRED),
+        NamedStyle("wrapped", Font(_FACE, size=10), alignment=_WRAPPED),
+        NamedStyle("label", Font(_FACE, size=11, bold=True)),
+        NamedStyle(
+            "heading", Font(_FACE, size=10, bold=True), PatternFill("solid", "E9EDF3"), _BOX, _CENTRED
+        ),
+        NamedStyle("text", Font(_FACE, size=10), border=_BOX, alignment=_WRAPPED),
         *(
             NamedStyle(
                 f"number{n}",
-                Font(size=10),
+                Font(_FACE, size=10),
                 border=_BOX,
-                alignment=Alignment(vertical="center"),
+                alignment=Alignment("right", "center", indent=1),
                 number_format=f"{0:.{n}f}",
             )
             for n in range(6)
@@ -94,6 +99,10 @@ def _width(value: Value) -> int:
         else str(value)[: 19 if isinstance(value, date) else 9]
     )
     return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
+
+
+def _needed_width(table: Table, column: int) -> int:
+    return min(max([10, *(_width(row[column]) + 2 for row in table.rows[:500])]), 28)
 
 
 def tables_workbook(tables: Sequence[Table], progress: Progress = quietly) -> bytes:
@@ -126,13 +135,10 @@ class _PartWriter:
     """Prints on A4, one page wide. Narrower tables stretch their last column across the sheet."""
 
     def __init__(self, sheet: Worksheet, part: Part) -> None:
-        self._sheet, self._part, self._row = sheet, part, 0
+        self._sheet, self._part, self._row, self._charts = sheet, part, 0, 0
         tables = [block for block in part.blocks if isinstance(block, Table)]
         widest = max(tables, key=lambda table: len(table.headings), default=Table("", [""] * 8, []))
-        self._widths = [
-            min(max([10, *(_width(row[column]) + 2 for row in widest.rows[:500])]), 28)
-            for column in range(len(widest.headings))
-        ]
+        self._widths = [_needed_width(widest, column) for column in range(len(widest.headings))]
         self._widths += [10] * (4 - len(self._widths))
         self._widths = [round(width * max(1, 96 / sum(self._widths))) for width in self._widths]
         self._is_form = len(tables) == 1 and tables[0].title == part.name
@@ -205,8 +211,18 @@ class _PartWriter:
             height,
         )
 
+    def _starts(self, table: Table) -> list[int]:
+        """Each column takes as many of the sheet's as its text needs and the others can spare."""
+        starts, spare = [0], len(self._widths) - len(table.headings)
+        for column in range(len(table.headings) - 1):
+            needed, end = _needed_width(table, column), starts[-1] + 1
+            while spare and sum(self._widths[starts[-1] : end]) < needed:
+                end, spare = end + 1, spare - 1
+            starts.append(end)
+        return starts
+
     def _table(self, table: Table) -> None:
-        starts = range(len(table.headings))
+        starts = self._starts(table)
         if not self._is_form:
             self._spread([table.title], "label", height=24)
         self._line(
@@ -226,7 +242,7 @@ class _PartWriter:
     def _chart(self, chart: Chart) -> None:
         """A native chart, which stays editable in Word. Its figures lie to the right of the printed area."""
         drawn = ScatterChart()
-        drawn.title, drawn.width, drawn.height = ILLEGAL_CHARACTERS_RE.sub("", chart.title), 18, 8
+        drawn.title, drawn.width, drawn.height = ILLEGAL_CHARACTERS_RE.sub("", chart.title), 18, 10
         curves = [mark for mark in chart.marks if isinstance(mark, Curve) and len(mark.x)]
         ends = (
             np.array([min(each.x[0] for each in curves), max(each.x[-1] for each in curves)])
@@ -272,5 +288,13 @@ class _PartWriter:
             "maxMin" if chart.y_down else "minMax",
         )
         drawn.x_axis.delete = drawn.y_axis.delete = drawn.title.overlay = drawn.y_axis.title.overlay = False  # type: ignore[union-attr]
+        drawn.legend.position = "b"  # type: ignore[union-attr]
+        if len(ends):
+            drawn.x_axis.scaling.min, drawn.x_axis.scaling.max = map(
+                to_excel, ends.astype("datetime64[s]").tolist()
+            )
+        if self._charts and self._charts % 2 == 0:  # two to a page, so that no page break cuts one
+            self._sheet.row_breaks.append(Break(self._row))
+        self._charts += 1
         self._sheet.add_chart(drawn, f"A{self._row + 2}")
         self._row += _CHART_ROWS

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from settlement_gui.domain.jobs import Refusal
 from settlement_gui.prediction.estimating import estimate_gap
 from settlement_gui.prediction.neighbours import PitRecord
 from settlement_gui.prediction.options import Estimator
@@ -48,7 +49,11 @@ def run(records):
     )
     with tempfile.TemporaryDirectory() as scratch:
         for name, site in real_sites(records, Path(scratch)):
-            found = np.hstack(list(cases(site)))
+            try:
+                found = np.hstack(list(cases(site)))
+            except Refusal as refusal:  # BP-SVM needs instruments
+                show(name, refusal)
+                continue
             actual, value, lower, upper, paper, last = found[:, ~np.isnan(found[0])]
             ours, theirs, still = (np.abs(each - actual).mean() for each in (value, paper, last))
             show(
