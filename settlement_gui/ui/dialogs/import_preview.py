@@ -32,6 +32,7 @@ from settlement_gui.importing.text import clean_name
 from settlement_gui.importing.vocabulary import Role
 from settlement_gui.ui import theme
 from settlement_gui.ui.dialogs.form import Form
+from settlement_gui.ui.dialogs.preview_lines import lines_for
 from settlement_gui.ui.dialogs.sheet_model import TINTS, SheetModel, Tint
 from settlement_gui.ui.jobs import Job
 from settlement_gui.ui.session import Session
@@ -78,7 +79,6 @@ _KEY = {
     Tint.DOUBTED: N_("worth a look"),
     Tint.LEFT_OUT: N_("left out"),
 }
-_MOST_LINES = 300
 
 
 class ImportPreview(Form):
@@ -98,7 +98,7 @@ class ImportPreview(Form):
         self._paths = sorted(
             self._requests, key=lambda path: self._proposal(path).edit is not None
         )  # questions first
-        self._sheets: tuple[Path | None, list[Sheet]] = None, []
+        self._sheets: list[Sheet] = []
         self._job: Job | None = None
         self.files, self.lines = (
             QListWidget(textElideMode=Qt.TextElideMode.ElideMiddle),
@@ -262,12 +262,12 @@ class ImportPreview(Form):
                     0,
                 )
             )
-        self._sheets = None, []
+        self._sheets = []
         self._show_sheet()
 
         def show(read: tuple[list[Sheet], str]) -> None:
             if self.isVisible() and path == self._path:
-                self._sheets = path, read[0]
+                self._sheets = read[0]
                 self._show_sheet()
 
         loading = self._session.work(
@@ -287,7 +287,7 @@ class ImportPreview(Form):
                 ),
             )
         self.model.show_sheet(
-            next((each for each in self._sheets[1] if each.name == name), Sheet(name, [], {})),
+            next((each for each in self._sheets if each.name == name), Sheet(name, [], {})),
             proposal,
             choices.marks,
         )
@@ -300,39 +300,7 @@ class ImportPreview(Form):
             picker.choose(getattr(choices, field))
         self.skips.setChecked(bool(choices.skip))
         self.matches.setVisible(any(each.near_misses for each in proposal.findings))
-        findings = sorted(
-            (
-                each
-                for each in proposal.findings
-                if each.sheet in (name, "") or each.weight is Weight.QUESTION
-            ),
-            key=lambda each: each.weight.value,
-        )
-        lines: list[tuple[str, Finding | None]] = [
-            (": ".join(filter(None, (each.where[:200], each.text))), each) for each in findings
-        ]
-        plain = [importing.in_words(table) for table in proposal.tables if table.sheet == name]
-        if proposal.new_points:
-            names = ", ".join(point.name for point in proposal.new_points[:12]) + (
-                " …" if len(proposal.new_points) > 12 else ""
-            )
-            plain.append(
-                _("New points in this file ({count}): {names}").format(
-                    count=len(proposal.new_points), names=names
-                )
-            )
-        plain += (
-            [_("Rows of pits, points and works: {count}").format(count=proposal.site_row_count)]
-            if proposal.site_row_count
-            else []
-        )
-        questions = len(proposal.of_weight(Weight.QUESTION))
-        lines[questions:questions] = [(text, None) for text in plain[:_MOST_LINES]]
-        revised = Finding(Weight.WARNING, "", "")
-        lines += [
-            (f"{_('Revised')}: {text}", revised)
-            for text, _count in zip(importing.differences(proposal), range(_MOST_LINES), strict=False)
-        ]
+        lines = lines_for(proposal, name)
         self.lines.clear()
         self._line_findings = [finding for _text, finding in lines]
         for text, finding in lines:
