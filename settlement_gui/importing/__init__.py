@@ -4,7 +4,7 @@ The file alone (`report`): `sheets` gives grids; `tables` finds the `bands` of h
 the `keys` of the rows and the `groups` of figures; `observing` reads the cells; `surroundings` and
 `calendar` read the text around them. Each table becomes an `extract`.
 
-With the project (`review`): `item_choice` and `pit_choice` name the points; `values` settles the
-`quantities`, `signs`, `totals` and `statuses` and runs the `checks`; `revisions` compares the readings with
-those held. Each file becomes a `proposal`.
+With the project (`review`): `item_choice` and `quantities` make a `part` of each item in a table, `placing`
+finds its points and `signs` its sign; `values` works out the `totals` and `statuses` and runs the `checks`;
+`revisions` compares the readings with those held. Each file becomes a `proposal`.
 """

@@ -8,7 +8,7 @@ import numpy as np
 from settlement_gui.importing.columns import axes_in_corner
 from settlement_gui.importing.dates import COMPACT, SERIALS, heading_stamp, stamp_of, stamps_in
 from settlement_gui.importing.sheets import Entry, Flags, Sheet, any_in_row
-from settlement_gui.importing.text import has_digit, is_labelled
+from settlement_gui.importing.text import clean_name, code_in, has_digit, is_labelled
 from settlement_gui.importing.vocabulary import (
     AXES,
     QUANTITIES,
@@ -112,9 +112,22 @@ def _heads_table(sheet: Sheet, row: int) -> bool:
     if _is_remark_row(entries):
         return False
     roles = _roles(entries)
+    if _is_dates_row(entries) and _has_figures_like_dates(sheet, row):
+        return False
     if _is_dates_row(entries) or sum(role in QUANTITIES for role in roles) >= 2:
         return True
     return (len(entries) >= 2 and not (AXES | {Role.LABEL}).isdisjoint(roles)) or _heads_names(sheet, row)
+
+
+def _has_figures_like_dates(sheet: Sheet, row: int) -> bool:
+    """A force may be the size of a serial date. Its row starts with a point's name, or is one of a run of dates."""
+    entries = sheet.entries(row)
+    column = next(column for column, cell in entries if heading_stamp(cell))
+    if not sheet.is_number[row, column]:
+        neighbours = [*sheet.cells[max(row - 1, 0) : row], *sheet.cells[row + 1 : row + 2]]
+        return bool(sheet.is_number[row].any()) and any(stamp_of(cells[column]) for cells in neighbours)
+    first = str(entries[0][1])
+    return column == entries[1][0] and not role_of(first) and code_in(first) == clean_name(first)
 
 
 def _heads_names(sheet: Sheet, row: int) -> bool:

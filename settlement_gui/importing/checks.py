@@ -7,7 +7,7 @@ import numpy as np
 from settlement_gui.domain.language import N_, _
 from settlement_gui.domain.readings import Floats, Readings, Status, end_of
 from settlement_gui.importing.findings import Weight
-from settlement_gui.importing.observations import Mark, median
+from settlement_gui.importing.observations import Mark, first_known, median
 from settlement_gui.importing.part import AGREEMENT_MM, Part
 from settlement_gui.importing.sheets import Flags
 from settlement_gui.importing.statuses import said_status
@@ -21,8 +21,8 @@ _JUMP_MM = 20
 
 def bad_cells(part: Part, value: Floats, before: Readings) -> Flags:
     """Those that cannot be readings. Each is listed, with the first reason that applies."""
-    seen, source = part.seen, part.seen.figures[part.source]
-    is_unreadable = (source.mark == Mark.UNREADABLE) & (said_status(part) == Status.OK)
+    seen = part.seen
+    is_unreadable = (seen.mark(part.source) == Mark.UNREADABLE) & (said_status(part) == Status.OK)
     lacks_level = ~(np.abs(seen.number(Role.LEVEL)) > 0) & (np.abs(part.level_m(Role.INITIAL)) > 0.05)
     is_from_nothing = lacks_level & (np.abs(np.abs(value) - np.abs(part.level_m(Role.INITIAL)) * 1000) < 1)
     is_too_large = np.abs(value) > (_IMPOSSIBLE_MM if part.item.unit == "mm" else _IMPOSSIBLE_OTHERWISE)
@@ -35,7 +35,7 @@ def bad_cells(part: Part, value: Floats, before: Readings) -> Flags:
         (_is_level(part, value, before), N_("This looks like a level in a column of millimetres.")),
         (is_too_large, N_("This is too large to be a reading.")),
     ):
-        part.tell(Weight.LEFT_OUT, _(reason), is_so & ~is_bad, source)
+        part.tell(Weight.LEFT_OUT, _(reason), is_so & ~is_bad)
         is_bad |= is_so
     return is_bad
 
@@ -58,9 +58,9 @@ def _is_level(part: Part, total: Floats, before: Readings) -> Flags:
     neighbour = np.where(
         np.isnan(earlier) | (np.abs(later - total) < np.abs(earlier - total)), later, earlier
     )
-    surprise_mm = np.abs(total - _first_known(part.movement_mm, neighbour, before.value))
+    surprise_mm = np.abs(total - first_known(part.movement_mm, neighbour, before.value))
     is_against_the_rest = np.isnan(surprise_mm) & (total * median(total) < 0)
-    own_m = _first_known(part.level_m(Role.LEVEL), part.level_m(Role.INITIAL), before.level_m)
+    own_m = first_known(part.level_m(Role.LEVEL), part.level_m(Role.INITIAL), before.level_m)
     is_own = is_copied | (is_odd & (np.abs(typed - own_m) < 0.2))
     is_spelled_so = is_odd & np.isnan(own_m) & (typed > 0) & (np.abs(typed - typed.round(5)) < 1e-9)
     return (
@@ -68,12 +68,6 @@ def _is_level(part: Part, total: Floats, before: Readings) -> Flags:
         | (is_spelled_so & (surprise_mm >= 5))
         | ((is_own | is_spelled_so) & is_against_the_rest)
     )
-
-
-def _first_known(best: Floats, *others: Floats) -> Floats:
-    for other in others:
-        best = np.where(np.isnan(best), other, best)
-    return best
 
 
 def cross_check(part: Part, value: Floats, is_stated: Flags, before: Readings) -> None:
@@ -94,7 +88,7 @@ def cross_check(part: Part, value: Floats, is_stated: Flags, before: Readings) -
             N_("The previous total and the change do not add up to the total. The total was used."),
         ),
         (
-            is_compared & _differs(_first_known(previous, value - change) - before.value),
+            is_compared & _differs(first_known(previous, value - change) - before.value),
             N_(
                 "The previous total in this report is not the last one in the project. A report may be missing."
             ),

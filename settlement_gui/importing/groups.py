@@ -162,9 +162,15 @@ def _by_role(members: Sequence[Column]) -> dict[Role, list[Column]]:
     changes, values = found.get(Role.CHANGE, []), found.get(Role.VALUE, [])
     if len(changes) > 1 and changes[0].is_bare and Role.LEVEL not in found:
         found[Role.LEVEL].append(changes.pop(0))
-    if [says("bare_change", column.words) for column in values] == [False, True]:
+    elif _only_second_says_change(changes) and found.keys().isdisjoint({Role.TOTAL, Role.VALUE}):
+        found[Role.VALUE].append(changes.pop(0))
+    if _only_second_says_change(values):
         found[Role.CHANGE].append(values.pop())
     return found
+
+
+def _only_second_says_change(columns: Sequence[Column]) -> bool:
+    return [says("bare_change", column.words) for column in columns] == [False, True]
 
 
 def _precedence(column: Column) -> tuple[bool, bool]:
@@ -177,6 +183,8 @@ def _share(columns: Sequence[Column], groups: Sequence[Group]) -> None:
         if column.role in REMARKS:
             # At the end of a row, it speaks of the latest period, and of no named point in particular.
             served = [each for each in groups if each.head == Head(groups[-1].head.stamp)]
+        elif column.role is Role.PREVIOUS_TOTAL:
+            served = list(groups[:1])
         else:
             served = list(groups) if column.role in LIMITS | {Role.INITIAL} else []
         for group in served:

@@ -20,10 +20,19 @@ class _Run:
         has_value = self.readings.status == Status.OK
         return self if has_value.all() else _Run(self.keys[has_value], self.readings[has_value])
 
+    @cached_property
+    def _span(self) -> tuple[float, float]:
+        return self.keys.imag.min(), self.keys.imag.max()
+
+    def overlaps(self, keys: NDArray[np.complex128]) -> bool:
+        """In time."""
+        first, last = self._span
+        return bool(((keys.imag >= first) & (keys.imag <= last)).any())
+
 
 def keys_of(readings: Readings) -> NDArray[np.complex128]:
     """NumPy sorts and searches complex numbers by their real part first: here the series, then the time."""
-    series = (readings.point_id >> 12) + np.nan_to_num(np.round(readings.depth_m * 1000), nan=-1)
+    series = (readings.point_id >> 12) + np.fmax(np.rint(readings.depth_m * 1000), -1)
     return series + 1j * readings.time.astype(np.int64)
 
 
@@ -54,19 +63,27 @@ class History:
         return self._nearest(wanted, "after")
 
     def _nearest(self, wanted: Readings, where: Literal["at", "before", "after"]) -> Readings:
-        keys = keys_of(wanted)
-        found = Readings.of(wanted.point_id, "NaT", np.nan, Status.NOT_MEASURED)
+        keys, found = keys_of(wanted), _nothing(wanted)
         gaps = np.full(len(keys), np.inf)
         for run in self.runs if where == "at" else [run.usable for run in self.runs if len(run.usable.keys)]:
+            if where == "at" and not run.overlaps(keys):
+                continue
             places = run.keys.searchsorted(keys, "right" if where == "after" else "left") - (
                 where == "before"
             )
-            rows = places.clip(0, len(run.keys) - 1)
-            gap = (run.keys[rows].imag - keys.imag) * (-1 if where == "before" else 1)
-            better = (
-                (run.keys[rows].real == keys.real) & (gap == 0 if where == "at" else gap > 0) & (gap <= gaps)
-            )
-            gaps[better] = gap[better]
-            for target, source in zip(found.columns, run.readings.columns, strict=True):
-                target[better] = source[rows[better]]
+            rows = np.minimum(places, len(run.keys) - 1)
+            apart = run.keys[rows] - keys
+            gap = -apart.imag if where == "before" else apart.imag
+            is_better = (apart.real == 0) & (gap == 0 if where == "at" else gap > 0) & (gap <= gaps)
+            if is_better.any():
+                gaps[is_better], rows = gap[is_better], rows[is_better]
+                for target, source in zip(found.columns, run.readings.columns, strict=True):
+                    target[is_better] = source[rows]
         return found
+
+
+def _nothing(wanted: Readings) -> Readings:
+    count = len(wanted)
+    depth_m, value, level_m, initial_m = np.full((4, count), np.nan)
+    time, status = np.full(count, "NaT", "datetime64[s]"), np.full(count, Status.NOT_MEASURED.value, np.int8)
+    return Readings(wanted.point_id.copy(), time, depth_m, value, status, level_m, initial_m)

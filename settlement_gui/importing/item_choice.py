@@ -9,6 +9,7 @@ from settlement_gui.domain.language import _
 from settlement_gui.importing.extract import Extract
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.observations import Label
+from settlement_gui.importing.part import ABSOLUTE
 from settlement_gui.importing.register import Register
 from settlement_gui.importing.vocabulary import (
     WORDS,
@@ -73,6 +74,8 @@ def stated_items(texts: Sequence[str]) -> Items:
         items = items_in(text)
         if motion and any(item and (item.is_vertical or item is Item.WALL_TOP_HORIZONTAL) for item in items):
             items = items_in(f"{_ANY_MOTION.sub('', folded(text))} {motion}") or items
+        if motion and len(moving := tuple(item for item in items if item and item not in ABSOLUTE)) == 1:
+            items = moving
         if len(items) == 1 and (not several or items[0] in several):
             return items
         several = several or items

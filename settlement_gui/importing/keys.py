@@ -10,7 +10,7 @@ from settlement_gui.domain.readings import Floats
 from settlement_gui.importing.columns import Column
 from settlement_gui.importing.dates import clock_of, stamp_of
 from settlement_gui.importing.sheets import Cell, Sheet
-from settlement_gui.importing.text import has_digit, typed_number
+from settlement_gui.importing.text import clean_name, code_in, has_digit, typed_number
 from settlement_gui.importing.vocabulary import AXES, QUANTITIES, Role, is_mark, items_in, role_of
 
 KEYS = AXES | {Role.PIT, Role.ITEM, Role.UNIT, Role.CLOCK, Role.QUANTITY}
@@ -62,10 +62,13 @@ def with_keys(columns: list[Column], body: Body) -> list[Column]:
             role = Role.OTHER  # dates under an unknown heading, and not down the side
         found.append(column if role is column.role else replace(column, role=role))
         taken.add(role)
-    has_names_across = not has_dates_across and taken & {Role.TIME, Role.QUANTITY} and Role.LABEL not in taken
-    if taken & {Role.POINT, Role.DEPTH} or has_names_across:
+    if taken & {Role.POINT, Role.DEPTH}:
         return found
-    side = _unheaded_side(found, body, has_dates_across)
+    if has_dates_across or Role.LABEL in taken or not taken & {Role.TIME, Role.QUANTITY}:
+        side = _unheaded_side(found, body, has_dates_across)
+    else:  # the names run across, unless a column is plainly of them
+        coded = (column for column in found if column.role is None and body.holds(column, _is_code))
+        side = next((replace(column, role=Role.POINT) for column in coded), None)
     return [side if side and column.index == side.index else column for column in found]
 
 
@@ -84,6 +87,10 @@ def _role_by_cells(
     if role in (None, Role.POINT, Role.DEPTH) and Role.TIME not in taken and body.holds(column, stamp_of):
         return Role.TIME
     return role
+
+
+def _is_code(cell: Cell) -> bool:
+    return isinstance(cell, str) and is_words(cell) and code_in(cell) == clean_name(cell)
 
 
 def _names_quantity(cell: Cell) -> bool:

@@ -135,6 +135,12 @@ class Observations:
         return before, after
 
 
+def first_known(best: Floats, *others: Floats) -> Floats:
+    for other in others:
+        best = np.where(np.isnan(best), other, best)
+    return best
+
+
 def median(values: Floats) -> float:
     """Of those that are known, or NaN. The upper of two middle ones will do, and is quicker."""
     known = np.sort(values[~np.isnan(values)])

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from settlement_gui.domain.language import N_, _
 from settlement_gui.domain.readings import Floats, Times
-from settlement_gui.importing.dates import Stamp, clock_of, stamp_of
+from settlement_gui.importing.dates import Stamp, clock_of, stamp_of, stamps_in
 from settlement_gui.importing.findings import Place
 from settlement_gui.importing.groups import Group
 from settlement_gui.importing.observations import MAIN_ROLES, Figures, Indices, Label, Mark, Observations
@@ -34,6 +34,7 @@ from settlement_gui.importing.vocabulary import (
 Value = TypeVar("Value")
 Resolver = Callable[[Sequence[Stamp], Place], list[datetime]]
 Reporter = Callable[[str, Sequence[Place]], None]
+_label = remembered(Label)
 
 
 class _Key(NamedTuple, Generic[Value]):
@@ -67,7 +68,7 @@ def observe(
     heads = [(group.head.name, group.words) for group in groups]
     head_codes = {head: code for code, head in enumerate(dict.fromkeys(heads))}
     labels = [
-        Label(name or head_name or whole.name, pit or whole.pit, item, words)
+        _label(name or head_name or whole.name, pit or whole.pit, item, words)
         for name, pit, item in rows.labels
         for head_name, words in head_codes
     ]
@@ -84,7 +85,7 @@ def observe(
     )
     is_said = np.zeros(len(found), bool)
     for role in READ | REMARKS if found.has(*READ) else ():
-        is_said |= ~np.isnan(found.number(role)) | (found.mark(role) != Mark.NONE)
+        is_said |= ~np.isnan(found.number(role)) | found.mark(role).astype(bool)
     return found[is_said]
 
 
@@ -105,7 +106,13 @@ def _key(table: Table, role: Role, convert: Callable[[Cell], Value]) -> _Key[Val
     return _Key([convert(cell) for cell in distinct], codes)
 
 
+@remembered
 def _name(cell: Cell) -> str:
+    """Empty for a date: Excel turns the name 1-2 into one, which a CSV file then spells out."""
+    if isinstance(cell, str) and not cell.isdigit() and (found := stamps_in(cell)):
+        stamp, lead = found[0]
+        if not lead and not stamp.year_first:
+            return ""
     return clean_name(cell) if isinstance(cell, str | float) else ""
 
 
@@ -166,10 +173,8 @@ def _is_usable(table: Table, rows: _Rows, leave_out: Reporter) -> Flags:
 def _gathered(table: Table, rows: _Rows, usable: Indices) -> tuple[Indices, dict[Role, Indices]]:
     """The first row of each observation, and the sheet's row (or -1) that holds each of its quantities."""
     if Role.QUANTITY not in table.keys:
-        own = {
-            role: np.array(table.rows)[usable]
-            for role in {r for group in table.groups for r in group.columns}
-        }
+        quantities = (role for group in table.groups for role in group.columns)
+        own = dict.fromkeys(quantities, np.array(table.rows)[usable])
         return usable, own | {role: np.full(len(usable), row) for role, row in table.shared_rows.items()}
     roles = _key(table, Role.QUANTITY, lambda cell: role_of(cell) if isinstance(cell, str) else None)
     gathered: dict[tuple[object, ...], dict[Role, int]] = defaultdict(dict)

@@ -1,6 +1,6 @@
 """The observations of one item in one table, on their way to being readings."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats
 from settlement_gui.importing.extract import Extract
 from settlement_gui.importing.findings import Finding, Weight
-from settlement_gui.importing.observations import Figures, Observations, median
+from settlement_gui.importing.observations import MAIN_ROLES, Figures, Observations, first_known, median
 from settlement_gui.importing.sheets import Flags
 from settlement_gui.importing.units import SIZES, kind_of, scales
 from settlement_gui.importing.vocabulary import Role
@@ -36,7 +36,7 @@ class Part:
         if chosen is None:
             self.findings.append(Finding(weight, self.extract.sheet, text))
         elif chosen.any():
-            places = tuple((figures or self.seen.main).places(chosen))
+            places = tuple((figures or self.cells).places(chosen))
             self.findings.append(Finding(weight, self.extract.sheet, text, places, is_of_readings=True))
 
     @property
@@ -58,6 +58,19 @@ class Part:
         """The quantity that gives the readings."""
         roles = (Role.LEVEL, Role.TOTAL) if self.is_absolute else (Role.TOTAL, Role.LEVEL)
         return next((role for role in roles if self.seen.has(role)), Role.CHANGE)
+
+    @cached_property
+    def cells(self) -> Figures:
+        """Where each reading stands: in the source's cell, or in another's under a date that lacks that column."""
+        found = self.seen.figures[self.source]
+        for other in (self.seen.figures[role] for role in MAIN_ROLES if self.seen.has(role)):
+            if not (exists := found.exists).all():
+                row, column = (
+                    np.where(exists, found.row, other.row),
+                    np.where(exists, found.column, other.column),
+                )
+                found = replace(found, row=row, column=column)
+        return found
 
     @cached_property
     def unit(self) -> str:
@@ -122,4 +135,4 @@ class Part:
     def step_mm(self) -> Floats:
         """By the levels, since the previous one."""
         level_m, previous_m = self.level_m(Role.LEVEL), self.level_m(Role.PREVIOUS_LEVEL)
-        return (level_m - np.where(np.isnan(previous_m), self.seen.neighbours(level_m)[0], previous_m)) * 1000
+        return (level_m - first_known(previous_m, self.seen.neighbours(level_m)[0])) * 1000

@@ -90,18 +90,32 @@ def _of_movement(extract: Extract, item: Item, seen: Observations, titled: Role 
     ):
         return seen.renamed(Role.VALUE, Role.LEVEL)
     if seen.has(Role.TOTAL):
-        is_smaller = median(np.abs(seen.number(Role.VALUE))) <= median(np.abs(seen.number(Role.TOTAL)))
+        is_smaller = _size(seen, Role.VALUE) <= _size(seen, Role.TOTAL)
         return seen.renamed(
             Role.VALUE, Role.CHANGE if is_smaller and not seen.has(Role.CHANGE) else Role.OTHER
         )
+    if _is_change_of_the_other(extract, seen):
+        return seen.renamed(Role.CHANGE, Role.TOTAL).renamed(Role.VALUE, Role.CHANGE)
     is_change = not seen.has(Role.CHANGE) and _are_steps(Part(extract, item, seen))
     return seen.renamed(Role.VALUE, Role.CHANGE if is_change else Role.TOTAL)
+
+
+def _size(seen: Observations, role: Role) -> float:
+    return median(np.abs(seen.number(role)))
+
+
+def _is_change_of_the_other(extract: Extract, seen: Observations) -> bool:
+    """Beside a smaller "变化量", "本次位移" is the total."""
+    is_called_so = [
+        says("bare_change", heading_of(extract, seen, role).words) for role in (Role.VALUE, Role.CHANGE)
+    ]
+    return is_called_so == [True, False] and _size(seen, Role.VALUE) < _size(seen, Role.CHANGE)
 
 
 def _are_levels(extract: Extract, seen: Observations, role: Role, is_titled_so: bool) -> bool:
     """Levels are too large to be totals in their unit, or move too little to be millimetres."""
     figures = seen.number(role)
-    size = median(np.abs(figures))
+    size = _size(seen, role)
     if seen.has(Role.INITIAL):
         return (
             median(np.abs(figures - seen.number(Role.INITIAL))) < min(0.1, size)

@@ -39,10 +39,10 @@ def read_report(path: Path, request: Request, forms: Forms, progress: Progress =
         report.saved_at = path.stat().st_mtime
         report.sheet_names = [sheet.name for sheet in sheets]
         wanted = _wanted(sheets, request)
+        readers = [SheetReader(sheet, request, forms, sheet.name in wanted) for sheet in sheets]
     except Refusal as refusal:
         report.findings.append(Finding(Weight.QUESTION, "", str(refusal)))
         return report
-    readers = [SheetReader(sheet, request, forms, sheet.name in wanted) for sheet in sheets]
     context = _context(path, readers)
     report.cover_signs = {way: sign for cover in context.covers for way, sign in cover.signs().items()}
     for done, reader in enumerate(readers):

@@ -1,34 +1,31 @@
 """Sets reports against the project, and proposes the edit that each would make."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property
-
-import numpy as np
 
 from settlement_gui.domain.edit import Edit, Record
-from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Progress, quietly
 from settlement_gui.domain.language import _
-from settlement_gui.domain.readings import Readings, Source, Status
+from settlement_gui.domain.readings import Readings, Source, day_of, end_of
 from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.importing import signs, site_records
+from settlement_gui.importing import site_records
 from settlement_gui.importing.extract import Extract
 from settlement_gui.importing.findings import Choices, Finding, Question, Weight
 from settlement_gui.importing.forms import Forms, form_setting, remembered_forms
 from settlement_gui.importing.history import History
 from settlement_gui.importing.item_choice import items_of
-from settlement_gui.importing.observations import Indices
 from settlement_gui.importing.part import Part
-from settlement_gui.importing.pit_choice import pit_by_points, pit_in_file_name, pits_named_by_sheets
+from settlement_gui.importing.pit_choice import pits_named_by_sheets
+from settlement_gui.importing.placing import Placer
 from settlement_gui.importing.proposal import Proposal, Understood
-from settlement_gui.importing.register import Register, cover_the_same, near_misses
+from settlement_gui.importing.register import Register, near_misses
 from settlement_gui.importing.report import Report
 from settlement_gui.importing.revisions import Intake
+from settlement_gui.importing.signs import settle_signs
 from settlement_gui.importing.values import parts_of, readings_of
 
 _IMPORTED = "imported/"
@@ -56,7 +53,7 @@ def review(reports: Sequence[Report], site: Snapshot, progress: Progress = quiet
     as_reported = replace(site.readings, value=(site.readings.value - site.offsets(site.readings)).round(6))
     log = {(entry.pit_id, entry.day): entry for entries in site.log.values() for entry in entries}
     history = History().including(as_reported)
-    known = _Known(site, remembered_forms(site), pit_names, register, history, log, site.last_day)
+    known = _Known(site, remembered_forms(site), pit_names, register, history, log, _last_day(reports, site))
     proposals = []
     for done, report in enumerate(reports):
         progress(done / len(reports))
@@ -66,19 +63,12 @@ def review(reports: Sequence[Report], site: Snapshot, progress: Progress = quiet
     return proposals
 
 
-@dataclass(eq=False)
-class _Siblings:
-    """A file's parts of one item, and what they say together."""
-
-    parts: list[Part]
-
-    @cached_property
-    def stated(self) -> list[Part]:
-        return [part for part in self.parts if not part.is_derived]
-
-    @cached_property
-    def is_all_positive(self) -> bool:
-        return signs.is_nearly_all_positive(part for part in self.parts if part.extract.is_wanted)
+def _last_day(reports: Sequence[Report], site: Snapshot) -> date | None:
+    """Of any reading, held or arriving. A log row after it is a plan."""
+    times = (each.observations.time for report in reports for each in report.extracts if each.is_wanted)
+    today = end_of(date.today())
+    days = [day_of(past.max()) for each in times if len(past := each[each <= today])]
+    return max(filter(None, [site.last_day, *days]), default=None)
 
 
 class _Reviewer:
@@ -90,61 +80,50 @@ class _Reviewer:
         )
         self._report, self._known = report, known
         self._register, self._log = known.register.copy(), dict(known.log)
-        self._sheet_pits = pits_named_by_sheets(report.extracts, known.register)
-        held_pits = {pit.name for pit in known.register.pits.values()}
-        self._file_pit = pit_in_file_name(report.path.stem, known.pit_names | held_pits)
+        self._placer = Placer(report, self._register, known.pit_names)
         self._mark = (
             _IMPORTED + hashlib.sha256((report.digest + repr(report.request)).encode()).hexdigest()[:24]
         )
         self._is_repeat = self._mark in known.site.stored
         self._intake = Intake(known.site, known.history, self._is_repeat)
         self._log_entries: list[Record] = []
+        self._has_given_way = False  # to totals that are given elsewhere
 
     def run(self) -> _Known | None:
         """Fills in the proposal. Returns what is known after it, or None if the file cannot be imported."""
         report, proposal, known = self._report, self.proposal, self._known
         rows, chosen_pit = report.site_rows, report.request.choices.pit
         from_sheets = list(site_records.from_pits_and_points(rows, self._register, known.site, chosen_pit))
-        has_parts = self._read_tables()
-        last_day = max(
-            filter(None, [known.last_day, *(each.last.date() for each in proposal.tables)]), default=None
+        self._read_tables()
+        from_sheets += site_records.from_log_sheets(
+            rows, self._register, self._log, known.last_day, chosen_pit
         )
-        from_sheets += site_records.from_log_sheets(rows, self._register, self._log, last_day, chosen_pit)
         proposal.site_row_count = sum(len(sheet.rows) for sheet in rows)
-        if not (has_parts or rows or proposal.of_weight(Weight.QUESTION)):
+        if not (proposal.tables or self._has_given_way or rows or proposal.of_weight(Weight.QUESTION)):
             message = _("The file has no readings that could be imported.")
             proposal.findings.append(Finding(Weight.QUESTION, "", message, option="marks"))
         proposal.findings = list(dict.fromkeys(proposal.findings))
         if proposal.of_weight(Weight.QUESTION):
             return None
         self._propose([] if self._is_repeat and not self._intake.batches else from_sheets)
-        return replace(
-            known, register=self._register, history=self._intake.history, log=self._log, last_day=last_day
-        )
+        return replace(known, register=self._register, history=self._intake.history, log=self._log)
 
-    def _read_tables(self) -> bool:
-        """Whether any gave readings, or gave way to totals that are given elsewhere."""
-        parts = [part for extract in self._report.extracts for part in self._parts(extract)]
-        by_item = {
-            item: _Siblings([p for p in parts if p.item is item]) for item in {part.item for part in parts}
-        }
-        has_given_way = False
-        for part in sorted(parts, key=lambda each: (each.is_derived, each.seen.time.min())):
-            if not part.extract.is_wanted:
-                continue
+    def _read_tables(self) -> None:
+        report = self._report
+        parts = [part for extract in report.extracts for part in self._parts(extract)]
+        notes = [report.cover_signs, *{repr(each.signs): each.signs for each in report.extracts}.values()]
+        for item in dict.fromkeys(part.item for part in parts):
+            placed = self._placed([part for part in parts if part.item is item])
             try:
-                if part.is_derived and self._has_totals_elsewhere(part, by_item[part.item]):
-                    has_given_way = True
-                    reason = _(
-                        "These are levels or changes of points whose totals are given elsewhere. The totals are used."
-                    )
-                    part.tell(Weight.LEFT_OUT, reason)
-                else:
-                    self._read(part, by_item[part.item])
+                settle_signs(placed, notes, self._known.history)
             except Question as question:
-                part.findings.append(question.about(part.extract.sheet))
-            self.proposal.findings += part.findings
-        return has_given_way or bool(self.proposal.tables)
+                self.proposal.findings.append(question.about(next(iter(placed)).extract.sheet))
+                continue
+            for part, where in placed.items():
+                self._read(part, where)
+        self.proposal.findings += [
+            finding for part in parts if part.extract.is_wanted for finding in part.findings
+        ]
 
     def _parts(self, extract: Extract) -> list[Part]:
         try:
@@ -157,43 +136,33 @@ class _Reviewer:
             self.proposal.findings += findings
         return parts
 
-    def _has_totals_elsewhere(self, part: Part, siblings: _Siblings) -> bool:
-        """In this file, or in the project without levels to tie these to."""
-        pit, names, site = self._sheet_pits.get(part.extract.sheet), part.seen.names, self._known.site
-        if any(
-            self._sheet_pits.get(other.extract.sheet) == pit
-            and np.isin(part.seen.time, other.seen.time).any()
-            and cover_the_same(names, other.seen.names)
-            for other in siblings.stated
+    def _placed(self, parts: Sequence[Part]) -> dict[Part, Readings]:
+        """Those of one item that are to be read, in time order."""
+        stated, placed = [part for part in parts if not part.is_derived], {}
+        for part in sorted(
+            (each for each in parts if each.extract.is_wanted), key=lambda each: each.seen.time.min()
         ):
-            return True
-        if not part.runs_on:
-            return False
-        held = site.readings
-        is_untied = np.isin(held.time, part.seen.time) & np.isnan(held.level_m) & (held.status == Status.OK)
-        points = [site.points[point_id] for point_id in set(held.point_id[is_untied].tolist())]
-        return cover_the_same(names, {point.name for point in points if point.item is part.item})
+            if part.is_derived and self._placer.has_totals_elsewhere(part, stated, self._known.site):
+                self._has_given_way = True
+                reason = _(
+                    "These are levels or changes of points whose totals are given elsewhere. The totals are used."
+                )
+                part.tell(Weight.LEFT_OUT, reason)
+                continue
+            try:
+                placed[part] = self._placer.where(part)
+            except Question as question:
+                part.findings.append(question.about(part.extract.sheet))
+        return placed
 
-    def _read(self, part: Part, siblings: _Siblings) -> None:
-        seen, extract, intake = part.seen, part.extract, self._intake
-        is_by_depth = part.item is Item.WALL_DEFLECTION
-        if not is_by_depth and len(set(seen.depth_m[~np.isnan(seen.depth_m)].tolist())) > len(seen.observed):
-            raise Question(_("The table runs by depth, which only wall deflection does."), "item")
-        points = self._points(part)
-        where = Readings.of(
-            _ids(points)[seen.who], seen.time, np.nan, depth_m=seen.depth_m if is_by_depth else np.nan
-        )
-        part.sign = (
-            signs.sign_from_file(part, self._report.cover_signs)
-            or signs.noted_sign(part.item, self._notes)
-            or signs.sign_from_project(part, where, intake.history, siblings.is_all_positive)
-        )
+    def _read(self, part: Part, where: Readings) -> None:
+        extract, intake, points = part.extract, self._intake, self._register.points
         readings, cells = intake.without_repeats(part, *readings_of(part, where, intake.history))
         if not len(readings):
             return
         intake.add(part, readings, cells, Source(self._report.path.name, extract.sheet, self._report.digest))
 
-        pit_ids = sorted({point.pit_id for point in points.values()})
+        pit_ids = sorted({points[point_id].pit_id for point_id in set(readings.point_id.tolist())})
         understood = Understood(
             sheet=extract.sheet,
             item=part.item,
@@ -207,36 +176,11 @@ class _Reviewer:
             key_places=extract.key_places,
         )
         self.proposal.tables.append(understood)
-        self.proposal.stated_limits += site_records.stated_limits(part, where.point_id, self._register.points)
+        self.proposal.stated_limits += site_records.stated_limits(part, where.point_id, points)
         for entry in site_records.from_report_text(extract, readings.time, pit_ids, self._log):
             if not (self._is_repeat and (entry.pit_id, entry.day) in self._log):
                 self._log[entry.pit_id, entry.day] = entry
                 self._log_entries.append(entry)
-
-    @cached_property
-    def _notes(self) -> list[dict[str, int]]:
-        """The file's distinct notes on the sign. One table's holds for the others."""
-        return list({repr(each.signs): each.signs for each in self._report.extracts}.values())
-
-    def _points(self, part: Part) -> dict[int, Point]:
-        """The point of each label in use."""
-        sheet, choices, register = part.extract.sheet, part.extract.choices, self._register
-        whole = self._sheet_pits.get(sheet) or self._file_pit
-        named = {
-            code: (choices.pit or label.pit or whole, choices.same_as.get(label.name, label.name))
-            for code, label in part.seen.observed.items()
-        }
-        pits = {pit: register.pit(pit) for pit in dict.fromkeys(pit for pit, _name in named.values()) if pit}
-        holders = pit_by_points([name for pit, name in named.values() if not pit], part.item, register)
-        points = {}
-        for code, (pit, name) in named.items():
-            points[code] = point = register.point(pits[pit] if pit else holders[name], part.item, name, sheet)
-            if point.name != name:
-                part.tell(
-                    Weight.NOTE,
-                    _("{name} was read as the point {known}.").format(name=name, known=point.name),
-                )
-        return points
 
     def _propose(self, from_sheets: Sequence[Record]) -> None:
         report, proposal, intake, known = self._report, self.proposal, self._intake, self._known
@@ -283,10 +227,3 @@ class _Reviewer:
             form_setting(form, corrected.get(form, Choices()), proven.over(forms.get(form, Choices())))
             for form, proven in report.forms.items()
         ]
-
-
-def _ids(points: Mapping[int, Point]) -> Indices:
-    """Each label's point, as an array to index by label."""
-    ids = np.zeros(max(points) + 1, np.int64)
-    ids[list(points)] = [point.id for point in points.values()]
-    return ids

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property, partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -204,9 +205,7 @@ def _key_places(table: Table) -> list[Place]:
     headings = [
         (row, column) for row in table.band for column in table.span if table.sheet.filled[row, column]
     ]
-    return headings + [
-        (row, column) for column in table.keys.values() for row in table.rows[:_MOST_HIGHLIGHTED_ROWS]
-    ]
+    return [*headings, *product(table.rows[:_MOST_HIGHLIGHTED_ROWS], table.keys.values())]
 
 
 def _signs_inside(table: Table) -> Signs:

@@ -5,14 +5,15 @@ import hashlib
 import io
 import math
 import zipfile
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections import Counter, UserDict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, count, islice, repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,13 +52,22 @@ _FLOAT, _BLANK = 0, 1  # the first two codes of a sheet's cells
 Cell = str | float | datetime | time | None
 Entry = tuple[int, Cell]  # a filled cell, with its column
 Flags = NDArray[np.bool_]
+MergeEnds = Mapping[tuple[int, int], int]  # the last column of each merged range, by its first cell
+
+
+class _Coded(NamedTuple):
+    """Each cell as an index among the distinct ones, so that no text is interpreted twice."""
+
+    distinct: list[Cell]
+    codes: NDArray[np.int32]
+    floats: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
     name: str
     cells: list[list[Cell]]  # a rectangle that starts at A1
-    merge_ends: dict[tuple[int, int], int]  # the last column of each merged range, by its first cell
+    merge_ends: MergeEnds
     hidden: bool = False
 
     @property
@@ -65,39 +75,47 @@ class Sheet:
         return len(self.cells[0]) if self.cells else 0
 
     @cached_property
-    def _coded(self) -> tuple[list[Cell], NDArray[np.int32]]:
-        """The distinct cells, and each cell's index among them, so that no text is interpreted twice."""
-        codes: dict[Cell, int] = {0.0: _FLOAT, None: _BLANK}
-        flat = [
-            _FLOAT if type(cell) is float else codes.setdefault(cell, len(codes))
-            for cell in chain.from_iterable(self.cells)
-        ]
-        return list(codes), np.array(flat, np.int32).reshape(len(self.cells), self.width)
+    def _coded(self) -> _Coded:
+        shape, size = (len(self.cells), self.width), len(self.cells) * self.width
+        flat = np.fromiter(chain.from_iterable(self.cells), object, size)
+        is_float = np.fromiter(map(isinstance, chain.from_iterable(self.cells), repeat(float)), bool, size)
+        others = flat[~is_float].tolist()
+        distinct = list(dict.fromkeys([0.0, None, *others]))
+        codes, floats = np.full(size, _FLOAT, np.int32), np.full(size, np.nan)
+        codes[~is_float] = list(map(dict(zip(distinct, count())).__getitem__, others))
+        floats[is_float] = flat[is_float]
+        return _Coded(distinct, codes.reshape(shape), floats.reshape(shape))
 
     @cached_property
     def texts(self) -> list[str]:
         """Each distinct text."""
-        return [cell for cell in self._coded[0] if type(cell) is str]
+        return [cell for cell in self._coded.distinct if type(cell) is str]
 
     def of_texts(self, meaning: Callable[[str], Any], otherwise: Any) -> NDArray[Any]:
         """A grid of what each text means, and of `otherwise` for the other cells."""
-        distinct, codes = self._coded
+        distinct, codes, _floats = self._coded
         meanings = [meaning(cell) if type(cell) is str else otherwise for cell in distinct]
         return np.array(meanings, np.asarray(otherwise).dtype)[codes]
 
     @cached_property
     def numbers(self) -> Floats:
         """Each cell as a number, however it was typed, or NaN."""
-        typed = numbers_among(self.texts)
-        numbers = self.of_texts(lambda text: typed.get(text, np.nan), np.nan)
-        numbers[self._coded[1] == _FLOAT] = [c for c in chain.from_iterable(self.cells) if type(c) is float]
-        numbers[np.isinf(numbers)] = np.nan
-        return numbers
+        numbers = self._coded.floats
+        if self._typed:
+            numbers = np.fmax(numbers, self.of_texts(lambda text: self._typed.get(text, np.nan), np.nan))
+        return np.where(np.isinf(numbers), np.nan, numbers)
+
+    @cached_property
+    def _typed(self) -> dict[str, float]:
+        return numbers_among(self.texts)
 
     @cached_property
     def units(self) -> NDArray[np.int8]:
         """The unit typed beside each number, as an index into UNITS."""
-        return self.of_texts(lambda text: UNITS.index(n.unit) if (n := typed_number(text)) else 0, np.int8(0))
+        units = {text: UNITS.index(number.unit) for text in self._typed if (number := typed_number(text))}
+        if not any(units.values()):
+            return np.zeros(self.filled.shape, np.int8)
+        return self.of_texts(lambda text: units.get(text, 0), np.int8(0))
 
     @cached_property
     def is_number(self) -> Flags:
@@ -105,7 +123,7 @@ class Sheet:
 
     @cached_property
     def filled(self) -> Flags:
-        return self._coded[1] != _BLANK
+        return self._coded.codes != _BLANK
 
     def entries(self, row: int) -> list[Entry]:
         return [(column, cell) for column, cell in enumerate(self.cells[row]) if cell is not None]
@@ -129,18 +147,36 @@ def read_sheets(path: Path) -> tuple[list[Sheet], str]:
         raise Refusal(_("The file cannot be opened: {cause}").format(cause=error.strerror)) from error
     if not data:
         raise Refusal(_("The file is empty."))
-    try:
+    with _refusing_damage():
         sheets = [_text_sheet(data)] if path.suffix.lower() in TEXT_SUFFIXES else list(_workbook_sheets(data))
+    return sheets, hashlib.sha256(data).hexdigest()
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
     except PasswordError as error:
         raise Refusal(_("The workbook has a password. Save a copy without one.")) from error
     except BaseException as error:
         # The reader is written in Rust, and reports some kinds of damage as a panic, which has no importable class.
         if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":
             raise
-        raise Refusal(
-            _("The file is cut off or damaged, or is not a workbook ({cause}).").format(cause=error)
-        ) from error
-    return sheets, hashlib.sha256(data).hexdigest()
+        message = _("The file is cut off or damaged, or is not a workbook ({cause}).")
+        raise Refusal(message.format(cause=error)) from error
+
+
+class _MergeEnds(UserDict[tuple[int, int], int]):
+    """Read on first use, since that takes as long as reading the cells and most tables never ask."""
+
+    def __init__(self, workbook: CalamineWorkbook, sheet: str) -> None:
+        self._workbook, self._sheet = workbook, sheet
+
+    @cached_property
+    def data(self) -> dict[tuple[int, int], int]:  # type: ignore[override]
+        with _refusing_damage():
+            ranges = self._workbook.get_sheet_by_name(self._sheet, load_merged_cells=True).merged_cell_ranges
+        return {start: end[1] for start, end in ranges or ()}
 
 
 def _workbook_sheets(data: bytes) -> Iterator[Sheet]:
@@ -156,14 +192,14 @@ def _workbook_sheets(data: bytes) -> Iterator[Sheet]:
     for about in workbook.sheets_metadata:
         if about.typ != SheetTypeEnum.WorkSheet:
             continue
-        sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=not is_ods)
+        sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
         cell_count += (sheet.end[0] + 1) * (sheet.end[1] + 1) if sheet.end else 0
         _limit_cells(cell_count)
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
         cells = [
             [cell if cell is None or type(cell) is float else _cell(cell) for cell in row] for row in rows
         ]
-        merge_ends = {} if is_ods else {start: end[1] for start, end in sheet.merged_cell_ranges}
+        merge_ends: MergeEnds = {} if is_ods else _MergeEnds(workbook, about.name)
         yield Sheet(about.name, cells, merge_ends, about.visible != SheetVisibleEnum.Visible)
 
 
@@ -182,7 +218,7 @@ def _cell(value: Any) -> Cell:
 def _text_sheet(data: bytes) -> Sheet:
     from charset_normalizer import from_bytes  # slow to import, and workbooks never need it
 
-    # Its ranking is made for prose, and takes a table's few UTF-8 signs for another encoding's.
+    # Its own ranking is made for prose and fails on a table with few words, so the first that fits is taken.
     decodings = from_bytes(data, threshold=math.inf, cp_isolation=_ENCODINGS)
     text = min(decodings, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     if text is None:
@@ -211,6 +247,6 @@ def _text_sheet(data: bytes) -> Sheet:
     return Sheet("", cells, {})
 
 
-def _limit_cells(count: int) -> None:
-    if count > MOST_CELLS:
+def _limit_cells(cell_count: int) -> None:
+    if cell_count > MOST_CELLS:
         raise Refusal(_("The file spans more than the limit of {count:,} cells.").format(count=MOST_CELLS))

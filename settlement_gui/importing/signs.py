@@ -1,7 +1,6 @@
 """Decides which way a file's figures run."""
 
-from collections.abc import Iterable
-from functools import reduce
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats, Readings
 from settlement_gui.importing.findings import Question, Weight
 from settlement_gui.importing.history import History
-from settlement_gui.importing.observations import median
+from settlement_gui.importing.observations import first_known, median
 from settlement_gui.importing.part import Part
 from settlement_gui.importing.sign_notes import Signs
 from settlement_gui.importing.vocabulary import Role
@@ -26,27 +25,30 @@ _NEARLY_ALL = 0.9
 _ROUNDING_MM, _SMALL_MM, _NOISE_MM = 0.05, 0.5, 2
 
 
-def noted_sign(item: Item, notes: Iterable[Signs]) -> int | None:
-    """What to multiply by, going by the first note that speaks of this item."""
-    positive, negative = _POSITIVE_AND_NEGATIVE.get(item, ("", ""))
-    return next(filter(None, (signs.get(positive) or -signs.get(negative, 0) for signs in notes)), None)
+def settle_signs(placed: Mapping[Part, Readings], notes: Sequence[Signs], history: History) -> None:
+    """For one file's tables of one item. Those that say nothing themselves share one sign."""
+    own = {part: _from_user_or_note(part, notes) or _from_levels(part) for part in placed}
+    silent = {part: placed[part] for part, sign in own.items() if not sign}
+    shown = {sign for part, sign in own.items() if sign and part.seen.has(Role.TOTAL)}
+    shared = shown.pop() if len(shown) == 1 else _from_project(silent, history) if silent else 1
+    for part, sign in own.items():
+        part.sign = sign or shared
 
 
-def is_nearly_all_positive(parts: Iterable[Part]) -> bool:
-    totals = np.concatenate([part.seen.number(Role.TOTAL) for part in parts])
-    return bool((totals > 0).sum() >= max(_NEARLY_ALL * (np.abs(totals) > 0).sum(), 1))
-
-
-def sign_from_file(part: Part, cover_signs: Signs) -> int | None:
-    """From the user, a note, or the levels."""
+def _from_user_or_note(part: Part, notes: Sequence[Signs]) -> int | None:
+    """The table's own note goes before the others in its file."""
     if part.item.is_vertical and part.extract.choices.down_sign:
         return -part.extract.choices.down_sign
     if part.extract.is_export:
         return 1
-    if noted := noted_sign(part.item, (part.extract.signs, cover_signs)):
-        return noted
-    if not part.item.is_vertical or not part.seen.has(Role.TOTAL, Role.CHANGE):
-        return 1
+    positive, negative = _POSITIVE_AND_NEGATIVE.get(part.item, ("", ""))
+    noted = (signs.get(positive) or -signs.get(negative, 0) for signs in (part.extract.signs, *notes))
+    return next(
+        filter(None, noted), None if part.item.is_vertical and part.seen.has(Role.TOTAL, Role.CHANGE) else 1
+    )
+
+
+def _from_levels(part: Part) -> int | None:
     if not part.seen.has(Role.LEVEL):
         return None
     total = part.amount(Role.TOTAL)
@@ -57,24 +59,29 @@ def sign_from_file(part: Part, cover_signs: Signs) -> int | None:
     )
 
 
-def sign_from_project(part: Part, where: Readings, history: History, is_all_positive: bool) -> int:
+def _from_project(placed: Mapping[Part, Readings], history: History) -> int:
     """By the points' other readings, else negative is down. Never by majority: columns really heave."""
-    known = (each.value for each in (history.at(where), history.before(where), history.after(where)))
-    nearest = reduce(lambda nearer, farther: np.where(np.isnan(nearer), farther, nearer), known)
-    is_doubtful = is_all_positive and part.item.is_settlement
-    total = part.amount(Role.TOTAL)
+    where, total = (
+        Readings.joined(list(placed.values())),
+        np.concatenate([part.amount(Role.TOTAL) for part in placed]),
+    )
+    nearest = first_known(history.at(where).value, history.before(where).value, history.after(where).value)
+    is_doubtful = next(iter(placed)).item.is_settlement and (total > 0).sum() >= max(
+        _NEARLY_ALL * (np.abs(total) > 0).sum(), 1
+    )
     sign = _agreeing_sign(total, nearest, _SMALL_MM)
     if sign == -1 and not is_doubtful:  # survey noise changes sign by itself
         sign = _agreeing_sign(total, nearest, _NOISE_MM)
-    if sign == -1:
-        part.tell(Weight.NOTE, _("Positive was taken as down, going by these points' earlier readings."))
-    elif not sign and is_doubtful:
+    if not sign and is_doubtful:
         message = _(
             "Nearly all the settlements are positive, and nothing says whether the positive sign means down or up."
         )
         raise Question(message, "down_sign")
-    elif not sign:
-        part.tell(Weight.NOTE, _("The file does not give its sign, so negative was taken as down."))
+    for part in placed:
+        if sign == -1:
+            part.tell(Weight.NOTE, _("Positive was taken as down, going by these points' earlier readings."))
+        elif not sign:
+            part.tell(Weight.NOTE, _("The file does not give its sign, so negative was taken as down."))
     return sign or 1
 
 

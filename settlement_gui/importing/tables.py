@@ -33,6 +33,7 @@ from settlement_gui.importing.vocabulary import (
 )
 
 SIDES = (Role.POINT, Role.TIME, Role.DEPTH, Role.QUANTITY)  # a table has at least one of these keys
+_OF_SUMMARIES = LIMITS | {Role.OTHER, Role.TOTAL, Role.CHANGE, Role.RATE}
 _EXPORT_HEADINGS = {"pit", "point", "item", "time", "value", "unit", "status"}
 
 
@@ -100,15 +101,28 @@ def _blocks(band: range, body: Body) -> list[range]:
     """Tables side by side: a new one starts wherever the key column comes round again."""
     sheet = body.sheet
     columns = columns_under(sheet, band, range(sheet.width))
-    margin = int(sheet.filled[band.start : band.stop].any(axis=0).argmax())
     for role in (Role.POINT, Role.LABEL, Role.DEPTH, Role.TIME):
         keys = [
             c.index for c in columns if c.role is role and not (role is Role.TIME and body.holds(c, is_clock))
         ]
-        starts = [later - (keys[0] - margin) for earlier, later in pairwise(keys) if later > earlier + 1]
+        starts = [
+            later - _lead(columns, keys[0], later) for earlier, later in pairwise(keys) if later > earlier + 1
+        ]
         if starts or (keys and role is not Role.LABEL):
             return [range(start, stop) for start, stop in pairwise([0, *starts, sheet.width])]
     return [range(sheet.width)]
+
+
+def _lead(columns: Sequence[Column], first_key: int, later_key: int) -> int:
+    """How many columns before its key a block repeats from the first, as it may a column of serial numbers."""
+    count = 0
+    while count < first_key and _is_like(columns[first_key - count - 1], columns[later_key - count - 1]):
+        count += 1
+    return min(count, later_key - first_key - 1)
+
+
+def _is_like(first: Column, second: Column) -> bool:
+    return bool(first.texts) and first.texts[-1:] == second.texts[-1:]
 
 
 def _tables(band: range, body: Body, columns: list[Column]) -> Iterator[Table]:
@@ -173,7 +187,7 @@ def _line(table: Table, cells: Sequence[Cell], side: int, figures: Sequence[int]
     filled = [cell for cell in cells[table.span.start : table.span.stop] if cell is not None]
     if not filled:
         return _Line.ASIDE
-    is_foot = _is_foot(filled[0]) or _is_foot(cells[side])
+    is_foot = Role.QUANTITY not in table.keys and (_is_foot(filled[0]) or _is_foot(cells[side]))
     if (
         is_words(cells[side])
         and not has_digit(str(cells[side]))
@@ -187,7 +201,13 @@ def _line(table: Table, cells: Sequence[Cell], side: int, figures: Sequence[int]
 
 @remembered
 def _is_foot(cell: Cell) -> bool:
-    return isinstance(cell, str) and (says("not_a_point", cell) or is_labelled(cell))
+    if not isinstance(cell, str):
+        return False
+    return (
+        says("not_a_point", cell)
+        or is_labelled(cell)
+        or (not has_digit(cell) and role_of(cell) in _OF_SUMMARIES)
+    )
 
 
 def _starts_section(filled: Sequence[Cell], keys: dict[Role, int]) -> bool:

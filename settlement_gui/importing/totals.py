@@ -7,7 +7,7 @@ from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats, Readings
 from settlement_gui.importing.findings import Weight
 from settlement_gui.importing.history import History
-from settlement_gui.importing.observations import Indices, Mark, median
+from settlement_gui.importing.observations import Indices, Mark, first_known, median
 from settlement_gui.importing.part import Part
 from settlement_gui.importing.quantities import heading_of
 from settlement_gui.importing.sheets import Flags
@@ -56,9 +56,19 @@ def worked_out(part: Part, where: Readings, history: History, before: Readings, 
             if part.seen.has(Role.LEVEL)
             else _from_changes(part, where, before)
         )
-    by_levels = _from_initial_levels(part, before, is_needed)
-    by_change = part.sign * (part.amount(Role.PREVIOUS_TOTAL) + part.amount(Role.CHANGE))
-    return np.where(np.isnan(by_levels), by_change, by_levels)
+    return first_known(_from_initial_levels(part, before, is_needed), _from_previous_totals(part, where))
+
+
+def _from_previous_totals(part: Part, where: Readings) -> Floats:
+    """One previous total may start a run of changes."""
+    change = part.sign * part.amount(Role.CHANGE)
+    value = part.sign * part.amount(Role.PREVIOUS_TOTAL) + change
+    for rows in (
+        _series(where, change) if part.seen.has(Role.PREVIOUS_TOTAL) and not part.seen.is_one_time else ()
+    ):
+        running = value[rows[0]] + np.cumsum(change[rows]) - change[rows[0]]
+        value[rows] = first_known(value[rows], running)
+    return value
 
 
 def _from_initial_levels(part: Part, before: Readings, is_needed: Flags) -> Floats:

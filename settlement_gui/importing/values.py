@@ -84,4 +84,4 @@ def readings_of(part: Part, where: Readings, history: History) -> tuple[Readings
     found = replace(
         where, value=value, status=status, level_m=level_m.round(7), initial_level_m=initial_m.round(7)
     )
-    return found[is_kept], part.seen.figures[part.source][is_kept]
+    return found[is_kept], part.cells[is_kept]

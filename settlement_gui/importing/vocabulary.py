@@ -98,12 +98,17 @@ def without_unit(text: str) -> str:
     return _unit_pattern().sub("", re.sub(r"[(\[【].*?[)\]】]", "", folded(text))).strip(" /:,*")
 
 
+def _first_role(words: str) -> Role | None:
+    rules = WORDS["heading"] if 0 < len(words) <= _LONGEST_HEADING else ()
+    return next((Role(rule["role"]) for rule in rules if re.search(rule["words"], words)), None)
+
+
 @remembered
 def role_of(heading: str) -> Role | None:
     words = without_unit(heading)
-    if not words or len(words) > _LONGEST_HEADING:
-        return None
-    role = next((Role(rule["role"]) for rule in WORDS["heading"] if re.search(rule["words"], words)), None)
+    chinese, other = "".join(pattern("chinese").findall(words)), pattern("chinese").sub("", words).strip(" /")
+    is_bilingual = chinese and _first_role(chinese) and _first_role(chinese) is _first_role(other)
+    role = _first_role(chinese if is_bilingual else words)
     if role not in QUANTITIES:
         return role
     if unit_in(heading) == "mm/d":
@@ -134,8 +139,14 @@ def items_in(text: str) -> tuple[Item | None, ...]:
     # A project may be named for a road, a building or its anchors.
     if (project := pattern("project_name").match(words)) and not says("monitoring", project[0]):
         words = words[project.end() :]
-    if named := first_said("item", words):
-        return (None if named == "unsupported" else Item(named),)
+    if not (named := first_said("item", words)):
+        return _moving_subjects(words)
+    others = pattern(named, "item").split(words)[0]  # as in "建筑物沉降及倾斜"
+    joined = _moving_subjects(others) if says("and_at_end", others) else ()
+    return (*joined, None if named == "unsupported" else Item(named))
+
+
+def _moving_subjects(words: str) -> tuple[Item | None, ...]:
     motions = motions_in(words)
     items: list[Item | None] = []
     for subject in _subjects(words):
@@ -148,6 +159,8 @@ def items_in(text: str) -> tuple[Item | None, ...]:
 
 def _subjects(words: str) -> list[str]:
     """The last one named, and those joined to it. An earlier one is a place, as in "基坑东侧道路管线"."""
+    if len(places := pattern("place").split(words)) > 1 and (own := _subjects(places[0])):
+        return own
     found = sorted(
         (m.span(), name) for name in WORDS["subject"] for m in pattern(name, "subject").finditer(words)
     )

@@ -59,10 +59,8 @@ CASES = [
     ("case", "suffix"),
     [pytest.param(case, suffix, id=case.name + suffix) for case in CASES for suffix in case.suffixes],
 )
-def test_report(case: Case, suffix: str, tmp_path_factory: pytest.TempPathFactory) -> None:
-    folder = tmp_path_factory.mktemp("case")  # a folder's name is evidence, so it must not be the test's
+def test_report(case: Case, suffix: str, folder: Path, project: Path) -> None:
     paths = [save(folder / (name + suffix), sheets) for name, sheets in case.files.items()]
-    project = folder / "site.pitproj"
 
     outcome = settlement("import", project, *paths, *case.options)
 

@@ -53,11 +53,9 @@ NEGATIVE_IS_DOWN = [
 @pytest.mark.parametrize(
     ("note", "sign"), [(note, -1) for note in POSITIVE_IS_DOWN] + [(note, 1) for note in NEGATIVE_IS_DOWN]
 )
-def test_note(note: str, sign: int, tmp_path: Path) -> None:
-    report = save(
-        tmp_path / "r.csv", f"Ground settlement 14 June 2021\nPoint|Total (mm)\nA1|2\nA2|-3\n{note}"
-    )
+def test_note(note: str, sign: int, folder: Path, project: Path) -> None:
+    report = save(folder / "r.csv", f"Ground settlement 14 June 2021\nPoint|Total (mm)\nA1|2\nA2|-3\n{note}")
 
-    settlement("import", tmp_path / "site.pitproj", report)
+    settlement("import", project, report)
 
-    assert list(readings(tmp_path / "site.pitproj").values()) == [2 * sign, -3 * sign]
+    assert list(readings(project).values()) == [2 * sign, -3 * sign]

@@ -1,0 +1,155 @@
+"""A report against what the project already holds: repeats, reissues, checks and remembered forms."""
+
+import os
+from datetime import date
+from pathlib import Path
+
+from settlement_gui.domain.items import Item
+from settlement_gui.domain.works import Weather
+from settlement_gui.importing.findings import Choices, Marks, Request
+from settlement_gui.importing.vocabulary import Role
+from settlement_gui.storage.project import Project
+from settlement_gui.workflows.importing import preview, stated_limits, unattended
+from tests.importing.files import expected, grid, readings, save, settlement
+
+
+def daily(folder: Path, day: int, rows: str, name: str = "") -> Path:
+    return save(
+        folder / (name or f"r{day}.xlsx"),
+        f"地表沉降日报\n日期：2021年6月{day}日\n点号|上次累计(mm)|累计(mm)\n{rows}",
+    )
+
+
+def store(project: Path, path: Path, request: Request = Request()) -> list[int]:
+    opened = Project(project) if project.exists() else Project.create(project)
+    return opened.apply(preview(opened, {path: request}).edits)
+
+
+def test_the_same_file_twice_changes_nothing(folder: Path, project: Path) -> None:
+    report = daily(folder, 14, "A1|-2|-2.1")
+    settlement("import", project, report)
+    before = project.read_bytes()
+
+    outcome = settlement("import", project, report)
+
+    assert "0 new, 0 revised, 1 unchanged" in outcome.out
+    assert project.read_bytes() == before
+
+
+def test_a_reissue_shows_its_differences_and_the_first_issue_cannot_undo_it(
+    folder: Path, project: Path
+) -> None:
+    first = daily(folder, 14, "A1|-2|-2.1\nA2|-3|-3.1")
+    settlement("import", project, first)
+
+    reissued = settlement("import", project, daily(folder, 14, "A1|-2|-2.6\nA2|-3|-3.1", "again.xlsx"))
+    repeated = settlement("import", project, first)
+
+    assert "A1 2021-06-14: -2.1 → -2.6" in reissued.out
+    assert "The correction stands" in repeated.err
+    assert readings(project) == expected("ground 2021-06-14: A1=-2.6, A2=-3.1")
+
+
+def test_of_two_issues_in_one_folder_the_later_saved_stands(folder: Path, project: Path) -> None:
+    daily(folder, 14, "A1|-2|-2.6", "a.xlsx")
+    os.utime(daily(folder, 14, "A1|-2|-2.1", "b.xlsx"), (1e9, 1e9))
+
+    settlement("import", project, folder)
+
+    assert readings(project) == expected("ground 2021-06-14: A1=-2.6")
+
+
+def test_an_import_can_be_undone_and_made_again(folder: Path, project: Path) -> None:
+    report = daily(folder, 14, "A1|-2|-2.1")
+    changes = store(project, report)
+
+    Project(project).revert(changes, "Undo")
+    assert readings(project) == {}
+
+    store(project, report)
+    assert readings(project) == expected("ground 2021-06-14: A1=-2.1")
+
+
+def test_a_missing_report_and_a_flipped_sign_are_pointed_out(folder: Path, project: Path) -> None:
+    settlement("import", project, daily(folder, 14, "A1|-2|-2.1\nA2|-8|-8\nA3|-5|-5"))
+
+    outcome = settlement("import", project, daily(folder, 16, "A1|-2.9|-3\nA2|-8|8.1\nA3|-5|-5.1"))
+
+    assert "C4: The previous total in this report is not the last one" in outcome.err
+    assert "C5: The sign may be flipped" in outcome.err
+
+
+def test_levels_are_tied_to_a_total_from_long_before_or_after(folder: Path, project: Path) -> None:
+    for day, level in (("2021.6.14", 4.5), ("2021.12.14", 4.49), ("2021.1.14", 4.503)):
+        settlement("import", project, save(folder / f"地表沉降{day}.csv", f"点号|本次高程(m)\nA1|{level}"))
+
+    assert list(readings(project).values()) == [3, 0, -10]
+
+
+def test_a_name_in_two_pits_needs_its_pit(folder: Path, project: Path) -> None:
+    for pit in ("North", "South"):
+        settlement("import", project, daily(folder, 14, "A1|-2|-2.1"), "--pit", pit)
+
+    outcome = settlement("import", project, daily(folder, 15, "A1|-2.1|-2.2"))
+
+    assert outcome.status == 2
+    assert "more than one pit (North, South)" in outcome.err
+
+
+def test_points_go_to_the_pit_that_holds_them(folder: Path, project: Path) -> None:
+    settlement("import", project, daily(folder, 14, "A1|-2|-2"), "--pit", "North")
+    settlement("import", project, daily(folder, 14, "B1|-3|-3"), "--pit", "South")
+
+    settlement("import", project, daily(folder, 15, "B1|-3|-4\nB2|-1|-1"))
+
+    assert readings(project).items() >= expected("ground 2021-06-15: South/B1=-4, South/B2=-1").items()
+
+
+def test_the_weather_and_works_go_into_the_log_and_limits_are_only_offered(
+    folder: Path, project: Path
+) -> None:
+    cover = grid("监测日报\n监测日期：2021年6月14日|天气：小雨 温度：25℃\n施工工况|第二层土方开挖至6.5m")
+    table = grid("点号|累计(mm)\nA1|-2\n控制值：累计30mm，速率3mm/d")
+    report = save(folder / "r.xlsx", {"封面": cover, "地表沉降": table})
+
+    outcome = settlement("import", project, report)
+
+    site = Project(project).snapshot()
+    ((entry,),) = site.log.values()
+    assert (entry.day, entry.weather, entry.excavation_depth_m) == (date(2021, 6, 14), Weather.RAINY, 6.5)
+    assert "--item ground --total 30.0 --rate 3.0" in outcome.out
+    (offered,) = stated_limits(preview(Project(project), {report: Request()}), site)
+    assert (offered.total, offered.rate_per_day) == (30, 3)
+
+
+def test_marked_columns_and_corrections_hold_for_the_next_report(folder: Path, project: Path) -> None:
+    first, second = (save(folder / f"2021-06-{day}.xlsx", f"Punkt|Summe\nA1|{day / 100}") for day in (14, 15))
+    assert settlement("import", project, first).status == 2
+    marks = Marks(1, {0: Role.POINT, 1: Role.TOTAL})
+    store(
+        project,
+        first,
+        Request(by_sheet={"Sheet1": Choices(marks=marks, item=Item.PIPELINE, unit="cm", down_sign=1)}),
+    )
+
+    settlement("import", project, second)
+
+    assert readings(project) == expected("pipeline 2021-06-14: A1=-1.4\npipeline 2021-06-15: A1=-1.5")
+
+
+def test_only_a_known_form_with_no_doubt_is_imported_unattended(folder: Path, project: Path) -> None:
+    store(project, daily(folder, 14, "A1|-2|-2.1"))
+    clean = daily(folder, 15, "A1|-2.1|-2.2")
+    waiting = [
+        daily(folder, 16, "A1|-2.2|#REF!\nA2|-1|-1"),
+        daily(folder, 17, "A1|-2.2|-2.3\n|-1|-1"),
+        daily(folder, 14, "A1|-2|-2.5", "reissue.xlsx"),
+        save(folder / "other.xlsx", "管线沉降 2021年6月15日\n测点|累计\nG1|-1"),
+    ]
+
+    for doubtful in waiting:
+        found = unattended(Project(project), [doubtful])
+        assert found is None, doubtful.name
+    found = unattended(Project(project), [clean, waiting[0], waiting[-1]])
+    assert found is not None
+    assert [proposal.path for proposal in found.proposals] == [clean]
