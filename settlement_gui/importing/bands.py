@@ -1,13 +1,15 @@
 """Finds the runs of rows that head a sheet's tables."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 import numpy as np
 
 from settlement_gui.importing.columns import axes_in_corner
 from settlement_gui.importing.dates import COMPACT, SERIALS, heading_stamp, stamp_of, stamps_in
-from settlement_gui.importing.sheets import Entry, Flags, Sheet, any_in_row
+from settlement_gui.importing.keys import is_clock
+from settlement_gui.importing.sheets import Cell, Entry, Flags, Sheet, any_in_row
 from settlement_gui.importing.text import clean_name, code_in, has_digit, is_labelled
 from settlement_gui.importing.vocabulary import (
     AXES,
@@ -24,6 +26,11 @@ from settlement_gui.importing.vocabulary import (
 _MOST_ROWS_BELOW = 4
 _MOST_ROWS_ABOVE = 2
 _LONGEST_GROUP_HEADING = 24
+_VALUES_OF_LABELS: dict[Role | None, Callable[[Cell], object]] = {
+    Role.TIME: lambda cell: not isinstance(cell, float) and is_clock(cell),
+    Role.UNIT: lambda cell: isinstance(cell, str) and _is_unit(cell),
+    Role.ITEM: lambda cell: isinstance(cell, str) and items_in(cell),
+}
 
 
 def heading_bands(sheet: Sheet) -> Iterator[range]:
@@ -47,9 +54,8 @@ def heading_bands(sheet: Sheet) -> Iterator[range]:
         return counts_surveys or not (has_figures[row] or _is_remark_row(entries))
 
     end = 0
-    for row in np.flatnonzero(
-        sheet.filled.any(axis=1) & (~has_figures | has_corner | _rises(sheet))
-    ).tolist():
+    is_candidate = any_in_row(sheet.filled) & (~has_figures | has_corner | _rises(sheet))
+    for row in np.flatnonzero(is_candidate).tolist():
         if row < end or not starts(row):
             continue
         first, last = row, row
@@ -71,6 +77,10 @@ def _rises(sheet: Sheet) -> Flags:
     """Rows that may be depths: one unbroken run of figures that move away from zero."""
     counts = sheet.is_number.sum(axis=1)
     return (counts >= 2) & ((np.diff(np.abs(sheet.numbers), axis=1) > 0).sum(axis=1) + 1 == counts)
+
+
+def _is_unit(text: str) -> bool:
+    return bool(unit_in(text)) and not without_unit(text)
 
 
 def _texts(entries: list[Entry]) -> list[str]:
@@ -99,12 +109,24 @@ def _is_remark_row(entries: list[Entry]) -> bool:
     """A row of the report's head or foot, such as "Weather: fine" or a date beside its label."""
     if _is_dates_row(entries) or _names_columns(entries):
         return False
+    if _has_label_and_value(entries):
+        return True
     texts, roles = _texts(entries), set(_roles(entries))
     if any(stamp_of(cell) for _column, cell in entries):
         heads_one_date = roles & {Role.POINT, Role.DEPTH} and Role.TIME not in roles
         return not heads_one_date or any(map(is_labelled, texts))
     label_count = sum(is_labelled(text) or says("head_label", text) for text in texts)
     return label_count > 0 and not (roles & AXES and label_count * 3 <= len(texts))
+
+
+def _has_label_and_value(entries: list[Entry]) -> bool:
+    """Such as "Time" beside 09:30, or "Units" beside the row's only unit."""
+    cells = [cell for _column, cell in entries]
+    for label, value in pairwise(cells):
+        is_value = _VALUES_OF_LABELS.get(role_of(label)) if isinstance(label, str) else None
+        if is_value and is_value(value) and sum(bool(is_value(cell)) for cell in cells) == 1:
+            return True
+    return False
 
 
 def _heads_table(sheet: Sheet, row: int) -> bool:
@@ -163,11 +185,10 @@ def _continues(sheet: Sheet, top: int, row: int) -> bool:
     if isinstance(first, str):
         if len(entries) == 1 and column <= corner_column and items_in(first):
             return False
-        if role_of(first) or (unit_in(first) and not without_unit(first)):
+        if role_of(first) or _is_unit(first):
             return True
-    return len(entries) >= 2 and (
-        column > corner_column or (column == corner_column and bool(stamp_of(corner)))
-    )
+    is_under_a_date = column == corner_column and stamp_of(corner) is not None
+    return len(entries) >= 2 and (column > corner_column or is_under_a_date)
 
 
 def _groups(sheet: Sheet, row: int) -> bool:

@@ -100,10 +100,8 @@ class Calendar:
         """Whether 21/06/14 is in 2021: by a year that the file names, the tighter run, or else its language."""
         if not stamps:
             return False
-        last, first = (
-            {each.year for each in stamps},
-            {each.year_first and each.year_first.year for each in stamps},
-        )
+        last = {stamp.year for stamp in stamps}
+        first = {stamp.year_first.year for stamp in stamps if stamp.year_first}
         if near and (near.year in first) != (near.year in last):
             return near.year in first
         return len(first) < len(last) if len(first) != len(last) else self._is_chinese
@@ -134,9 +132,8 @@ class Calendar:
     ) -> tuple[datetime, Place | None]:
         """From the text around it, else the sheet's name, else the rest of the file. With the cell, if in the sheet."""
         stated, named = around.dates, self._sheet_day(sheet, around, day_first)
-        if not stated or (
-            stated[0].standing is Standing.ISSUED and (named or self._on_cover(Standing.LABELLED))
-        ):
+        has_better = named or self._on_cover(Standing.LABELLED)
+        if not stated or (stated[0].standing is Standing.ISSUED and has_better):
             return named or self._with_half_day(self._file_day(around, day_first), sheet), None
         moment = self._only(stated, around, day_first)
         if named and named.date() != moment.date():
@@ -150,9 +147,8 @@ class Calendar:
         for name in self._names:
             if stamps := self._stamps_in_name(name, self._month(around)):
                 return self.resolve(stamps[-1:], around, day_first)[0]
-        if elsewhere := [each for head in self._heads for each in head.dates] or self._on_cover(
-            Standing.ISSUED
-        ):
+        on_other_sheets = [dated for head in self._heads for dated in head.dates]
+        if elsewhere := on_other_sheets or self._on_cover(Standing.ISSUED):
             return self._only(elsewhere, around, day_first)
         raise Question(_("No date was found in the sheet, its name or the file's name."), "date")
 

@@ -46,10 +46,8 @@ def _is_level(part: Part, total: Floats, before: Readings) -> Flags:
     if not part.item.is_vertical or part.unit != "mm" or part.extract.is_export:
         return np.zeros(len(total), bool)
     typed = seen.number(Role.TOTAL)
-    is_fine, is_coarse = (
-        compare(np.abs(typed - typed.round(2)), 1e-7) for compare in (np.greater, np.less_equal)
-    )
-    is_odd = is_fine & (is_coarse.sum() >= 1.5 * is_fine.sum())
+    is_fine = np.abs(typed - typed.round(2)) > 1e-7
+    is_odd = is_fine & (is_fine.sum() <= 0.4 * (~np.isnan(typed)).sum())
     is_copied = typed == seen.number(Role.LEVEL)
     if not (is_odd | is_copied).any():
         return is_copied

@@ -79,10 +79,8 @@ def _column(index: int, path: tuple[Cell, ...]) -> Column:
     role = _role(texts)
     name = next(filter(None, map(_name, reversed(texts))), "")
     if role in AXES and (number is not None or (code_in(texts[-1]) and not role_of(texts[-1]))):
-        role, texts = (
-            None,
-            [text for text in texts if role_of(text) not in AXES],
-        )  # "Point" over the first name
+        # "Point" or "Depth" stands over the first of a row of them.
+        role, texts = None, [text for text in texts if role_of(text) not in AXES]
     unit = next(filter(None, map(_unit, reversed(texts))), "")
     if role is Role.CHANGE and unit == "m" and _is_bare(texts[-1]):
         role = Role.LEVEL
@@ -114,13 +112,11 @@ def _name(text: str) -> str:
 def _role(texts: list[str]) -> Role | None:
     """The lowest heading decides, unless it is vague or one above it says "previous" or "limit"."""
     worded = [text for text in texts if role_of(text)]
+    if len(worded) > 1 and role_of(worded[-1]) is Role.UNIT:  # it labels a row of units
+        worded.pop()
     leaf = role_of(worded[-1]) if worded else None
-    if (
-        leaf in (None, Role.OTHER)
-        and texts
-        and (axes := axes_in_corner(texts[-1]))
-        and (not leaf or len(axes) > 1)
-    ):
+    axes = axes_in_corner(texts[-1]) if texts else []
+    if (axes and leaf is None) or (len(axes) > 1 and leaf is Role.OTHER):
         return axes[-1]
     if leaf not in QUANTITIES:
         return leaf

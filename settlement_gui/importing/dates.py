@@ -61,17 +61,19 @@ class Month(NamedTuple):
 
 @cache
 def _spellings(name: str) -> list[re.Pattern[str]]:
-    return [re.compile(rf"(?<![\d.]){spelled_out(spelling)}(?!\d)") for spelling in WORDS["date"][name]]
+    return [
+        re.compile(rf"(?<![\d.]){spelled_out(spelling)}(?!(?<=\d)\d)") for spelling in WORDS["date"][name]
+    ]
 
 
 @remembered
 def stamps_in(text: str) -> tuple[tuple[Stamp, str], ...]:
     """Each date in a text, with the words that lead up to it."""
     words, found = pattern("in_numerals", "date").sub(_in_digits, folded(text[:_LONGEST_TEXT])), []
-    while has_digit(words) and (
-        matches := [m for each in _spellings("anywhere") if (m := each.search(words))]
-    ):
-        match = min(matches, key=lambda each: each.start())
+    while has_digit(words):
+        matches = filter(None, (spelling.search(words) for spelling in _spellings("anywhere")))
+        if not (match := min(matches, key=re.Match.start, default=None)):
+            break
         if stamp := _stamp(match):
             found.append((stamp, words[: match.start()]))
         words = words[match.end() :]
@@ -80,11 +82,9 @@ def stamps_in(text: str) -> tuple[tuple[Stamp, str], ...]:
 
 def _in_digits(numerals: re.Match[str]) -> str:
     """二〇二一 is 2021, and 十四 is 14."""
-    tens, has_ten, ones = numerals[0].partition(WORDS["date"]["ten"])
-    first, second = (
-        "".join(str(WORDS["date"]["numerals"].get(c, "")) for c in part) for part in (tens, ones)
-    )
-    return (first or "1") + (second or "0") if has_ten else first
+    digits = "".join(str(WORDS["date"]["numerals"].get(each, "+")) for each in numerals[0])
+    tens, has_ten, ones = digits.partition("+")
+    return (tens or "1") + (ones or "0") if has_ten else digits
 
 
 @remembered

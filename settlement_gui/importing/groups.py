@@ -17,6 +17,7 @@ from settlement_gui.importing.vocabulary import (
     LIMITS,
     QUANTITIES,
     READ,
+    READ_IN_ORDER,
     REMARKS,
     Role,
     items_in,
@@ -25,6 +26,8 @@ from settlement_gui.importing.vocabulary import (
     says,
 )
 
+DEEPEST_M = 1000
+
 
 class Head(NamedTuple):
     """What a group's headings say of all its rows."""
@@ -32,6 +35,9 @@ class Head(NamedTuple):
     stamp: Stamp | None = None
     name: str = ""
     depth: float | None = None
+
+
+_NO_HEAD = Head()
 
 
 @dataclass(eq=False)
@@ -62,30 +68,30 @@ class Grouping(NamedTuple):
 
 
 def grouped(columns: Sequence[Column], keys: Collection[Role], body: Body) -> Grouping:
-    figures = [column for column in columns if column.role in QUANTITIES | REMARKS | {None}]
+    figures = [column for column in columns if _quantity(column) in QUANTITIES | REMARKS]
     heads = _heads(figures, keys, body)
-    figures = [column for column in figures if column.role or heads[column.index] != Head()]
-    alike: dict[Hashable, list[Column]] = defaultdict(list)
+    figures = [column for column in figures if column.role or heads[column.index] != _NO_HEAD]
+    alike: dict[tuple[Head, Hashable], list[Column]] = defaultdict(list)
     for column, subject in zip(figures, _subjects(figures), strict=True):
         alike[heads[column.index], subject].append(column)
 
     # Beside dated or named columns, those that are neither serve them all, or sum them up.
-    is_headed = any(
-        heads[column.index] != Head() and (column.role or Role.VALUE) in READ for column in figures
-    )
+    is_headed = any(heads[column.index] != _NO_HEAD and _quantity(column) in READ for column in figures)
     groups: list[Group] = []
     loose: list[Column] = []
-    for members in alike.values():
-        head = heads[members[0].index]
-        if any((column.role or Role.VALUE) in READ for column in members) and (
-            head != Head() or not is_headed
-        ):
-            groups += _settled(head, members, body)
-        elif head == Head():
+    for (head, _subject), members in alike.items():
+        has_readings = any(_quantity(column) in READ for column in members)
+        if head == _NO_HEAD and (is_headed or not has_readings):
             loose += members
+        elif has_readings:
+            groups += _settled(head, members, body)
     remarks = [column for column in figures if column.role in REMARKS and not is_headed]
-    _share([*loose, *remarks], groups)
+    _share([*loose, *remarks], groups, body)
     return Grouping(groups, _closing_total(loose, groups, body))
+
+
+def _quantity(column: Column) -> Role:
+    return column.role or Role.VALUE
 
 
 def _heads(columns: Sequence[Column], keys: Collection[Role], body: Body) -> dict[int, Head]:
@@ -98,7 +104,7 @@ def _heads(columns: Sequence[Column], keys: Collection[Role], body: Body) -> dic
         column.index: Head(
             column.stamp if column.stamp in dates else only_date if column.role else None,
             column.name if column.name in names else "",
-            column.number if has_depths else None,
+            column.number if has_depths and abs(column.number or 0) <= DEEPEST_M else None,
         )
         for column in columns
     }
@@ -109,9 +115,7 @@ def _point_names(columns: Sequence[Column], body: Body) -> set[str]:
     named = [c for c in columns if c.name and (c.role or c.stamp or len(body.figures(c)))]
     names = {column.name for column in named}
     dated = {(column.stamp, column.name) for column in named if column.stamp}
-    if dated and len(dated) == len(
-        {stamp for stamp, _name in dated}
-    ):  # "Survey 3" or the weather, by each date
+    if dated and len(dated) == len(dict(dated)):  # one for each date, such as "Survey 3" or the weather
         return names if len(names) == 1 and code_in(*names) else set()
     numbered = set(filter(has_digit, names))
     has_own_readings = any(column.role in READ and not column.name for column in columns)
@@ -143,12 +147,12 @@ def _settled(head: Head, members: Sequence[Column], body: Body) -> list[Group]:
     """One group, and a further one for each column that repeats a date or a name."""
     rivals = _by_role(members)
     group = Group(head, {role: max(each, key=_precedence) for role, each in rivals.items()})
-    main = next(role for role in (Role.TOTAL, Role.VALUE, Role.LEVEL, Role.CHANGE) if role in rivals)
+    main = next(role for role in READ_IN_ORDER if role in rivals)
     chosen = group.columns[main]
     equals = [
         each for each in rivals[main] if each is not chosen and _precedence(each) == _precedence(chosen)
     ]
-    if any(head == Head() or _meaningful(each) != _meaningful(chosen) for each in equals):
+    if any(head == _NO_HEAD or _meaningful(each) != _meaningful(chosen) for each in equals):
         message = _("Two columns could hold the readings. Mark the columns in the window's preview.")
         raise Question(message, "marks", [(body.rows.start - 1, each.index) for each in (chosen, *equals)])
     return [group, *(Group(head, {main: each}) for each in equals)]
@@ -158,7 +162,7 @@ def _by_role(members: Sequence[Column]) -> dict[Role, list[Column]]:
     """Two vague headings explain each other: "this" beside a change is a level, "change" beside a value a change."""
     found: dict[Role, list[Column]] = defaultdict(list)
     for column in members:
-        found[column.role or Role.VALUE].append(column)
+        found[_quantity(column)].append(column)
     changes, values = found.get(Role.CHANGE, []), found.get(Role.VALUE, [])
     if len(changes) > 1 and changes[0].is_bare and Role.LEVEL not in found:
         found[Role.LEVEL].append(changes.pop(0))
@@ -178,17 +182,19 @@ def _precedence(column: Column) -> tuple[bool, bool]:
     return not says("lesser_heading", column.words), bool(items_in(column.words))
 
 
-def _share(columns: Sequence[Column], groups: Sequence[Group]) -> None:
+def _share(columns: Sequence[Column], groups: Sequence[Group], body: Body) -> None:
+    filled = (each for each in reversed(groups) if any(len(body.figures(c)) for c in each.columns.values()))
+    latest = next((group.head.stamp for group in filled), None)
     for column in columns:
         if column.role in REMARKS:
             # At the end of a row, it speaks of the latest period, and of no named point in particular.
-            served = [each for each in groups if each.head == Head(groups[-1].head.stamp)]
+            served = [each for each in groups if each.head == Head(latest)]
         elif column.role is Role.PREVIOUS_TOTAL:
             served = list(groups[:1])
         else:
             served = list(groups) if column.role in LIMITS | {Role.INITIAL} else []
         for group in served:
-            group.columns.setdefault(column.role or Role.VALUE, column)
+            group.columns.setdefault(_quantity(column), column)
 
 
 def _closing_total(loose: Sequence[Column], groups: Sequence[Group], body: Body) -> Column | None:

@@ -14,6 +14,7 @@ from settlement_gui.importing.text import clean_name, code_in, has_digit, typed_
 from settlement_gui.importing.vocabulary import AXES, QUANTITIES, Role, is_mark, items_in, role_of
 
 KEYS = AXES | {Role.PIT, Role.ITEM, Role.UNIT, Role.CLOCK, Role.QUANTITY}
+_MAY_LABEL_QUANTITIES = (None, Role.TIME, Role.ITEM, Role.POINT, Role.VALUE, Role.LABEL)
 _SAMPLED_ROWS, _SAMPLED_CELLS = 400, 30
 
 
@@ -54,12 +55,9 @@ def with_keys(columns: list[Column], body: Body) -> list[Column]:
     taken: set[Role | None] = set()
     for column in columns:
         role = column.role if column.stamp else _role_by_cells(column, body, taken, has_dates_across)
-        if (
-            role is Role.TIME
-            and column.role is None
-            and (column.index > first_figures or (column.texts and taken - {None}))
-        ):
-            role = Role.OTHER  # dates under an unknown heading, and not down the side
+        is_down_the_side = column.index < first_figures and not (column.texts and taken - {None})
+        if role is Role.TIME and column.role is None and not is_down_the_side:
+            role = Role.OTHER  # dates of something else
         found.append(column if role is column.role else replace(column, role=role))
         taken.add(role)
     if taken & {Role.POINT, Role.DEPTH}:
@@ -76,9 +74,7 @@ def _role_by_cells(
     column: Column, body: Body, taken: set[Role | None], has_dates_across: bool
 ) -> Role | None:
     role = column.role
-    if role in (None, Role.TIME, Role.ITEM, Role.POINT, Role.VALUE, Role.LABEL) and body.holds(
-        column, _names_quantity
-    ):
+    if role in _MAY_LABEL_QUANTITIES and body.holds(column, _names_quantity):
         return Role.QUANTITY
     if role is Role.TIME and (Role.TIME in taken or body.holds(column, is_clock)):
         return Role.CLOCK

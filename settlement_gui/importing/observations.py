@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 
 from settlement_gui.domain.readings import Floats, Status, Times
 from settlement_gui.importing.findings import Place
-from settlement_gui.importing.vocabulary import UNITS, Role
+from settlement_gui.importing.vocabulary import READ_IN_ORDER, UNITS, Role
 
 Indices = NDArray[np.int64]
-MAIN_ROLES = (Role.TOTAL, Role.VALUE, Role.LEVEL, Role.CHANGE)  # which of them gives the reading, in order
 
 
 class Mark(IntEnum):
@@ -91,7 +90,7 @@ class Observations:
     @property
     def main(self) -> Figures:
         """The figures that a finding about a whole observation points to."""
-        return next(self.figures[role] for role in MAIN_ROLES if role in self.figures)
+        return next(self.figures[role] for role in READ_IN_ORDER if role in self.figures)
 
     @cached_property
     def observed(self) -> dict[int, Label]:

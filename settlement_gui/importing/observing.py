@@ -13,14 +13,15 @@ from settlement_gui.domain.language import N_, _
 from settlement_gui.domain.readings import Floats, Times
 from settlement_gui.importing.dates import Stamp, clock_of, stamp_of, stamps_in
 from settlement_gui.importing.findings import Place
-from settlement_gui.importing.groups import Group
-from settlement_gui.importing.observations import MAIN_ROLES, Figures, Indices, Label, Mark, Observations
+from settlement_gui.importing.groups import DEEPEST_M, Group
+from settlement_gui.importing.observations import Figures, Indices, Label, Mark, Observations
 from settlement_gui.importing.sheets import Cell, Flags
 from settlement_gui.importing.tables import SIDES, Table
 from settlement_gui.importing.text import clean_name
 from settlement_gui.importing.vocabulary import (
     QUANTITIES,
     READ,
+    READ_IN_ORDER,
     REMARKS,
     UNITS,
     Role,
@@ -97,11 +98,8 @@ def _key(table: Table, role: Role, convert: Callable[[Cell], Value]) -> _Key[Val
     codes = np.array([distinct.setdefault(cells[row][column], len(distinct)) for row in table.rows])
     # Whoever merges or leaves out repeats never writes one. Otherwise a blank is an omission.
     can_repeat = any(other in table.keys for other in (*SIDES, Role.CLOCK) if other is not role)
-    if (
-        can_repeat
-        and role not in (Role.UNIT, Role.CLOCK)
-        and not ((np.diff(codes) == 0) & (codes[1:] > 0)).any()
-    ):
+    writes_repeats = ((np.diff(codes) == 0) & (codes[1:] > 0)).any()
+    if can_repeat and not writes_repeats and role not in (Role.UNIT, Role.CLOCK):
         codes = codes[np.maximum.accumulate(np.where(codes > 0, np.arange(len(codes)), 0))]
     return _Key([convert(cell) for cell in distinct], codes)
 
@@ -124,6 +122,7 @@ def _rows(table: Table, resolve: Resolver) -> _Rows:
     depth_m = np.full(len(who), np.nan)
     if Role.DEPTH in table.keys:
         depth_m = np.abs(table.sheet.numbers[table.rows, table.keys[Role.DEPTH]])
+        depth_m[depth_m > DEEPEST_M] = np.nan
     return _Rows(labels, who, _row_times(table, resolve), depth_m)
 
 
@@ -188,7 +187,7 @@ def _gathered(table: Table, rows: _Rows, usable: Indices) -> tuple[Indices, dict
 
 
 def _main_role(group: Group) -> Role:
-    return next(role for role in MAIN_ROLES if role in group.columns)
+    return next(role for role in READ_IN_ORDER if role in group.columns)
 
 
 def _figures(table: Table, role: Role, rows: Indices) -> Figures:

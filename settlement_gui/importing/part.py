@@ -10,15 +10,16 @@ from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats
 from settlement_gui.importing.extract import Extract
 from settlement_gui.importing.findings import Finding, Weight
-from settlement_gui.importing.observations import MAIN_ROLES, Figures, Observations, first_known, median
+from settlement_gui.importing.observations import Figures, Observations, first_known, median
 from settlement_gui.importing.sheets import Flags
 from settlement_gui.importing.units import SIZES, kind_of, scales
-from settlement_gui.importing.vocabulary import Role
+from settlement_gui.importing.vocabulary import READ_IN_ORDER, Role
 
 # These are stored as read, and every other item as its movement since the start.
 ABSOLUTE = (Item.STRUT_FORCE, Item.ANCHOR_FORCE, Item.WATER_LEVEL, Item.CRACK, Item.TILT)
 AGREEMENT_MM = 0.15  # two levels and a total, each rounded to 0.1 mm
 _MOST_USUAL_MOVEMENT_M = 0.2
+_MOST_WATER_M, _MOST_WATER_CHANGE_M = 100, 20
 
 
 @dataclass(eq=False)
@@ -63,12 +64,10 @@ class Part:
     def cells(self) -> Figures:
         """Where each reading stands: in the source's cell, or in another's under a date that lacks that column."""
         found = self.seen.figures[self.source]
-        for other in (self.seen.figures[role] for role in MAIN_ROLES if self.seen.has(role)):
+        for other in (self.seen.figures[role] for role in READ_IN_ORDER if self.seen.has(role)):
             if not (exists := found.exists).all():
-                row, column = (
-                    np.where(exists, found.row, other.row),
-                    np.where(exists, found.column, other.column),
-                )
+                row = np.where(exists, found.row, other.row)
+                column = np.where(exists, found.column, other.column)
                 found = replace(found, row=row, column=column)
         return found
 
@@ -76,26 +75,31 @@ class Part:
     def unit(self) -> str:
         """Of the totals, changes or forces: by the user, the heading, the levels, a note, or else the item."""
         role = self.source if self.is_absolute or self.source is Role.TOTAL else Role.CHANGE
-        stated = self.extract.choices.unit or self.seen.unit(role)
-        if stated in SIZES[self.item.unit] or not self.seen.has(role):
-            return stated if stated in SIZES[self.item.unit] else self.item.unit
-        size = np.abs(self.seen.number(role))
-        if role is Role.TOTAL and self.item.is_vertical:
-            ratio = median(np.abs(self.movement_mm[size > 0]) / size[size > 0])
-            if unit := next(
-                (each for each in ("mm", "cm", "m") if 0.8 < ratio / SIZES["mm"][each] < 1.25), ""
-            ):
-                self.tell(
-                    Weight.NOTE,
-                    _("The heading gives no unit. The levels show it to be {unit}.").format(unit=unit),
-                )
-                return unit
-        # A note of "mm" on a sheet of water levels speaks of their changes.
-        is_for_changes = self.item is Item.WATER_LEVEL and role is Role.LEVEL and median(size) < 100
-        if self.extract.unit in SIZES[self.item.unit] and not (is_for_changes and self.extract.unit == "mm"):
+        fitting = SIZES[self.item.unit]
+        if (stated := self.extract.choices.unit or self.seen.unit(role)) in fitting:
+            return stated
+        if not self.seen.has(role):
+            return self.item.unit
+        if shown := self._unit_by_levels():
+            message = _("The heading gives no unit. The levels show it to be {unit}.")
+            self.tell(Weight.NOTE, message.format(unit=shown))
+            return shown
+        size, is_water = median(np.abs(self.seen.number(role))), self.item is Item.WATER_LEVEL
+        # Water levels are in m and their changes in mm, whatever one note for both may say.
+        if self.extract.unit in fitting and not (is_water and role is Role.LEVEL and size < _MOST_WATER_M):
             return self.extract.unit
-        self.tell(Weight.NOTE, _("No unit is given, so {unit} was assumed.").format(unit=self.item.unit))
-        return self.item.unit
+        assumed = (
+            "mm" if is_water and role is not Role.LEVEL and size > _MOST_WATER_CHANGE_M else self.item.unit
+        )
+        self.tell(Weight.NOTE, _("No unit is given, so {unit} was assumed.").format(unit=assumed))
+        return assumed
+
+    def _unit_by_levels(self) -> str:
+        if not self.item.is_vertical:
+            return ""
+        size = np.abs(self.seen.number(Role.TOTAL))
+        ratio = median(np.abs(self.movement_mm[size > 0]) / size[size > 0])
+        return next((unit for unit in ("mm", "cm", "m") if 0.8 < ratio / SIZES["mm"][unit] < 1.25), "")
 
     def converted(self, role: Role, wanted: str, default: str) -> Floats:
         if not self.seen.has(role):
@@ -120,11 +124,9 @@ class Part:
         return "mm" if is_in_mm or not self.item.is_vertical else "m"
 
     def level_m(self, role: Role) -> Floats:
-        return (
-            np.full(len(self.seen), np.nan)
-            if self.is_absolute
-            else self.converted(role, "m", self._level_unit)
-        )
+        if self.is_absolute:
+            return np.full(len(self.seen), np.nan)
+        return self.converted(role, "m", self._level_unit)
 
     @cached_property
     def movement_mm(self) -> Floats:

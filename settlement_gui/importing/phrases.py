@@ -12,6 +12,7 @@ from settlement_gui.importing.sheets import Cell, Entry, Flags, Sheet
 from settlement_gui.importing.sign_notes import Signs, signs_in
 from settlement_gui.importing.text import clean_name, is_labelled
 from settlement_gui.importing.vocabulary import (
+    LIMITS,
     WORDS,
     Role,
     folded,
@@ -125,6 +126,8 @@ def _is_label(text: str) -> bool:
 def _could_be_title(text: str) -> bool:
     if not 0 < len(text) <= _LONGEST_TITLE or _is_label(text):
         return False
+    if role_of(text) in LIMITS | {Role.OTHER, Role.INITIAL} and not (items_in(text) or says("title", text)):
+        return False  # the label of a row of distances or limits
     label = re.split("[:：]", text)[0]
     is_pair = is_labelled(text) and not says("title", label) and not items_in(label)
     return not is_pair and not (signs_in(text) and not items_in(text))

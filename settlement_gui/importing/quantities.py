@@ -63,11 +63,7 @@ def _of_absolute(extract: Extract, seen: Observations) -> Observations:
     def precedence(role: Role) -> tuple[bool, bool]:
         return not says("lesser_heading", heading_of(extract, seen, role).words), bool(seen.unit(role))
 
-    if (
-        seen.has(Role.VALUE)
-        and says("bare_change", heading_of(extract, seen, Role.VALUE).words)
-        and seen.has(Role.LEVEL, Role.TOTAL)
-    ):
+    if says("bare_change", heading_of(extract, seen, Role.VALUE).words) and seen.has(Role.LEVEL, Role.TOTAL):
         return seen.renamed(Role.VALUE, Role.CHANGE)
     if seen.has(Role.VALUE) and (not seen.has(Role.LEVEL) or precedence(Role.VALUE) > precedence(Role.LEVEL)):
         return seen.renamed(Role.VALUE, Role.LEVEL)
@@ -83,11 +79,8 @@ def _of_movement(extract: Extract, item: Item, seen: Observations, titled: Role 
             seen = seen.renamed(Role.LEVEL, Role.TOTAL).renamed(Role.PREVIOUS_LEVEL, Role.PREVIOUS_TOTAL)
     if not seen.has(Role.VALUE):
         return seen
-    if (
-        not seen.has(Role.LEVEL)
-        and item.is_vertical
-        and _are_levels(extract, seen, Role.VALUE, is_titled_level)
-    ):
+    may_be_levels = item.is_vertical and not seen.has(Role.LEVEL)
+    if may_be_levels and _are_levels(extract, seen, Role.VALUE, is_titled_level):
         return seen.renamed(Role.VALUE, Role.LEVEL)
     if seen.has(Role.TOTAL):
         is_smaller = _size(seen, Role.VALUE) <= _size(seen, Role.TOTAL)

@@ -14,7 +14,7 @@ from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.importing import site_records
 from settlement_gui.importing.extract import Extract
-from settlement_gui.importing.findings import Choices, Finding, Question, Weight
+from settlement_gui.importing.findings import Choices, Finding, Question, Request, Weight
 from settlement_gui.importing.forms import Forms, form_setting, remembered_forms
 from settlement_gui.importing.history import History
 from settlement_gui.importing.item_choice import items_of
@@ -25,10 +25,8 @@ from settlement_gui.importing.proposal import Proposal, Understood
 from settlement_gui.importing.register import Register, near_misses
 from settlement_gui.importing.report import Report
 from settlement_gui.importing.revisions import Intake
-from settlement_gui.importing.signs import settle_signs
+from settlement_gui.importing.signs import FileNotes, settle_signs
 from settlement_gui.importing.values import parts_of, readings_of
-
-_IMPORTED = "imported/"
 
 
 @dataclass(frozen=True)
@@ -71,6 +69,17 @@ def _last_day(reports: Sequence[Report], site: Snapshot) -> date | None:
     return max(filter(None, [site.last_day, *days]), default=None)
 
 
+def _import_mark(digest: str, request: Request) -> str:
+    return "imported/" + hashlib.sha256((digest + repr(request)).encode()).hexdigest()[:24]
+
+
+def _import_marks(report: Report) -> list[Setting]:
+    """Importing a file again with other choices corrects it. With the same, or with none, it says nothing new."""
+    is_whole = all(extract.is_wanted for extract in report.extracts) and not report.request.only_sheets
+    requests = [report.request, Request()] if is_whole else [report.request]
+    return [Setting(mark, True) for mark in {_import_mark(report.digest, each) for each in requests}]
+
+
 class _Reviewer:
     """Works on copies of what is known, so that a refused file leaves no trace."""
 
@@ -81,10 +90,7 @@ class _Reviewer:
         self._report, self._known = report, known
         self._register, self._log = known.register.copy(), dict(known.log)
         self._placer = Placer(report, self._register, known.pit_names)
-        self._mark = (
-            _IMPORTED + hashlib.sha256((report.digest + repr(report.request)).encode()).hexdigest()[:24]
-        )
-        self._is_repeat = self._mark in known.site.stored
+        self._is_repeat = _import_mark(report.digest, report.request) in known.site.stored
         self._intake = Intake(known.site, known.history, self._is_repeat)
         self._log_entries: list[Record] = []
         self._has_given_way = False  # to totals that are given elsewhere
@@ -111,7 +117,8 @@ class _Reviewer:
     def _read_tables(self) -> None:
         report = self._report
         parts = [part for extract in report.extracts for part in self._parts(extract)]
-        notes = [report.cover_signs, *{repr(each.signs): each.signs for each in report.extracts}.values()]
+        distinct = {tuple(each.signs.items()): each.signs for each in report.extracts}
+        notes = FileNotes(report.cover_signs, list(distinct.values()))
         for item in dict.fromkeys(part.item for part in parts):
             placed = self._placed([part for part in parts if part.item is item])
             try:
@@ -139,9 +146,8 @@ class _Reviewer:
     def _placed(self, parts: Sequence[Part]) -> dict[Part, Readings]:
         """Those of one item that are to be read, in time order."""
         stated, placed = [part for part in parts if not part.is_derived], {}
-        for part in sorted(
-            (each for each in parts if each.extract.is_wanted), key=lambda each: each.seen.time.min()
-        ):
+        wanted = [part for part in parts if part.extract.is_wanted]
+        for part in sorted(wanted, key=lambda each: each.seen.time.min()):
             if part.is_derived and self._placer.has_totals_elsewhere(part, stated, self._known.site):
                 self._has_given_way = True
                 reason = _(
@@ -187,18 +193,16 @@ class _Reviewer:
         self._list_new_points({record.id for record in from_sheets if isinstance(record, Point)})
         proposal.new_count, proposal.unchanged_count = intake.new_count, intake.unchanged_count
         if intake.revised_to:
-            proposal.revised_from, proposal.revised_to = map(
-                Readings.joined, (intake.revised_from, intake.revised_to)
-            )
-            proposal.point_names = {
-                each: self._register.points[each].name for each in proposal.revised_to.point_id.tolist()
-            }
+            proposal.revised_from = Readings.joined(intake.revised_from)
+            proposal.revised_to = Readings.joined(intake.revised_to)
+            revised = set(proposal.revised_to.point_id.tolist())
+            proposal.point_names = {each: self._register.points[each].name for each in revised}
         proposal.is_known_form = bool(report.forms) and report.forms.keys() <= known.forms.keys()
         proposal.stated_limits = [
             replace(each, source=report.path.name) for each in dict.fromkeys(proposal.stated_limits)
         ]
         new_pits = [pit for pit_id, pit in self._register.pits.items() if pit_id not in known.register.pits]
-        settings = [*self._form_settings(), Setting(self._mark, True)]
+        settings = [*self._form_settings(), *_import_marks(report)]
         records = [*new_pits, *proposal.new_points, *self._log_entries, *from_sheets, *settings]
         proposal.edit = Edit(
             _("Import {file}").format(file=report.path.name), records, batches=intake.batches

@@ -91,9 +91,11 @@ class Intake:
         """Which of these values someone has typed over since they were imported."""
         found = np.zeros(len(readings), bool)
         for row in np.flatnonzero(among) if self._site.overruled else ():
-            depth_m, value = (
-                None if np.isnan(x) else float(x) for x in (readings.depth_m[row], readings.value[row])
-            )
+            depth_m, value = _or_none(readings.depth_m[row]), _or_none(readings.value[row])
             key = ReadingKey(int(readings.point_id[row]), readings.time[row].item(), depth_m)
             found[row] = (key, value) in self._site.overruled
         return found
+
+
+def _or_none(number: float) -> float | None:
+    return None if np.isnan(number) else float(number)

@@ -1,6 +1,7 @@
 """Decides which way a file's figures run."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,27 +26,41 @@ _NEARLY_ALL = 0.9
 _ROUNDING_MM, _SMALL_MM, _NOISE_MM = 0.05, 0.5, 2
 
 
-def settle_signs(placed: Mapping[Part, Readings], notes: Sequence[Signs], history: History) -> None:
+class FileNotes(NamedTuple):
+    on_cover: Signs
+    of_tables: Sequence[Signs]
+
+
+def settle_signs(placed: Mapping[Part, Readings], notes: FileNotes, history: History) -> None:
     """For one file's tables of one item. Those that say nothing themselves share one sign."""
-    own = {part: _from_user_or_note(part, notes) or _from_levels(part) for part in placed}
+    own = {part: _from_file(part, notes) for part in placed}
     silent = {part: placed[part] for part, sign in own.items() if not sign}
     shown = {sign for part, sign in own.items() if sign and part.seen.has(Role.TOTAL)}
-    shared = shown.pop() if len(shown) == 1 else _from_project(silent, history) if silent else 1
+    if silent:
+        own |= dict.fromkeys(silent, shown.pop() if len(shown) == 1 else _from_project(silent, history))
     for part, sign in own.items():
-        part.sign = sign or shared
+        part.sign = sign or 1
 
 
-def _from_user_or_note(part: Part, notes: Sequence[Signs]) -> int | None:
-    """The table's own note goes before the others in its file."""
-    if part.item.is_vertical and part.extract.choices.down_sign:
-        return -part.extract.choices.down_sign
-    if part.extract.is_export:
+def _from_file(part: Part, notes: FileNotes) -> int | None:
+    item, extract = part.item, part.extract
+    if item.is_vertical and extract.choices.down_sign:
+        return -extract.choices.down_sign
+    if extract.is_export:
         return 1
-    positive, negative = _POSITIVE_AND_NEGATIVE.get(part.item, ("", ""))
-    noted = (signs.get(positive) or -signs.get(negative, 0) for signs in (part.extract.signs, *notes))
-    return next(
-        filter(None, noted), None if part.item.is_vertical and part.seen.has(Role.TOTAL, Role.CHANGE) else 1
-    )
+    if noted := _noted(item, [extract.signs, notes.on_cover]):
+        return noted
+    if not item.is_vertical:
+        return _noted(item, notes.of_tables) or 1
+    if not part.seen.has(Role.TOTAL, Role.CHANGE):
+        return 1
+    return _from_levels(part) or _noted(item, notes.of_tables)
+
+
+def _noted(item: Item, notes: Sequence[Signs]) -> int | None:
+    """By the first note that speaks of this item."""
+    positive, negative = _POSITIVE_AND_NEGATIVE.get(item, ("", ""))
+    return next(filter(None, (signs.get(positive) or -signs.get(negative, 0) for signs in notes)), None)
 
 
 def _from_levels(part: Part) -> int | None:
@@ -61,14 +76,11 @@ def _from_levels(part: Part) -> int | None:
 
 def _from_project(placed: Mapping[Part, Readings], history: History) -> int:
     """By the points' other readings, else negative is down. Never by majority: columns really heave."""
-    where, total = (
-        Readings.joined(list(placed.values())),
-        np.concatenate([part.amount(Role.TOTAL) for part in placed]),
-    )
+    where = Readings.joined(list(placed.values()))
+    total = np.concatenate([part.amount(Role.TOTAL) for part in placed])
     nearest = first_known(history.at(where).value, history.before(where).value, history.after(where).value)
-    is_doubtful = next(iter(placed)).item.is_settlement and (total > 0).sum() >= max(
-        _NEARLY_ALL * (np.abs(total) > 0).sum(), 1
-    )
+    is_nearly_all_positive = (total > 0).sum() >= max(_NEARLY_ALL * (np.abs(total) > 0).sum(), 1)
+    is_doubtful = is_nearly_all_positive and next(iter(placed)).item.is_settlement
     sign = _agreeing_sign(total, nearest, _SMALL_MM)
     if sign == -1 and not is_doubtful:  # survey noise changes sign by itself
         sign = _agreeing_sign(total, nearest, _NOISE_MM)

@@ -30,6 +30,11 @@ class Dated(NamedTuple):
     stamp: Stamp
     place: Place
 
+    def overrules(self, in_head: "Dated") -> bool:
+        """Of a date in the foot, where a plain "Date" is that of a signature."""
+        is_telling = self.standing is Standing.SURVEYED or in_head.standing is Standing.ISSUED
+        return is_telling and self.standing > in_head.standing
+
 
 def likeliest_dates(phrases: Sequence[Phrase]) -> list[Said[Dated]]:
     """Those of the highest standing, with any time of day that is given apart."""
@@ -54,11 +59,8 @@ def likeliest_dates(phrases: Sequence[Phrase]) -> list[Said[Dated]]:
 
 def _dates_in(phrase: Phrase) -> Iterator[Dated]:
     label = "" if re.search(r"\D[:：] ?\S", phrase.before) else folded(phrase.before)
-    if (
-        says("stage_label", phrase.text[:8])
-        or says("stage_label", label)
-        or len(phrase.text) > _LONGEST_SENTENCE
-    ):
+    is_of_the_works = says("stage_label", phrase.text[:8]) or says("stage_label", label)
+    if is_of_the_works or len(phrase.text) > _LONGEST_SENTENCE:
         return
     found: list[Dated] = []
     for stamp, lead in stamps_in(phrase.text) or _plain_stamp(phrase, label):
@@ -66,7 +68,8 @@ def _dates_in(phrase: Phrase) -> Iterator[Dated]:
             found[-1] = found[-1]._replace(stamp=replace(stamp, year=stamp.year or found[-1].stamp.year))
         else:
             found.append(Dated(_standing(lead if lead.strip(" :") else label), stamp, phrase.place))
-    yield from (dated for dated in found if dated.standing is not Standing.DECOY)
+    least = Standing.SURVEYED if says("note", phrase.text) or says("note", label) else Standing.ISSUED
+    yield from (dated for dated in found if dated.standing >= least)
 
 
 def _plain_stamp(phrase: Phrase, label: str) -> list[tuple[Stamp, str]]:

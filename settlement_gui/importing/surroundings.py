@@ -90,7 +90,7 @@ class Surroundings:
         found = self._own(likeliest_dates)
         if found and len(self.gaps) == 2:  # a lone table owns both its head and its foot
             below = self._on_own_page(self.gaps.search(likeliest_dates)[0][1])
-            found = below if below and below[0].value.standing > found[0].value.standing else found
+            found = below if below and below[0].value.overrules(found[0].value) else found
         return list({dated.stamp: dated for _place, dated in found}.values())
 
     @cached_property

@@ -188,11 +188,8 @@ def _line(table: Table, cells: Sequence[Cell], side: int, figures: Sequence[int]
     if not filled:
         return _Line.ASIDE
     is_foot = Role.QUANTITY not in table.keys and (_is_foot(filled[0]) or _is_foot(cells[side]))
-    if (
-        is_words(cells[side])
-        and not has_digit(str(cells[side]))
-        and sum(is_words(cells[c]) for c in figures) >= 2
-    ):
+    is_unnumbered = is_words(cells[side]) and not has_digit(str(cells[side]))
+    if is_unnumbered and sum(is_words(cells[column]) for column in figures) >= 2:
         return _Line.ASIDE if is_foot else _Line.OTHER_TABLE
     if _starts_section(filled, table.keys):
         return _Line.SECTION

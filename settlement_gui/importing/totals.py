@@ -63,9 +63,8 @@ def _from_previous_totals(part: Part, where: Readings) -> Floats:
     """One previous total may start a run of changes."""
     change = part.sign * part.amount(Role.CHANGE)
     value = part.sign * part.amount(Role.PREVIOUS_TOTAL) + change
-    for rows in (
-        _series(where, change) if part.seen.has(Role.PREVIOUS_TOTAL) and not part.seen.is_one_time else ()
-    ):
+    may_run = part.seen.has(Role.PREVIOUS_TOTAL) and not part.seen.is_one_time
+    for rows in _series(where, change) if may_run else ():
         running = value[rows[0]] + np.cumsum(change[rows]) - change[rows[0]]
         value[rows] = first_known(value[rows], running)
     return value

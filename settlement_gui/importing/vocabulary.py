@@ -48,7 +48,8 @@ class Role(Choice):
 
 
 AXES = frozenset({Role.POINT, Role.TIME, Role.DEPTH})
-READ = frozenset({Role.TOTAL, Role.VALUE, Role.LEVEL, Role.CHANGE})  # any of these can give a reading
+READ_IN_ORDER = (Role.TOTAL, Role.VALUE, Role.LEVEL, Role.CHANGE)  # any of these can give a reading
+READ = frozenset(READ_IN_ORDER)
 LIMITS = frozenset({Role.LIMIT_TOTAL, Role.LIMIT_RATE})
 QUANTITIES = READ | LIMITS | {Role.INITIAL, Role.PREVIOUS_LEVEL, Role.PREVIOUS_TOTAL, Role.RATE}
 REMARKS = frozenset({Role.REMARK, Role.STATUS})

@@ -50,6 +50,24 @@ def test_a_reissue_shows_its_differences_and_the_first_issue_cannot_undo_it(
     assert readings(project) == expected("ground 2021-06-14: A1=-2.6, A2=-3.1")
 
 
+def test_a_first_issue_that_needed_an_option_cannot_undo_its_reissue(folder: Path, project: Path) -> None:
+    settlement("import", project, daily(folder, 14, "A1|-2|-2.1"), "--pit", "N")
+    settlement("import", project, daily(folder, 14, "A1|-2|-2.6", "again.xlsx"))
+
+    settlement("import", project, folder)
+
+    assert readings(project) == expected("ground 2021-06-14: N/A1=-2.6")
+
+
+def test_importing_again_with_another_sign_corrects_the_readings(folder: Path, project: Path) -> None:
+    report = daily(folder, 14, "A1|-2|-2.1\nA2|3|3")
+    settlement("import", project, report)
+
+    settlement("import", project, report, "--down", "positive")
+
+    assert readings(project) == expected("ground 2021-06-14: A1=2.1, A2=-3")
+
+
 def test_of_two_issues_in_one_folder_the_later_saved_stands(folder: Path, project: Path) -> None:
     daily(folder, 14, "A1|-2|-2.6", "a.xlsx")
     os.utime(daily(folder, 14, "A1|-2|-2.1", "b.xlsx"), (1e9, 1e9))
