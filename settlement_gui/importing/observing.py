@@ -106,7 +106,9 @@ def _key(table: Table, role: Role, convert: Callable[[Cell], Value]) -> _Key[Val
 
 @remembered
 def _name(cell: Cell) -> str:
-    """Empty for a date: Excel turns the name 1-2 into one, which a CSV file then spells out."""
+    """Empty for a formula's zero, and for a date: Excel turns the name 1-2 into one."""
+    if cell in (0.0, "0"):
+        return ""
     if isinstance(cell, str) and not cell.isdigit() and (found := stamps_in(cell)):
         stamp, lead = found[0]
         if not lead and not stamp.year_first:

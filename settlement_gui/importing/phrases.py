@@ -143,7 +143,11 @@ def units(phrases: Sequence[Phrase]) -> list[Said[str]]:
 
 
 def signs(phrases: Sequence[Phrase]) -> list[Said[Signs]]:
-    return [Said(phrase.place, found) for phrase in phrases if (found := signs_in(phrase.text))]
+    """A note may run on into the next cell."""
+    notes = (
+        (each, signs_in(each.text) or signs_in(f"{each.text} {each.beside}")) for each in phrases if each.text
+    )
+    return [Said(phrase.place, found) for phrase, found in notes if found]
 
 
 def weathers(phrases: Sequence[Phrase]) -> list[Said[str]]:

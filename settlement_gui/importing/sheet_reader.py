@@ -26,6 +26,7 @@ from settlement_gui.importing.text import clean_name, code_in
 from settlement_gui.importing.vocabulary import REMARKS, Role, pattern, says
 
 _MOST_HIGHLIGHTED_ROWS = 2000
+_MOST_SEARCHED_REMARKS = 200
 _LONGEST_NAME = 16
 
 
@@ -209,9 +210,11 @@ def _key_places(table: Table) -> list[Place]:
 
 
 def _signs_inside(table: Table) -> Signs:
-    """A note may stand in a heading, or at the top of a column of remarks."""
+    """A note may stand in a heading, or among the remarks."""
     texts = [text for column in table.columns for text in column.texts]
-    texts += [str(table.sheet.cells[table.rows[0]][c.index]) for c in table.columns if c.role in REMARKS]
+    for column in (each.index for each in table.columns if each.role in REMARKS):
+        written = np.flatnonzero(table.sheet.filled[table.rows, column])[:_MOST_SEARCHED_REMARKS]
+        texts += [str(table.sheet.cells[table.rows[each]][column]) for each in written]
     return {way: sign for text in dict.fromkeys(texts) for way, sign in signs_in(text).items()}
 
 

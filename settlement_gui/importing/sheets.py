@@ -4,7 +4,9 @@ import csv
 import hashlib
 import io
 import math
+import re
 import zipfile
+import zlib
 from collections import Counter, UserDict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -41,10 +43,12 @@ _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 _DAMAGE = (
     CalamineError,
     zipfile.BadZipFile,
+    zlib.error,
     csv.Error,
+    EOFError,
     ValueError,
     OverflowError,
-    NotImplementedError,
+    RuntimeError,
     OSError,
 )
 _FLOAT, _BLANK = 0, 1  # the first two codes of a sheet's cells
@@ -182,12 +186,12 @@ class _MergeEnds(UserDict[tuple[int, int], int]):
 def _workbook_sheets(data: bytes) -> Iterator[Sheet]:
     is_ods = False
     if data.startswith(b"PK"):
-        members = zipfile.ZipFile(io.BytesIO(data)).infolist()
-        if sum(member.file_size for member in members) > MOST_UNPACKED_MB * 1e6:
-            raise Refusal(
-                _("The workbook unpacks to more than the limit of {size} MB.").format(size=MOST_UNPACKED_MB)
-            )
-        is_ods = any(member.filename == "content.xml" for member in members)
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_MB * 1e6:
+            message = _("The workbook unpacks to more than the limit of {size} MB.")
+            raise Refusal(message.format(size=MOST_UNPACKED_MB))
+        if is_ods := "content.xml" in archive.namelist():
+            _limit_cells(_filled_cell_count(archive.read("content.xml")))
     workbook, cell_count = CalamineWorkbook.from_filelike(io.BytesIO(data)), 0
     for about in workbook.sheets_metadata:
         if about.typ != SheetTypeEnum.WorkSheet:
@@ -201,6 +205,25 @@ def _workbook_sheets(data: bytes) -> Iterator[Sheet]:
         ]
         merge_ends: MergeEnds = {} if is_ods else _MergeEnds(workbook, about.name)
         yield Sheet(about.name, cells, merge_ends, about.visible != SheetVisibleEnum.Visible)
+
+
+def _filled_cell_count(ods: bytes) -> int:
+    """A few bytes can repeat a cell a million times, and the reader would make every copy before any is counted."""
+
+    def repeats(xml: bytes, what: bytes) -> int:
+        found = re.search(rb'number-%s-repeated="(\d{1,9})"' % what, xml)
+        return int(found[1]) if found else 1
+
+    return sum(
+        repeats(row, b"rows")
+        * sum(
+            repeats(cell, b"columns")
+            for cell in row.split(b"<table:table-cell")
+            if b"office:value-type" in cell
+        )
+        for row in ods.split(b"<table:table-row")
+        if b"-repeated" in row
+    )
 
 
 def _cell(value: Any) -> Cell:

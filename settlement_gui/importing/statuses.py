@@ -40,11 +40,8 @@ def statuses(part: Part, value: Floats, previous: Floats) -> NDArray[np.int8]:
         np.isnan(previous), shows_movement, np.abs(value - previous) > _ROUNDING
     )
     # A first survey has no change to give, and some firms strike out a column that they never use.
-    is_first = (
-        np.isnan(previous)
-        & np.isnan(stated_previous)
-        & ((value == 0) | _holds_for_all_at_its_time(seen, is_struck))
-    )
+    is_at_start = (value == 0) & (not seen.has(Role.LEVEL)) | _holds_for_all_at_its_time(seen, is_struck)
+    is_first = is_at_start & np.isnan(previous) & np.isnan(stated_previous)
     lacks_level = seen.mark(Role.LEVEL) == Mark.STROKE
     is_level_unused = _holds_for_all_at_its_time(seen, lacks_level) & ~np.isnan(seen.number(Role.CHANGE))
     has_level = ~np.isnan(seen.number(Role.LEVEL))
@@ -70,7 +67,8 @@ def _is_struck(part: Part) -> Flags:
         [seen.mark(role) == Mark.STROKE.value for role in (part.source, Role.LEVEL, Role.CHANGE)], axis=0
     )
     if seen.has(Role.LEVEL) and seen.has(Role.CHANGE):
-        is_blank = np.isnan(seen.number(Role.LEVEL)) & np.isnan(seen.number(Role.CHANGE))
+        is_from_formulas = (seen.number(Role.CHANGE) == 0) & (seen.number(Role.TOTAL) == 0)
+        is_blank = np.isnan(seen.number(Role.LEVEL)) & (np.isnan(seen.number(Role.CHANGE)) | is_from_formulas)
         if is_blank.any():
             is_struck |= is_blank & ~_holds_for_all_at_its_time(seen, is_blank)
     return is_struck

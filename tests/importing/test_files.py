@@ -95,6 +95,14 @@ def test_too_many_cells(suffix: str, folder: Path, project: Path, monkeypatch: p
     assert "limit of 5 cells" in settlement("import", project, save(folder / f"r{suffix}", GOOD)).err
 
 
+def test_a_small_file_that_repeats_a_cell_too_often(folder: Path, project: Path) -> None:
+    cell = '<table:table-cell office:value-type="float" office:value="1" table:number-columns-repeated="90"/>'
+    with zipfile.ZipFile(folder / "r.ods", "w") as archive:
+        archive.writestr("content.xml", f'<table:table-row table:number-rows-repeated="1000000">{cell}')
+
+    assert "limit of 15,000,000 cells" in settlement("import", project, folder).err
+
+
 def test_a_stray_cell_in_the_far_corner(folder: Path, project: Path) -> None:
     book = openpyxl.load_workbook(save(folder / "r.xlsx", GOOD))
     book.active["XFD1048576"] = 1
