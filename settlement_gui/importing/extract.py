@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.works import Weather
 from settlement_gui.importing.columns import Column
-from settlement_gui.importing.findings import Choices, Place
-from settlement_gui.importing.observations import Observations
+from settlement_gui.importing.findings import Choices
+from settlement_gui.importing.observations import Indices, Observations
 from settlement_gui.importing.sign_notes import Signs
 
 
@@ -27,4 +27,4 @@ class Extract:
     stage: str
     limits: tuple[float | None, float | None]
     closing_total: Floats | None  # by sheet row
-    key_places: Sequence[Place]  # headings, names and the date, for the preview
+    key_places: Indices  # a row and column for each heading, name and date, for the preview

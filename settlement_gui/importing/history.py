@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from settlement_gui.domain.readings import Readings, Status
+from settlement_gui.domain.readings import Floats, Readings, Status
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,10 +24,10 @@ class _Run:
     def _span(self) -> tuple[float, float]:
         return self.keys.imag.min(), self.keys.imag.max()
 
-    def overlaps(self, keys: NDArray[np.complex128]) -> bool:
-        """In time."""
+    def may_be_nearer(self, times: Floats, gaps: Floats | float) -> bool:
+        """Whether its span of time comes within the gap of any of these times."""
         first, last = self._span
-        return bool(((keys.imag >= first) & (keys.imag <= last)).any())
+        return bool(((times + gaps >= first) & (times - gaps <= last)).any())
 
 
 def keys_of(readings: Readings) -> NDArray[np.complex128]:
@@ -65,8 +65,9 @@ class History:
     def _nearest(self, wanted: Readings, where: Literal["at", "before", "after"]) -> Readings:
         keys, found = keys_of(wanted), _nothing(wanted)
         gaps = np.full(len(keys), np.inf)
-        for run in self.runs if where == "at" else [run.usable for run in self.runs if len(run.usable.keys)]:
-            if where == "at" and not run.overlaps(keys):
+        for whole in reversed(self.runs):  # the newest stands where two have one key
+            run = whole if where == "at" else whole.usable
+            if not len(run.keys) or not run.may_be_nearer(keys.imag, gaps if where != "at" else 0):
                 continue
             places = run.keys.searchsorted(keys, "right" if where == "after" else "left") - (
                 where == "before"
@@ -74,7 +75,7 @@ class History:
             rows = np.minimum(places, len(run.keys) - 1)
             apart = run.keys[rows] - keys
             gap = -apart.imag if where == "before" else apart.imag
-            is_better = (apart.real == 0) & (gap == 0 if where == "at" else gap > 0) & (gap <= gaps)
+            is_better = (apart.real == 0) & (gap == 0 if where == "at" else gap > 0) & (gap < gaps)
             if is_better.any():
                 gaps[is_better], rows = gap[is_better], rows[is_better]
                 for target, source in zip(found.columns, run.readings.columns, strict=True):

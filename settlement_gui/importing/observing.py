@@ -174,7 +174,7 @@ def _is_usable(table: Table, rows: _Rows, leave_out: Reporter) -> Flags:
 def _gathered(table: Table, rows: _Rows, usable: Indices) -> tuple[Indices, dict[Role, Indices]]:
     """The first row of each observation, and the sheet's row (or -1) that holds each of its quantities."""
     if Role.QUANTITY not in table.keys:
-        quantities = (role for group in table.groups for role in group.columns)
+        quantities = (role for group in table.groups for role in group.columns if role is not Role.RATE)
         own = dict.fromkeys(quantities, np.array(table.rows)[usable])
         return usable, own | {role: np.full(len(usable), row) for role, row in table.shared_rows.items()}
     roles = _key(table, Role.QUANTITY, lambda cell: role_of(cell) if isinstance(cell, str) else None)

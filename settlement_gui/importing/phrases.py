@@ -145,7 +145,9 @@ def units(phrases: Sequence[Phrase]) -> list[Said[str]]:
 def signs(phrases: Sequence[Phrase]) -> list[Said[Signs]]:
     """A note may run on into the next cell."""
     notes = (
-        (each, signs_in(each.text) or signs_in(f"{each.text} {each.beside}")) for each in phrases if each.text
+        (each, signs_in(each.text) or signs_in(f"{each.text} {each.beside}".strip()))
+        for each in phrases
+        if each.text
     )
     return [Said(phrase.place, found) for phrase, found in notes if found]
 

@@ -11,8 +11,8 @@ from settlement_gui.domain.items import Item
 from settlement_gui.domain.limits import ControlValue
 from settlement_gui.domain.readings import Readings
 from settlement_gui.domain.site import Point
-from settlement_gui.importing.findings import Finding, Place, Request, Weight
-from settlement_gui.importing.observations import Figures
+from settlement_gui.importing.findings import Finding, Request, Weight
+from settlement_gui.importing.observations import Figures, Indices
 
 
 class Understood(NamedTuple):
@@ -27,7 +27,7 @@ class Understood(NamedTuple):
     sign: int  # what the file's figures were multiplied by
     reading_count: int
     cells: Figures
-    key_places: Sequence[Place]
+    key_places: Indices
 
 
 @dataclass

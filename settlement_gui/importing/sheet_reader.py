@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property, partial
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from settlement_gui.importing.dates import Stamp, stamp_of
 from settlement_gui.importing.extract import Extract
 from settlement_gui.importing.findings import Choices, Finding, Place, Question, Request, Weight
 from settlement_gui.importing.forms import Forms, fingerprint, remembered_marks
-from settlement_gui.importing.observations import Label
+from settlement_gui.importing.observations import Indices, Label
 from settlement_gui.importing.observing import observe
 from settlement_gui.importing.sheets import Sheet
 from settlement_gui.importing.sign_notes import Signs, signs_in
@@ -125,7 +124,7 @@ class SheetReader:
             stage=next(filter(None, (head.stage() for head in heads)), ""),
             limits=around.limits(),
             closing_total=self.sheet.numbers[:, closing.index] if closing else None,
-            key_places=_key_places(table) + ([day_place] if day_place else []),
+            key_places=_key_places(table, day_place),
         )
         self.extracts.append(extract)
 
@@ -202,11 +201,15 @@ def _form(table: Table, around: Surroundings) -> str:
     return fingerprint(table.sheet.name, *around.titles[:1], first_name, *headings)
 
 
-def _key_places(table: Table) -> list[Place]:
-    headings = [
-        (row, column) for row in table.band for column in table.span if table.sheet.filled[row, column]
-    ]
-    return [*headings, *product(table.rows[:_MOST_HIGHLIGHTED_ROWS], table.keys.values())]
+def _key_places(table: Table, day_place: Place | None) -> Indices:
+    """The row and column of each heading, each key cell and the date."""
+    corner = table.band.start, table.span.start
+    headings = (
+        np.argwhere(table.sheet.filled[corner[0] : table.band.stop, corner[1] : table.span.stop]) + corner
+    )
+    rows = np.array(table.rows[:_MOST_HIGHLIGHTED_ROWS])
+    keys = (np.column_stack((rows, np.full_like(rows, column))) for column in table.keys.values())
+    return np.vstack([headings, *keys, *([day_place] if day_place else [])])
 
 
 def _signs_inside(table: Table) -> Signs:

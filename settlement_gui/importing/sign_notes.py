@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import groupby
 from typing import TypeVar
 
-from settlement_gui.importing.vocabulary import WORDS, folded, pattern, remembered
+from settlement_gui.importing.vocabulary import WORDS, first_said, folded, pattern, remembered
 
 Meaning = TypeVar("Meaning")
 Signs = dict[str, int]  # by direction: {"up": 1, "down": -1}
@@ -14,6 +14,8 @@ Signs = dict[str, int]  # by direction: {"up": 1, "down": -1}
 @remembered
 def signs_in(note: str) -> Signs:
     words = pattern("aside", "sign").sub("", folded(note))
+    if not first_said("direction", words):
+        return {}
     marks = {pattern("positive", "sign"): 1, pattern("negative", "sign"): -1}
     symbols = {pattern("plus", "sign"): 1, pattern("minus", "sign"): -1}
     if all(symbol.search(words) for symbol in symbols) or pattern("explained_symbol", "sign").search(words):

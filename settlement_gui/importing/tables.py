@@ -145,11 +145,11 @@ def _sections(table: Table, body: range) -> Iterator[list[int]]:
     side = next(table.keys[role] for role in SIDES if role in table.keys)
     has_figures = any_in_row(sheet.is_number[body.start : body.stop, figures]).tolist()
     has_no_foot = Role.QUANTITY in table.keys or table.is_export
+    skipped = 1 if body and _numbers_the_columns(table, body.start) else 0
     rows: list[int] = []
-    for row, is_read in zip(body, has_figures, strict=True):
+    for row, is_read in zip(body[skipped:], has_figures[skipped:], strict=True):
         if is_read and (has_no_foot or not _is_foot(sheet.cells[row][side])):
-            if row > body.start or not _numbers_the_columns(table, row):
-                rows.append(row)
+            rows.append(row)
             continue
         line = _line(table, sheet.cells[row], side, figures)
         if line is _Line.OTHER_TABLE:

@@ -34,7 +34,8 @@ def parts_of(extract: Extract, items: Mapping[int, Item | None]) -> tuple[list[P
         return Finding(Weight.LEFT_OUT, extract.sheet, reason, places, is_of_readings=is_of_readings)
 
     for item in dict.fromkeys(items.values()):
-        seen = whole[np.isin(whole.who, [code for code, each in items.items() if each is item])]
+        codes = [code for code, each in items.items() if each is item]
+        seen = whole if len(codes) == len(items) else whole[np.isin(whole.who, codes)]
         if not item:
             left_out.append(finding(_("This is not an item that the program keeps."), seen))
             continue

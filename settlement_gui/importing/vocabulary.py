@@ -72,6 +72,7 @@ def spelled_out(spelling: str) -> str:
     return Template(spelling).substitute(WORDS["date"])
 
 
+@remembered
 def says(name: str, text: str, group: str = "words") -> bool:
     return pattern(name, group).search(folded(text)) is not None
 
@@ -99,16 +100,22 @@ def without_unit(text: str) -> str:
     return _unit_pattern().sub("", re.sub(r"[(\[【].*?[)\]】]", "", folded(text))).strip(" /:,*")
 
 
+@cache
+def _heading_rules() -> list[tuple[Role, re.Pattern[str]]]:
+    return [(Role(rule["role"]), re.compile(rule["words"])) for rule in WORDS["heading"]]
+
+
+@remembered
 def _first_role(words: str) -> Role | None:
-    rules = WORDS["heading"] if 0 < len(words) <= _LONGEST_HEADING else ()
-    return next((Role(rule["role"]) for rule in rules if re.search(rule["words"], words)), None)
+    rules = _heading_rules() if 0 < len(words) <= _LONGEST_HEADING else ()
+    return next((role for role, rule in rules if rule.search(words)), None)
 
 
 @remembered
 def role_of(heading: str) -> Role | None:
     words = without_unit(heading)
     chinese, other = "".join(pattern("chinese").findall(words)), pattern("chinese").sub("", words).strip(" /")
-    is_bilingual = chinese and _first_role(chinese) and _first_role(chinese) is _first_role(other)
+    is_bilingual = other and _first_role(chinese) and _first_role(chinese) is _first_role(other)
     role = _first_role(chinese if is_bilingual else words)
     if role not in QUANTITIES:
         return role
