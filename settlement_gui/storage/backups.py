@@ -25,11 +25,11 @@ def backups_of(path: Path) -> list[Backup]:
     return sorted((Backup(datetime.strptime(each.stem, _STAMP), each) for each in found), reverse=True)
 
 
-def back_up(path: Path, unless_within: timedelta = timedelta()) -> None:
-    """Copy the project, unless the newest backup is that recent or nothing has changed since."""
+def back_up(path: Path, unless_within: timedelta | None = None) -> None:
+    """Copy the project. Given a span, not if the newest backup is that recent or nothing has changed since."""
     now, earlier = datetime.now(), backups_of(path)
     try:
-        if earlier and earlier[0].at <= now:
+        if unless_within is not None and earlier and earlier[0].at <= now:
             changed_at = datetime.fromtimestamp(path.stat().st_mtime)
             if changed_at < earlier[0].at - timedelta(seconds=2) or now - earlier[0].at < unless_within:
                 return  # FAT stamps files to two seconds

@@ -47,7 +47,7 @@ class Ledger:
 
     def current(self, history: History) -> list[Payload]:
         """What a key holds now: nothing, one version, or several that conflict."""
-        live = [tip for tip in _tips(history) if tip.payload[0] is not None]  # a removal never beats an edit
+        live = [tip for tip in tips(history) if tip.payload[0] is not None]  # a removal never beats an edit
         if len(live) > 1:
             live = [tip for tip in live if not self._was_corrected(tip, live, history)] or live
         return list({self._content(tip.payload): tip.payload for tip in live}.values())
@@ -66,7 +66,7 @@ class Ledger:
             if history and self._holds(history, payload):
                 continue
             written.append(key)
-            for parent in {tip.change for tip in _tips(history)} if history else (NO_PARENT,):
+            for parent in {tip.change for tip in tips(history)} if history else (NO_PARENT,):
                 rows.append((*key, change, parent, *payload))
         self._insert(db, rows)
         return written
@@ -78,16 +78,27 @@ class Ledger:
             target, source.execute(f"SELECT * FROM {self.table} WHERE change {AMONG}", [json.dumps(changes)])
         )
 
-    def before(self, change: int, histories: Mapping[Key, History]) -> dict[Key, Payload]:
-        """What each key held before `change`. A key that has since been changed again is left alone."""
-        earlier = {}
+    def undo(
+        self, db: sqlite3.Connection, change: int, undone: int, histories: Mapping[Key, History]
+    ) -> list[Key]:
+        """Write what each key held before `undone`, a conflict included. A key changed again since is left alone."""
+        rows, written = [], []
         for key, history in histories.items():
-            made = [revision for revision in history if revision.change == change]
-            if made and self._holds(history, made[0].payload):
-                ancestors = _ancestors(made[0], history) - {change}
-                held = self.current([revision for revision in history if revision.change in ancestors])
-                earlier[key] = held[0] if held else self.withdrawn
-        return earlier
+            made = [revision for revision in history if revision.change == undone]
+            if made and self._holds(history, *(revision.payload for revision in made)):
+                earlier = ancestors(made[0], history) - {undone}
+                held, *rivals = self.current([each for each in history if each.change in earlier]) or [
+                    self.withdrawn
+                ]
+                written.append(key)
+                rows += [(*key, change, parent, *held) for parent in {tip.change for tip in tips(history)}]
+                # Rows of one change differ by parent, and any ancestor serves as one.
+                rows += [
+                    (*key, change, parent, *rival)
+                    for parent, rival in zip(sorted(earlier), rivals, strict=False)
+                ]
+        self._insert(db, rows)
+        return written
 
     def _insert(self, db: sqlite3.Connection, rows: Iterable[tuple[Any, ...]]) -> None:
         marks = ",".join("?" * (len(self.key_columns) + 2 + len(self.withdrawn)))
@@ -96,30 +107,30 @@ class Ledger:
     def _content(self, payload: Payload) -> Payload:
         return payload[: len(self.content_columns)]
 
-    def _holds(self, history: History, payload: Payload) -> bool:
-        held = [self._content(version) for version in self.current(history)]
-        return held == ([] if payload[0] is None else [self._content(payload)])
+    def _holds(self, history: History, *versions: Payload) -> bool:
+        held = {self._content(version) for version in self.current(history)}
+        return held == {self._content(version) for version in versions if version[0] is not None}
 
     def _was_corrected(self, tip: Revision, rivals: History, history: History) -> bool:
         """Whether another copy arrived at this same content on its own, and then changed it."""
-        own, content = _ancestors(tip, history), self._content(tip.payload)
+        own, content = ancestors(tip, history), self._content(tip.payload)
         alike = {each.change for each in history if self._content(each.payload) == content} - own
         return any(
-            alike & _ancestors(rival, history) for rival in rivals if self._content(rival.payload) != content
+            alike & ancestors(rival, history) for rival in rivals if self._content(rival.payload) != content
         )
 
 
 def oldest_first(history: History) -> list[Revision]:
     unique = {revision.change: revision for revision in history}.values()
-    return sorted(unique, key=lambda revision: len(_ancestors(revision, history)))
+    return sorted(unique, key=lambda revision: len(ancestors(revision, history)))
 
 
-def _tips(history: History) -> History:
+def tips(history: History) -> History:
     replaced = {revision.parent for revision in history}
     return [revision for revision in history if revision.change not in replaced]
 
 
-def _ancestors(revision: Revision, history: History) -> set[int]:
+def ancestors(revision: Revision, history: History) -> set[int]:
     """The changes that a revision descends from, its own included."""
     found: set[int] = set()
     frontier = {revision.change}

@@ -24,6 +24,7 @@ from settlement_gui.storage.assembly import assemble
 from settlement_gui.storage.ledger import Key, oldest_first
 from settlement_gui.storage.readings import READINGS, Current
 from settlement_gui.storage.records import RECORDS
+from settlement_gui.storage.removals import contested_removals
 
 # Writes rows under the given change id, and returns the keys of the records and of the readings written.
 Writer = Callable[[sqlite3.Connection, int], tuple[list[Key], list[Key]]]
@@ -124,24 +125,11 @@ class Project:
         )
 
     def _commit(self, steps: Sequence[tuple[str, Writer]], author: str, progress: Progress) -> list[int]:
-        made, at = [], datetime.now().isoformat(" ", "seconds")
+        made = []
         with file.transaction(self.path, write=True) as db:
             for done, (label, write) in enumerate(steps):
                 progress(done / len(steps))
-                change = secrets.randbits(62) + 1
-                db.execute("SAVEPOINT step")
-                db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, NULL, NULL)", (change, at, author, label))
-                record_keys, reading_keys = write(db, change)
-                if reading_keys:
-                    span = min(reading_keys)[0], max(reading_keys)[0]
-                    db.execute(
-                        "UPDATE changes SET first_time = ?, last_time = ? WHERE id = ?", (*span, change)
-                    )
-                if record_keys or reading_keys:
-                    made.append(change)
-                else:
-                    db.execute("ROLLBACK TO step")
-                db.execute("RELEASE step")
+                made += _write_change(db, label, author, write)
             if not made:  # leave the file's bytes as they are
                 db.execute("ROLLBACK")
                 db.execute("BEGIN")
@@ -170,6 +158,8 @@ class Project:
                 f"INSERT INTO issued VALUES (?, ?, ?, ?) {_KEEP_LATER}",
                 theirs.execute("SELECT * FROM issued"),
             )
+            for removal in contested_removals(db) if news else ():
+                _write_change(db, _("Take back a removal"), "", partial(_write_undo, removal))
 
     def save_copy(self, target: Path) -> None:
         if target.exists() and target.samefile(self.path):
@@ -203,6 +193,21 @@ class Project:
             ]
 
 
+def _write_change(db: sqlite3.Connection, label: str, author: str, write: Writer) -> list[int]:
+    """The new change's id, or none if it changed nothing."""
+    change, at = secrets.randbits(62) + 1, datetime.now().isoformat(" ", "seconds")
+    db.execute("SAVEPOINT step")
+    db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, NULL, NULL)", (change, at, author, label))
+    record_keys, reading_keys = write(db, change)
+    if reading_keys:
+        span = min(reading_keys)[0], max(reading_keys)[0]
+        db.execute("UPDATE changes SET first_time = ?, last_time = ? WHERE id = ?", (*span, change))
+    if not record_keys and not reading_keys:
+        db.execute("ROLLBACK TO step")
+    db.execute("RELEASE step")
+    return [change] if record_keys or reading_keys else []
+
+
 def _write_edit(edit: Edit, db: sqlite3.Connection, change: int) -> tuple[list[Key], list[Key]]:
     removed_points = [record.id for record in edit.remove if isinstance(record, Point)]
     return records.write(db, change, edit.put, edit.remove), readings.write(
@@ -222,6 +227,6 @@ def _write_undo(undone: int, db: sqlite3.Connection, change: int) -> tuple[list[
         undone,
     )
     return (
-        RECORDS.append(db, change, RECORDS.before(undone, of_records), of_records),
-        READINGS.append(db, change, READINGS.before(undone, of_readings), of_readings),
+        RECORDS.undo(db, change, undone, of_records),
+        READINGS.undo(db, change, undone, of_readings),
     )

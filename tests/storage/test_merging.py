@@ -1,3 +1,4 @@
+import os
 import shutil
 from dataclasses import replace
 
@@ -10,8 +11,10 @@ from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.limits import ControlValue
 from settlement_gui.domain.works import LogEntry
+from settlement_gui.storage.backups import back_up, backups_of
 from settlement_gui.storage.project import Project
-from settlement_gui.workflows.editing import settled
+from settlement_gui.workflows.editing import removed, settled
+from settlement_gui.workflows.projects import merge
 from tests.sites import PIT, contents, day, moment, point, readings, site, stored
 
 P1 = point("P1")
@@ -66,7 +69,10 @@ def test_a_removed_point_comes_back_with_the_reading_that_the_other_copy_took(co
     copies[0].apply([Edit("Remove", remove=[PIT, P1])])
     enter(copies[1], {2: -31})
     result = merged(copies)
-    assert (result.key_of(P1.id), result.track(P1.id).value.tolist()) == (("A", Item.GROUND, "P1"), [-31])
+    assert (result.key_of(P1.id), result.track(P1.id).value.tolist()) == (
+        ("A", Item.GROUND, "P1"),
+        [-1, -2, -31],
+    )
 
 
 def test_a_conflict_keeps_both_values_and_the_alarms_of_both_until_it_is_settled(copies):
@@ -101,3 +107,39 @@ def test_an_unrelated_project_is_refused(copies, tmp_path):
     with pytest.raises(Refusal, match="different project"):
         copies[0].merge(stored(site({"P9": [-1]}), tmp_path / "other.pitproj"))
     assert copies[0].path.read_bytes() == before
+
+
+def test_a_removal_is_taken_back_whole_if_the_other_copy_edited_the_point(copies):
+    office, laptop = copies
+    office.apply([Edit("Own limit", [ControlValue(Item.GROUND, None, P1.id, total=10)])])
+    laptop.merge(office)
+    office.apply([removed(office.snapshot(), [PIT], [])])
+    laptop.apply([Edit("Place", [replace(P1, distance_m=5)])])
+    result = merged(copies)
+    assert (result.track(P1.id).value.tolist(), result.limit(P1.id, day(1)).total.below) == ([-1, -2], 10)
+
+
+def test_a_removal_that_the_other_copy_left_alone_stands(copies):
+    copies[0].apply([Edit("Remove", remove=[P1])])
+    copies[1].apply([Edit("Log", [LogEntry(PIT.id, day(1), excavation_depth_m=4)])])
+    assert merged(copies).points == {}
+
+
+def test_undoing_a_choice_brings_the_conflict_back(copies):
+    for project, value in zip(copies, (-29.5, -31), strict=True):
+        enter(project, {2: value})
+    office = copies[0]
+    for _round in range(2):
+        chosen = office.apply([settled(merged(copies).conflicts[0], 1)])
+        undone = office.revert(chosen, "Undo")
+        assert office.snapshot().conflicts[0].versions.value.tolist() == [-31, -29.5]
+    office.revert(undone, "Redo")
+    assert (office.snapshot().track(P1.id).value[-1], office.snapshot().conflicts) == (-29.5, [])
+
+
+def test_a_merge_is_backed_up_even_if_the_file_looks_old(copies):
+    office, laptop = copies
+    back_up(office.path)
+    os.utime(office.path, (0, 86400))
+    merge(office, laptop.path)
+    assert len(backups_of(office.path)) == 2
