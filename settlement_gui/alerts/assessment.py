@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 
-from settlement_gui.alerts.measured import Measured, structure_alerts
+from settlement_gui.alerts.breaches import Breaches
+from settlement_gui.alerts.measured import Measured
 from settlement_gui.alerts.predicted import Outlook, forecast_alerts
 from settlement_gui.alerts.quality import data_alerts
+from settlement_gui.alerts.uneven import judge_structures
 from settlement_gui.domain.alert import Alert, AlertKey, Kind, Level, Rule, State
 from settlement_gui.domain.edit import ReadingConflict
 from settlement_gui.domain.forecast import SiteForecast
@@ -25,6 +27,7 @@ class Assessment:
     site: Snapshot
     day: date | None  # that of the last reading, or the day replayed
     measured: dict[int, Measured] = field(default_factory=dict)
+    breaches: dict[AlertKey, Breaches] = field(default_factory=dict)
     alerts: Sequence[Alert] = ()  # most urgent first
     standings: dict[int, Standing] = field(default_factory=dict)  # most urgent first
     forecast: SiteForecast | None = None
@@ -37,17 +40,15 @@ class Assessment:
 
 def assess(site: Snapshot, day: date | None) -> Assessment:
     """From the readings alone."""
-    replaced = {each.replaces for each in site.corrections}
     measured = {
-        point.id: Measured.of(site, point) for point in site.points.values() if point.id not in replaced
+        point.id: Measured.of(site, point) for point in site.points.values() if point.id not in site.replaced
     }
-    found = [alert for each in measured.values() for alert in each.holding()]
-    found += [
-        *structure_alerts(site),
-        *data_alerts(site, list(measured.values())),
-        *_under_rival_values(site),
-    ]
-    return _summed_up(Assessment(site, day, measured), found, {})
+    found, breaches = judge_structures(site)
+    for each in measured.values():
+        found += each.holding()
+        breaches.update(each.breaches())
+    found += [*data_alerts(site, list(measured.values())), *_under_rival_values(site)]
+    return _summed_up(Assessment(site, day, measured, breaches), found, {})
 
 
 def with_forecast(assessment: Assessment, forecast: SiteForecast) -> Assessment:
@@ -129,8 +130,8 @@ def _standing(measured: Measured, alerts: Sequence[Alert]) -> Standing:
             verdicts.append((State.UNKNOWN, alert.reason))
     if (status := measured.site.last_status(point_id)) is not Status.OK:
         verdicts.append((State.UNKNOWN, _("No current reading: {status}.").format(status=status.label)))
-    if not measured.limit.is_set:
-        verdicts.append((State.UNKNOWN, _("No control value is set.")))
+    if not measured.limit.total.is_set:
+        verdicts.append((State.UNKNOWN, _("No control value is set for the total.")))
     state, reason = min(verdicts, key=lambda each: each[0].rank, default=(State.NORMAL, ""))
     rate = float(measured.rate_per_day[-1])
     return Standing(

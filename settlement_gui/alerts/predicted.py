@@ -40,7 +40,8 @@ class Outlook:
             return None
         time, value = site.track(point_id)
         last_mm = value[time.searchsorted(np.datetime64(origin + timedelta(1))) - 1]
-        return cls(forecast, limit, np.ones(days) if now.share(last_mm) >= 1 else forecast.chance_past(limit))
+        is_past = now.share(last_mm) >= 1 and np.min(limit.share(last_mm)) >= 1
+        return cls(forecast, limit, np.ones(days) if is_past else forecast.chance_past(limit))
 
     def first_day(self, is_so: Any) -> date | None:
         return self.forecast.origin + timedelta(int(is_so.argmax()) + 1) if is_so.any() else None

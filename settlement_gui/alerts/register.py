@@ -9,6 +9,7 @@ from settlement_gui.alerts.assessment import Assessment, urgency
 from settlement_gui.domain.alert import Action, Alert, AlertEvent, AlertKey, Kind, Level, OpenAlert, Rule
 
 WORSE_BY_SHARE = 0.1  # a red alarm is raised again each time it grows by this much of its limit
+_RATES = (Rule.RATE, Rule.SUSTAINED_RATE)
 _TURNS = (Action.RAISED, Action.CLOSED, Action.ENDED)
 
 
@@ -31,29 +32,20 @@ def histories(events: Iterable[AlertEvent]) -> dict[AlertKey, list[AlertEvent]]:
 
 def reconcile(assessment: Assessment, now: datetime) -> Register:
     past, holding = histories(assessment.site.alert_events), {alert.key: alert for alert in assessment.alerts}
-    breaches = {}
-    for point_id, measured in assessment.measured.items():
-        for rule in measured.shares:
-            key = AlertKey(point_id, Kind.MEASURED, rule)
-            seen = max(
-                (
-                    each.reading_time
-                    for each in past.get(key, ())
-                    if each.level is Level.RED and each.action in _TURNS
-                ),
-                default=None,
-            )
-            if breach := measured.breach_since(rule, seen):
-                breaches[key] = breach
     opened, news = [], []
-    for key in {**holding, **breaches, **past}:
-        events, alert = past.get(key, []), holding.get(key)
-        turn = next((event for event in reversed(events) if event.action in _TURNS), None)
-        # A breach that came and went between two looks is raised all the same.
-        worst = alert if alert and alert.level is Level.RED else breaches.get(key, alert)
+    for key in {**holding, **assessment.breaches, **past}:
+        events, alert, breaches = past.get(key, []), holding.get(key), assessment.breaches.get(key)
+        turns = [event for event in events if event.action in _TURNS]
+        turn, peaks = turns[-1] if turns else None, breaches.peaks if breaches else ()
+        unseen, is_separate = breaches.unseen(list(filter(_is_alarm, turns))) if breaches else (None, False)
+        # A breach that came and went between two looks, or whose report came late, is raised all the same.
+        worst = alert if alert and alert.level is Level.RED else unseen or alert
+        is_fresh = is_separate and (key.rule in _RATES or not turn or turn.action is not Action.RAISED)
+        if is_fresh and unseen and worst and unseen.share > worst.share:
+            worst = unseen
         is_judged = key.kind is not Kind.FORECAST or assessment.forecast is not None
-        if worst and _is_news(worst, turn):
-            turn = event_for(worst, Action.RAISED, events, now, worst.reason)
+        if worst and (is_fresh or _is_news(worst, turn)):
+            turn = event_for(worst, Action.RAISED, events, now, peaks, worst.reason)
             news.append(turn)
             events = [*events, turn]
         elif (
@@ -64,13 +56,15 @@ def reconcile(assessment: Assessment, now: datetime) -> Register:
             and not (turn.action is Action.RAISED and _is_alarm(turn))
         ):
             last_time = datetime.combine(assessment.day or now.date(), time())
-            turn = event_for(replace(_as_raised(turn), time=last_time), Action.ENDED, events, now)
+            turn = event_for(replace(_as_raised(turn), time=last_time), Action.ENDED, events, now, peaks)
             news.append(turn)
         if turn and turn.action is Action.RAISED and (alert or _is_alarm(turn) or not is_judged):
             has_eased = _is_alarm(turn) and not (alert and alert.level is Level.RED)
             shown = _as_raised(turn) if has_eased or not alert else alert
             opened.append(
-                OpenAlert(shown, has_eased, tuple(event for event in events if event.step >= turn.step))
+                OpenAlert(
+                    shown, has_eased, tuple(event for event in events if event.step >= turn.step), peaks
+                )
             )
     return Register(
         sorted(opened, key=lambda each: (urgency(each.alert)[:2], each.has_eased, -each.alert.share)), news
@@ -82,6 +76,7 @@ def event_for(
     action: Action,
     earlier: Sequence[AlertEvent],
     now: datetime,
+    peaks: tuple[datetime, ...],
     text: str = "",
     author: str = "",
 ) -> AlertEvent:
@@ -96,6 +91,7 @@ def event_for(
         now.replace(microsecond=0),
         text,
         author,
+        peaks,
     )
 
 
@@ -117,6 +113,6 @@ def _is_news(alert: Alert, turn: AlertEvent | None) -> bool:
     # Closing covers the alert as it stood. Closing a blunder must not silence the true value that follows it.
     has_changed = abs(growth) >= WORSE_BY_SHARE or (_is_alarm(turn) and alert.level is not Level.RED)
     is_passing = alert.key.rule in (Rule.SPIKE, Rule.LOOP_SHIFT) or (
-        _is_alarm(turn) and alert.key.rule in (Rule.RATE, Rule.SUSTAINED_RATE)
+        _is_alarm(turn) and alert.key.rule in _RATES
     )
     return has_changed or (is_passing and alert.time > turn.reading_time)

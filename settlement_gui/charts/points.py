@@ -31,14 +31,13 @@ def history_chart(
     excluded = readings[(readings.status == Status.EXCLUDED) & (point.item is not Item.WATER_LEVEL)]
     last_day = day_of(forecast.days[-1]) if forecast else site.last_day
     marks: list[Mark] = [*works_spans(site, point.pit_id, last_day)] if len(time) and last_day else []
-    marks += _limit_lines(
-        site.limit(point.id, site.today).total,
-        np.concatenate([total, forecast.value if forecast else []]),
-        point.item,
-        sign,
-        point.item.limit_unit,
-        site.settings.yellow_share,
+    values, unit = np.concatenate([total, forecast.value if forecast else []]), point.item.limit_unit
+    now, then = (
+        site.limit(point.id, day).total for day in (site.today, max(last_day or site.today, site.today))
     )
+    marks += _limit_lines(now, values, point.item, sign, unit, site.settings.yellow_share)
+    if then != now:  # it changes within the forecast
+        marks += _limit_lines(then, values, point.item, sign, unit, None)
     if forecast:
         marks += forecast_marks(site, point, forecast, _("Forecast"))
     marks.append(Curve(_("Readings"), time, sign * total, Role.READING))

@@ -58,7 +58,7 @@ def run_export(given: Namespace) -> None:
 
 
 def run_limits(given: Namespace) -> None:
-    from settlement_gui.workflows.limits import scope_named
+    from settlement_gui.workflows.limits import overridden_note, scope_named
 
     project, item = Project(given.project), Item(given.item)
     site, amounts = project.excerpt(), {name: getattr(given, name) for name in AMOUNTS}
@@ -67,6 +67,8 @@ def run_limits(given: Namespace) -> None:
     scope = scope_named(site, item, given.pit, given.point)
     value = ControlValue(item, *scope, given.start, **amounts, source=given.source, author=login_name())
     project.apply([Edit(_("Set control values"), [site.amended(value)])], login_name())
+    if note := overridden_note(site, value):
+        warn(note)
     if given.depth_percent and (
         unknown := [pit.name for pit in site.pits.values() if not pit.depth_m and scope[0] in (None, pit.id)]
     ):

@@ -74,6 +74,7 @@ class AlertEvent:
     at: datetime
     text: str = ""  # the reason, or the engineer's note
     author: str = ""
+    peaks: tuple[datetime, ...] = ()  # when each breach of this rule that had been seen was at its worst
 
 
 class State(Choice):
@@ -92,6 +93,7 @@ class OpenAlert:
     alert: Alert
     has_eased: bool  # an alarm that no longer holds, and waits for someone to close it
     events: tuple[AlertEvent, ...]  # since it was last raised
+    peaks: tuple[datetime, ...] = ()  # of every breach of this rule so far
 
     @property
     def is_acknowledged(self) -> bool:

@@ -62,31 +62,38 @@ class Bounds(NamedTuple):
 
 @dataclass(frozen=True)
 class Limit:
-    """The control values in force for one point on one day."""
+    """The control values in force for one point on one day. Infinity means no limit."""
 
     total: Bounds
     rate_per_day: Bounds
-    differential_mm: float | None = None
-    tilt_mm_per_m: float | None = None
+    differential_mm: float = np.inf
+    tilt_mm_per_m: float = np.inf
 
-    @property
-    def is_set(self) -> bool:
-        return self.total.is_set or self.rate_per_day.is_set
+
+_Scoped = tuple[tuple[bool, bool], float]  # how narrow a scope is, and its amount
 
 
 def limit_in_force(applicable: Iterable[ControlValue], day: date, depth_m: float | None) -> Limit:
     """Each amount comes from the narrowest scope that sets it, then the latest start, then the strictest."""
     started = [value for value in applicable if (value.start or date.min) <= day]
 
-    def amount(name: str) -> float | None:
-        ranked = [
-            (value.point_id is not None, value.pit_id is not None, value.start or date.min, -given)
-            for value in started
-            if (given := getattr(value, name)) is not None
-        ]
-        return -max(ranked)[-1] if ranked else None
+    def ranked(name: str) -> _Scoped:
+        narrowness, _start, least = max(
+            (
+                ((value.point_id is not None, value.pit_id is not None), value.start or date.min, -given)
+                for value in started
+                if (given := getattr(value, name)) is not None
+            ),
+            default=((False, False), date.min, -np.inf),
+        )
+        return narrowness, -least
 
-    total, rate, heave_total, heave_rate, depth_percent, differential, tilt = map(amount, AMOUNTS)
-    total = min(total or np.inf, depth_percent * depth_m * 10 if depth_percent and depth_m else np.inf)
-    rate = rate or np.inf
-    return Limit(Bounds(total, heave_total or total), Bounds(rate, heave_rate or rate), differential, tilt)
+    def bounds(both_ways: _Scoped, heave: _Scoped) -> Bounds:
+        """A wider scope's value for heave never loosens a narrower scope's limit."""
+        is_overruled = heave[1] == np.inf or both_ways[0] > heave[0]
+        return Bounds(both_ways[1], min(both_ways[1], heave[1]) if is_overruled else heave[1])
+
+    total, rate, heave_total, heave_rate, depth_percent, differential, tilt = map(ranked, AMOUNTS)
+    if depth_m and depth_percent[1] * depth_m * 10 < total[1]:
+        total = depth_percent[0], depth_percent[1] * depth_m * 10
+    return Limit(bounds(total, heave_total), bounds(rate, heave_rate), differential[1], tilt[1])

@@ -76,10 +76,20 @@ class Snapshot:
                 groups[point.pit_id, point.structure].append(point)
         return dict(groups)
 
+    @cached_property
+    def replaced(self) -> set[int]:
+        """Lost points whose successors have been read."""
+        return {each.replaces for each in self.corrections if each.replaces and self.last_read(each.point_id)}
+
     # Readings
 
     def readings_of(self, point_id: int) -> Readings:
         return self.readings[_rows_of(self.readings.point_id, point_id)]
+
+    def series(self, key: ReadingKey) -> Readings:
+        """The readings of that point and depth, at every time."""
+        own = self.readings_of(key.point_id)
+        return own if key.depth_m is None else own[own.depth_m == key.depth_m]
 
     def offsets(self, readings: Readings) -> Floats:
         """What corrections add to each of these readings."""
@@ -103,11 +113,9 @@ class Snapshot:
         """
         track = self.track(point_id)
         if self.points[point_id].item is Item.WATER_LEVEL:
-            own = self.readings_of(point_id)
-            initial_m = own.initial_level_m[own.status == Status.OK][:1]
-            return Track(
-                track.time, (track.value - np.where(np.isnan(initial_m), track.value[:1], initial_m)) * 1000
-            )
+            initial_m = self.readings_of(point_id).initial_level_m
+            datum_m = np.append(initial_m[~np.isnan(initial_m)], track.value)[:1]
+            return Track(track.time, (track.value - datum_m) * 1000)
         return track
 
     def rates_per_day(self, point_id: int) -> Floats:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from settlement_gui.domain.forecast import LONGEST_HORIZON_DAYS, Forecast, SiteForecast
 from settlement_gui.domain.jobs import Progress, Refusal, part_of, quietly
 from settlement_gui.domain.language import _
-from settlement_gui.domain.readings import Floats
+from settlement_gui.domain.readings import Floats, end_of
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.prediction import bpnn
 from settlement_gui.prediction.bands import Banded
@@ -185,7 +185,11 @@ class _Run:
             is_read.sum(axis=1).tolist(),
             is_read[:, -LONGEST_SILENCE_DAYS - 1 :].sum(axis=1).tolist(),
         )
-        replaced = {each.replaces for each in self.site.corrections if each.start.date() <= origin}
+        replaced = {
+            each.replaces
+            for each in self.site.corrections
+            if each.replaces and self.site.track(each.point_id).time.searchsorted(end_of(origin), "right")
+        }
         points, skipped = {}, {}
         for row, point in enumerate(self.panel.points):
             if point.id in replaced:

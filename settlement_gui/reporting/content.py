@@ -4,9 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from typing import NamedTuple
+
+import numpy as np
 
 from settlement_gui.charts.points import history_chart, overlay_chart, rate_chart
-from settlement_gui.domain.alert import Kind, OpenAlert, State
+from settlement_gui.domain.alert import Action, Kind, Level, OpenAlert, Rule, State
 from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import N_, _, short_date
@@ -63,6 +66,7 @@ def report(situation: Situation) -> Document:
     ]
     summary += [
         _alert_table(situation) if situation.alerts else Passage(_("Open alerts"), _("None.")),
+        *_closed_alarms(situation),
         _signatures(),
     ]
     parts = [
@@ -190,41 +194,55 @@ def _head(situation: Situation) -> Facts:
     return Facts([*facts, *((_(label), str(stored.get(name, ""))) for name, label in HEAD_FIELDS.items())])
 
 
+class _Extreme(NamedTuple):
+    share: float
+    size: float
+    point_id: int
+    value: float
+    limit: float | None
+
+
+def _extremes(situation: Situation, point: Point) -> Iterator[tuple[Rule, _Extreme]]:
+    """The point's worst total and rate in the period. A point that was not read in it counts by its last total."""
+    site, (time, totals) = situation.site, situation.site.movement(point.id)
+    start, limit = (
+        int(time.searchsorted(np.datetime64(situation.first))),
+        site.limit(point.id, situation.last),
+    )
+    for rule, values, bounds in (
+        (Rule.TOTAL, totals[min(start, len(time) - 1) :], limit.total),
+        (Rule.RATE, site.rates_per_day(point.id)[start:], limit.rate_per_day),
+    ):
+        if len(values := values[~np.isnan(values)]):
+            share, size, value = max(
+                zip(bounds.share(values).tolist(), np.abs(values).tolist(), values.tolist(), strict=True)
+            )
+            yield (
+                rule,
+                _Extreme(share, size, point.id, value, bounds.facing(value) if bounds.is_set else None),
+            )
+
+
 def _worst_points(situation: Situation) -> Table:
     site, rows = situation.site, list[list[Value]]()
     for item, points in situation.by_item.items():
-        read = [
-            each for point in points if (each := situation.standings.get(point.id)) and each.total is not None
+        found = [
+            each
+            for point in points
+            if point.id in situation.standings
+            for each in _extremes(situation, point)
         ]
-        if read:
-            sign = site.shown_sign(item)
-            most = max(read, key=lambda each: (each.share or 0, abs(each.total or 0)))
-            current = [
-                each
-                for each in read
-                if each.time and each.time.date() >= situation.first and each.rate_per_day is not None
-            ]
-            fastest = max(current, key=lambda each: abs(each.rate_per_day or 0), default=None)
-            limit = site.limit(most.point_id, situation.last).total
-            rows.append(
-                [
-                    f"{item.label} ({item.limit_unit})",
-                    _name(site, most.point_id),
-                    sign * (most.total or 0),
-                    limit.facing(most.total or 0) if limit.is_set else None,
-                ]
-            )
-            rate_limit = fastest and site.limit(fastest.point_id, situation.last).rate_per_day
-            rate = (fastest and fastest.rate_per_day) or 0
-            rows[-1] += (
-                [
-                    _name(site, fastest.point_id),
-                    sign * rate,
-                    rate_limit.facing(rate) if rate_limit and rate_limit.is_set else None,
-                ]
-                if fastest
-                else [None] * 3
-            )
+        if found:
+            rows.append([f"{item.label} ({item.limit_unit})"])
+            for rule in (Rule.TOTAL, Rule.RATE):
+                worst = max(
+                    (extreme for of, extreme in found if of == rule), default=None, key=lambda each: each[:2]
+                )
+                rows[-1] += (
+                    [_name(site, worst.point_id), site.shown_sign(item) * worst.value, worst.limit]
+                    if worst
+                    else [None] * 3
+                )
     return Table(
         _("Worst points"),
         [
@@ -264,6 +282,23 @@ def _alert_table(situation: Situation) -> Table:
     return Table(_("Open alerts"), [_("Point"), _("Kind"), _("Level"), _("Reason")], rows)
 
 
+def _closed_alarms(situation: Situation) -> Iterator[Table]:
+    """Breaches in the period that someone has since dealt with."""
+    rows, raised = {}, {}
+    for event in sorted(situation.site.alert_events, key=lambda each: each.step):
+        if event.action is Action.RAISED and event.key.kind is Kind.MEASURED and event.level is Level.RED:
+            raised[event.key] = event
+        elif event.action is Action.CLOSED:
+            alarm = raised.pop(event.key, None)
+            if alarm and event.reading_time.date() >= situation.first:
+                name = _name(situation.site, event.key.point_id)
+                rows[alarm] = name, event.key.rule.label, event.author, f"{alarm.text} {event.text}"
+    if rows:
+        yield Table(
+            _("Alarms closed"), [_("Point"), _("Rule"), _("By"), _("Reason or note")], list(rows.values())
+        )
+
+
 def _trend(situation: Situation) -> str:
     site, moves = situation.site, {}
     for point_id, forecast in situation.forecasts.items():
@@ -301,6 +336,9 @@ def _trend(situation: Situation) -> str:
         if crossing
         else _("No further point is forecast to reach its control value.")
     )
+    if unlimited := sum(situation.standings[each].share is None for each in moves):
+        unjudged = _("Points with no control value for the total, which cannot be judged: {count}.")
+        lines[-1:] = [*lines[-1:] * (unlimited < len(moves)), unjudged.format(count=unlimited)]
     return " ".join([*lines, *situation.forecast_notes])
 
 

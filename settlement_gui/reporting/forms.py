@@ -84,7 +84,11 @@ def _rows(
         float(site.track(point.id).value[0] - track.value[0] / 1000) if is_water and len(track.time) else 0.0
     )
     totals, levels = ((own.value - datum) * 1000, own.value) if is_water else (own.value, own.level_m)
-    for row in range(start if first == last else own.time.searchsorted(own.time[stop - 1]), stop):
+    shown = range(start, stop)
+    if first != last:  # the last survey that gave a value
+        when = [own.time[stop - 1], *own.time[start:stop][is_usable[start:stop]][-1:]][-1]
+        shown = range(own.time.searchsorted(when), own.time.searchsorted(when, "right"))
+    for row in shown:
         is_same_series = (
             is_usable if np.isnan(own.depth_m[row]) else is_usable & (own.depth_m == own.depth_m[row])
         )

@@ -1,6 +1,7 @@
 """`settlement-gui`: checks for a display, sets the application up, and opens the window."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -43,6 +44,8 @@ def main(words: Sequence[str] | None = None) -> int:
     if given.self_test:
         from settlement_gui.ui.self_test import run_self_test
 
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
         return run_self_test(given.self_test, given.language)
     from settlement_gui.ui.shell import Shell
 

@@ -54,8 +54,8 @@ class ProjectFiles:
         self._session.open(lambda: Project(path))
 
     def demo(self) -> None:
-        self._session.close_project()
-        self._session.open(lambda: demo_project(self._session.preferences.folder / "demo"))
+        if self._session.close_project():
+            self._session.open(lambda: demo_project(self._session.preferences.folder / "demo"))
 
     def save_copy(self) -> None:
         session = self._session

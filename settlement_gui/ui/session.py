@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -45,9 +45,9 @@ class Session(QObject):
     informed = Signal(str)
     alarmed = Signal(object)  # the events of new red alerts
 
-    def __init__(self, preferences: Preferences, parent: QObject) -> None:
+    def __init__(self, preferences: Preferences, parent: QObject, finish_typing: Callable[[], bool]) -> None:
         super().__init__(parent)
-        self.preferences = preferences
+        self.preferences, self.finish_typing = preferences, finish_typing
         # Project files are used from one lane only. Forecasts and studies never hold an edit up.
         self._lanes = self._store, self._forecaster, self._errands = (
             Lane(self),
@@ -99,7 +99,8 @@ class Session(QObject):
             return project, project.snapshot()
 
         def show(loaded: tuple[Project, Snapshot]) -> None:
-            self.close_project()
+            if not self.close_project():
+                return
             self._reset(loaded[0])
             self.preferences.remember(loaded[0].path)
             self._poller.start()
@@ -110,17 +111,22 @@ class Session(QObject):
 
         self._store.start(Job(_("Opening"), show, self.failed.emit, can_cancel=False), load)
 
-    def close_project(self) -> None:
+    def close_project(self) -> bool:
+        """False if it stays open, because a cell that was being typed in raised a question."""
+        if not self.finish_typing():
+            return False
         self._poller.stop()
         for lane in self._lanes:
             lane.cancel_all()
         if project := self.project:
             self._store.start(
-                Job("", _ignore, _ignore, can_cancel=False), lambda _progress: back_up(project.path)
+                Job("", _ignore, _ignore, can_cancel=False),
+                lambda _progress: back_up(project.path, timedelta()),
             )
             self._reset(None)
             self.opened.emit()
             self.changed.emit()
+        return True
 
     def shut_down(self) -> None:
         self.close_project()
@@ -320,9 +326,8 @@ class Session(QObject):
             self.use_project(store, keep_up)
 
     def select(self, point_ids: Sequence[int]) -> None:
-        self._has_picked = True
-        if point_ids and list(point_ids) != self.selected:
-            self.selected = list(point_ids)
+        if point_ids and (list(point_ids) != self.selected or not self._has_picked):
+            self.selected, self._has_picked = list(point_ids), True
             self.selection_changed.emit()
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import TracebackType
 
 from PySide6.QtCore import QLibraryInfo, QLocale, QTimer, QTranslator
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from settlement_gui.domain.language import use_language
 from settlement_gui.ui.attention import LOG_NAME
@@ -56,7 +56,13 @@ class Shell:
         self._collector.timeout.connect(self._collect)
         self._collector.start()
         self._collections = 0
-        self._open_window(language or self.preferences.language)
+        try:
+            self._open_window(language or self.preferences.language)
+        except Exception as error:  # a program started from a shortcut has no terminal to say so in
+            logging.exception("The window could not be opened")
+            if sys.stderr is None:
+                QMessageBox.critical(None, "Settlement", f"{error}\n\n{log.baseFilename}")
+            raise
         sys.excepthook = self._report
         gc.freeze()
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
-from PySide6.QtWidgets import QLineEdit, QMainWindow, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QStackedWidget, QTabWidget, QWidget
 
 from settlement_gui.domain.language import _
 from settlement_gui.storage.file import SUFFIX
@@ -26,6 +26,7 @@ from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.alerts_panel import AlertsPanel
 from settlement_gui.ui.widgets.as_of import AsOf
 from settlement_gui.ui.widgets.basics import column, panel, split
+from settlement_gui.ui.widgets.grids import Grid
 from settlement_gui.ui.widgets.site_tree import SiteTree
 from settlement_gui.ui.widgets.status import Status
 
@@ -39,7 +40,7 @@ class Window(QMainWindow):
     def __init__(self, preferences: Preferences) -> None:
         super().__init__(acceptDrops=True)
         self.setWindowIcon(theme.application_icon())
-        session = self.session = Session(preferences, self)
+        session = self.session = Session(preferences, self, self._finish_typing)
         self.files, self.importer = ProjectFiles(self, session), Importer(self, session)
         self.attention = Attention(self, session, self.importer, self.show_page)
         self.tree, self.alerts, self.as_of, self.status = (
@@ -145,8 +146,17 @@ class Window(QMainWindow):
             0
         ].suffix.lower() == SUFFIX else self.importer.take(paths)
 
+    def _finish_typing(self) -> bool:
+        """Stores any cell that is being typed in. False if that raised a question."""
+        asked = QApplication.activeModalWidget()
+        for grid in self.findChildren(Grid):
+            grid.finish_typing()
+        return QApplication.activeModalWidget() is asked
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.tabs.setFocus()  # commits a cell that is still being typed in
+        if not self._finish_typing():
+            event.ignore()
+            return
         self.session.preferences.set("geometry", self.saveGeometry())
         if self._side.count() == 1:
             self.session.preferences.set("columns", self._columns.saveState())

@@ -60,7 +60,10 @@ def acted(site: Snapshot, alerts: Sequence[OpenAlert], action: Action, author: s
         )
         last_read = site.track(each.alert.key.point_id).time[-1:].tolist()
         seen = replace(each.alert, time=max([each.alert.time, *last_read]))
-        events += [*each.events, event_for(seen, action, earlier, now, text.strip(), author.strip())]
+        events += [
+            *each.events,
+            event_for(seen, action, earlier, now, each.peaks, text.strip(), author.strip()),
+        ]
     return Edit(action.label, events)
 
 

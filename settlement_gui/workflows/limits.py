@@ -1,5 +1,6 @@
 """Setting control values, and the standard's suggestions for them."""
 
+import math
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from importlib.resources import files
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
-from settlement_gui.domain.limits import ControlValue
+from settlement_gui.domain.limits import AMOUNTS, ControlValue
 from settlement_gui.domain.snapshot import Snapshot
 
 
@@ -54,6 +55,24 @@ def presets(grade: int) -> dict[Item, Preset]:
 def items_without_limits(site: Snapshot) -> list[Item]:
     unlimited = {point.item for point in site.points.values()} - {value.item for value in site.control_values}
     return sorted(unlimited, key=lambda item: item.rank)
+
+
+def overridden_note(site: Snapshot, value: ControlValue) -> str:
+    """Names the narrower scopes whose own, looser values keep this one from applying."""
+    names = []
+    for each in site.control_values:
+        pit_id = site.points[each.point_id].pit_id if each.point_id else each.pit_id
+        is_within = each.point_id and value.pit_id == pit_id if value.pit_id else pit_id
+        is_looser = any((getattr(each, name) or 0) > (getattr(value, name) or math.inf) for name in AMOUNTS)
+        if each.item is value.item and pit_id and is_within and is_looser and not value.point_id:
+            names.append(site.points[each.point_id].name if each.point_id else site.pits[pit_id].name)
+    names = list(dict.fromkeys(names))
+    message = _("These keep looser control values of their own, which come first ({count}): {names}")
+    return (
+        message.format(count=len(names), names=", ".join(names[:12]) + " …" * (len(names) > 12))
+        if names
+        else ""
+    )
 
 
 def scope_named(

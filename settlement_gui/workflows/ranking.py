@@ -1,6 +1,7 @@
 """The points in order of urgency, now and at the end of the forecast."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from settlement_gui.alerts.measured import level_of
 from settlement_gui.domain.alert import Level, State
@@ -19,13 +20,16 @@ _AHEAD = {
 
 
 def state_ahead(site: Snapshot, standing: Standing) -> State:
-    """By the forecast value alone. A point with no forecast cannot be assessed then."""
-    limit = site.limit(standing.point_id, site.today).total
+    """By the forecast value, against the limit then. What cannot be assessed now is never normal then."""
+    limit = site.limit(standing.point_id, site.today + timedelta(site.settings.horizon_days)).total
     if (standing.share or 0) >= 1:
         return State.ALARM
+    if standing.crossing or standing.state is State.FORECAST:
+        return State.FORECAST
     if standing.ahead_mm is None or not limit.is_set:
         return State.UNKNOWN
-    return _AHEAD[level_of(float(limit.share(standing.ahead_mm)), site.settings)]
+    ahead = _AHEAD[level_of(float(limit.share(standing.ahead_mm)), site.settings)]
+    return State.UNKNOWN if ahead is State.NORMAL and standing.state is State.UNKNOWN else ahead
 
 
 def ranking_table(site: Snapshot, standings: Sequence[Standing]) -> Table:

@@ -1,7 +1,6 @@
 """The site workbook, blank or filled, as tables that `import` reads back."""
 
 import math
-from datetime import date
 
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _
@@ -27,7 +26,7 @@ def site_tables(site: Snapshot) -> list[Table]:
     ]
     points = []
     for point in site.points.values():
-        limit = site.limit(point.id, date.min)
+        limit = site.limit(point.id, site.today)
         given: dict[str, Value] = {"pit": site.pits[point.pit_id].name, "point": point.name}
         for name, bounds in (("total_limit", limit.total), ("rate_limit_per_day", limit.rate_per_day)):
             given[name] = bounds.below if math.isfinite(bounds.below) else None

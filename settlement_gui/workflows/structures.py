@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from settlement_gui.alerts.measured import last_survey, structure_limit, unevenness
+from settlement_gui.alerts.uneven import Surveys, structure_limit
 from settlement_gui.charts.chart import Chart, Curve
 from settlement_gui.charts.outcome import Outcome
 from settlement_gui.domain.alert import Rule
@@ -64,22 +64,18 @@ def structure_table(site: Snapshot, structure: Structure, forecasts: Mapping[int
                 limit if limit < np.inf else None,
             ]
         )
-    now, then = unevenness(last_survey(site, points)[1]), unevenness(ahead)
+    now = Surveys.of(site, points)
+    then = Surveys(list(ahead), np.zeros(1, "datetime64[s]"), np.reshape(list(ahead.values()), (-1, 1)))
     for rule, label in (
         (Rule.DIFFERENTIAL, _("Differential settlement (mm)")),
         (Rule.TILT, _("Tilt (mm/m)")),
     ):
-        if rule in now:
-            amount, lower, higher = now[rule]
-            own_limit = structure_limit(site, rule, lower) if structure.is_named else None
+        if worst_pair := now.worst(rule):
+            amount, lower, higher = worst_pair
+            limit, later = structure_limit(site, rule, lower, site.today), then.worst(rule)
+            shown_limit = limit if structure.is_named and limit < np.inf else None
             rows.append(
-                [
-                    label,
-                    f"{lower.name} – {higher.name}",
-                    amount,
-                    then[rule].amount if rule in then else None,
-                    own_limit,
-                ]
+                [label, f"{lower.name} – {higher.name}", amount, later.amount if later else None, shown_limit]
             )
         elif len(points) > 1 and rule is Rule.TILT:
             rows.append([label, _("Needs the points' positions"), None, None, None])

@@ -1,5 +1,6 @@
 from datetime import datetime
 
+import numpy as np
 import pytest
 
 from settlement_gui.alerts.assessment import assess
@@ -76,3 +77,36 @@ def test_a_breach_that_came_and_went_within_one_import_is_raised(tmp_path):
     engineer.does(Action.CLOSED)
     assert engineer.reads(-6.2) == []
     assert engineer.reads(-9.3, -9.4) == [("red", True, False)]
+
+
+def test_a_breach_in_a_late_report_is_raised_after_a_later_one_was_closed(tmp_path):
+    engineer = Engineer(tmp_path / "p", rate=3)
+    engineer.days = 4
+    engineer.reads(-10, -15, -15.1)
+    engineer.does(Action.CLOSED)
+    assert engineer.reads(-15.2) == engineer.reads(-15.3) == []
+    engineer.days = 0
+    assert engineer.reads(-9.8) == [("red", True, False)]
+    assert engineer.open[0].alert.reason.startswith("9.8 mm a day")
+    engineer.does(Action.CLOSED)
+    assert engineer.reads() == []
+
+
+def test_a_second_rate_breach_is_news_though_the_first_is_still_open(tmp_path):
+    engineer = Engineer(tmp_path / "p", rate=3)
+    engineer.reads(-5)
+    engineer.does(Action.ACKNOWLEDGED)
+    assert engineer.reads(-5.1, -5.2) == [("red", True, True)]
+    assert (engineer.reads(-9.2), engineer.raised) == ([("red", False, False)], 1)
+    assert (engineer.reads(-13.3), engineer.raised) == ([("red", False, False)], 0)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_looking_again_raises_nothing_and_closing_clears_every_eased_alarm(tmp_path, seed):
+    engineer, rng = Engineer(tmp_path / "p", total=12, rate=3), np.random.default_rng(seed)
+    for batch in np.array_split(-np.abs(rng.normal(0.3, 2.5, 24).cumsum()).round(2), 9):
+        engineer.reads(*batch)
+        assert (engineer.reads() == engineer.reads(), engineer.raised) == (True, 0)
+        if rng.random() < 0.5:
+            engineer.does(Action.CLOSED)
+            assert not any(has_eased for _level, has_eased, _acknowledged in engineer.reads())

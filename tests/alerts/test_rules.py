@@ -5,6 +5,7 @@ import pytest
 
 from settlement_gui.alerts.assessment import assess, with_forecast
 from settlement_gui.alerts.quality import stage_interval_days
+from settlement_gui.alerts.register import reconcile
 from settlement_gui.domain.alert import Kind, State
 from settlement_gui.domain.forecast import Forecast, SiteForecast
 from settlement_gui.domain.items import Item
@@ -190,3 +191,42 @@ def test_measured_alerts_go_on_when_forecasting_fails(monkeypatch):
     assert [(each.alerts[0].level, "Forecasting failed" in each.failure) for each in found] == [
         ("red", True)
     ] * 2
+
+
+def test_raising_a_limit_from_tomorrow_does_not_hide_todays_breach():
+    limits = [ControlValue(Item.GROUND, total=30), ControlValue(Item.GROUND, start=day(4), total=50)]
+    made = site({"P1": [-28, -29, -30.5, -31]}, control_values=limits, replayed_day=day(4))
+    alerts = with_forecast(assess(made, day(3)), next(forecasting.forecast_from(made, [day(3)], 7))).alerts
+    assert [each.reason for each in alerts if each.key.kind is not Kind.DATA] == [
+        "31.0 mm on 4 Jun, 103% of the limit of 30 mm."
+    ]
+
+
+def test_a_rate_limit_alone_does_not_make_a_point_green():
+    assert state(site({"P1": [-80.5, -81]}, rate=3)) is State.UNKNOWN
+
+
+def test_a_sites_heave_limit_does_not_loosen_a_points_own_total():
+    limits = [
+        ControlValue(Item.GROUND, total=15, heave_total=20),
+        ControlValue(Item.GROUND, None, P1.id, total=10),
+    ]
+    made = site({"P1": [15], "P2": [15]}, control_values=limits)
+    assert [made.limit(each, day(0)).total.above for each in made.points] == [10, 20]
+
+
+@pytest.mark.parametrize(
+    ("lowest", "holds"),
+    [({0: -2, 1: -15, 2: None}, True), ({0: -2, 2: -14, 2.5: -3}, True), ({0: -2, 1: -14, 2: -3}, False)],
+    ids=["covered on the last day", "calm in the afternoon", "on an earlier day"],
+)
+def test_no_differential_breach_is_missed(lowest, holds):
+    hall = [point(name, Item.BUILDING, structure="Hall") for name in ("J1", "J2", "J3")]
+    series = {hall[0]: lowest, hall[1]: dict.fromkeys(lowest, -1), hall[2]: dict.fromkeys(lowest, -2)}
+    made = site(series, control_values=[ControlValue(Item.BUILDING, differential_mm=10)])
+    (opened,) = [
+        each
+        for each in reconcile(assess(made, day(2)), moment(3)).open
+        if each.alert.key.kind is Kind.MEASURED
+    ]
+    assert (opened.alert.level, opened.alert.key.point_id, opened.has_eased) == ("red", hall[0].id, not holds)

@@ -11,7 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 from settlement_gui.domain.edit import ReadingKey
 from settlement_gui.importing.findings import Request
 from settlement_gui.storage.project import Project
-from settlement_gui.workflows import editing, importing
+from settlement_gui.workflows import editing, entering, importing
 from tests.sites import START, contents, day, moment, point, site, stored
 
 NAMES = ("P1", "P2")
@@ -54,9 +54,9 @@ class TwoCopies(RuleBasedStateMachine):
     @rule(side=SIDES, days=DAYS, name=st.sampled_from(NAMES))
     def type_reading(self, side, days, name):
         value = self.fresh_value()
-        entry = editing.Entry(ReadingKey(point(name).id, moment(days)), str(value))
+        entry = entering.Entry(ReadingKey(point(name).id, moment(days)), str(value))
         self.write(
-            side, [editing.entered(self.projects[side].snapshot(), [entry], False)[0]], {(name, days): value}
+            side, [entering.entered(self.projects[side].snapshot(), [entry], False)[0]], {(name, days): value}
         )
 
     @rule(side=SIDES)

@@ -205,7 +205,7 @@ def test_the_overview_filters_looks_ahead_and_lets_a_point_be_placed_on_a_drawin
     user.wait()
     assert ([row[0] for row in page.ranking.table.rows], page.plan.states[point("DB1-1").id]) == (
         ["DB1-2"],
-        State.NORMAL,
+        State.UNKNOWN,  # its last reading is years old
     )
     drawing = QImage(400, 200, QImage.Format.Format_RGB32)
     drawing.fill(Qt.GlobalColor.gray)

@@ -1,15 +1,19 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from settlement_gui.alerts.assessment import assess
 from settlement_gui.charts.plan import site_plan
+from settlement_gui.domain.alert import State
 from settlement_gui.domain.edit import Batch, Edit, ReadingKey
+from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
+from settlement_gui.domain.limits import ControlValue
 from settlement_gui.domain.readings import Readings
 from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.works import LogEntry, Stage
-from settlement_gui.workflows import editing, works
+from settlement_gui.workflows import editing, entering, works
 from tests.sites import PIT, contents, day, moment, point, site, stored
 
 P1, P2 = point("P1"), point("P2")
@@ -25,8 +29,8 @@ def values(project, each=P1):
 
 
 def enter(project, days, text, are_levels=False):
-    edit, doubts = editing.entered(
-        project.snapshot(), [editing.Entry(ReadingKey(P1.id, moment(days)), text)], are_levels
+    edit, doubts = entering.entered(
+        project.snapshot(), [entering.Entry(ReadingKey(P1.id, moment(days)), text)], are_levels
     )
     project.apply([edit])
     return doubts
@@ -118,3 +122,48 @@ def test_a_pit_is_placed_on_the_plan_by_its_surveyed_points():
     assert not plan.is_schematic
     assert plan.outlines[0].at(10, 0) == pytest.approx(100 + 210j)
     assert plan.outlines[0].at(0, 5) == pytest.approx(105 + 200j)
+
+
+def test_correcting_a_points_first_level_moves_its_zero(tmp_path):
+    project = stored(site({"P1": [None]}), tmp_path / "new.pitproj")
+    pasted = [
+        entering.Entry(ReadingKey(P1.id, moment(n)), text) for n, text in enumerate(["3.4657", "3.4557"])
+    ]
+    project.apply([entering.entered(project.snapshot(), pasted, True)[0]])
+    assert values(project) == [0, -10]
+    assert "initial level of P1" in enter(project, 0, "3.4567", are_levels=True)[0]
+    assert (enter(project, 2, "3.4547", are_levels=True), values(project)) == ([], [0, -1, -2])
+    project.apply([editing.benchmark_shift(project.snapshot(), [P1], moment(3), -3, "Benchmark sank", "")])
+    enter(project, 3, "3.4547", are_levels=True)
+    assert values(project)[-1] == -5
+
+
+def test_retyping_the_first_water_level_keeps_the_datum(tmp_path):
+    well = point("W1", Item.WATER_LEVEL)
+    levels = Readings.of(well.id, [moment(0), moment(1)], [2.2, 1.9], initial_level_m=[3, np.nan])
+    project = stored(replace(site({well: [0]}), readings=levels), tmp_path / "water.pitproj")
+    retyped = entering.Entry(ReadingKey(well.id, moment(0)), "2.21")
+    project.apply([entering.entered(project.snapshot(), [retyped], False)[0]])
+    assert project.snapshot().movement(well.id).value == pytest.approx([-790, -1100])
+
+
+def test_a_new_point_inherits_nothing_from_a_removed_one_of_its_name(project):
+    project.apply([editing.benchmark_shift(project.snapshot(), [P1], moment(0), 5, "Benchmark rose", "")])
+    project.apply([Edit("Limit", [ControlValue(Item.GROUND, None, P1.id, total=90)])])
+    project.apply([editing.removed(project.snapshot(), [], [P1])])
+    project.apply([Edit("Import", [P1], batches=[Batch(Readings.of(P1.id, moment(2), -32))])])
+    assert (values(project), project.snapshot().limit(P1.id, day(2)).total.below) == ([-32], 30)
+
+
+def test_linking_a_replacement_never_turns_an_alarm_green(tmp_path):
+    lost = point("P1", structure="Hall", x_m=3)
+    project = stored(site({lost: [-11], "P2": [None]}, total=30), tmp_path / "linked.pitproj")
+    project.apply([Edit("Limit", [ControlValue(Item.GROUND, None, P1.id, total=10)])])
+    project.apply([editing.replacement(project.snapshot(), lost, P2, "Dug out", "")])
+    assert assess(project.snapshot(), day(0)).standings[P1.id].state is State.ALARM
+    project.apply([Edit("Read", batches=[Batch(Readings.of(P2.id, moment(1), -1))])])
+    now = project.snapshot()
+    assert [(each.point_id, each.state) for each in assess(now, day(1)).standings.values()] == [
+        (P2.id, State.ALARM)
+    ]
+    assert (now.points[P2.id].structure, now.points[P2.id].x_m) == ("Hall", 3)

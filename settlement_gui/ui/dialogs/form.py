@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.ui.widgets.basics import DayEdit, Picker, Scroller, column, label
-from settlement_gui.workflows.editing import number_in
+from settlement_gui.workflows.entering import number_in
 
 Field = TypeVar("Field", bound=QWidget)
 

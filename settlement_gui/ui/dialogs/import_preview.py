@@ -51,7 +51,7 @@ from settlement_gui.ui.widgets.basics import (
 )
 from settlement_gui.ui.widgets.grids import Grid
 from settlement_gui.workflows import importing
-from settlement_gui.workflows.editing import moment_in
+from settlement_gui.workflows.entering import moment_in
 from settlement_gui.workflows.importing import Preview
 
 _SHAPES = {

@@ -19,7 +19,7 @@ from settlement_gui.ui.dialogs.table import show_table
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import DayEdit, button, label, labelled, panel, row
 from settlement_gui.ui.widgets.grids import TableView
-from settlement_gui.workflows.limits import items_without_limits, presets
+from settlement_gui.workflows.limits import items_without_limits, overridden_note, presets
 
 _NAMES = dict(
     zip(
@@ -280,6 +280,8 @@ def edit_limit(parent: QWidget, session: Session, value: ControlValue | None = N
         # Giving an undated value a date adds a change from that day. The value before it stays in force until then.
         is_moved = value and (new.start is None or value.start is not None)
         session.edit(Edit(_("Set control values"), [new], [value] if value and is_moved else []))
+        if note := overridden_note(site, new):
+            session.failed.emit(Refusal(note))
 
     form = Form(parent, _("Control value"), _("Save"), submit)
     item, scope = form.pick(_("Item"), labelled(Item), old.item), form.pick(_("For"), [], None)

@@ -15,7 +15,7 @@ from settlement_gui.importing.site_workbook import typed_soils
 from settlement_gui.ui.dialogs.form import Form
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import DayEdit, labelled, panel, row
-from settlement_gui.workflows import editing
+from settlement_gui.workflows import editing, entering
 
 _PIT_SIZES = {"length_m": N_("Length (m)"), "width_m": N_("Width (m)"), "depth_m": N_("Design depth (m)")}
 _WALL_SIZES = {"support_stiffness": N_("Wall stiffness"), "support_depth_m": N_("Wall depth (m)")}
@@ -51,7 +51,7 @@ def edit_pit(parent: QWidget, session: Session, pit: Pit | None = None) -> None:
             **sizes,
         )
         forces = [
-            editing.number_in(text) for text in struts.text().replace("，", " ").replace(", ", " ").split()
+            entering.number_in(text) for text in struts.text().replace("，", " ").replace(", ", " ").split()
         ]
         if any(force <= 0 for force in forces):
             raise Refusal(_("A design value must be above zero."))

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLayout, QStackedWidget
 
 from settlement_gui.domain.language import _
+from settlement_gui.domain.site import Point
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import Scroller, label
 
@@ -22,6 +23,9 @@ class Page(QStackedWidget):
         self._soon = QTimer(self, singleShot=True, interval=5)
         self._soon.timeout.connect(self.invalidate)
         session.changed.connect(self._soon.start)
+        self._is_pick_new = True
+        for signal in (session.opened, session.selection_changed):
+            signal.connect(self._note_pick)
         session.selection_changed.connect(self.follow_selection)
 
     def build(self) -> QLayout:
@@ -40,6 +44,19 @@ class Page(QStackedWidget):
                 "There are no points yet. Drop your daily reports on this window, or choose File > Import reports."
             )
         )
+
+    def _note_pick(self) -> None:
+        self._is_pick_new = True
+
+    def take_pick(self) -> Point | None:
+        """The selected point, once: on opening, and when the user picks one.
+
+        A change in which point is most urgent must not move a grid that someone is typing in.
+        """
+        if not self._is_pick_new or not self.session.selected:
+            return None
+        self._is_pick_new = False
+        return self.session.site.points[self.session.selected[0]]
 
     def follow_selection(self) -> None:
         self.invalidate()

@@ -17,7 +17,7 @@ from settlement_gui.ui.pages.page import Page
 from settlement_gui.ui.pages.readings_model import Quantity, ReadingsModel, Sheet
 from settlement_gui.ui.widgets.basics import STRETCH, Picker, button, column, label, labelled, row
 from settlement_gui.ui.widgets.grids import Grid, TableView
-from settlement_gui.workflows import editing
+from settlement_gui.workflows import entering
 
 
 class ReadingsPage(Page):
@@ -38,7 +38,6 @@ class ReadingsPage(Page):
         self.revisions.setFixedHeight(84)
         self._caption.setMinimumWidth(1)
         self._new_times: list[datetime] = []
-        self._followed: list[int] = []
         self.model.entered.connect(self._store)
         self.model.overflowed.connect(
             lambda: self.session.failed.emit(
@@ -84,9 +83,7 @@ class ReadingsPage(Page):
         )
 
     def refresh(self) -> None:
-        site, selected = self.session.site, self.session.selected
-        point = site.points[selected[0]] if selected and selected != self._followed else None
-        self._followed = selected
+        site, point = self.session.site, self.take_pick()
         self.pit.offer([(pit.name, pit.id) for pit in site.pits.values()], point.pit_id if point else ...)
         self._show_sheet(point.item if point else None)
         for place, (each, _depth) in enumerate(self.model.sheet.rows) if point else ():
@@ -97,7 +94,7 @@ class ReadingsPage(Page):
             control.setEnabled(not self.session.as_of)
 
     def _show_sheet(self, item: Item | None = None) -> None:
-        site, before = self.session.site, self.model.shape
+        site, old, key = self.session.site, self.model.sheet, self._current_key()
         in_pit = [point for point in site.points.values() if point.pit_id == self.pit.value]
         self.item.offer(
             [(f"{each.label} ({each.unit})", each) for each in dict.fromkeys(point.item for point in in_pit)],
@@ -111,12 +108,16 @@ class ReadingsPage(Page):
                 if each is not Quantity.LEVEL or (points and points[0].item.is_vertical)
             )
         )
-        self.model.show_sheet(
-            Sheet.of(site, points, self.quantity.value, [] if self.session.as_of else self._new_times),
-            not self.session.as_of,
-        )
-        if self.model.shape != before:
-            self._go_to(0, len(self.model.sheet.times) - 1)
+        sheet = Sheet.of(site, points, self.quantity.value, [] if self.session.as_of else self._new_times)
+        # When a report arrives under someone's hands, the cursor and what they have typed stay with their reading.
+        has_moved = (sheet.rows, sheet.times) != (old.rows, old.times)
+        typed = self.grid.suspend_typing() if has_moved else None
+        self.model.show_sheet(sheet, not self.session.as_of)
+        if has_moved:
+            kept = sheet.place(key) if key and (typed is not None or self.grid.hasFocus()) else None
+            self._go_to(*kept or (0, len(sheet.times) - 1))
+            if kept and typed is not None:
+                self.grid.resume_typing(typed)
         self._show_revisions()
 
     def _go_to(self, row_at: int, column_at: int) -> None:
@@ -149,9 +150,9 @@ class ReadingsPage(Page):
         self._go_to(0, list(self.model.sheet.times).index(when))
         self.grid.setFocus()
 
-    def _store(self, entries: list[editing.Entry]) -> None:
+    def _store(self, entries: list[entering.Entry]) -> None:
         try:
-            edit, doubts = editing.entered(self.session.live, entries, self.quantity.value is Quantity.LEVEL)
+            edit, doubts = entering.entered(self.session.live, entries, self.quantity.value is Quantity.LEVEL)
         except Refusal as refusal:
             self.session.failed.emit(refusal)
             return self._show_sheet()

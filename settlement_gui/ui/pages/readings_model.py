@@ -32,7 +32,7 @@ from settlement_gui.ui.widgets.grids import (
     GridModel,
     Index,
 )
-from settlement_gui.workflows.editing import Entry
+from settlement_gui.workflows.entering import Entry
 
 
 class Quantity(Choice):
@@ -58,11 +58,7 @@ class Sheet:
         times: Any = np.array(extra_times, "datetime64[s]")
         for point in points:
             own = site.readings_of(point.id)
-            depths = (
-                []
-                if np.isnan(own.depth_m[:1]).all()
-                else np.unique(own.depth_m[~np.isnan(own.depth_m)]).tolist()
-            )
+            depths = np.unique(own.depth_m[~np.isnan(own.depth_m)]).tolist()
             rows += [(point, depth_m) for depth_m in depths or [None]]
             times = times if np.array_equal(times, own.time) else np.union1d(times, own.time)
         return cls(site, rows, np.unique(times).tolist(), quantity)
@@ -90,6 +86,14 @@ class Sheet:
 
     def key(self, row: int, column: int) -> ReadingKey:
         return ReadingKey(self.rows[row][0].id, self.times[column], self.rows[row][1])
+
+    def place(self, key: ReadingKey) -> tuple[int, int] | None:
+        rows = [
+            row
+            for row, (point, depth_m) in enumerate(self.rows)
+            if (point.id, depth_m) == (key.point_id, key.depth_m)
+        ]
+        return (rows[0], self.times.index(key.time)) if rows and key.time in self.times else None
 
 
 class ReadingsModel(GridModel):
@@ -151,6 +155,11 @@ class ReadingsModel(GridModel):
             else {"kN": 1, "m": 3, "mm/m": 3}.get(sheet.rows[row][0].item.unit, 2)
         )
         return f"{value:z.{places}f}"
+
+    def copied(self, row: int, column: int) -> str:
+        """The clipboard cannot strike a value out."""
+        cell = self._cell(row, column)
+        return Status.EXCLUDED.label if cell and cell[1] == Status.EXCLUDED else super().copied(row, column)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if orientation is not ACROSS:

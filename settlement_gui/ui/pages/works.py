@@ -37,7 +37,6 @@ class WorksPage(Page):
         self.model.entered.connect(self._enter)
         self.model.refused.connect(self.session.failed)
         self._note, self.second_plan = label("", "muted", wraps=True), list[LogEntry]()
-        self._followed: list[int] = []
         self._compared: object = None
         self.trying = QPushButton(_("Try a second plan"), checkable=True)
         self.trying.toggled.connect(self._start_over)
@@ -77,12 +76,8 @@ class WorksPage(Page):
         return self.session.site.last_day or self.session.site.today
 
     def refresh(self) -> None:
-        site, selected, before = self.session.site, self.session.selected, self.pit.value
-        self.pit.offer(
-            [(pit.name, pit.id) for pit in site.pits.values()],
-            site.points[selected[0]].pit_id if selected and selected != self._followed else ...,
-        )
-        self._followed = selected
+        site, point, before = self.session.site, self.take_pick(), self.pit.value
+        self.pit.offer([(pit.name, pit.id) for pit in site.pits.values()], point.pit_id if point else ...)
         self._fill.setEnabled(not self.session.as_of)
         self._change_pit() if self.pit.value != before else self._show_log()
 

@@ -39,7 +39,7 @@ from settlement_gui.ui.widgets.grids import (
     Index,
     TypingDelegate,
 )
-from settlement_gui.workflows.editing import moment_in
+from settlement_gui.workflows.entering import moment_in
 
 COLUMNS = {
     **EXCAVATION_FIELDS,

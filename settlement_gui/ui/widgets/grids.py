@@ -14,7 +14,14 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QGuiApplication, QIcon, QKeySequence
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStyledItemDelegate, QTableView, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QHeaderView,
+    QLineEdit,
+    QStyledItemDelegate,
+    QTableView,
+    QWidget,
+)
 
 from settlement_gui.domain.language import _
 from settlement_gui.domain.site import natural_order
@@ -73,6 +80,9 @@ class GridModel(QAbstractTableModel):
         """For export. The function that it returns is called in a worker."""
         raise NotImplementedError
 
+    def copied(self, row: int, column: int) -> str:
+        return self.index(row, column).data(DISPLAY) or ""
+
     def enter(self, top: int, left: int, block: list[list[str]]) -> None:
         """Typed or pasted cells. A model that takes none ignores them."""
 
@@ -124,6 +134,27 @@ class Grid(QTableView):
         if hint is QStyledItemDelegate.EndEditHint.SubmitModelCache and below.isValid():
             self.setCurrentIndex(below)
 
+    def _editor(self) -> QLineEdit | None:
+        editor = self.indexWidget(self.currentIndex())
+        return editor if isinstance(editor, QLineEdit) else None
+
+    def finish_typing(self) -> None:
+        if editor := self.indexWidget(self.currentIndex()):
+            self.commitData(editor)
+            self.closeEditor(editor, QStyledItemDelegate.EndEditHint.NoHint)
+
+    def suspend_typing(self) -> str | None:
+        """Closes the cell being typed in without storing it, and returns its text for `resume_typing`."""
+        if editor := self._editor():
+            self.closeEditor(editor, QStyledItemDelegate.EndEditHint.NoHint)
+            return editor.text()
+        return None
+
+    def resume_typing(self, text: str) -> None:
+        self.edit(self.currentIndex())
+        if editor := self._editor():
+            editor.setText(text)
+
     def _spans(self) -> list[QItemSelectionRange]:
         selection = self.selectionModel().selection()
         return [selection.at(place) for place in range(selection.count())]
@@ -138,7 +169,7 @@ class Grid(QTableView):
     def copy(self) -> None:
         model, (rows, columns) = self._model, self.block()
         rows, columns = rows or list(range(model.shape[0])), columns or list(range(model.shape[1]))
-        lines = [[model.index(r, c).data(DISPLAY) or "" for c in columns] for r in rows]
+        lines = [[model.copied(r, c) for c in columns] for r in rows]
         if len(columns) == model.shape[1]:  # whole rows come with their headings
             lines.insert(0, [model.headerData(c, ACROSS, DISPLAY).replace("\n", " ") for c in columns])
             if not self.verticalHeader().isHidden():
