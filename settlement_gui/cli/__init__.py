@@ -1,5 +1,6 @@
 """The `settlement` commands: parse, call a workflow, print."""
 
+import gc
 import io
 import os
 import sys
@@ -16,6 +17,7 @@ def main(words: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    gc.set_threshold(200_000)  # a command makes many objects and few cycles
     given = parser().parse_args(words)
     use_language(given.language or system_language())
     from settlement_gui.cli import commands  # after parsing, so that --help needs no NumPy

@@ -4,7 +4,6 @@ import csv
 import hashlib
 import io
 import math
-import re
 import zipfile
 import zlib
 from collections import Counter, UserDict
@@ -31,14 +30,12 @@ from python_calamine import (
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats
+from settlement_gui.importing.file_limits import MOST_FILE_MB, limit_archive, limit_cells
 from settlement_gui.importing.text import numbers_among, typed_number
 from settlement_gui.importing.vocabulary import UNITS
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv")
-MOST_FILE_MB = 100
-MOST_UNPACKED_MB = 400
-MOST_CELLS = 15_000_000
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 _DAMAGE = (
     CalamineError,
@@ -187,43 +184,21 @@ def _workbook_sheets(data: bytes) -> Iterator[Sheet]:
     is_ods = False
     if data.startswith(b"PK"):
         archive = zipfile.ZipFile(io.BytesIO(data))
-        if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_MB * 1e6:
-            message = _("The workbook unpacks to more than the limit of {size} MB.")
-            raise Refusal(message.format(size=MOST_UNPACKED_MB))
-        if is_ods := "content.xml" in archive.namelist():
-            _limit_cells(_filled_cell_count(archive.read("content.xml")))
+        limit_archive(archive)
+        is_ods = "content.xml" in archive.namelist()
     workbook, cell_count = CalamineWorkbook.from_filelike(io.BytesIO(data)), 0
     for about in workbook.sheets_metadata:
         if about.typ != SheetTypeEnum.WorkSheet:
             continue
         sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
         cell_count += (sheet.end[0] + 1) * (sheet.end[1] + 1) if sheet.end else 0
-        _limit_cells(cell_count)
+        limit_cells(cell_count)
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
         cells = [
             [cell if cell is None or type(cell) is float else _cell(cell) for cell in row] for row in rows
         ]
         merge_ends: MergeEnds = {} if is_ods else _MergeEnds(workbook, about.name)
         yield Sheet(about.name, cells, merge_ends, about.visible != SheetVisibleEnum.Visible)
-
-
-def _filled_cell_count(ods: bytes) -> int:
-    """A few bytes can repeat a cell a million times, and the reader would make every copy before any is counted."""
-
-    def repeats(xml: bytes, what: bytes) -> int:
-        found = re.search(rb'number-%s-repeated="(\d{1,9})"' % what, xml)
-        return int(found[1]) if found else 1
-
-    return sum(
-        repeats(row, b"rows")
-        * sum(
-            repeats(cell, b"columns")
-            for cell in row.split(b"<table:table-cell")
-            if b"office:value-type" in cell
-        )
-        for row in ods.split(b"<table:table-row")
-        if b"-repeated" in row
-    )
 
 
 def _cell(value: Any) -> Cell:
@@ -264,12 +239,7 @@ def _text_sheet(data: bytes) -> Sheet:
     for row in rows(max("\t;,|", key=regularity)):
         cells.append([shared.setdefault(cell, cell) if cell.strip() else None for cell in row])
         width = max(width, len(row))
-        _limit_cells(len(cells) * width)
+        limit_cells(len(cells) * width)
     for short in cells:
         short += [None] * (width - len(short))
     return Sheet("", cells, {})
-
-
-def _limit_cells(cell_count: int) -> None:
-    if cell_count > MOST_CELLS:
-        raise Refusal(_("The file spans more than the limit of {count:,} cells.").format(count=MOST_CELLS))

@@ -51,7 +51,7 @@ def _point_and_limit(given: dict[str, Any], pit: Pit, register: Register, site: 
     point = replace(register.point(pit, item, name), **given)
     register.points[point.id] = point
     yield point
-    limit = site.limit(point.id, date.min) if point.id in site.points else None
+    limit = site.limit(point.id, site.today) if point.id in site.points else None
     is_held = limit and total in (None, limit.total.below) and rate in (None, limit.rate_per_day.below)
     if (total or rate) and not is_held:
         yield site.amended(ControlValue(item, None, point.id, total=total, rate_per_day=rate))

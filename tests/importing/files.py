@@ -12,7 +12,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
 import openpyxl
-import pytest
+import xlwt
 
 from settlement_gui.cli import main
 
@@ -76,7 +76,6 @@ def _save_xlsx(path: Path, sheets: Mapping[str, Grid]) -> None:
 
 
 def _save_xls(path: Path, sheets: Mapping[str, Grid]) -> None:
-    xlwt = pytest.importorskip("xlwt")
     book = xlwt.Workbook()
     styles = {datetime: xlwt.easyxf("", "yyyy-mm-dd hh:mm"), time: xlwt.easyxf("", "hh:mm")}
     for name, rows in sheets.items():

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+from openpyxl import load_workbook
 
 from settlement_gui.domain.jobs import Refusal
-from settlement_gui.importing import sheets
+from settlement_gui.importing import file_limits
 from settlement_gui.importing.training_pairs import read_pairs
 from tests.importing.files import expected, grid, readings, save, settlement
 
@@ -73,7 +74,7 @@ def test_bad_files_do_not_stop_the_rest(folder: Path, project: Path) -> None:
 
 def test_a_file_that_is_too_large(folder: Path, project: Path) -> None:
     with (folder / "r.csv").open("wb") as file:
-        file.truncate(sheets.MOST_FILE_MB * 10**6 + 1)
+        file.truncate(file_limits.MOST_FILE_MB * 10**6 + 1)
 
     assert "larger than the limit" in settlement("import", project, folder).err
 
@@ -81,7 +82,7 @@ def test_a_file_that_is_too_large(folder: Path, project: Path) -> None:
 def test_a_workbook_that_unpacks_to_too_much(
     folder: Path, project: Path, monkeypatch: pytest.MonkeyPatch
 ) -> None:
-    monkeypatch.setattr(sheets, "MOST_UNPACKED_MB", 1)
+    monkeypatch.setattr(file_limits, "MOST_UNPACKED_MB", 1)
     with zipfile.ZipFile(save(folder / "r.xlsx", GOOD), "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("padding", bytes(2 * 10**6))
 
@@ -90,9 +91,18 @@ def test_a_workbook_that_unpacks_to_too_much(
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
 def test_too_many_cells(suffix: str, folder: Path, project: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr(sheets, "MOST_CELLS", 5)
+    monkeypatch.setattr(file_limits, "MOST_CELLS", 5)
 
     assert "limit of 5 cells" in settlement("import", project, save(folder / f"r{suffix}", GOOD)).err
+
+
+@pytest.mark.parametrize("stray", [1, None], ids=["a value", "only a format"])
+def test_a_stray_cell_far_away(stray: int | None, folder: Path, project: Path) -> None:
+    book = load_workbook(save(folder / "r.xlsx", GOOD))
+    book.worksheets[0].cell(900_000, 100, stray).number_format = "0.0"
+    book.save(folder / "r.xlsx")
+
+    assert ("spans more than the limit" in settlement("import", project, folder).err) == bool(stray)
 
 
 def test_a_small_file_that_repeats_a_cell_too_often(folder: Path, project: Path) -> None:

@@ -4,17 +4,22 @@ import pytest
 from openpyxl import load_workbook
 from pypdf import PdfReader
 
+from settlement_gui.alerts.assessment import assess
+from settlement_gui.alerts.register import reconcile
+from settlement_gui.domain.alert import Action
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import use_language
+from settlement_gui.domain.limits import ControlValue
 from settlement_gui.domain.settings import Settings
 from settlement_gui.reporting import saving
 from settlement_gui.reporting.forms import reading_table
 from settlement_gui.storage.project import Project
 from settlement_gui.workflows import reports
+from settlement_gui.workflows.assessing import acted
 from settlement_gui.workflows.demo import store_site
 from settlement_gui.workflows.site_workbook import site_tables
-from tests.sites import contents, day, point, site, stored
+from tests.sites import contents, day, moment, point, site, stored
 
 pytestmark = pytest.mark.usefixtures("qapp")
 AWKWARD = ("=1+1", "<b>A&B</b>", "#N/A")
@@ -117,3 +122,26 @@ def test_a_report_locked_by_excel_is_named_and_kept(tmp_path, monkeypatch):
     with pytest.raises(Refusal, match="open in Excel"):
         reports.write_report(site({"P1": [-1]}), day(0), day(0), tmp_path / "report.xlsx")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["signed"]
+
+
+def test_a_weekly_report_shows_the_weeks_breach_though_it_was_closed(tmp_path):
+    project = stored(site({"P1": [0, -1, -9, -10, -11, None]}, rate=3), tmp_path / "site.pitproj")
+    now = project.snapshot().as_of(day(5))
+    register = reconcile(assess(now, day(5)), moment(5))
+    project.apply([acted(now, register.open, Action.CLOSED, "engineer", "Strut jacked")])
+    reports.write_report(project.snapshot(), day(1), day(5), tmp_path / "week.pdf")
+    summary, table = pages(tmp_path / "week.pdf")[:2]
+    assert all(text in summary for text in ("-8.00", "Alarms closed", "Strut jacked", "cannot be judged: 1"))
+    assert ("No further point" not in summary, "-11.00" in table) == (True, True)
+
+
+def test_the_site_workbook_carries_the_limit_in_force(tmp_path, settlement):
+    limits = [ControlValue(Item.GROUND, total=30), ControlValue(Item.GROUND, start=day(1), total=20)]
+    made = site({"P1": [-1, -25]}, control_values=limits)
+    reports.write_tables(site_tables(made), tmp_path / "site.xlsx")
+    project = stored(made, tmp_path / "same.pitproj")
+    for path in (project.path, tmp_path / "new.pitproj"):
+        settlement("import", path, tmp_path / "site.xlsx")
+        assert "limit of 20 mm" in settlement("alerts", path).out
+    assert len(project.snapshot().control_values) == 2
+    assert "looser control values" in settlement("limits", path, "--item", "ground", "--total", 15).err
