@@ -1,5 +1,6 @@
 """The `settlement` commands: parse, call a workflow, print."""
 
+import atexit
 import gc
 import io
 import os
@@ -18,6 +19,7 @@ def main(words: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     gc.set_threshold(200_000)  # a command makes many objects and few cycles
+    atexit.register(gc.freeze)  # nor need they be searched for on the way out
     given = parser().parse_args(words)
     use_language(given.language or system_language())
     from settlement_gui.cli import commands  # after parsing, so that --help needs no NumPy

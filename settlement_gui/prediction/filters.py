@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -40,8 +41,10 @@ class RecentErrors:
     def add(self, errors: Floats, pooled: np.ndarray | bool = True) -> None:
         """NaN where nothing is known. Only the `pooled` series speak for their group."""
         known = ~np.isnan(errors.reshape(-1, errors.shape[-1])[0])
-        news = np.where(known, errors, 0), self._groups.mean(errors, known & pooled)
-        has_news = known, self._groups.sum(known & pooled) > 0
+        own, speaks = np.where(known, errors, 0), known & pooled
+        voices = self._groups.sum(speaks)
+        news = own, self._groups.sum(own if pooled is True else own * speaks) / np.maximum(voices, 1)
+        has_news = known, voices > 0
         for sums, counts, new, has_new in zip(self._sums, self._counts, news, has_news, strict=True):
             fade = np.where(has_new, self._memory, 1)
             sums *= fade
@@ -69,6 +72,13 @@ def at_lead(by_lead: Floats, known_leads: Integers, lead: int) -> Floats:
     return (
         (1 - share) * by_lead[int(below)] + share * by_lead[int(below) + 1] if share else by_lead[int(below)]
     )
+
+
+@cache
+def _damped_days(lead: int) -> Floats:
+    """For each filter, how many days' worth of its present slope lie ahead."""
+    damping = _FILTERS[:, 2:]
+    return damping * (1 - damping**lead) / (1 - damping)
 
 
 class FilterBank:
@@ -122,7 +132,7 @@ class FilterBank:
         )
 
     def _paths(self, level: Floats, slope: Floats, lead: int) -> Floats:
-        move = slope * (self._damping * (1 - self._damping**lead) / (1 - self._damping))
+        move = slope * _damped_days(lead)
         return (
             np.concatenate([level + move, level + np.minimum(move, 0)])
             if self._weighting.doubts_heave

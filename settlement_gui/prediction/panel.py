@@ -32,7 +32,8 @@ class Groups:
         codes: dict[object, int] = {}
         self.of = np.array([codes.setdefault(label, len(codes)) for label in labels], np.int64)
         self.count = len(codes)
-        self._order = np.argsort(self.of, kind="stable")
+        is_in_order = (np.diff(self.of) >= 0).all()
+        self._order = slice(None) if is_in_order else np.argsort(self.of, kind="stable")
         self._starts = np.searchsorted(self.of[self._order], np.arange(self.count))
 
     def sum(self, values: NDArray[np.generic]) -> Floats:

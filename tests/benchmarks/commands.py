@@ -7,6 +7,9 @@ from tests.benchmarks.common import SIZES, heading, show, simulated_files, timed
 
 def run(scratch):
     found = {}
+    timed_python(
+        "-c", "import settlement_gui.ui.shell, settlement_gui.prediction.studies, openpyxl"
+    )  # compiles them
     for size, scale in SIZES.items():
         original, report = simulated_files(scratch, size)
         project, other = (

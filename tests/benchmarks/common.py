@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from settlement_gui.storage.project import Project
 from settlement_gui.workflows.demo import DEMO_SEED, store_site, write_daily_report
 from settlement_gui.workflows.importing import preview
 
+_BYTECODE = tempfile.TemporaryDirectory()
 SIZES = {"demo": Scale(), "x10": Scale(140, 660, 135), "3300x400": Scale(14, 660, 400)}
 
 
@@ -51,6 +53,8 @@ def timed_python(*words, **environment):
     """Seconds, peak memory in MB and output, of a process of its own. Linux only."""
     # A child inherits its parent's peak, so a small go-between starts it.
     between = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    # As when installed, ours and the peers alike start from compiled bytecode.
+    environment |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": _BYTECODE.name}
     start = time.perf_counter()
     done = subprocess.run(
         [sys.executable, "-S", "-c", between, sys.executable, *map(str, words)],

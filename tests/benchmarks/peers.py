@@ -57,7 +57,7 @@ def standard_forms(folder):
 
 def run(scratch):
     folder, project, ours, theirs = standard_forms(scratch / "forms"), scratch / "imported.pitproj", [], []
-    for _round in range(3):
+    for _round in range(5):
         project.unlink(missing_ok=True)
         taken, _peak, lines = timed_python(
             "-m", "settlement_gui.cli", "import", project, folder, "--language", "en"
@@ -65,15 +65,15 @@ def run(scratch):
         assert "44,550 new" in lines[-1]
         ours.append(taken)
         theirs.append(timed_python("-c", READ_ONLY, folder)[0])
-    heading("Best of three", "Ours (s)", "Peer (s)", "Times as fast")
+    heading("Best of five", "Ours (s)", "Peer (s)", "Times as fast")
     show("Import of 135 reports; pandas only reads them", min(ours), min(theirs), min(theirs) / min(ours))
 
     demo, tenfold = (simulate(22, SIZES[size]).as_of(Scale().today) for size in ("demo", "x10"))
     ours, larger = (
-        min(seconds(lambda site=site: list(forecast_from(site, [site.last_day], 7))) for _round in range(3))
+        min(seconds(lambda site=site: list(forecast_from(site, [site.last_day], 7))) for _round in range(5))
         for site in (demo, tenfold)
     )
     rows = demo.daily(point.id for point in demo.settlement_points).values
-    theirs = min(seconds(lambda: [auto_ets(row, 7) for row in rows]) for _round in range(3))
+    theirs = min(seconds(lambda: [auto_ets(row, 7) for row in rows]) for _round in range(5))
     show("Forecast of the demo; AutoETS", ours, theirs, theirs / ours)
     show("Forecast of ten times the readings", larger, "", f"{larger / ours:.1f} times as long")
