@@ -99,6 +99,8 @@ def _heads(columns: Sequence[Column], keys: Collection[Role], body: Body) -> dic
     dates = {c.stamp for c in columns if c.stamp and c.role in READ | {None} and Role.TIME not in keys}
     only_date = next(iter(dates)) if len(dates) == 1 else None
     names = set() if Role.POINT in keys else _point_names(columns, body)
+    if Role.DEPTH in keys and any("180" in name and says("probe_face", name) for name in names):
+        names = {name for name in names if has_digit(name) and not says("probe_face", name)}
     has_depths = Role.TIME in keys and Role.DEPTH not in keys and not names
     return {
         column.index: Head(

@@ -19,6 +19,7 @@ from settlement_gui.importing.vocabulary import (
     items_in,
     motions_in,
     pattern,
+    says,
 )
 
 Items = tuple[Item | None, ...]  # None is one that the product does not keep
@@ -76,7 +77,19 @@ def stated_items(texts: Sequence[str]) -> Items:
             items = items_in(f"{_ANY_MOTION.sub('', folded(text))} {motion}") or items
         if motion and len(moving := tuple(item for item in items if item and item not in ABSOLUTE)) == 1:
             items = moving
+        if items == (Item.STRUT_FORCE,) and _is_of_anchors(texts[texts.index(text) :]):
+            items = (Item.ANCHOR_FORCE,)
         if len(items) == 1 and (not several or items[0] in several):
             return items
         several = several or items
     return several
+
+
+def _is_of_anchors(texts: Sequence[str]) -> bool:
+    """A bare "axial force" is a strut's, unless the nearest text that says whose it is names anchors."""
+    for text in texts:
+        if says("strut_words", text):
+            return False
+        if Item.ANCHOR_FORCE in items_in(text):
+            return True
+    return False

@@ -11,7 +11,7 @@ from settlement_gui.importing.columns import Column
 from settlement_gui.importing.dates import clock_of, stamp_of
 from settlement_gui.importing.sheets import Cell, Sheet
 from settlement_gui.importing.text import clean_name, code_in, has_digit, typed_number
-from settlement_gui.importing.vocabulary import AXES, QUANTITIES, Role, is_mark, items_in, role_of
+from settlement_gui.importing.vocabulary import AXES, QUANTITIES, Role, is_mark, items_in, role_of, says
 
 KEYS = AXES | {Role.PIT, Role.ITEM, Role.UNIT, Role.CLOCK, Role.QUANTITY}
 _MAY_LABEL_QUANTITIES = (None, Role.TIME, Role.ITEM, Role.POINT, Role.VALUE, Role.LABEL)
@@ -74,7 +74,8 @@ def _role_by_cells(
     column: Column, body: Body, taken: set[Role | None], has_dates_across: bool
 ) -> Role | None:
     role = column.role
-    if role in _MAY_LABEL_QUANTITIES and body.holds(column, _names_quantity):
+    may_label = role in _MAY_LABEL_QUANTITIES or (has_dates_across and role is Role.LEVEL)
+    if may_label and body.holds(column, _names_quantity):
         return Role.QUANTITY
     if role is Role.TIME and (Role.TIME in taken or body.holds(column, is_clock)):
         return Role.CLOCK
@@ -89,6 +90,12 @@ def _is_code(cell: Cell) -> bool:
     return isinstance(cell, str) and is_words(cell) and code_in(cell) == clean_name(cell)
 
 
+def _holds_distinct_codes(column: Column, body: Body) -> bool:
+    """Unlike the instrument's model, which every row repeats."""
+    cells = {body.sheet.cells[row][column.index] for row in body.rows[:_SAMPLED_CELLS]}
+    return body.holds(column, _is_code) and sum(map(_is_code, cells)) > 1
+
+
 def _names_quantity(cell: Cell) -> bool:
     if not isinstance(cell, str) or has_digit(cell):
         return False
@@ -101,6 +108,8 @@ def _unheaded_side(columns: list[Column], body: Body, has_dates_across: bool) ->
         (c for c in columns if c.role in (Role.LABEL, None) and not c.stamp), key=lambda c: c.role is None
     )
     if named := next((column for column in spare if body.holds(column, is_words)), None):
+        if says("place_heading", named.words):  # an address names the point only if no column has codes
+            named = next((column for column in spare if _holds_distinct_codes(column, body)), named)
         return replace(named, role=Role.POINT)
     if not spare or any(column.role is Role.TIME for column in columns):
         return None

@@ -237,4 +237,4 @@ def _mark(cell: Cell, is_remark: bool) -> int:
         return status
     if is_remark:
         return Mark.RESET if says("reset", text) else Mark.NONE
-    return Mark.STROKE if says("empty_mark", text) else Mark.UNREADABLE
+    return Mark.STROKE if says("empty_mark", text) or says("no_figure", text) else Mark.UNREADABLE

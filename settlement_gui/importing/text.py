@@ -38,7 +38,10 @@ def typed_number(text: str) -> TypedNumber | None:
     bracket, sign, digits, trailing_minus, rest = found.groups()
     rest = pattern("flagged_number").sub("", rest)
     if rest and (not unit_in(rest) or without_unit(rest)):
-        return None
+        if digits != "1" or bracket or not (ratio := pattern("one_in").fullmatch(rest)):
+            return None
+        tilt = (-1000 if sign == "-" else 1000) / int(ratio[1])
+        return TypedNumber(tilt, tilt, "mm/m")
     factor = -1 if bracket or trailing_minus or sign == "-" else 1
     number = TypedNumber(
         factor * _parsed(digits, ".", ","), factor * _parsed(digits, ",", "."), unit_in(rest)

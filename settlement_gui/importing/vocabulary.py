@@ -17,6 +17,7 @@ WORDS = tomllib.loads((files("settlement_gui.resources") / "vocabulary.toml").re
 DASHES = dict.fromkeys(map(ord, "−–—―‐‑﹣"), "-")
 _FOLDING = str.maketrans(WORDS["traditional"] + "_", WORDS["simplified"] + " ") | DASHES
 _LONGEST_HEADING = 48
+_GAUGE_UNITS = ("raw", "0.01mm")  # a column in these is a gauge's own reading
 remembered = lru_cache(maxsize=50_000)  # one firm's reports say the same things every day
 
 
@@ -121,7 +122,7 @@ def role_of(heading: str) -> Role | None:
         return role
     if unit_in(heading) == "mm/d":
         return Role.LIMIT_RATE if role in LIMITS else Role.RATE
-    return Role.OTHER if unit_in(heading) == "raw" else role
+    return Role.OTHER if unit_in(heading) in _GAUGE_UNITS else role
 
 
 @remembered
