@@ -7,8 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from settlement_gui.domain.alert import Alert, AlertEvent
+from settlement_gui.domain.alert import Alert, AlertEvent, Peaks
 from settlement_gui.domain.readings import Floats, Times
+
+WORSE_BY_SHARE = 0.1  # a red alarm is raised again each time it grows by this much of its limit
 
 
 def worst_row(shares: Floats, start: int, stop: int | None = None) -> int:
@@ -32,17 +34,20 @@ class Breaches:
         return [(start, worst_row(self.shares, start, stop), stop - 1) for start, stop in edges.tolist()]
 
     @property
-    def peaks(self) -> tuple[datetime, ...]:
-        return tuple(self.time[peak].item() for _first, peak, _last in self._runs)
+    def peaks(self) -> Peaks:
+        return tuple((self.time[peak].item(), float(self.shares[peak])) for _first, peak, _last in self._runs)
 
     def unseen(self, turns: Sequence[AlertEvent]) -> tuple[Alert | None, bool]:
         """The worst red reading that none of these events knew of, and whether it is a breach of its own."""
-        known = {time for each in turns for time in (each.reading_time, *each.peaks)}
+        known = dict(
+            sorted(peak for each in turns for peak in ((each.reading_time, each.share), *each.peaks))
+        )
         seen = max((each.reading_time for each in turns), default=datetime.min)
         separate = []
         for rows in self._runs:
             first, peak, last = self.time[list(rows)].tolist()
-            if peak not in known and (peak <= seen or not any(first <= time <= last for time in known)):
+            is_known = round(self.shares[rows[1]] - known.get(peak, 0), 9) < WORSE_BY_SHARE
+            if not is_known and (peak <= seen or not any(first <= time <= last for time in known)):
                 separate.append(rows[1])
         if separate:
             return self.alert_at(max(reversed(separate), key=self.shares.__getitem__)), True

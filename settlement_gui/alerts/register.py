@@ -6,9 +6,19 @@ from dataclasses import dataclass, replace
 from datetime import datetime, time
 
 from settlement_gui.alerts.assessment import Assessment, urgency
-from settlement_gui.domain.alert import Action, Alert, AlertEvent, AlertKey, Kind, Level, OpenAlert, Rule
+from settlement_gui.alerts.breaches import WORSE_BY_SHARE
+from settlement_gui.domain.alert import (
+    Action,
+    Alert,
+    AlertEvent,
+    AlertKey,
+    Kind,
+    Level,
+    OpenAlert,
+    Peaks,
+    Rule,
+)
 
-WORSE_BY_SHARE = 0.1  # a red alarm is raised again each time it grows by this much of its limit
 _RATES = (Rule.RATE, Rule.SUSTAINED_RATE)
 _TURNS = (Action.RAISED, Action.CLOSED, Action.ENDED)
 
@@ -37,12 +47,12 @@ def reconcile(assessment: Assessment, now: datetime) -> Register:
         events, alert, breaches = past.get(key, []), holding.get(key), assessment.breaches.get(key)
         turns = [event for event in events if event.action in _TURNS]
         turn, peaks = turns[-1] if turns else None, breaches.peaks if breaches else ()
-        unseen, is_separate = breaches.unseen(list(filter(_is_alarm, turns))) if breaches else (None, False)
+        unseen, is_separate = breaches.unseen(_witnesses(turns)) if breaches else (None, False)
         # A breach that came and went between two looks, or whose report came late, is raised all the same.
-        worst = alert if alert and alert.level is Level.RED else unseen or alert
+        worst = max(
+            filter(None, (alert, unseen)), key=lambda each: (each.level.rank, each.share), default=None
+        )
         is_fresh = is_separate and (key.rule in _RATES or not turn or turn.action is not Action.RAISED)
-        if is_fresh and unseen and worst and unseen.share > worst.share:
-            worst = unseen
         is_judged = key.kind is not Kind.FORECAST or assessment.forecast is not None
         if worst and (is_fresh or _is_news(worst, turn)):
             turn = event_for(worst, Action.RAISED, events, now, peaks, worst.reason)
@@ -61,6 +71,8 @@ def reconcile(assessment: Assessment, now: datetime) -> Register:
         if turn and turn.action is Action.RAISED and (alert or _is_alarm(turn) or not is_judged):
             has_eased = _is_alarm(turn) and not (alert and alert.level is Level.RED)
             shown = _as_raised(turn) if has_eased or not alert else alert
+            if _is_alarm(turn) and turn.reading_time != shown.time and turn.share > shown.share:
+                shown = replace(shown, reason=f"{shown.reason} {turn.text}")
             opened.append(
                 OpenAlert(
                     shown, has_eased, tuple(event for event in events if event.step >= turn.step), peaks
@@ -76,7 +88,7 @@ def event_for(
     action: Action,
     earlier: Sequence[AlertEvent],
     now: datetime,
-    peaks: tuple[datetime, ...],
+    peaks: Peaks,
     text: str = "",
     author: str = "",
 ) -> AlertEvent:
@@ -98,6 +110,12 @@ def event_for(
 def _is_alarm(event: AlertEvent) -> bool:
     """These are closed by a person, with a reason, and never by the value falling back."""
     return event.key.kind is Kind.MEASURED and event.level is Level.RED
+
+
+def _witnesses(turns: Sequence[AlertEvent]) -> list[AlertEvent]:
+    """A closing covers what its author saw, and not what another window or copy raised meanwhile."""
+    is_open = bool(turns) and turns[-1].action is Action.RAISED and _is_alarm(turns[-1])
+    return [each for each in turns if _is_alarm(each) and (is_open or each.action is not Action.RAISED)]
 
 
 def _as_raised(event: AlertEvent) -> Alert:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from settlement_gui.domain.choices import Choice
 from settlement_gui.domain.language import N_
 
+Peaks = tuple[tuple[datetime, float], ...]  # when each breach was at its worst, and its share of the limit
+
 
 class Kind(Choice):
     MEASURED = "measured", N_("Measured")
@@ -74,7 +76,7 @@ class AlertEvent:
     at: datetime
     text: str = ""  # the reason, or the engineer's note
     author: str = ""
-    peaks: tuple[datetime, ...] = ()  # when each breach of this rule that had been seen was at its worst
+    peaks: Peaks = ()  # of each breach of this rule that had been seen
 
 
 class State(Choice):
@@ -93,7 +95,7 @@ class OpenAlert:
     alert: Alert
     has_eased: bool  # an alarm that no longer holds, and waits for someone to close it
     events: tuple[AlertEvent, ...]  # since it was last raised
-    peaks: tuple[datetime, ...] = ()  # of every breach of this rule so far
+    peaks: Peaks = ()  # of every breach of this rule so far
 
     @property
     def is_acknowledged(self) -> bool:

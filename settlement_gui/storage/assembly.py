@@ -36,7 +36,7 @@ def assemble(db: sqlite3.Connection, current: Current, revision: int) -> Snapsho
             conflicts.append(RecordConflict(tuple(versions)))
 
     def with_needed(kind: type, needed_ids: Iterable[int]) -> list[Any]:
-        """A pit or point that one copy removed while another still read it comes back."""
+        """A removed pit or point that something still refers to, as after a race of two windows."""
         name, removed = kind_name(kind), set(needed_ids) - {each.id for each in held[kind]}
         return held[kind] + [last_held(name, histories[name, f"[{each}]"]) for each in sorted(removed)]
 

@@ -19,12 +19,11 @@ from settlement_gui.domain.language import _
 from settlement_gui.domain.limits import ControlValue
 from settlement_gui.domain.site import Pit, Point
 from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.storage import file, readings, records
+from settlement_gui.storage import file, readings, records, removals
 from settlement_gui.storage.assembly import assemble
 from settlement_gui.storage.ledger import Key, oldest_first
 from settlement_gui.storage.readings import READINGS, Current
 from settlement_gui.storage.records import RECORDS
-from settlement_gui.storage.removals import contested_removals
 
 # Writes rows under the given change id, and returns the keys of the records and of the readings written.
 Writer = Callable[[sqlite3.Connection, int], tuple[list[Key], list[Key]]]
@@ -53,9 +52,11 @@ class Project:
 
     # Reading
 
-    def revision(self) -> int:
+    def differs_from(self, site: Snapshot) -> bool:
+        """Whether the file has changed, or been replaced, since that snapshot."""
         with file.transaction(self.path) as db:
-            return db.execute("SELECT count(*) FROM changes").fetchone()[0]
+            changes = {change for (change,) in db.execute("SELECT id FROM changes")}
+        return len(changes) != site.revision or changes != self._seen_changes
 
     def snapshot(self) -> Snapshot:
         """Reads again only the span of time that has changed since the last call."""
@@ -158,8 +159,9 @@ class Project:
                 f"INSERT INTO issued VALUES (?, ?, ?, ?) {_KEEP_LATER}",
                 theirs.execute("SELECT * FROM issued"),
             )
-            for removal in contested_removals(db) if news else ():
-                _write_change(db, _("Take back a removal"), "", partial(_write_undo, removal))
+            for _round in ("points", "then their pits"):
+                for removal, ids in removals.contested(db).items():
+                    _write_change(db, _("Take back a removal"), "", partial(removals.take_back, removal, ids))
 
     def save_copy(self, target: Path) -> None:
         if target.exists() and target.samefile(self.path):
@@ -210,9 +212,11 @@ def _write_change(db: sqlite3.Connection, label: str, author: str, write: Writer
 
 def _write_edit(edit: Edit, db: sqlite3.Connection, change: int) -> tuple[list[Key], list[Key]]:
     removed_points = [record.id for record in edit.remove if isinstance(record, Point)]
-    return records.write(db, change, edit.put, edit.remove), readings.write(
-        db, change, edit.batches, removed_points
-    )
+    record_keys = records.write(db, change, edit.put, edit.remove)
+    gone = list(removals.removed_points(db)) if edit.batches else []
+    if gone and any(np.isin(batch.readings.point_id, gone).any() for batch in edit.batches):
+        raise Refusal(_("One of these points has been removed meanwhile, so nothing was stored."))
+    return record_keys, readings.write(db, change, edit.batches, removed_points)
 
 
 def _write_undo(undone: int, db: sqlite3.Connection, change: int) -> tuple[list[Key], list[Key]]:
@@ -226,7 +230,12 @@ def _write_undo(undone: int, db: sqlite3.Connection, change: int) -> tuple[list[
         *(span or (None, None)),
         undone,
     )
-    return (
-        RECORDS.undo(db, change, undone, of_records),
-        READINGS.undo(db, change, undone, of_readings),
+    reading_keys = READINGS.undo(db, change, undone, of_readings)
+    # A point that the change made stays if it has been read since, and so does its pit.
+    of_points = {key: of_records.pop(key) for key in list(of_records) if key[0] == removals.POINT}
+    read = removals.with_readings(db, list(map(removals.id_in, of_points)))
+    record_keys = RECORDS.undo(
+        db, change, undone, of_points, {key for key in of_points if removals.id_in(key) in read}
     )
+    pits = {(removals.PIT, f"[{pit_id}]") for pit_id in removals.with_points(db)}
+    return record_keys + RECORDS.undo(db, change, undone, of_records, pits), reading_keys

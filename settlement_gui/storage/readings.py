@@ -93,7 +93,11 @@ def write(
             _seconds(readings.time).tolist(), readings.point_id.tolist(), depth_mm.tolist(), strict=True
         )
         numbers = map(_nullable, (readings.value, readings.level_m, readings.initial_level_m))
-        origins = repeat(source_id), batch.cells or repeat(None), repeat(batch.note or None)
+        origins = (
+            repeat(source_id),
+            batch.cells or repeat(None),
+            repeat(batch.note or np.nan),
+        )  # NaN is stored as NULL, and binds faster
         new.update(zip(keys, zip(readings.status.tolist(), *numbers, *origins, strict=False), strict=True))
     histories = _histories(db, list(new))
     if removed_points:

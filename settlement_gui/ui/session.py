@@ -232,9 +232,9 @@ class Session(QObject):
     def _poll(self) -> None:
         """Picks up what another window or a scheduled import has stored."""
 
-        def compare(revision: int) -> None:
+        def compare(has_changed: bool) -> None:
             self._is_unreachable = False
-            if revision != self.live.revision:
+            if has_changed:
                 self.reload()
             elif self._assessed_on != date.today():  # readings fall overdue at midnight
                 self.reassess()
@@ -245,7 +245,7 @@ class Session(QObject):
                 self.failed.emit(error)
 
         if not self._store.jobs:
-            self.use_project(Project.revision, compare, failed=complain)
+            self.use_project(partial(Project.differs_from, site=self.live), compare, failed=complain)
 
     # Assessing and forecasting
 
@@ -254,6 +254,7 @@ class Session(QObject):
         self.reassess()
 
     def replay(self, day: date | None) -> None:
+        self.finish_typing()
         self.as_of = day if day and self.live.last_day and day < self.live.last_day else None
         self.reassess()
 

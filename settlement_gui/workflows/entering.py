@@ -44,6 +44,8 @@ def moment_in(text: str) -> datetime:
 
 def entered(site: Snapshot, entries: Sequence[Entry], are_levels: bool) -> tuple[Edit, list[str]]:
     """The edit, and a doubt for each entry that should be confirmed before it is stored."""
+    if len(set(entries)) > len({entry.key for entry in entries}):
+        raise Refusal(_("The pasted rows give one point two values, so none was entered."))
     changed, doubts = [], list[str]()
     reported: dict[
         tuple[int, float | None], Readings
@@ -56,15 +58,28 @@ def entered(site: Snapshot, entries: Sequence[Entry], are_levels: bool) -> tuple
             reported[series] = _shifted(site, site.series(key), -1)
         own = reported[series]
         old = own[own.time == np.datetime64(key.time)]
-        if not text.strip() and not len(old):
+        if (not text.strip() and not len(old)) or (
+            status_in(text) is Status.EXCLUDED and Status.EXCLUDED in old.status
+        ):
             continue
         depth_m, initial_m = np.nan if key.depth_m is None else key.depth_m, [*old.initial_level_m, np.nan][0]
         rows = Readings.of(point.id, key.time, np.nan, _status_of(text), depth_m, np.nan, initial_m)
-        if rows.status[0] == Status.OK:
+        is_zero = len(old) and old.value[0] == 0 and old.level_m[0] == initial_m
+        if rows.status[0] != Status.OK:
+            if is_zero and len(_with_new_zero(own, old, initial_m)) > 1:
+                message = _("This is the initial level of {point}. Type the right level over it.")
+                raise Refusal(message.format(point=point.name))
+            if np.isfinite(old.value).any():
+                doubts.append(
+                    _("{point} would lose its reading of {day}.").format(
+                        point=point.name, day=key.time.date()
+                    )
+                )
+        else:
             if not are_levels:
                 total = site.shown_sign(point.item) * number_in(text)
                 rows = _shifted(site, replace(rows, value=np.array([total])), -1)
-            elif len(old) and old.value[0] == 0 and old.level_m[0] == initial_m:
+            elif is_zero:
                 rows = _with_new_zero(own, old, number_in(text))
                 doubts += _rebasing_doubts(point, len(rows) - 1)
             else:
@@ -106,7 +121,9 @@ def _from_level(point: Point, own: Readings, row: Readings, level_m: float) -> R
 
 def _with_new_zero(own: Readings, zero: Readings, level_m: float) -> Readings:
     """The corrected first level, and then the totals that were counted from it."""
-    counted = own[(own.initial_level_m == zero.level_m[0]) & (own.time != zero.time[0])]
+    counted = own[
+        (own.initial_level_m == zero.level_m[0]) & (own.time != zero.time[0]) & ~np.isnan(own.level_m)
+    ]
     totals = (counted.value + (zero.level_m[0] - level_m) * 1000).round(6) + 0.0
     return Readings.joined(
         [
@@ -124,14 +141,20 @@ def _rebasing_doubts(point: Point, count: int) -> Iterator[str]:
 
 
 def _doubts(site: Snapshot, point: Point, own: Readings, row: Readings) -> Iterator[str]:
-    earlier = own[(own.status == Status.OK) & (own.time < row.time[0])]
-    if len(earlier):
-        change, days = row.value[0] - earlier.value[-1], max((row.time[0] - earlier.time[-1]) / DAY, 1)
+    """Against the reading before, or for a first reading the one after."""
+    others = own[(own.status == Status.OK) & ~np.isin(own.time, row.time)]
+    if len(others):
+        nearest = max(int(others.time.searchsorted(row.time[0])) - 1, 0)
+        change, days = (
+            row.value[0] - others.value[nearest],
+            max(abs(row.time[0] - others.time[nearest]) / DAY, 1),
+        )
         if abs(change) > _IMPLAUSIBLE_PER_DAY[point.item.unit] * np.sqrt(days):
-            message = _("{point} would change by {change:+.2f} {unit} since {day}.")
-            yield message.format(
+            yield _(
+                "{point} would differ by {change:+.2f} {unit} from {day}, which is more than usual."
+            ).format(
                 point=point.name,
                 change=site.shown_sign(point.item) * change,
                 unit=point.item.unit,
-                day=earlier.time[-1].astype("datetime64[D]"),
+                day=others.time[nearest].astype("datetime64[D]"),
             )

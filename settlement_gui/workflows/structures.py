@@ -65,7 +65,8 @@ def structure_table(site: Snapshot, structure: Structure, forecasts: Mapping[int
             ]
         )
     now = Surveys.of(site, points)
-    then = Surveys(list(ahead), np.zeros(1, "datetime64[s]"), np.reshape(list(ahead.values()), (-1, 1)))
+    ahead_mm = np.reshape(list(ahead.values()), (-1, 1))
+    then = Surveys(list(ahead), np.zeros(1, "datetime64[s]"), ahead_mm, np.isfinite(ahead_mm))
     for rule, label in (
         (Rule.DIFFERENTIAL, _("Differential settlement (mm)")),
         (Rule.TILT, _("Tilt (mm/m)")),

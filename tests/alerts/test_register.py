@@ -110,3 +110,26 @@ def test_looking_again_raises_nothing_and_closing_clears_every_eased_alarm(tmp_p
         if rng.random() < 0.5:
             engineer.does(Action.CLOSED)
             assert not any(has_eased for _level, has_eased, _acknowledged in engineer.reads())
+
+
+def test_closing_does_not_cover_a_worse_breach_that_came_while_the_dialog_was_open(tmp_path):
+    engineer = Engineer(tmp_path / "p", rate=3)
+    engineer.reads(-3.2)
+    shown = engineer.open
+    engineer.reads(-3.3, -15, -15.1)
+    engineer.open = shown
+    engineer.does(Action.CLOSED)
+    assert engineer.reads() == [("red", True, False)]
+    assert engineer.open[0].alert.reason.startswith("11.7 mm")
+
+
+def test_a_much_worse_reading_inside_a_batch_or_a_reissue_is_raised(tmp_path):
+    engineer = Engineer(tmp_path / "p", total=30)
+    engineer.reads(-31)
+    engineer.does(Action.CLOSED)
+    engineer.reads(-48, -31.5)
+    assert "48.0 mm" in engineer.open[0].alert.reason
+    engineer.does(Action.CLOSED)
+    assert engineer.reads(-5) == []
+    engineer.days = 1
+    assert engineer.reads(-60) == [("red", True, False)]

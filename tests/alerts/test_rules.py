@@ -230,3 +230,25 @@ def test_no_differential_breach_is_missed(lowest, holds):
         if each.alert.key.kind is Kind.MEASURED
     ]
     assert (opened.alert.level, opened.alert.key.point_id, opened.has_eased) == ("red", hall[0].id, not holds)
+
+
+def test_a_differential_breach_is_one_alarm_however_its_points_swap_or_are_covered():
+    hall = [point(name, Item.BUILDING, structure="Hall") for name in ("J1", "J2", "J3")]
+    series = dict(
+        zip(hall, ([-11.1, -11, -11.2, -11], [-11, -11.1, -11.1, -11.3], [0, 0, None, 0]), strict=True)
+    )
+    made = site(series, control_values=[ControlValue(Item.BUILDING, differential_mm=10)])
+    for days in range(4):
+        assessment = assess(made.as_of(day(days)), day(days))
+        keys = {each.key for each in assessment.alerts if each.key.kind is Kind.MEASURED} | set(
+            assessment.breaches
+        )
+        assert [(key.point_id, len(assessment.breaches[key].peaks)) for key in keys] == [(hall[0].id, 1)]
+
+
+def test_points_that_are_never_read_on_one_day_are_still_compared():
+    hall = [point(name, Item.BUILDING, structure="Hall") for name in ("J1", "J2")]
+    limits = [ControlValue(Item.BUILDING, differential_mm=10)]
+    assert levels(site({hall[0]: {0: 0, 2: 0}, hall[1]: {1: -25}}, control_values=limits)) == {
+        "differential": "red"
+    }

@@ -143,3 +143,39 @@ def test_a_merge_is_backed_up_even_if_the_file_looks_old(copies):
     os.utime(office.path, (0, 86400))
     merge(office, laptop.path)
     assert len(backups_of(office.path)) == 2
+
+
+def test_a_pit_that_was_removed_after_its_point_comes_back_with_its_limit(copies):
+    office, laptop = copies
+    office.apply([Edit("Pit's limit", [ControlValue(Item.GROUND, PIT.id, total=10)])])
+    laptop.merge(office)
+    office.apply([removed(office.snapshot(), [], [P1])])
+    office.apply([removed(office.snapshot(), [PIT], [])])
+    enter(laptop, {2: -11})
+    assert merged(copies).limit(P1.id, day(2)).total.below == 10
+
+
+def test_an_undone_import_stays_undone_for_the_points_that_the_other_copy_left_alone(copies):
+    office, laptop = copies
+    new = point("P2")
+    wrong = office.apply(
+        [Edit("Import", [new], batches=[Batch(readings(new, [5])), Batch(readings(P1, [77]))])]
+    )
+    laptop.merge(office)
+    office.revert(wrong, "Undo")
+    laptop.apply([Edit("Enter", batches=[Batch(readings(new, {1: 6}))])])
+    assert merged(copies).track(P1.id).value.tolist() == [-1, -2]
+
+
+def test_undoing_an_import_keeps_a_point_that_was_read_since_and_a_merge_does_not_redo_it(copies):
+    office, new = copies[0], point("P2")
+    wrong = office.apply([Edit("Import", [new], batches=[Batch(readings(new, [55]))])])
+    office.apply([Edit("Scheduled", batches=[Batch(readings(new, {1: -1}))])])
+    office.revert(wrong, "Undo")
+    assert merged(copies).track(new.id).value.tolist() == [-1]
+
+
+def test_a_reading_for_a_point_that_another_window_removed_is_refused(copies):
+    Project(copies[0].path).apply([Edit("Remove", remove=[P1])])
+    with pytest.raises(Refusal, match="removed meanwhile"):
+        enter(copies[0], {2: -3})

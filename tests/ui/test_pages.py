@@ -57,7 +57,7 @@ def test_typing_and_pasting_the_days_readings(user):
     user.type_cell(page.grid, "-3.5")
     assert (page.model.index(0, 4).data(), page.grid.currentIndex().row()) == ("-0.50", 1)
     user.type_cell(page.grid, "-315")
-    assert "would change by -284.00 mm" in " ".join(each.text() for each in user.dialog.findChildren(QLabel))
+    assert "would differ by -284.00 mm" in " ".join(each.text() for each in user.dialog.findChildren(QLabel))
     user.click("Cancel")
     assert (user.values("DB1-2"), page.model.index(1, 3).data()) == (THREE["DB1-2"], "")
     user.paste(page.grid, "DB1-10\tcovered\r\ndb1-2\t-31.5\r\n")

@@ -158,9 +158,7 @@ class ReadingsPage(Page):
             return self._show_sheet()
         if not doubts:
             return self.session.edit(edit)
-        text = "\n".join(
-            [*doubts[:8], *(["…"] if len(doubts) > 8 else []), "", _("That is more than usual. Is it right?")]
-        )
+        text = "\n".join([*doubts[:8], *(["…"] if len(doubts) > 8 else []), "", _("Is that right?")])
         return confirm(
             self, _("Check the entry"), text, _("Store it"), lambda: self.session.edit(edit), self._show_sheet
         )
