@@ -1,6 +1,6 @@
 """Reads one file as far as the file alone allows. The project has its say in `review`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -31,11 +31,17 @@ class Report:
     forms: dict[str, Choices] = field(default_factory=dict)  # those met, with what the file proved of each
 
 
-def read_report(path: Path, request: Request, forms: Forms, progress: Progress = quietly) -> Report:
+def read_report(
+    path: Path,
+    request: Request,
+    forms: Forms,
+    progress: Progress = quietly,
+    load: Callable[[], tuple[list[Sheet], str]] | None = None,
+) -> Report:
     """Never raises for a bad file: the cause is among the findings, as a question."""
     report = Report(path, request)
     try:
-        sheets, report.digest = read_sheets(path)
+        sheets, report.digest = load() if load else read_sheets(path)
         report.saved_at = path.stat().st_mtime
         report.sheet_names = [sheet.name for sheet in sheets]
         wanted = _wanted(sheets, request)

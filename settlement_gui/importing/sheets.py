@@ -6,8 +6,9 @@ import io
 import math
 import zipfile
 import zlib
-from collections import Counter, UserDict
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter, UserDict, deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime, time
@@ -36,6 +37,7 @@ from settlement_gui.importing.vocabulary import UNITS
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv")
+_READ_AHEAD = 3
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 _DAMAGE = (
     CalamineError,
@@ -151,6 +153,17 @@ def read_sheets(path: Path) -> tuple[list[Sheet], str]:
     with _refusing_damage():
         sheets = [_text_sheet(data)] if path.suffix.lower() in TEXT_SUFFIXES else list(_workbook_sheets(data))
     return sheets, hashlib.sha256(data).hexdigest()
+
+
+def read_ahead(paths: Sequence[Path]) -> Iterator[Callable[[], tuple[list[Sheet], str]]]:
+    """A call for each file's `read_sheets`. The next few are unpacked on another core meanwhile."""
+    with ThreadPoolExecutor(1) as pool:
+        started = deque(pool.submit(read_sheets, path) for path in paths[:_READ_AHEAD])
+        for later in paths[_READ_AHEAD:]:
+            yield started.popleft().result
+            started.append(pool.submit(read_sheets, later))
+        while started:
+            yield started.popleft().result
 
 
 @contextmanager

@@ -62,6 +62,9 @@ class Ledger:
         histories: Mapping[Key, History],
     ) -> list[Key]:
         """Write what differs from the current version, over every version. Returns the keys written."""
+        if not histories:
+            self._insert(db, ((*key, change, NO_PARENT, *payload) for key, payload in new.items()))
+            return list(new)
         rows, written = [], []
         for key, payload in new.items():
             history = histories.get(key, ())

@@ -2,10 +2,12 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, field
 from datetime import datetime, timedelta
 from itertools import repeat
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -123,7 +125,10 @@ def revisions(db: sqlite3.Connection, key: ReadingKey) -> list[ReadingRevision]:
 
 def _histories(db: sqlite3.Connection, keys: Sequence[Key]) -> dict[Key, list[Revision]]:
     """Those of these keys, and perhaps of others that share a time with one and a point with another."""
-    times, points = (json.dumps(list({key[part] for key in keys})) for part in (0, 1))
+    times = json.dumps(list(set(map(itemgetter(0), keys))))
+    if not db.execute(f"SELECT 1 FROM readings WHERE time {AMONG}", [times]).fetchone():
+        return defaultdict(list)  # a new survey
+    points = json.dumps(list(set(map(itemgetter(1), keys))))
     return READINGS.histories(db, f"time {AMONG} AND point {AMONG}", times, points)
 
 

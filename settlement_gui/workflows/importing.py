@@ -18,7 +18,7 @@ from settlement_gui.importing.forms import Forms, remembered_forms
 from settlement_gui.importing.proposal import Proposal, Understood
 from settlement_gui.importing.report import Report, read_report
 from settlement_gui.importing.review import review
-from settlement_gui.importing.sheets import SUFFIXES
+from settlement_gui.importing.sheets import SUFFIXES, read_ahead
 from settlement_gui.importing.vocabulary import Role
 from settlement_gui.storage.project import Project
 
@@ -55,9 +55,9 @@ def preview(
     forms = remembered_forms(project.excerpt()) if project else {}
     reports = {each.path: each for each in earlier if requests.get(each.path) == each.request}
     unread = [path for path in requests if path not in reports]
-    for done, path in enumerate(unread):
+    for done, (path, load) in enumerate(zip(unread, read_ahead(unread), strict=True)):
         step = part_of(progress, 0.7 * done / len(unread), 0.7 * (done + 1) / len(unread))
-        reports[path] = read_report(path, requests[path], forms, step)
+        reports[path] = read_report(path, requests[path], forms, step, load)
     ordered = sorted(_with_date_order_shared(list(reports.values()), forms), key=_age)
     site = _excerpt(project, ordered) if project else Snapshot()
     return Preview(ordered, review(ordered, site, part_of(progress, 0.7, 1)))
