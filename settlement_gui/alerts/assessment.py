@@ -14,6 +14,7 @@ from settlement_gui.alerts.uneven import judge_structures
 from settlement_gui.domain.alert import Alert, AlertKey, Kind, Level, Rule, State
 from settlement_gui.domain.edit import ReadingConflict
 from settlement_gui.domain.forecast import SiteForecast
+from settlement_gui.domain.jobs import Progress, counted, part_of, quietly
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Readings, Status
 from settlement_gui.domain.snapshot import Snapshot
@@ -38,26 +39,28 @@ class Assessment:
         return Counter(standing.state for standing in self.standings.values())
 
 
-def assess(site: Snapshot, day: date | None) -> Assessment:
+def assess(site: Snapshot, day: date | None, progress: Progress = quietly) -> Assessment:
     """From the readings alone."""
-    measured = {
-        point.id: Measured.of(site, point) for point in site.points.values() if point.id not in site.replaced
-    }
-    found, breaches = judge_structures(site)
-    for each in measured.values():
-        found += each.holding()
-        breaches.update(each.breaches())
-    found += [*data_alerts(site, list(measured.values())), *_under_rival_values(site)]
-    return _summed_up(Assessment(site, day, measured, breaches), found, {})
+    measured, (found, breaches) = {}, judge_structures(site)
+    for point in counted(site.points.values(), part_of(progress, 0, 0.5)):
+        if point.id not in site.replaced:
+            each = measured[point.id] = Measured.of(site, point)
+            found += each.holding()
+            breaches.update(each.breaches())
+    found += [
+        *data_alerts(site, list(measured.values()), part_of(progress, 0.5, 0.8)),
+        *_under_rival_values(site),
+    ]
+    return _summed_up(Assessment(site, day, measured, breaches), found, {}, part_of(progress, 0.8, 1))
 
 
-def with_forecast(assessment: Assessment, forecast: SiteForecast) -> Assessment:
+def with_forecast(assessment: Assessment, forecast: SiteForecast, progress: Progress = quietly) -> Assessment:
     found, outlooks = list(assessment.alerts), {}
-    for point_id, each in forecast.points.items():
+    for point_id, each in counted(forecast.points.items(), part_of(progress, 0, 0.6)):
         if point_id in assessment.measured:
             outlooks[point_id] = Outlook.of(assessment.site, point_id, each)
             found += forecast_alerts(assessment.measured[point_id], each, outlooks[point_id])
-    return _summed_up(replace(assessment, forecast=forecast), found, outlooks)
+    return _summed_up(replace(assessment, forecast=forecast), found, outlooks, part_of(progress, 0.6, 1))
 
 
 def _under_rival_values(site: Snapshot) -> list[Alert]:
@@ -83,7 +86,7 @@ def urgency(alert: Alert) -> tuple[int, int, float]:
 
 
 def _summed_up(
-    assessment: Assessment, found: Sequence[Alert], outlooks: dict[int, Outlook | None]
+    assessment: Assessment, found: Sequence[Alert], outlooks: dict[int, Outlook | None], progress: Progress
 ) -> Assessment:
     worst: dict[AlertKey, Alert] = {}
     for alert in sorted(found, key=urgency):
@@ -93,7 +96,7 @@ def _summed_up(
         by_point[alert.key.point_id].append(alert)
     forecasts = assessment.forecast.points if assessment.forecast else {}
     standings = []
-    for point_id, measured in assessment.measured.items():
+    for point_id, measured in counted(assessment.measured.items(), progress):
         standing, outlook = _standing(measured, by_point[point_id]), outlooks.get(point_id)
         if point_id in forecasts:
             standing = replace(standing, ahead_mm=float(forecasts[point_id].value[-1]))

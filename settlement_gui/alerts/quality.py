@@ -12,6 +12,7 @@ from settlement_gui.alerts.measured import Measured, amount_text
 from settlement_gui.domain.alert import Alert, AlertKey, Kind, Level, Rule
 from settlement_gui.domain.edit import ReadingConflict
 from settlement_gui.domain.items import Item
+from settlement_gui.domain.jobs import Progress, counted, part_of
 from settlement_gui.domain.language import _, ngettext, short_date
 from settlement_gui.domain.readings import DAY, Status, day_of
 from settlement_gui.domain.site import Pit
@@ -44,18 +45,18 @@ def stage_interval_days(pit: Pit, log: Sequence[LogEntry], today: date) -> int |
     return None
 
 
-def data_alerts(site: Snapshot, points: Sequence[Measured]) -> Iterator[Alert]:
+def data_alerts(site: Snapshot, points: Sequence[Measured], progress: Progress) -> Iterator[Alert]:
     intervals = {
         pit.id: stage_interval_days(pit, site.log.get(pit.id, ()), site.today) for pit in site.pits.values()
     }
     loops = defaultdict(list)
-    for each in points:
+    for each in counted(points, part_of(progress, 0, 0.5)):
         if len(each.time):
             yield from _overdue(each, intervals[each.point.pit_id])
             yield from _frozen(each)
             if each.point.item.unit == "mm" and len(each.time) > 3:
                 loops[each.point.pit_id, each.point.item, each.time[-1]].append(each)
-    for loop in loops.values():
+    for loop in counted(loops.values(), part_of(progress, 0.5, 1)):
         yield from _jumps(loop)
     for conflict in {
         each.key.point_id: each for each in site.conflicts if isinstance(each, ReadingConflict)

@@ -1,6 +1,9 @@
 """How long work reports progress, stops early, and declines bad input."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
+from typing import TypeVar
+
+Thing = TypeVar("Thing")
 
 # Called with the share done, 0 to 1. It raises Cancelled once the user has asked to stop.
 Progress = Callable[[float], None]
@@ -21,3 +24,11 @@ def quietly(share: float) -> None:
 def part_of(progress: Progress, start: float, end: float) -> Progress:
     """Progress for one step that spans `start` to `end` of a larger job."""
     return lambda share: progress(start + share * (end - start))
+
+
+def counted(things: Collection[Thing], progress: Progress) -> Iterator[Thing]:
+    """Reports progress while they are worked through."""
+    for done, thing in enumerate(things):
+        if done % 32 == 0:
+            progress(done / len(things))
+        yield thing

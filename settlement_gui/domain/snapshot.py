@@ -1,5 +1,6 @@
 """Everything in a project at one revision. It never changes, so any thread may read it."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,6 +20,8 @@ from settlement_gui.domain.readings import Correction, Floats, Readings, Status,
 from settlement_gui.domain.settings import Settings
 from settlement_gui.domain.site import Pit, Point, PointKey, StrutLevel, identity
 from settlement_gui.domain.works import LogEntry
+
+_NO_ROWS = slice(0)
 
 
 class DailyValues(NamedTuple):
@@ -84,7 +87,7 @@ class Snapshot:
     # Readings
 
     def readings_of(self, point_id: int) -> Readings:
-        return self.readings[_rows_of(self.readings.point_id, point_id)]
+        return self.readings[self._rows.get(point_id, _NO_ROWS)]
 
     def series(self, key: ReadingKey) -> Readings:
         """The readings of that point and depth, at every time."""
@@ -102,8 +105,8 @@ class Snapshot:
 
     def track(self, point_id: int) -> Track:
         """A point's usable values. For wall deflection, the greatest over depth at each time."""
-        point_ids, time, value = self._usable
-        rows = _rows_of(point_ids, point_id)
+        by_point, time, value = self._usable
+        rows = by_point.get(point_id, _NO_ROWS)
         return Track(time[rows], value[rows])
 
     def movement(self, point_id: int) -> Track:
@@ -139,9 +142,11 @@ class Snapshot:
 
     def last_status(self, point_id: int) -> Status:
         """Of the point's latest entry. An inclinometer counts as read if any depth was."""
-        rows = _rows_of(self.readings.point_id, point_id)
+        rows = self._rows.get(point_id, _NO_ROWS)
         time, status = self.readings.time[rows], self.readings.status[rows]
-        return Status(status[time.searchsorted(time[-1]) :].min()) if len(time) else Status.NOT_MEASURED
+        return (
+            Status(min(status[bisect_left(time, time[-1]) :].tolist())) if len(time) else Status.NOT_MEASURED
+        )
 
     def daily(self, point_ids: Iterable[int]) -> DailyValues:
         """Tracks on a grid of days, from the first day that any of these points was read to the last."""
@@ -179,8 +184,12 @@ class Snapshot:
         return -1 if item.is_vertical and self.settings.settlement_positive else 1
 
     @cached_property
-    def _usable(self) -> tuple[NDArray[np.int64], Times, Floats]:
-        """The point, time and value of each track's entries."""
+    def _rows(self) -> dict[int, slice]:
+        return _rows_by_point(self.readings.point_id)
+
+    @cached_property
+    def _usable(self) -> tuple[dict[int, slice], Times, Floats]:
+        """Each track's rows, and their times and values."""
         is_read = self.readings.status == Status.OK
         point_id, time, value = (
             self.readings.point_id[is_read],
@@ -190,10 +199,10 @@ class Snapshot:
         is_first = np.ones(len(time), bool)
         is_first[1:] = (point_id[1:] != point_id[:-1]) | (time[1:] != time[:-1])
         if is_first.all():
-            return point_id, time, value
+            return _rows_by_point(point_id), time, value
         firsts = np.flatnonzero(is_first)
         high, low = np.maximum.reduceat(value, firsts), np.minimum.reduceat(value, firsts)
-        return point_id[firsts], time[firsts], np.where(high >= -low, high, low)
+        return _rows_by_point(point_id[firsts]), time[firsts], np.where(high >= -low, high, low)
 
     # Control values
 
@@ -244,8 +253,12 @@ class Snapshot:
         return day_of(time[-1]) if len(time) else None
 
 
-def _rows_of(point_ids: NDArray[np.int64], point_id: int) -> slice:
-    return slice(point_ids.searchsorted(point_id), point_ids.searchsorted(point_id, "right"))
+def _rows_by_point(point_ids: NDArray[np.int64]) -> dict[int, slice]:
+    """A lookup. Searching the array for each point releases the GIL so often that the window's thread starves."""
+    starts = np.flatnonzero(np.diff(point_ids, prepend=-1)).tolist()
+    return dict(
+        zip(point_ids[starts].tolist(), map(slice, starts, [*starts[1:], len(point_ids)]), strict=False)
+    )
 
 
 def _unused_id(taken: Mapping[int, object], *natural_key: object) -> int:

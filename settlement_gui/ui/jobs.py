@@ -1,14 +1,17 @@
 """Runs plain functions off the window's thread, and hands their results back to it."""
 
 import logging
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal, Slot
+from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 
 from settlement_gui.domain.jobs import Cancelled, Progress, Refusal
+
+_BEHIND_S = 0.015
 
 
 @dataclass(eq=False)
@@ -42,18 +45,38 @@ class Lane(QObject):
         self._pool = ThreadPoolExecutor(workers)
         self._is_closed = False
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._heart, self._last_beat_s = QTimer(self, interval=5), 0.0
+        self._heart.timeout.connect(self._beat)
 
     def start(self, job: Job, work: Callable[[Progress], object]) -> Job:
         if not self._is_closed:
             self.jobs.append(job)
+            self._beat()
+            self._heart.start()
             self._pool.submit(self._run, job, work)
             self.changed.emit()
         return job
 
+    def _beat(self) -> None:
+        self._last_beat_s = time.monotonic()
+        if not self.jobs:
+            self._heart.stop()
+
+    def _give_way(self) -> None:
+        """A worker rests while the window is behind, since they share the interpreter."""
+        for _rest in range(50):
+            if self._is_closed or time.monotonic() - self._last_beat_s < _BEHIND_S:
+                return
+            time.sleep(0.002)
+
     def _run(self, job: Job, work: Callable[[Progress], object]) -> None:
+        def progress(share: float) -> None:
+            job.progress(share)
+            self._give_way()
+
         try:
             job.progress(0)
-            self._finished.emit(job, work(job.progress), None)
+            self._finished.emit(job, work(progress), None)
         except Exception as error:
             if not isinstance(error, Cancelled | Refusal):
                 logging.getLogger(__name__).exception("A background job failed")

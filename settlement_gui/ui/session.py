@@ -14,7 +14,7 @@ from settlement_gui.alerts.register import Register, reconcile
 from settlement_gui.domain.alert import Action, Kind, Level
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.forecast import Forecast, SiteForecast
-from settlement_gui.domain.jobs import Progress, Refusal
+from settlement_gui.domain.jobs import Progress, Refusal, part_of
 from settlement_gui.domain.language import _
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.storage.backups import back_up
@@ -263,11 +263,11 @@ class Session(QObject):
         live, as_of, known = self.live, self.as_of, self._last_forecast
         self._assessed_on = date.today()
 
-        def measure(_progress: Progress) -> tuple[Assessment, Register]:
+        def measure(progress: Progress) -> tuple[Assessment, Register]:
             site = live.as_of(as_of) if as_of else live
-            assessment = assess(site, as_of or site.last_day)
+            assessment = assess(site, as_of or site.last_day, progress)
             if known and known[1].origin == assessment.day and forecasting.has_same_inputs(known[0], site):
-                assessment = with_forecast(assessment, known[1])
+                assessment = with_forecast(assessment, known[1], progress)
             return assessment, reconcile(assessment, datetime.now())
 
         def show(result: tuple[Assessment, Register]) -> None:
@@ -336,10 +336,13 @@ def _forecast(assessment: Assessment, progress: Progress) -> tuple[Assessment, R
     site = assessment.site
     forecast = next(
         forecasting.forecasts(
-            site, [assessment.day] if assessment.day else [], site.settings.horizon_days, progress=progress
+            site,
+            [assessment.day] if assessment.day else [],
+            site.settings.horizon_days,
+            progress=part_of(progress, 0, 0.9),
         )
     )
-    assessed = with_forecast(assessment, forecast)
+    assessed = with_forecast(assessment, forecast, part_of(progress, 0.9, 1))
     return assessed, reconcile(assessed, datetime.now())
 
 

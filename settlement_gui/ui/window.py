@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSize, Signal
+from PySide6.QtCore import QByteArray, QSize, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QStackedWidget, QTabWidget, QWidget
 
@@ -95,6 +95,9 @@ class Window(QMainWindow):
         self._columns.restoreState(preferences.get("columns", QByteArray()))
         session.opened.connect(self._show_project)
         session.changed.connect(self._retitle)
+        QTimer.singleShot(
+            50, self, overview.prepare
+        )  # behind the Start page, so that opening is not one long stall
         self._show_project()
 
     def show_page(self, name: str) -> None:

@@ -9,7 +9,7 @@ from settlement_gui.alerts.assessment import Assessment, assess, with_forecast
 from settlement_gui.alerts.register import event_for, histories
 from settlement_gui.domain.alert import Action, OpenAlert
 from settlement_gui.domain.edit import Edit
-from settlement_gui.domain.jobs import Cancelled, Progress, Refusal, quietly
+from settlement_gui.domain.jobs import Cancelled, Progress, Refusal, part_of, quietly
 from settlement_gui.domain.language import _
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Table
@@ -21,14 +21,17 @@ def assessments(
 ) -> Iterator[Assessment]:
     """For each day replayed, in date order, or else for now. If forecasting fails, measured alerts go on."""
     days = sorted(set(as_of))
-    forecasts = forecasting.forecasts(site, days, site.settings.horizon_days, progress=progress)
+    forecasts = forecasting.forecasts(
+        site, days, site.settings.horizon_days, progress=part_of(progress, 0.2, 0.9)
+    )
     failure = ""
-    for measured in (assess(site.as_of(day), day) for day in days) if days else [assess(site, site.last_day)]:
+    for day in list[date | None](days) or [None]:
+        measured = assess(site.as_of(day) if day else site, day or site.last_day, part_of(progress, 0, 0.2))
         try:
             yield (
                 replace(measured, failure=failure)
                 if failure or not measured.day
-                else with_forecast(measured, next(forecasts))
+                else with_forecast(measured, next(forecasts), part_of(progress, 0.9, 1))
             )
         except Cancelled:
             raise

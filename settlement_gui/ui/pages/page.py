@@ -32,6 +32,14 @@ class Page(QStackedWidget):
         """Called once, when the page first has something to show."""
         raise NotImplementedError
 
+    def prepare(self) -> None:
+        if not self._is_built:
+            self._is_built = True
+            layout = self.build()
+            layout.setContentsMargins(10, 8, 10, 8)
+            self.addWidget(Scroller(layout))
+            self.ensurePolished()
+
     def refresh(self) -> None:
         raise NotImplementedError
 
@@ -66,11 +74,8 @@ class Page(QStackedWidget):
         if self._is_stale:
             return
         self.hint.setText(self.lack())
-        if not self.hint.text() and not self._is_built:
-            self._is_built = True
-            layout = self.build()
-            layout.setContentsMargins(10, 8, 10, 8)
-            self.addWidget(Scroller(layout))
+        if not self.hint.text():
+            self.prepare()
         self.setCurrentIndex(0 if self.hint.text() else 1)
         if not self.hint.text():
             self.refresh()
