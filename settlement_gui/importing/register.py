@@ -19,6 +19,7 @@ class Register:
         self.pits = dict(site.pits)
         self.points = dict(site.points)
         self._by_spelling: dict[str, tuple[Point, ...]] = {}
+        self._met: dict[tuple[int, Item, str], int] = {}  # each day's report names the same points
         for point in site.points.values():
             self._index(point)
 
@@ -53,12 +54,15 @@ class Register:
 
     def point(self, pit: Pit, item: Item, name: str, sheet: str = "") -> Point:
         """Reports go on using a point's first name after it is renamed or moved."""
+        if known := self.points.get(self._met.get((pit.id, item, name), 0)):
+            return known
         found = None
         for point in self.named(name):
             if point.pit_id == pit.id and point.item is item and (not found or point.name == name):
                 found = point
         found = self.points.get(found.id if found else identity(pit.name, item, name, 0))
         if found and found.item is item:
+            self._met[pit.id, item, name] = found.id
             return found
         point = _described(
             replace(self._site.point_named(PointKey(pit.name, item, name)), pit_id=pit.id), sheet

@@ -61,7 +61,6 @@ def _connected(path: Path, shown_as: Path) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(path, timeout=_BUSY_TIMEOUT_S, isolation_level=None)) as db:
             db.execute("PRAGMA trusted_schema = OFF")
-            db.execute("PRAGMA foreign_keys = ON")
             yield db
     except sqlite3.DatabaseError as error:
         if isinstance(error, sqlite3.ProgrammingError | sqlite3.IntegrityError):
@@ -71,11 +70,14 @@ def _connected(path: Path, shown_as: Path) -> Iterator[sqlite3.Connection]:
 
 
 @contextmanager
-def transaction(path: Path, *, write: bool = False) -> Iterator[sqlite3.Connection]:
+def transaction(
+    path: Path, *, write: bool = False, checks_references: bool = False
+) -> Iterator[sqlite3.Connection]:
     """All or nothing. The file is held only meanwhile, so it can be copied or unplugged between uses."""
     if not path.is_file():
         raise Refusal(_(_UNREACHABLE).format(path=path))
     with _connected(path, path) as db:
+        db.execute(f"PRAGMA foreign_keys = {checks_references}")  # for rows that come from another file
         db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         yield db
         db.execute("COMMIT")

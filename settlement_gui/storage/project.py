@@ -146,7 +146,10 @@ class Project:
         self.require_copy(other)
         if other.path.samefile(self.path):
             return
-        with file.transaction(self.path, write=True) as db, file.transaction(other.path) as theirs:
+        with (
+            file.transaction(self.path, write=True, checks_references=True) as db,
+            file.transaction(other.path) as theirs,
+        ):
             ours = {change for (change,) in db.execute("SELECT id FROM changes")}
             news = [row for row in theirs.execute("SELECT * FROM changes") if row[0] not in ours]
             db.executemany("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)", news)

@@ -96,6 +96,7 @@ class Session(QObject):
 
         def load(_progress: Progress) -> tuple[Project, Snapshot]:
             project = make()
+            forecasting.load_models()
             return project, project.snapshot()
 
         def show(loaded: tuple[Project, Snapshot]) -> None:

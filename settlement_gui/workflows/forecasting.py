@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
+from importlib import import_module
 
 import numpy as np
 
@@ -33,6 +34,11 @@ def forecasts(
     from settlement_gui.prediction.forecasting import forecast_from  # SciPy is slow to import
 
     yield from forecast_from(site, as_of or [origin_of(site)], days, Model(model), progress)
+
+
+def load_models() -> None:
+    """Importing them holds the interpreter, so the window has it done while there is nothing to paint."""
+    import_module("settlement_gui.prediction.forecasting")
 
 
 def staleness(site: Snapshot) -> str:
