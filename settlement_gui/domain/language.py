@@ -3,6 +3,7 @@
 import gettext
 import io
 import locale
+from collections.abc import Sequence
 from datetime import date
 from importlib.resources import files
 
@@ -51,3 +52,8 @@ def N_(message: str) -> str:
 def short_date(day: date) -> str:
     """A day for use in a sentence: 23 Jul, or 7月23日."""
     return f"{day.month}月{day.day}日" if _language == "zh_CN" else f"{day.day} {_MONTHS[day.month - 1]}"
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    """The first few, with an ellipsis if there are more."""
+    return ", ".join(names[:most]) + (" …" if len(names) > most else "")

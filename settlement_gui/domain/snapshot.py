@@ -89,10 +89,10 @@ class Snapshot:
     def readings_of(self, point_id: int) -> Readings:
         return self.readings[self._rows.get(point_id, _NO_ROWS)]
 
-    def series(self, key: ReadingKey) -> Readings:
+    def series(self, point_id: int, depth_m: float | None) -> Readings:
         """The readings of that point and depth, at every time."""
-        own = self.readings_of(key.point_id)
-        return own if key.depth_m is None else own[own.depth_m == key.depth_m]
+        own = self.readings_of(point_id)
+        return own if depth_m is None else own[own.depth_m == depth_m]
 
     def offsets(self, readings: Readings) -> Floats:
         """What corrections add to each of these readings."""

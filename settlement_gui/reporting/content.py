@@ -12,7 +12,7 @@ from settlement_gui.charts.points import history_chart, overlay_chart, rate_char
 from settlement_gui.domain.alert import Action, Kind, Level, OpenAlert, Rule, State
 from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.items import Item
-from settlement_gui.domain.language import N_, _, short_date
+from settlement_gui.domain.language import N_, _, listed, short_date
 from settlement_gui.domain.readings import time_text
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
@@ -275,10 +275,7 @@ def _alert_table(situation: Situation) -> Table:
             reason,
             alert.key.point_id if alert.key.kind is not Kind.DATA else 0,
         ].append(_name(situation.site, alert.key.point_id))
-    rows = [
-        (", ".join(points[:12]) + (" …" if len(points) > 12 else ""), kind, level, reason)
-        for (kind, level, reason, _id), points in names.items()
-    ]
+    rows = [(listed(points), kind, level, reason) for (kind, level, reason, _id), points in names.items()]
     return Table(_("Open alerts"), [_("Point"), _("Kind"), _("Level"), _("Reason")], rows)
 
 

@@ -224,9 +224,7 @@ def _write_edit(edit: Edit, db: sqlite3.Connection, change: int) -> tuple[list[K
 
 def _write_undo(undone: int, db: sqlite3.Connection, change: int) -> tuple[list[Key], list[Key]]:
     span = db.execute("SELECT first_time, last_time FROM changes WHERE id = ?", (undone,)).fetchone()
-    of_records = RECORDS.histories(
-        db, "(kind, key) IN (SELECT kind, key FROM records WHERE change = ?)", undone
-    )
+    of_records = records.changed_by(db, undone)
     of_readings = READINGS.histories(
         db,
         "(time, point) IN (SELECT time, point FROM readings WHERE time BETWEEN ? AND ? AND change = ?)",

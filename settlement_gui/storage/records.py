@@ -14,7 +14,7 @@ from settlement_gui.domain.readings import Correction
 from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.site import Pit, Point, StrutLevel
 from settlement_gui.domain.works import LogEntry
-from settlement_gui.storage.ledger import History, Key, Ledger, Payload, oldest_first
+from settlement_gui.storage.ledger import History, Key, Ledger, Payload, Revision, oldest_first
 
 RECORDS = Ledger("records", ("kind", "key"), ("body",))
 
@@ -46,6 +46,11 @@ def decode(kind: str, payload: Payload) -> Any:
 def last_held(kind: str, history: History) -> Any:
     """A withdrawn record as it last stood."""
     return decode(kind, [each.payload for each in oldest_first(history) if each.payload[0] is not None][-1])
+
+
+def changed_by(db: sqlite3.Connection, change: int) -> dict[Key, list[Revision]]:
+    """The history of each record that a change wrote."""
+    return RECORDS.histories(db, "(kind, key) IN (SELECT kind, key FROM records WHERE change = ?)", change)
 
 
 def write(db: sqlite3.Connection, change: int, put: Iterable[Record], remove: Iterable[Record]) -> list[Key]:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from settlement_gui.domain.site import Pit, Point
 from settlement_gui.storage.ledger import AMONG, NO_PARENT, History, Key, ancestors, tips
 from settlement_gui.storage.readings import READINGS
-from settlement_gui.storage.records import RECORDS, decode, kind_name
+from settlement_gui.storage.records import RECORDS, changed_by, decode, kind_name
 
 POINT, PIT = kind_name(Point), kind_name(Pit)
 
@@ -60,9 +60,7 @@ def take_back(
             if any(tip.change == removal and tip.payload[0] is None for tip in tips(history))
         }
 
-    records = withdrawn(
-        RECORDS.histories(db, "(kind, key) IN (SELECT kind, key FROM records WHERE change = ?)", removal)
-    )
+    records = withdrawn(changed_by(db, removal))
     own_records = {
         key: each
         for key, each in records.items()

@@ -98,7 +98,9 @@ def exclusion(site: Snapshot, keys: Sequence[ReadingKey], is_excluded: bool, rea
     """An excluded reading keeps its value, and is left out of alerts and forecasts."""
     chosen = Readings.joined(
         [
-            (own := site.series(key))[(own.time == np.datetime64(key.time)) & ~np.isnan(own.value)]
+            (own := site.series(key.point_id, key.depth_m))[
+                (own.time == np.datetime64(key.time)) & ~np.isnan(own.value)
+            ]
             for key in keys
         ]
     )

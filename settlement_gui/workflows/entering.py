@@ -55,7 +55,7 @@ def entered(site: Snapshot, entries: Sequence[Entry], are_levels: bool) -> tuple
             raise Refusal(_("The date is in the future."))
         point, series = site.points[key.point_id], (key.point_id, key.depth_m)
         if series not in reported:
-            reported[series] = _shifted(site, site.series(key), -1)
+            reported[series] = _shifted(site, site.series(*series), -1)
         own = reported[series]
         old = own[own.time == np.datetime64(key.time)]
         if (not text.strip() and not len(old)) or (

@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
-from settlement_gui.domain.language import _
+from settlement_gui.domain.language import _, listed
 from settlement_gui.domain.limits import AMOUNTS, ControlValue
 from settlement_gui.domain.snapshot import Snapshot
 
@@ -68,11 +68,7 @@ def overridden_note(site: Snapshot, value: ControlValue) -> str:
             names.append(site.points[each.point_id].name if each.point_id else site.pits[pit_id].name)
     names = list(dict.fromkeys(names))
     message = _("These keep looser control values of their own, which come first ({count}): {names}")
-    return (
-        message.format(count=len(names), names=", ".join(names[:12]) + " …" * (len(names) > 12))
-        if names
-        else ""
-    )
+    return message.format(count=len(names), names=listed(names)) if names else ""
 
 
 def scope_named(

@@ -2,13 +2,12 @@
 
 from itertools import islice
 
-from settlement_gui.domain.language import _
+from settlement_gui.domain.language import _, listed
 from settlement_gui.importing.findings import Finding, Weight
 from settlement_gui.importing.proposal import Proposal
 from settlement_gui.workflows.importing import differences, in_words
 
 _MOST_LINES = 300
-_MOST_NAMES = 12
 
 
 def lines_for(proposal: Proposal, sheet: str) -> list[tuple[str, Finding | None]]:
@@ -31,9 +30,7 @@ def lines_for(proposal: Proposal, sheet: str) -> list[tuple[str, Finding | None]
 def _understood(proposal: Proposal, sheet: str) -> list[str]:
     texts = [in_words(table) for table in proposal.tables if table.sheet == sheet][:_MOST_LINES]
     if count := len(proposal.new_points):
-        names = ", ".join(point.name for point in proposal.new_points[:_MOST_NAMES]) + " …" * (
-            count > _MOST_NAMES
-        )
+        names = listed([point.name for point in proposal.new_points])
         texts.append(_("New points in this file ({count}): {names}").format(count=count, names=names))
     if proposal.site_row_count:
         texts.append(_("Rows of pits, points and works: {count}").format(count=proposal.site_row_count))

@@ -65,8 +65,7 @@ class Sheet:
 
     def series(self, row: int) -> Readings:
         point, depth_m = self.rows[row]
-        own = self.site.readings_of(point.id)
-        return own if depth_m is None else own[own.depth_m == depth_m]
+        return self.site.series(point.id, depth_m)
 
     def cells(self, row: int, quantity: Quantity) -> dict[datetime, tuple[float, Status]]:
         own, sign = self.series(row), self.site.shown_sign(self.rows[row][0].item)
