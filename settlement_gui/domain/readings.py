@@ -54,8 +54,8 @@ class Readings:
         initial_level_m: Any = np.nan,
     ) -> Self:
         """Build from sequences, or from single values that are repeated down their column."""
-        columns = np.broadcast_arrays(
-            np.atleast_1d(np.asarray(point_id, np.int64)),
+        given = (
+            np.asarray(point_id, np.int64),
             np.asarray(time, "datetime64[s]"),
             np.asarray(depth_m, float),
             np.asarray(value, float),
@@ -63,7 +63,8 @@ class Readings:
             np.asarray(level_m, float),
             np.asarray(initial_level_m, float),
         )
-        return cls(*(column.copy() for column in columns))
+        shape = np.broadcast(*given).shape or 1
+        return cls(*(np.full(shape, column) for column in given))
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:

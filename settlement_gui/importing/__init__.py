@@ -1,6 +1,6 @@
 """From a file to a grid of cells, the tables in it, and their readings and problems.
 
-The file alone (`report`): `sheets` gives grids; `tables` finds the `bands` of headings, their `columns`,
+The file alone (`report`): `loading` gives `sheets`; `tables` finds the `bands` of headings, their `columns`,
 the `keys` of the rows and the `groups` of figures; `observing` reads the cells; `surroundings` and
 `calendar` read the text around them. Each table becomes an `extract`.
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, time
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from settlement_gui.domain.language import _
@@ -22,9 +23,9 @@ from settlement_gui.importing.findings import Place, Question
 from settlement_gui.importing.sheets import Sheet
 from settlement_gui.importing.stated_dates import Dated, Standing
 from settlement_gui.importing.surroundings import Surroundings
-from settlement_gui.importing.vocabulary import says
+from settlement_gui.importing.vocabulary import remembered, says
 
-_ALL_IN_FIGURES = re.compile(r"\d[-/.]\d\d?[-/.]\d")
+_is_dated_in_figures = remembered(re.compile(r"\d[-/.]\d\d?[-/.]\d").search)
 
 
 class Calendar:
@@ -45,8 +46,7 @@ class Calendar:
     @cached_property
     def proven_day_first(self) -> bool | None:
         """The order that some date anywhere in the file proves, such as 15/06/2021."""
-        texts = [self._path.stem, *(text for sheet in self._sheets for text in sheet.texts)]
-        dated = filter(_ALL_IN_FIGURES.search, texts)
+        dated = filter(_is_dated_in_figures, chain([self._path.stem], *(each.texts for each in self._sheets)))
         return day_first_in(stamp for text in dated for stamp, _lead in stamps_in(text))
 
     @cached_property

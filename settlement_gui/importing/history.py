@@ -9,11 +9,21 @@ from numpy.typing import NDArray
 
 from settlement_gui.domain.readings import Floats, Readings, Status
 
+_MERGED_AT_ONCE = 8
+
 
 @dataclass(frozen=True, eq=False)
 class _Run:
     keys: NDArray[np.complex128]
     readings: Readings
+
+    @classmethod
+    def of(cls, readings: Readings) -> "_Run":
+        """Sorted. The later of two with one key stands."""
+        keys = keys_of(readings)
+        order = np.argsort(keys, kind="stable")
+        order = order[np.append(np.diff(keys[order]) != 0, True)]
+        return cls(keys[order], readings[order])
 
     @cached_property
     def usable(self) -> "_Run":
@@ -22,12 +32,11 @@ class _Run:
 
     @cached_property
     def _span(self) -> tuple[float, float]:
-        return self.keys.imag.min(), self.keys.imag.max()
+        return self.keys.imag.min(initial=np.inf), self.keys.imag.max(initial=-np.inf)
 
-    def may_be_nearer(self, times: Floats, gaps: Floats | float) -> bool:
-        """Whether its span of time comes within the gap of any of these times."""
+    def meets(self, earliest: float, latest: float) -> bool:
         first, last = self._span
-        return bool(((times + gaps >= first) & (times - gaps <= last)).any())
+        return first <= latest and earliest <= last
 
 
 def keys_of(readings: Readings) -> NDArray[np.complex128]:
@@ -38,18 +47,17 @@ def keys_of(readings: Readings) -> NDArray[np.complex128]:
 
 @dataclass(frozen=True)
 class History:
-    """A few sorted runs, each at least twice the next, so that adding a day does not sort the year again."""
+    """A few sorted runs. Those of a size are merged, so that adding a day does not sort the year again."""
 
     runs: tuple[_Run, ...] = ()
 
     def including(self, readings: Readings) -> "History":
-        runs = list(self.runs)
-        while runs and len(runs[-1].keys) <= 2 * len(readings):
-            readings = Readings.joined([runs.pop().readings, readings])
-        keys, latest = np.unique(keys_of(readings)[::-1], return_index=True)
-        return History(
-            (*runs, _Run(keys, readings[len(readings) - 1 - latest])) if len(keys) else tuple(runs)
-        )
+        if not len(readings):
+            return self
+        runs, count = [*self.runs, _Run.of(readings)], _MERGED_AT_ONCE
+        while len(runs) >= count and len(runs[-count].keys) <= 2 * len(runs[-1].keys):
+            runs[-count:] = [_Run.of(Readings.joined([run.readings for run in runs[-count:]]))]
+        return History(tuple(runs))
 
     def at(self, wanted: Readings) -> Readings:
         """The reading that each would replace. Where there is none, its time is NaT."""
@@ -63,11 +71,15 @@ class History:
         return self._nearest(wanted, "after")
 
     def _nearest(self, wanted: Readings, where: Literal["at", "before", "after"]) -> Readings:
-        keys, found = keys_of(wanted), _nothing(wanted)
+        found = _nothing(wanted)
+        if not self.runs:
+            return found
+        keys = keys_of(wanted)
         gaps = np.full(len(keys), np.inf)
+        reach = _reach(keys.imag, 0 if where == "at" else gaps)
         for whole in reversed(self.runs):  # the newest stands where two have one key
             run = whole if where == "at" else whole.usable
-            if not len(run.keys) or not run.may_be_nearer(keys.imag, gaps if where != "at" else 0):
+            if not len(run.keys) or not run.meets(*reach):
                 continue
             places = run.keys.searchsorted(keys, "right" if where == "after" else "left") - (
                 where == "before"
@@ -80,7 +92,13 @@ class History:
                 gaps[is_better], rows = gap[is_better], rows[is_better]
                 for target, source in zip(found.columns, run.readings.columns, strict=True):
                     target[is_better] = source[rows]
+                reach = reach if where == "at" else _reach(keys.imag, gaps)
         return found
+
+
+def _reach(times: Floats, gaps: Floats | float) -> tuple[float, float]:
+    """The span of time in which a nearer reading could lie."""
+    return (times - gaps).min(initial=np.inf), (times + gaps).max(initial=-np.inf)
 
 
 def _nothing(wanted: Readings) -> Readings:

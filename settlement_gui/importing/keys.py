@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress, islice
 
 import numpy as np
 
 from settlement_gui.domain.readings import Floats
 from settlement_gui.importing.columns import Column
 from settlement_gui.importing.dates import clock_of, stamp_of
-from settlement_gui.importing.sheets import Cell, Sheet
+from settlement_gui.importing.sheets import Cell, Sheet, any_in_row
 from settlement_gui.importing.text import clean_name, code_in, has_digit, typed_number
 from settlement_gui.importing.vocabulary import AXES, QUANTITIES, Role, is_mark, items_in, role_of, says
 
@@ -27,13 +28,14 @@ class Body:
 
     @cached_property
     def _sample(self) -> list[list[Cell]]:
-        has_figures = self.sheet.is_number[self.rows.start : self.rows.stop][:_SAMPLED_ROWS].any(axis=1)
-        return [self.sheet.cells[self.rows[each]] for each in np.flatnonzero(has_figures).tolist()]
+        rows = slice(self.rows.start, min(self.rows.stop, self.rows.start + _SAMPLED_ROWS))
+        return list(compress(self.sheet.cells[rows], any_in_row(self.sheet.is_number[rows]).tolist()))
 
     def holds(self, column: Column, test: Callable[[Cell], object]) -> bool:
         """Whether most of a column's first cells pass, in rows with figures."""
-        cells = [row[column.index] for row in self._sample if row[column.index] is not None][:_SAMPLED_CELLS]
-        return sum(bool(test(cell)) for cell in cells) > 0.6 * len(cells)
+        filled = (cell for row in self._sample if (cell := row[column.index]) is not None)
+        passes = list(map(bool, map(test, islice(filled, _SAMPLED_CELLS))))
+        return sum(passes) > 0.6 * len(passes)
 
     def figures(self, column: Column) -> Floats:
         numbers = self.sheet.numbers[self.rows.start : self.rows.stop, column.index]

@@ -101,7 +101,7 @@ def _key(table: Table, role: Role, convert: Callable[[Cell], Value]) -> _Key[Val
     writes_repeats = ((np.diff(codes) == 0) & (codes[1:] > 0)).any()
     if can_repeat and not writes_repeats and role not in (Role.UNIT, Role.CLOCK):
         codes = codes[np.maximum.accumulate(np.where(codes > 0, np.arange(len(codes)), 0))]
-    return _Key([convert(cell) for cell in distinct], codes)
+    return _Key(list(map(convert, distinct)), codes)
 
 
 @remembered
@@ -198,18 +198,18 @@ def _figures(table: Table, role: Role, rows: Indices) -> Figures:
     shape = len(rows), len(columns)
     row, column = np.empty((2, *shape), np.int32)
     row[:], column[:] = rows[:, None], [each.index if each else -1 for each in columns]
-    exists = (row >= 0) & (column >= 0)
-    number = np.where(exists & (role not in REMARKS), sheet.numbers[row, column], np.nan)
+    exists, at = (row >= 0) & (column >= 0), np.maximum(row * sheet.width + column, 0)
+    number = np.where(exists & (role not in REMARKS), sheet.numbers.take(at), np.nan)
 
     # The nearer a unit stands to the figure, the more it counts.
     unit = np.array([UNITS.index(each.unit) if each else 0 for each in columns], np.int8)
-    for stated in (*_row_units(table, role, rows), sheet.units[row, column]):
+    for stated in (*_row_units(table, role, rows), sheet.units.take(at)):
         unit = np.where(stated > 0, stated, unit)
 
     mark = np.zeros(shape, np.int8)
-    is_worded = exists & sheet.filled[row, column] & np.isnan(number)
-    places = zip(row[is_worded].tolist(), column[is_worded].tolist(), strict=True)
-    mark[is_worded] = [_mark(sheet.cells[r][c], role in REMARKS) for r, c in places]
+    if (is_worded := exists & sheet.filled.take(at) & np.isnan(number)).any():
+        places = zip(row[is_worded].tolist(), column[is_worded].tolist(), strict=True)
+        mark[is_worded] = [_mark(sheet.cells[r][c], role in REMARKS) for r, c in places]
     return Figures(number.ravel(), (unit * exists).ravel(), mark.ravel(), row.ravel(), column.ravel())
 
 

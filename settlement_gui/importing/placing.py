@@ -43,16 +43,14 @@ class Placer:
             (choices.pit or label.pit or whole, choices.same_as.get(label.name, label.name))
             for label in part.seen.observed.values()
         ]
-        pits = {pit: register.pit(pit) for pit in dict.fromkeys(pit for pit, _name in named) if pit}
+        pits = {pit: register.pit(pit) for pit in dict(named) if pit}
         holders = pit_by_points([name for pit, name in named if not pit], part.item, register)
         point_ids = []
         for pit, name in named:
             point = register.point(pits[pit] if pit else holders[name], part.item, name, sheet)
             if point.name != name:
-                part.tell(
-                    Weight.NOTE,
-                    _("{name} was read as the point {known}.").format(name=name, known=point.name),
-                )
+                message = _("{name} was read as the point {known}.")
+                part.tell(Weight.NOTE, message.format(name=name, known=point.name))
             point_ids.append(point.id)
         return point_ids
 

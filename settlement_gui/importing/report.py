@@ -10,8 +10,9 @@ from settlement_gui.importing.calendar import Calendar
 from settlement_gui.importing.extract import Extract
 from settlement_gui.importing.findings import Choices, Finding, Request, Weight
 from settlement_gui.importing.forms import Forms, fingerprint
+from settlement_gui.importing.loading import Contents, read_sheets
 from settlement_gui.importing.sheet_reader import FileContext, SheetReader
-from settlement_gui.importing.sheets import Sheet, read_sheets
+from settlement_gui.importing.sheets import Sheet
 from settlement_gui.importing.sign_notes import Signs
 from settlement_gui.importing.site_workbook import SiteRows
 from settlement_gui.importing.vocabulary import folded
@@ -36,7 +37,7 @@ def read_report(
     request: Request,
     forms: Forms,
     progress: Progress = quietly,
-    load: Callable[[], tuple[list[Sheet], str]] | None = None,
+    load: Callable[[], Contents] | None = None,
 ) -> Report:
     """Never raises for a bad file: the cause is among the findings, as a question."""
     report = Report(path, request)

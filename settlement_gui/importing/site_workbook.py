@@ -78,12 +78,14 @@ def site_heading(sheet: Sheet) -> SiteHeading | None:
     """Which sheet of the site workbook this is. None for a table of readings, which may share some headings."""
     for row in range(min(len(sheet.cells), _MOST_TITLE_ROWS)):
         entries = sheet.entries(row)
+        if not any(isinstance(cell, str) and _is_headed(cell, "pit") for _column, cell in entries):
+            continue
         fields = {
             column: field for column, cell in entries if isinstance(cell, str) and (field := _field(cell))
         }
         given = set(fields.values())
         others = [cell for column, cell in entries if column not in fields]
-        if "pit" not in given or len(given) < 2 or len(others) > len(fields):
+        if len(given) < 2 or len(others) > len(fields):
             continue
         has_figures = any(
             stamp_of(cell) or (isinstance(cell, str) and role_of(cell) in READ) for cell in others
@@ -141,16 +143,13 @@ def _values(sheet: Sheet, body: range, column: int, field: str, resolve: Resolve
 
 
 @remembered
-def _field(heading: str) -> str | None:
+def _is_headed(heading: str, field: str) -> bool:
     words = without_unit(heading)
-    return next(
-        (
-            field
-            for field in WORDS["site_heading"]
-            if words == without_unit(field) or pattern(field, "site_heading").fullmatch(words)
-        ),
-        None,
-    )
+    return words == without_unit(field) or pattern(field, "site_heading").fullmatch(words) is not None
+
+
+def _field(heading: str) -> str | None:
+    return next((field for field in WORDS["site_heading"] if _is_headed(heading, field)), None)
 
 
 def _is(name: str, text: str) -> bool:

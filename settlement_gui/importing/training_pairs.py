@@ -8,7 +8,8 @@ from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.importing.findings import address
-from settlement_gui.importing.sheets import Sheet, read_sheets
+from settlement_gui.importing.loading import read_sheets
+from settlement_gui.importing.sheets import Sheet
 from settlement_gui.importing.vocabulary import item_named, unit_in, without_unit
 
 MOST_PAIRS = 2000

@@ -8,7 +8,8 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, repeat
+from operator import add
 from typing import Any, NamedTuple
 
 Key = tuple[Any, ...]
@@ -63,7 +64,7 @@ class Ledger:
     ) -> list[Key]:
         """Write what differs from the current version, over every version. Returns the keys written."""
         if not histories:
-            self._insert(db, ((*key, change, NO_PARENT, *payload) for key, payload in new.items()))
+            self._insert(db, map(add, map(add, new, repeat((change, NO_PARENT))), new.values()))
             return list(new)
         rows, written = [], []
         for key, payload in new.items():

@@ -3,8 +3,8 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import repeat
 from operator import itemgetter
@@ -84,28 +84,31 @@ def write(
 ) -> list[Key]:
     new: dict[Key, Payload] = {}
     for batch in batches:
-        readings, source_id = batch.readings, None
-        if batch.source:
-            source_id = identity(*astuple(batch.source))
-            db.execute(
-                "INSERT OR IGNORE INTO sources VALUES (?, ?, ?, ?)", (source_id, *astuple(batch.source))
-            )
-        depth_mm = np.nan_to_num(np.round(readings.depth_m * 1000), nan=_NO_DEPTH).astype(int)
-        keys = zip(
-            _seconds(readings.time).tolist(), readings.point_id.tolist(), depth_mm.tolist(), strict=True
-        )
-        numbers = map(_nullable, (readings.value, readings.level_m, readings.initial_level_m))
-        origins = (
-            repeat(source_id),
-            batch.cells or repeat(None),
-            repeat(batch.note or np.nan),
-        )  # NaN is stored as NULL, and binds faster
-        new.update(zip(keys, zip(readings.status.tolist(), *numbers, *origins, strict=False), strict=True))
+        new.update(_rows(batch, _store_source(db, batch.source) if batch.source else None))
     histories = _histories(db, list(new))
     if removed_points:
         doomed = READINGS.histories(db, f"point {AMONG}", json.dumps(removed_points))
         new, histories = new | dict.fromkeys(doomed, READINGS.withdrawn), histories | doomed
     return READINGS.append(db, change, new, histories)
+
+
+def _store_source(db: sqlite3.Connection, source: Source) -> int:
+    fields = source.file, source.sheet, source.digest
+    db.execute("INSERT OR IGNORE INTO sources VALUES (?, ?, ?, ?)", (source_id := identity(*fields), *fields))
+    return source_id
+
+
+def _rows(batch: Batch, source_id: int | None) -> Iterator[tuple[Key, Payload]]:
+    """In the order of the table's key, which is a third quicker to insert."""
+    order = np.lexsort((batch.readings.point_id, batch.readings.time))
+    readings = batch.readings[order]
+    depth_mm = np.where(np.isnan(readings.depth_m), _NO_DEPTH, np.round(readings.depth_m * 1000)).astype(int)
+    keys = zip(_seconds(readings.time).tolist(), readings.point_id.tolist(), depth_mm.tolist(), strict=True)
+    numbers = map(_nullable, (readings.value, readings.level_m, readings.initial_level_m))
+    cells = map(batch.cells.__getitem__, order.tolist()) if batch.cells else repeat(None)
+    notes = repeat(batch.note or np.nan)  # NaN is stored as NULL, and binds faster
+    payloads = zip(readings.status.tolist(), *numbers, repeat(source_id), cells, notes, strict=False)
+    return zip(keys, payloads, strict=True)
 
 
 def revisions(db: sqlite3.Connection, key: ReadingKey) -> list[ReadingRevision]:

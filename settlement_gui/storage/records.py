@@ -1,5 +1,6 @@
 """Everything but readings: each record is a dataclass stored as JSON under its natural key."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
@@ -14,7 +15,7 @@ from settlement_gui.domain.readings import Correction
 from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.site import Pit, Point, StrutLevel
 from settlement_gui.domain.works import LogEntry
-from settlement_gui.storage.ledger import History, Key, Ledger, Payload, Revision, oldest_first
+from settlement_gui.storage.ledger import AMONG, History, Key, Ledger, Payload, Revision, oldest_first
 
 RECORDS = Ledger("records", ("kind", "key"), ("body",))
 
@@ -55,8 +56,9 @@ def changed_by(db: sqlite3.Connection, change: int) -> dict[Key, list[Revision]]
 
 def write(db: sqlite3.Connection, change: int, put: Iterable[Record], remove: Iterable[Record]) -> list[Key]:
     new = {_key(record): RECORDS.withdrawn for record in remove} | {_key(each): _body(each) for each in put}
-    histories = {key: RECORDS.histories(db, "kind = ? AND key = ?", *key)[key] for key in new}
-    known = {key: payload for key, payload in new.items() if histories[key] or payload[0] is not None}
+    kinds, keys = (json.dumps(list({key[part] for key in new})) for part in (0, 1))
+    histories = RECORDS.histories(db, f"kind {AMONG} AND key {AMONG}", kinds, keys)
+    known = {key: payload for key, payload in new.items() if key in histories or payload[0] is not None}
     return RECORDS.append(db, change, known, histories)
 
 

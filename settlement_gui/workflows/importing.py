@@ -15,10 +15,10 @@ from settlement_gui.domain.site import natural_order
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.importing.findings import Request
 from settlement_gui.importing.forms import Forms, remembered_forms
+from settlement_gui.importing.loading import SUFFIXES, read_ahead
 from settlement_gui.importing.proposal import Proposal, Understood
 from settlement_gui.importing.report import Report, read_report
 from settlement_gui.importing.review import review
-from settlement_gui.importing.sheets import SUFFIXES, read_ahead
 from settlement_gui.importing.vocabulary import Role
 from settlement_gui.storage.project import Project
 

@@ -52,10 +52,9 @@ def simulated_files(scratch, size):
 def timed_python(*words, **environment):
     """Seconds, peak memory in MB and output, of a process of its own. Linux only."""
     # A child inherits its parent's peak, so a small go-between starts it.
-    between = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    between = "import resource, subprocess, sys, time; start = time.perf_counter(); subprocess.run(sys.argv[1:], check=True); print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     # As when installed, ours and the peers alike start from compiled bytecode.
     environment |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": _BYTECODE.name}
-    start = time.perf_counter()
     done = subprocess.run(
         [sys.executable, "-S", "-c", between, sys.executable, *map(str, words)],
         capture_output=True,
@@ -63,8 +62,9 @@ def timed_python(*words, **environment):
         env=os.environ | environment,
     )
     assert done.returncode == 0, done.stderr[-2000:]
-    *lines, peak_kb = done.stdout.splitlines()
-    return time.perf_counter() - start, round(int(peak_kb) / 1024), lines
+    *lines, last = done.stdout.splitlines()
+    taken, peak_kb = last.split()
+    return float(taken), round(int(peak_kb) / 1024), lines
 
 
 def real_sites(folder: Path, scratch: Path):

@@ -26,8 +26,9 @@ from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import N_, _, ngettext
 from settlement_gui.importing.findings import Choices, Finding, Marks, Request, Weight
+from settlement_gui.importing.loading import read_sheets
 from settlement_gui.importing.proposal import Proposal
-from settlement_gui.importing.sheets import Sheet, read_sheets
+from settlement_gui.importing.sheets import Sheet
 from settlement_gui.importing.text import clean_name
 from settlement_gui.importing.vocabulary import Role
 from settlement_gui.ui import theme
