@@ -5,7 +5,7 @@ import math
 from datetime import date, datetime
 from pathlib import Path
 
-from settlement_gui.domain.items import Item
+from settlement_gui.domain.items import REPORT_UNITS, Item
 from settlement_gui.domain.language import LANGUAGES
 from settlement_gui.prediction.options import Estimator, Model
 
@@ -76,6 +76,7 @@ def parser() -> argparse.ArgumentParser:
     each.add_argument(
         "--down", choices=("negative", "positive"), help="the sign that the file gives to settlement"
     )
+    each.add_argument("--unit", choices=REPORT_UNITS, metavar="UNIT", help="of the totals or forces")
     each.add_argument("--date", type=_moment, help="of a report that holds one day")
     each.add_argument(
         "--date-order", choices=("day-first", "month-first"), help="for dates such as 03/04/2021"

@@ -30,6 +30,7 @@ def run_import(given: Namespace) -> None:
         pit=clean_name(given.pit or "") or None,
         item=given.item and Item(given.item),
         date=given.date,
+        unit=given.unit,
         day_first=given.date_order and given.date_order == "day-first",
         down_sign=given.down and (1 if given.down == "positive" else -1),
     )

@@ -15,6 +15,7 @@ _OPTIONS = {
     "day_first": "--date YYYY-MM-DD | --date-order day-first | --date-order month-first",
     "item": "--item ITEM",
     "pit": "--pit NAME",
+    "unit": "--unit UNIT",
     "down_sign": "--down positive | --down negative",
 }
 _HEADINGS = {

@@ -3,6 +3,8 @@
 from settlement_gui.domain.choices import Choice
 from settlement_gui.domain.language import N_, _
 
+REPORT_UNITS = ("mm", "cm", "m", "kN", "MN", "t", "mm/m", "%")  # what a user may say that a report is in
+
 
 class Item(Choice):
     """Stored signs: up, into the pit, strut compression, anchor tension and opening are positive."""

@@ -13,6 +13,7 @@ from settlement_gui.importing.sheets import Cell, Entry, Flags, Sheet, any_in_ro
 from settlement_gui.importing.text import clean_name, code_in, has_digit, is_labelled
 from settlement_gui.importing.vocabulary import (
     AXES,
+    LIMITS,
     QUANTITIES,
     Role,
     items_in,
@@ -60,6 +61,8 @@ def heading_bands(sheet: Sheet) -> Iterator[range]:
             continue
         first, last = row, row
         lowest, highest = min(len(sheet.cells) - 1, row + _MOST_ROWS_BELOW), max(end, row - _MOST_ROWS_ABOVE)
+        if has_corner[row] and (below := _headings_below_figures(sheet, row, lowest)):
+            last = below
         while last < lowest and joins(last + 1) and _continues(sheet, row, last + 1):
             last += 1
         while first > highest and joins(first - 1) and _groups(sheet, first - 1):
@@ -176,6 +179,17 @@ def _next_entry(sheet: Sheet, row: int) -> Entry:
     """The first filled cell in the next few rows."""
     later = (sheet.entries(each) for each in range(row + 1, min(row + 4, len(sheet.cells))))
     return next(filter(None, later), [(0, None)])[0]
+
+
+def _headings_below_figures(sheet: Sheet, names_row: int, lowest: int) -> int | None:
+    """Under a row of names may come each point's initial level or limit, and only then the row of headings."""
+    for row in range(names_row + 1, lowest + 1):
+        entries = sheet.entries(row)
+        label = role_of(entries[0][1]) if entries and isinstance(entries[0][1], str) else None
+        if label not in LIMITS | {Role.INITIAL, Role.OTHER} or not sheet.is_number[row].any():
+            is_heading = label is Role.TIME and _names_columns(entries) and not sheet.is_number[row].any()
+            return row if is_heading and row > names_row + 1 else None
+    return None
 
 
 def _continues(sheet: Sheet, top: int, row: int) -> bool:

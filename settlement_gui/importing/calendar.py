@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -25,6 +25,7 @@ from settlement_gui.importing.stated_dates import Dated, Standing
 from settlement_gui.importing.surroundings import Surroundings
 from settlement_gui.importing.vocabulary import remembered, says
 
+_LONG_AGO = timedelta(5 * 365)  # a date this old is doubted, if its other reading is more recent
 _is_dated_in_figures = remembered(re.compile(r"\d[-/.]\d\d?[-/.]\d").search)
 
 
@@ -45,9 +46,10 @@ class Calendar:
 
     @cached_property
     def proven_day_first(self) -> bool | None:
-        """The order that some date anywhere in the file proves, such as 15/06/2021."""
+        """The order that some date anywhere in the file proves, such as 15/06/2021. In Chinese, 21/06/14 proves none."""
         dated = filter(_is_dated_in_figures, chain([self._path.stem], *(each.texts for each in self._sheets)))
-        return day_first_in(stamp for text in dated for stamp, _lead in stamps_in(text))
+        stamps = (stamp for text in dated for stamp, _lead in stamps_in(text))
+        return day_first_in(stamp for stamp in stamps if not (stamp.year_first and self._is_chinese))
 
     @cached_property
     def named_day(self) -> datetime | None:
@@ -104,7 +106,13 @@ class Calendar:
         first = {stamp.year_first.year for stamp in stamps if stamp.year_first}
         if near and (near.year in first) != (near.year in last):
             return near.year in first
-        return len(first) < len(last) if len(first) != len(last) else self._is_chinese
+        if len(first) != len(last):
+            return len(first) < len(last)
+        now, (earlier, later) = datetime.now(), moments([stamps[0].year_first or stamps[0], stamps[0]])
+        if self._is_chinese and earlier and later and earlier < min(later, now - _LONG_AGO) and later <= now:
+            message = _("More than one date could be that of the readings: {dates}.")
+            raise Question(message.format(dates=f"{earlier.date()}, {later.date()}"), "day_first")
+        return self._is_chinese
 
     def _order_for(self, stamp: Stamp, near: Month | None) -> bool | None:
         if (named := self.named_day) and {named.month, named.day} == {stamp.month, stamp.day}:

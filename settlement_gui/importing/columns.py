@@ -44,7 +44,7 @@ def columns_under(sheet: Sheet, band: range, span: range) -> list[Column]:
     """A heading with others beneath it also covers the blanks to its right, as a merged cell would."""
     paths: dict[int, list[Cell]] = {column: [] for column in span}
     fresh: set[int] = set()  # columns where a higher heading starts, which a lower one cannot spill into
-    for row in band:
+    for row in (row for row in band if row == band.start or not _is_of_figures(sheet, row)):
         is_headed_below = any_in_row(sheet.filled[row + 1 : band.stop].T)
         carried, reach = None, -1
         for column in span:
@@ -57,6 +57,16 @@ def columns_under(sheet: Sheet, band: range, span: range) -> list[Column]:
             if carried is not None:
                 paths[column].append(carried)
     return [_column(index, tuple(path)) for index, path in paths.items()]
+
+
+def _is_of_figures(sheet: Sheet, row: int) -> bool:
+    """A row of initial levels or limits among the headings."""
+    label = next((cell for cell in sheet.cells[row] if cell is not None), None)
+    return (
+        isinstance(label, str)
+        and role_of(label) in LIMITS | {Role.INITIAL}
+        and bool(sheet.is_number[row].any())
+    )
 
 
 @remembered

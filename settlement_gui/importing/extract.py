@@ -21,6 +21,7 @@ class Extract:
     observations: Observations
     columns: Mapping[int, Column]
     titles: Sequence[str]  # texts that may name the item, nearest first
+    notes: Sequence[str]
     unit: str
     signs: Signs
     weather: Weather | None

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
 
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _
@@ -23,20 +22,31 @@ from settlement_gui.importing.vocabulary import (
 )
 
 Items = tuple[Item | None, ...]  # None is one that the product does not keep
+_NOT_LENGTHS = (Item.STRUT_FORCE, Item.ANCHOR_FORCE, Item.TILT)
 _ANY_MOTION = re.compile("|".join(WORDS["motion"].values()))
 
 
 def items_of(extract: Extract, folder: str, register: Register) -> tuple[dict[int, Item | None], list[str]]:
     """The item of each label in use, and notes on any guess."""
     notes: list[str] = []
+    labels = extract.observations.observed
+    wordings = {(label.item, label.heading) for label in labels.values()}
 
-    @cache
     def stated(cell: str, heading: str) -> Items:
         """By the row's own cell, else the user, else the headings and titles."""
-        if item := item_named(cell) or extract.choices.item:
+        if item := item_named(cell):
             return (item,)
         in_cell, around = items_in(cell), stated_items((cell, heading, *extract.titles))
+        if chosen := extract.choices.item:
+            return _within(chosen, cell, heading, around) if len(wordings) > 1 else (chosen,)
         return (None,) if cell and not in_cell and len(around) != 1 else around
+
+    by_wording = {wording: stated(*wording) for wording in wordings}
+    # Beside 坡顶沉降, a bare 坡顶位移 is the other direction.
+    plain = {items[0] for items in by_wording.values() if len(items) == 1}
+    for (cell, heading), items in by_wording.items():
+        if cell and len(rest := tuple(item for item in items if item not in plain)) == 1:
+            by_wording[cell, heading] = rest
 
     def inferred(label: Label, named: Items) -> Item | None:
         """By the project's points, else the points' names, else the folder's."""
@@ -60,9 +70,26 @@ def items_of(extract: Extract, folder: str, register: Register) -> tuple[dict[in
         raise Question(_("Neither the sheet nor the file's name says which item was monitored."), "item")
 
     return {
-        code: named[0] if len(named := stated(label.item, label.heading)) == 1 else inferred(label, named)
-        for code, label in extract.observations.observed.items()
+        code: named[0] if len(named := by_wording[label.item, label.heading]) == 1 else inferred(label, named)
+        for code, label in labels.items()
     }, notes
+
+
+def _within(chosen: Item, cell: str, heading: str, around: Items) -> Items:
+    """In a table of several things, the user's item is not for those that the table says are something else."""
+    words = f"{cell} {heading}"
+    if (own := items_in(cell) or items_in(heading)) and chosen not in own:
+        return around
+    if chosen in ABSOLUTE or motions_in(words)[-1:] in (
+        [],
+        ["vertical" if chosen.is_vertical else "horizontal"],
+    ):
+        return (chosen,)
+    other_way = {
+        Item.WALL_TOP_VERTICAL: Item.WALL_TOP_HORIZONTAL,
+        Item.WALL_TOP_HORIZONTAL: Item.WALL_TOP_VERTICAL,
+    }
+    return (other_way.get(chosen),)
 
 
 def stated_items(texts: Sequence[str]) -> Items:
@@ -70,12 +97,14 @@ def stated_items(texts: Sequence[str]) -> Items:
     several: Items = ()
     motion = ""
     for text in texts:
+        # Lengths under a title of "water levels and settlement" may be either, unless their own heading says.
+        unmoved = ABSOLUTE if motion and not says("elevation", motion) else _NOT_LENGTHS
         if not motion and len(motions := motions_in(text)) == 1:
             motion = pattern(motions[0], "motion").findall(folded(text))[0]
         items = items_in(text)
         if motion and any(item and (item.is_vertical or item is Item.WALL_TOP_HORIZONTAL) for item in items):
             items = items_in(f"{_ANY_MOTION.sub('', folded(text))} {motion}") or items
-        if motion and len(moving := tuple(item for item in items if item and item not in ABSOLUTE)) == 1:
+        if motion and len(moving := tuple(item for item in items if item and item not in unmoved)) == 1:
             items = moving
         if items == (Item.STRUT_FORCE,) and _is_of_anchors(texts[texts.index(text) :]):
             items = (Item.ANCHOR_FORCE,)

@@ -12,9 +12,18 @@ from settlement_gui.importing.columns import Column
 from settlement_gui.importing.dates import clock_of, stamp_of
 from settlement_gui.importing.sheets import Cell, Sheet, any_in_row
 from settlement_gui.importing.text import clean_name, code_in, has_digit, typed_number
-from settlement_gui.importing.vocabulary import AXES, QUANTITIES, Role, is_mark, items_in, role_of, says
+from settlement_gui.importing.vocabulary import (
+    AXES,
+    QUANTITIES,
+    Role,
+    is_mark,
+    is_only_an_item,
+    items_in,
+    role_of,
+    says,
+)
 
-KEYS = AXES | {Role.PIT, Role.ITEM, Role.UNIT, Role.CLOCK, Role.QUANTITY}
+KEYS = AXES | {Role.PIT, Role.SET, Role.ITEM, Role.UNIT, Role.CLOCK, Role.QUANTITY}
 _MAY_LABEL_QUANTITIES = (None, Role.TIME, Role.ITEM, Role.POINT, Role.VALUE, Role.LABEL)
 _SAMPLED_ROWS, _SAMPLED_CELLS = 400, 30
 
@@ -27,13 +36,14 @@ class Body:
     rows: range
 
     @cached_property
-    def _sample(self) -> list[list[Cell]]:
+    def sample(self) -> list[list[Cell]]:
+        """Its first rows that have figures."""
         rows = slice(self.rows.start, min(self.rows.stop, self.rows.start + _SAMPLED_ROWS))
         return list(compress(self.sheet.cells[rows], any_in_row(self.sheet.is_number[rows]).tolist()))
 
     def holds(self, column: Column, test: Callable[[Cell], object]) -> bool:
         """Whether most of a column's first cells pass, in rows with figures."""
-        filled = (cell for row in self._sample if (cell := row[column.index]) is not None)
+        filled = (cell for row in self.sample if (cell := row[column.index]) is not None)
         passes = list(map(bool, map(test, islice(filled, _SAMPLED_CELLS))))
         return sum(passes) > 0.6 * len(passes)
 
@@ -57,19 +67,65 @@ def with_keys(columns: list[Column], body: Body) -> list[Column]:
     taken: set[Role | None] = set()
     for column in columns:
         role = column.role if column.stamp else _role_by_cells(column, body, taken, has_dates_across)
-        is_down_the_side = column.index < first_figures and not (column.texts and taken - {None})
+        is_down_the_side = column.index < first_figures and (
+            says("time_or_count", column.words) or not (column.texts and taken - {None})
+        )
         if role is Role.TIME and column.role is None and not is_down_the_side:
             role = Role.OTHER  # dates of something else
         found.append(column if role is column.role else replace(column, role=role))
         taken.add(role)
     if taken & {Role.POINT, Role.DEPTH}:
-        return found
+        return _with_sorting_column(found, body)
     if has_dates_across or Role.LABEL in taken or not taken & {Role.TIME, Role.QUANTITY}:
         side = _unheaded_side(found, body, has_dates_across)
     else:  # the names run across, unless a column is plainly of them
         coded = (column for column in found if column.role is None and body.holds(column, _is_code))
         side = next((replace(column, role=Role.POINT) for column in coded), None)
     return [side if side and column.index == side.index else column for column in found]
+
+
+def _with_sorting_column(columns: list[Column], body: Body) -> list[Column]:
+    """A column before the points' may sort them by item, or into sets that each number their points afresh."""
+    roles = [column.role for column in columns]
+    if Role.POINT not in roles:
+        return columns
+    points = columns[roles.index(Role.POINT)]
+    for column in reversed(columns[: roles.index(Role.POINT)]):
+        if column.role is None and Role.ITEM not in roles and body.holds(column, _names_item):
+            role = Role.ITEM
+        elif column.role in (None, Role.OTHER, Role.LABEL) and _tells_apart(column, points, columns, body):
+            role = Role.SET
+        else:
+            continue
+        return [replace(each, role=role) if each is column else each for each in columns]
+    return columns
+
+
+def _is_bare_number(cell: Cell) -> bool:
+    return isinstance(cell, str | float) and clean_name(cell).isdigit()
+
+
+def _names_item(cell: Cell) -> bool:
+    return isinstance(cell, str) and is_only_an_item(cell)
+
+
+def _tells_apart(column: Column, points: Column, columns: list[Column], body: Body) -> bool:
+    """Whether points' names come round again, and only this column differs between the rounds."""
+    others = [each for each in columns if each.role in KEYS and each is not points]
+    names = [row[points.index] for row in body.sample]
+    if says("set_heading", column.words) and body.holds(points, _is_bare_number):
+        return True  # even on a day when one set alone is read
+    if len(set(names)) > len(names) - 2 or any(each.role in (Role.TIME, Role.QUANTITY) for each in others):
+        return False
+    sets = _filled_down(column, body)
+    rows = list(zip(names, *(_filled_down(each, body) for each in others), strict=True))
+    is_told_apart = len(set(rows)) < len(rows) == len(set(zip(sets, rows, strict=True)))
+    return is_told_apart and len(set(sets)) <= len(rows) / 2
+
+
+def _filled_down(column: Column, body: Body) -> list[Cell]:
+    last: Cell = None
+    return [last := row[column.index] or last for row in body.sample]
 
 
 def _role_by_cells(

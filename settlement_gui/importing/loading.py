@@ -14,7 +14,7 @@ from datetime import date, datetime, time
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from python_calamine import (
     CalamineError,
@@ -29,11 +29,15 @@ from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.importing.file_limits import MOST_FILE_MB, limit_archive, limit_cells
 from settlement_gui.importing.sheets import Cell, MergeEnds, Sheet
+from settlement_gui.importing.vocabulary import says
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv")
 _READ_AHEAD = 3
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252", "cp950"]
 _DAMAGE = (
     CalamineError,
     zipfile.BadZipFile,
@@ -159,14 +163,17 @@ def _cell(value: Any) -> Cell:
     return float(value) if type(value) is int else str(value)
 
 
+def _unlikeliness(decoding: "CharsetMatch") -> tuple[bool, int]:
+    return not says("common_chinese", str(decoding)[:2000]), _ENCODINGS.index(decoding.encoding)
+
+
 def _text_sheet(data: bytes) -> Sheet:
     from charset_normalizer import from_bytes  # slow to import, and workbooks never need it
 
-    # Its own ranking is made for prose and fails on a table with few words, so the first that fits is taken.
-    decodings = from_bytes(data, threshold=math.inf, cp_isolation=_ENCODINGS)
-    text = min(decodings, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
+    # Its own ranking is made for prose, and fails on a table of a few words.
+    text = min(from_bytes(data, threshold=math.inf, cp_isolation=_ENCODINGS), key=_unlikeliness, default=None)
     if text is None:
-        raise Refusal(_("The file is not text in UTF-8, UTF-16, GB18030 or Windows-1252."))
+        raise Refusal(_("The file is not text in UTF-8, UTF-16, GB18030, Big5 or Windows-1252."))
     lines = io.StringIO(str(text).removeprefix("\ufeff"), newline=None)
 
     def rows(separator: str) -> Iterator[list[str]]:

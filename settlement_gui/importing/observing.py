@@ -118,6 +118,8 @@ def _name(cell: Cell) -> str:
 
 def _rows(table: Table, resolve: Resolver) -> _Rows:
     names, pits, items = (_key(table, role, _name) for role in (Role.POINT, Role.PIT, Role.ITEM))
+    if Role.SET in table.keys:
+        names = _within_sets(names, _key(table, Role.SET, _name))
     combined = (names.codes * len(pits.values) + pits.codes) * len(items.values) + items.codes
     _distinct, firsts, who = np.unique(combined, return_index=True, return_inverse=True)
     labels = list(zip(*(key.by_row(object)[firsts].tolist() for key in (names, pits, items)), strict=True))
@@ -126,6 +128,14 @@ def _rows(table: Table, resolve: Resolver) -> _Rows:
         depth_m = np.abs(table.sheet.numbers[table.rows, table.keys[Role.DEPTH]])
         depth_m[depth_m > DEEPEST_M] = np.nan
     return _Rows(labels, who, _row_times(table, resolve), depth_m)
+
+
+def _within_sets(names: _Key[str], sets: _Key[str]) -> _Key[str]:
+    pairs = zip(sets.by_row(object), names.by_row(object), strict=True)
+    values, codes = np.unique(
+        [f"{of}-{name}" if of and name else name for of, name in pairs], return_inverse=True
+    )
+    return _Key(values.tolist(), codes)
 
 
 def _times(

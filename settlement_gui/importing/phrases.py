@@ -152,6 +152,10 @@ def signs(phrases: Sequence[Phrase]) -> list[Said[Signs]]:
     return [Said(phrase.place, found) for phrase, found in notes if found]
 
 
+def notes(phrases: Sequence[Phrase]) -> list[Said[str]]:
+    return [Said(each.place, f"{each.text} {each.beside}") for each in phrases if says("note", each.text)]
+
+
 def weathers(phrases: Sequence[Phrase]) -> list[Said[str]]:
     return _following("weather_label", phrases)
 

@@ -13,20 +13,13 @@ from settlement_gui.importing.findings import Question
 from settlement_gui.importing.item_choice import Items, stated_items
 from settlement_gui.importing.register import Register
 from settlement_gui.importing.text import clean_name
-from settlement_gui.importing.vocabulary import WORDS, folded, remembered, says
-
-_NOT_OF_THE_PIT = "|".join(
-    [
-        WORDS["words"]["section_words"],
-        *(words for group in ("item", "subject", "motion") for words in WORDS[group].values()),
-    ]
-)
+from settlement_gui.importing.vocabulary import folded, remembered, says, without_item_words
 
 
 @remembered
 def _subject(sheet: str) -> str:
     """A sheet's name without the words for its item and quantity: C1 for "C1累计位移"."""
-    rest = re.sub(_NOT_OF_THE_PIT, " ", clean_name(sheet), flags=re.IGNORECASE)
+    rest = without_item_words(clean_name(sheet))
     return " ".join(re.sub(r"[(（]\s*[)）]", "", rest).split()).strip("-_ ")
 
 

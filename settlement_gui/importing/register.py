@@ -73,12 +73,12 @@ class Register:
 
 
 def _described(point: Point, sheet: str) -> Point:
-    """With the strut level or the structure that its sheet is named for."""
+    """With the strut level or the structure that it or its sheet is named for."""
     is_force = point.item in (Item.STRUT_FORCE, Item.ANCHOR_FORCE)
     if is_force and (level := pattern("strut_level").search(folded(sheet))):
         number = level[1] or level[2]
         return replace(point, strut_level=int(WORDS["date"]["numerals"].get(number, number)))
-    if point.item is Item.BUILDING and (building := pattern("building_name").search(sheet)):
+    if point.item is Item.BUILDING and (building := pattern("building_name").search(f"{point.name} {sheet}")):
         return replace(point, structure=building[0])
     return point
 

@@ -118,6 +118,7 @@ class SheetReader:
             observations=found,
             columns={column.index: column for column in table.columns},
             titles=[*around.titles, self.sheet.name, context.name],
+            notes=around.notes(),
             unit=around.unit(),
             signs=_signs_inside(table) | around.signs(),
             weather=next(filter(None, (head.weather() for head in heads)), None),

@@ -10,7 +10,7 @@ import numpy as np
 from settlement_gui.domain.edit import Record
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.limits import ControlValue
-from settlement_gui.domain.readings import Times, day_of
+from settlement_gui.domain.readings import Floats, Times, day_of
 from settlement_gui.domain.site import Pit, Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.works import STAGE_FIELDS, LogEntry
@@ -19,6 +19,7 @@ from settlement_gui.importing.observations import Indices
 from settlement_gui.importing.part import Part
 from settlement_gui.importing.register import Register
 from settlement_gui.importing.site_workbook import SiteRows, SiteSheet
+from settlement_gui.importing.units import SIZES
 from settlement_gui.importing.vocabulary import LIMITS, Role, folded, item_hinted_by, pattern
 
 Log = dict[tuple[int, date], LogEntry]
@@ -93,7 +94,7 @@ def stated_limits(part: Part, point_ids: Indices, points: Mapping[int, Point]) -
     if not any(in_text) and LIMITS.isdisjoint(part.seen.figures):
         return []
     by_point: dict[int, tuple[float | None, ...]] = {}
-    columns = [np.abs(part.seen.number(role)).tolist() for role in (Role.LIMIT_TOTAL, Role.LIMIT_RATE)]
+    columns = [_limit_amounts(part, role).tolist() for role in (Role.LIMIT_TOTAL, Role.LIMIT_RATE)]
     for point_id, *cells in zip(point_ids.tolist(), *columns, strict=True):
         amounts = tuple(cell if cell > 0 else text for cell, text in zip(cells, in_text, strict=True))
         if any(amounts):
@@ -106,3 +107,12 @@ def stated_limits(part: Part, point_ids: Indices, points: Mapping[int, Point]) -
         ControlValue(part.item, pit_id, point_id, total=total, rate_per_day=rate)
         for (pit_id, point_id), (total, rate) in by_scope.items()
     ]
+
+
+def _limit_amounts(part: Part, role: Role) -> Floats:
+    """In the unit of a control value. A column with no unit shares the readings', which water's does not."""
+    wanted, unit = part.item.limit_unit, part.seen.unit(role)
+    if not unit and part.item is not Item.WATER_LEVEL:
+        unit = part.unit
+    size = 1 if unit in ("", "mm/d") else SIZES[wanted].get(unit, np.nan)
+    return (np.abs(part.seen.number(role)) * size).round(6)

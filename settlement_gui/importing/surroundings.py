@@ -118,6 +118,9 @@ class Surroundings:
         brackets = [each for title in self.titles[:2] for each in re.findall(r"[(（].{1,6}[)）]", title)]
         return "mm" if "mm" in stated else next(filter(None, [*stated, *map(unit_in, brackets)]), "")
 
+    def notes(self) -> list[str]:
+        return [text for _place, text in self._own(phrases.notes)]
+
     def signs(self) -> Signs:
         return {way: sign for _place, signs in self._own(phrases.signs) for way, sign in signs.items()}
 
@@ -136,6 +139,6 @@ class Surroundings:
         amounts = pattern("amount").findall(
             folded(" ".join(text for _place, text in self._own(phrases.limits)))
         )
-        totals = [float(amount) for amount, unit in amounts if "/" not in unit]
+        totals = [float(amount) * (10 if unit == "cm" else 1) for amount, unit in amounts if "/" not in unit]
         rates = [float(amount) for amount, unit in amounts if "/" in unit]
         return max(totals, default=None), max(rates, default=None)

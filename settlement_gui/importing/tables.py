@@ -166,7 +166,7 @@ def _with_rows(table: Table, rows: list[int]) -> Table:
     """Above a run of dates may stand each point's initial level or limit."""
     shared: dict[Role, int] = {}
     if Role.TIME in table.keys and Role.POINT not in table.keys:
-        for row in range(table.band.stop, min(rows[-1], table.band.stop + 3)):
+        for row in range(table.band.start, min(rows[-1], table.band.stop + 3)):
             label = table.sheet.cells[row][table.keys[Role.TIME]]
             if isinstance(label, str) and (role := role_of(label)) and role in LIMITS | {Role.INITIAL}:
                 shared[role] = row

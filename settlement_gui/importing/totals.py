@@ -41,7 +41,19 @@ def _signed(part: Part, role: Role, values: Floats) -> Floats:
         for text in (heading_of(part.extract, part.seen, role).words, *cells, *part.extract.titles[:2]):
             if says("elevation", text) or says("water_depth", text):
                 return values if says("elevation", text) else -values
+        if _are_depths(part):
+            return -values
     return part.sign * values
+
+
+def _are_depths(part: Part) -> bool:
+    """Of water readings whose heading does not say: by a note, or by growing while the report has them falling."""
+    for note in part.extract.notes:
+        if says("depth_in_note", note):
+            return not says("elevation", note)
+    signs, seen = part.extract.signs, part.seen
+    rise = (signs.get("up") or -signs.get("down", 0)) * seen.number(Role.TOTAL)
+    return median(rise * (seen.number(Role.LEVEL) - seen.number(Role.INITIAL))) < 0
 
 
 def carried_mm(before: Readings) -> Floats:

@@ -8,12 +8,31 @@ import numpy as np
 from settlement_gui.domain.readings import Floats
 from settlement_gui.importing.vocabulary import UNITS
 
-_MM_PER = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "ft": 304.8, "0.1mm": 0.1, "0.01mm": 0.01}
+_MM_PER = {
+    "mm": 1.0,
+    "cm": 10.0,
+    "m": 1000.0,
+    "in": 25.4,
+    "ft": 304.8,
+    "0.1mm": 0.1,
+    "0.01mm": 0.01,
+    "μm": 0.001,
+}
+_MM_PER_M_PER_DEGREE = 1000 * math.pi / 180
 SIZES = {
     "mm": _MM_PER,
     "m": {unit: size / 1000 for unit, size in _MM_PER.items()},
-    "kN": {"kN": 1.0, "MN": 1000.0, "t": 9.80665, "kip": 4.448222, "10kN": 10.0},
-    "mm/m": {"mm/m": 1.0, "%": 10.0, "deg": 1000 * math.pi / 180},
+    "kN": {
+        "kN": 1.0,
+        "MN": 1000.0,
+        "t": 9.80665,
+        "kip": 4.448222,
+        "10kN": 10.0,
+        "N": 0.001,
+        "kgf": 0.00980665,
+        "lbf": 0.004448222,
+    },
+    "mm/m": {"mm/m": 1.0, "%": 10.0, "deg": _MM_PER_M_PER_DEGREE, "arcsec": _MM_PER_M_PER_DEGREE / 3600},
 }
 
 

@@ -14,12 +14,12 @@ from settlement_gui.importing.findings import Finding, Question, Weight
 from settlement_gui.importing.history import History
 from settlement_gui.importing.observations import Figures, Mark, Observations
 from settlement_gui.importing.part import Part
-from settlement_gui.importing.quantities import with_quantities_named
+from settlement_gui.importing.quantities import heading_of, with_quantities_named
 from settlement_gui.importing.sheets import Flags
 from settlement_gui.importing.statuses import statuses
 from settlement_gui.importing.totals import initial_values, stated_values, worked_out
-from settlement_gui.importing.units import scales
-from settlement_gui.importing.vocabulary import READ, Role
+from settlement_gui.importing.units import SIZES, scales
+from settlement_gui.importing.vocabulary import READ, Role, folded, pattern
 
 
 def parts_of(extract: Extract, items: Mapping[int, Item | None]) -> tuple[list[Part], list[Finding]]:
@@ -39,6 +39,7 @@ def parts_of(extract: Extract, items: Mapping[int, Item | None]) -> tuple[list[P
         if not item:
             left_out.append(finding(_("This is not an item that the program keeps."), seen))
             continue
+        seen = _without_other_measures(item, seen)
         if (is_misfit := _is_in_other_unit(extract, item, seen)).any():
             misfit = seen[is_misfit]
             reason = _("{item} cannot be in {unit}.").format(item=item.label, unit=misfit.main.usual_unit)
@@ -48,6 +49,7 @@ def parts_of(extract: Extract, items: Mapping[int, Item | None]) -> tuple[list[P
             continue
         if (named := with_quantities_named(extract, item, seen)).has(*READ):
             parts.append(Part(extract, item, named))
+            _require_known_unit(parts[-1])
         else:
             left_out.append(finding(_("These are rates, not readings."), seen))
     if misfits and not parts:
@@ -55,11 +57,30 @@ def parts_of(extract: Extract, items: Mapping[int, Item | None]) -> tuple[list[P
     return parts, left_out + misfits
 
 
+def _without_other_measures(item: Item, seen: Observations) -> Observations:
+    """Beside a tilt in mm/m, a height in m is not a reading at all."""
+    units = {role: unit for role in READ if (unit := seen.unit(role))}
+    if not any(unit in SIZES[item.unit] for role, unit in units.items() if role is not Role.CHANGE):
+        return seen
+    for role in (role for role, unit in units.items() if unit not in SIZES[item.unit]):
+        seen = seen.renamed(role, Role.OTHER)
+    return seen
+
+
 def _is_in_other_unit(extract: Extract, item: Item, seen: Observations) -> Flags:
     is_other = np.zeros(len(seen), bool)
     for role in () if extract.choices.unit else READ & seen.figures.keys():
         is_other |= np.isnan(scales(item.unit, item.unit)[seen.figures[role].unit])
     return is_other
+
+
+def _require_known_unit(part: Part) -> None:
+    if part.extract.choices.unit or part.seen.unit(part.source) or not part.seen.has(part.source):
+        return
+    heading = heading_of(part.extract, part.seen, part.source)
+    if strange := pattern("strange_unit").search(folded(heading.words)):
+        message = _("The unit {unit} is not one that the program knows.")
+        raise Question(message.format(unit=strange[0]), "unit", part.cells.places()[:1])
 
 
 def readings_of(part: Part, where: Readings, history: History) -> tuple[Readings, Figures]:

@@ -28,6 +28,7 @@ class Role(Choice):
     TIME = "time", N_("Date")
     DEPTH = "depth", N_("Depth")
     PIT = "pit", N_("Pit")
+    SET = "set", N_("Set of points")  # a building or a section, whose name becomes part of its points'
     ITEM = "item", N_("Item")
     UNIT = "unit", N_("Unit")
     REMARK = "remark", N_("Remark")
@@ -150,9 +151,31 @@ def items_in(text: str) -> tuple[Item | None, ...]:
         words = words[project.end() :]
     if not (named := first_said("item", words)):
         return _moving_subjects(words)
-    others = pattern(named, "item").split(words)[0]  # as in "建筑物沉降及倾斜"
-    joined = _moving_subjects(others) if says("and_at_end", others) else ()
-    return (*joined, None if named == "unsupported" else Item(named))
+    before, *_groups, after = pattern(named, "item").split(words, maxsplit=1)
+    earlier = items_in(before) if says("and_at_end", before) else ()  # as in "建筑物沉降及倾斜"
+    later = items_in(after) or _moved(before, after) if says("and_at_start", after) else ()
+    return tuple(dict.fromkeys((*earlier, None if named == "unsupported" else Item(named), *later)))
+
+
+def _moved(subject: str, motion: str) -> tuple[Item | None, ...]:
+    """The settlement in "建筑物倾斜及沉降"."""
+    return _moving_subjects(subject + motion) if motions_in(motion) else ()
+
+
+def is_only_an_item(text: str) -> bool:
+    """Such as 地表竖向位移, and unlike "pavement outside the school"."""
+    rest = without_item_words(folded(text))
+    return bool(items_in(text)) and len(re.sub(r"\W|_", "", rest)) <= 2 and not re.search(r"\d", text)
+
+
+def without_item_words(text: str) -> str:
+    return _item_words().sub(" ", text)
+
+
+@cache
+def _item_words() -> re.Pattern[str]:
+    named = (words for group in ("item", "subject", "motion") for words in WORDS[group].values())
+    return re.compile("|".join([WORDS["words"]["section_words"], *named]), re.IGNORECASE)
 
 
 def _moving_subjects(words: str) -> tuple[Item | None, ...]:

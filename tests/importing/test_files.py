@@ -163,3 +163,29 @@ def test_training_pairs(folder: Path) -> None:
 def test_training_pairs_that_are_refused(rows: str, cause: str, folder: Path) -> None:
     with pytest.raises(Refusal, match=cause):
         read_pairs(save(folder / "r.csv", rows))
+
+
+def test_big5(folder: Path, project: Path) -> None:
+    (folder / "r.csv").write_bytes("地表沉陷 2021年6月14日\n測點,累計(mm)\n東1,-2.1".encode("big5"))
+
+    settlement("import", project, folder / "r.csv")
+
+    assert readings(project) == expected("ground 2021-06-14: 東1=-2.1")
+
+
+@pytest.mark.parametrize(
+    ("table", "offer"),
+    [
+        ("地表沉降\n点号|累计(cm)|警戒值(cm)\nA1|-0.3|2.5", "ground --total 25.0"),
+        ("地表沉降\n点号|累计(cm)|警戒值\nA1|-0.3|2.5", "ground --total 25.0"),
+        ("地表沉降\n点号|累计(cm)\nA1|-0.3\n控制值：累计3cm", "ground --total 30.0"),
+        ("水位\n点号|水位(m)|报警值(m)\nW1|2.1|±1.0", "water_level --total 1000.0"),
+        ("支撑轴力\n点号|轴力(t)|报警值(t)\nS1|90|100", "strut_force --total 980.665"),
+    ],
+)
+def test_stated_control_values_are_offered_in_the_stored_unit(
+    table: str, offer: str, folder: Path, project: Path
+) -> None:
+    outcome = settlement("import", project, save(folder / "2021-06-14.xlsx", table))
+
+    assert f"--item {offer}\n" in outcome.out

@@ -171,3 +171,11 @@ def test_only_a_known_form_with_no_doubt_is_imported_unattended(folder: Path, pr
     found = unattended(Project(project), [clean, waiting[0], waiting[-1]])
     assert found is not None
     assert [proposal.path for proposal in found.proposals] == [clean]
+
+
+def test_a_year_written_first_is_not_remembered_as_a_day(folder: Path, project: Path) -> None:
+    for day in (14, 15):
+        report = f"地表沉降\n日期：21/06/{day}\n点号|累计(mm)\nA1|-1"
+        settlement("import", project, save(folder / "r.xlsx", report))
+
+    assert readings(project) == expected("ground 2021-06-14: A1=-1\nground 2021-06-15: A1=-1")

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from settlement_gui.domain.alert import State
-from settlement_gui.domain.items import Item
+from settlement_gui.domain.items import REPORT_UNITS, Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import N_, _, ngettext
 from settlement_gui.importing.findings import Choices, Finding, Marks, Request, Weight
@@ -145,7 +145,7 @@ class ImportPreview(Form):
         self.pit, self.date = QLineEdit(placeholderText=_("Pit")), QLineEdit(placeholderText=_("Date"))
         self.pickers = {
             "item": Picker([(_("Item"), None), *labelled(Item)]),
-            "unit": Picker([(_("Unit"), None), *((unit, unit) for unit in ("mm", "cm", "m", "kN", "mm/m"))]),
+            "unit": Picker([(_("Unit"), None), *((unit, unit) for unit in REPORT_UNITS)]),
             "down_sign": Picker([(_("Sign"), None), (_("negative is down"), -1), (_("positive is down"), 1)]),
             "day_first": Picker([(_("Date order"), None), (_("day first"), True), (_("month first"), False)]),
         }
