@@ -13,6 +13,7 @@ from settlement_gui.alerts.breaches import Breaches, worst_row
 from settlement_gui.alerts.measured import amount_text, level_of
 from settlement_gui.domain.alert import Alert, AlertKey, Kind, Level, Rule
 from settlement_gui.domain.items import Item
+from settlement_gui.domain.jobs import paced
 from settlement_gui.domain.language import _, short_date
 from settlement_gui.domain.limits import limit_in_force
 from settlement_gui.domain.readings import Floats, Times, day_of
@@ -98,7 +99,7 @@ def judge_structures(site: Snapshot) -> tuple[list[Alert], dict[AlertKey, Breach
     """The alerts that hold, and every breach."""
     starts = [date.min, *sorted({each.start for each in site.control_values if each.start})]
     holding, breaches = list[Alert](), dict[AlertKey, Breaches]()
-    for points in site.structures.values():
+    for points in paced(site.structures.values()):
         surveys = Surveys.of(site, points)
         for rule in RULES:
             judged = _Judged(site, surveys, rule, starts)

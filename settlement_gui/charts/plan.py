@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from settlement_gui.domain.items import Item
+from settlement_gui.domain.jobs import paced
 from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.site import STRONG_ZONE_DEPTHS, Pit, Point
 from settlement_gui.domain.snapshot import Snapshot
@@ -62,7 +63,7 @@ def site_plan(site: Snapshot) -> Plan:
     by_pit: dict[int, list[Point]] = {pit_id: [] for pit_id in site.pits}
     for point in site.points.values():
         by_pit[point.pit_id].append(point)
-    layouts = {pit_id: _own_layout(site.pits[pit_id], points) for pit_id, points in by_pit.items()}
+    layouts = {pit_id: _own_layout(site.pits[pit_id], points) for pit_id, points in paced(by_pit.items())}
     surveyed = {
         point.id: complex(point.x_m, point.y_m)
         for point in site.points.values()
@@ -80,7 +81,7 @@ def site_plan(site: Snapshot) -> Plan:
     left = min((place.real for place in surveyed.values()), default=0)
     x, top, tallest = left, min((place.imag - 4 * _GAP_M for place in surveyed.values()), default=0), 0.0
     outlines, places = [], {}
-    for pit_id, (length_m, width_m, own) in layouts.items():
+    for pit_id, (length_m, width_m, own) in paced(layouts.items()):
         frame = _fitted_frame([(own[p.id], surveyed[p.id]) for p in by_pit[pit_id] if p.id in surveyed])
         if frame is None:
             low, high = sizes[pit_id]

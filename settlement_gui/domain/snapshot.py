@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from settlement_gui.domain.alert import AlertEvent
 from settlement_gui.domain.edit import ReadingConflict, ReadingKey, RecordConflict
 from settlement_gui.domain.items import Item
+from settlement_gui.domain.jobs import paced
 from settlement_gui.domain.limits import AMOUNTS, ControlValue, Limit, limit_in_force
 from settlement_gui.domain.readings import Correction, Floats, Readings, Status, Times, Track, day_of, end_of
 from settlement_gui.domain.settings import Settings
@@ -150,14 +151,14 @@ class Snapshot:
 
     def daily(self, point_ids: Iterable[int]) -> DailyValues:
         """Tracks on a grid of days, from the first day that any of these points was read to the last."""
-        tracks = [self.track(point_id) for point_id in point_ids]
+        tracks = [self.track(point_id) for point_id in paced(point_ids)]
         read = [track.time for track in tracks if len(track.time)]
         if not read:
             return DailyValues(np.array([], "datetime64[D]"), np.empty((len(tracks), 0)))
         first = min(time[0] for time in read).astype("datetime64[D]")
         days = np.arange(first, max(time[-1] for time in read).astype("datetime64[D]") + 1)
         values = np.full((len(tracks), len(days)), np.nan)
-        for row, track in zip(values, tracks, strict=True):
+        for row, track in paced(zip(values, tracks, strict=True)):
             column = (track.time.astype("datetime64[D]") - first).astype(int)
             last_of_day = np.diff(column, append=-1) != 0
             row[column[last_of_day]] = track.value[last_of_day]
@@ -237,7 +238,7 @@ class Snapshot:
         """The project with no reading or observed weather after `day`. Later log rows serve as the plan."""
         log = {
             pit_id: [row if row.day <= day else replace(row, planned=True, weather=None) for row in rows]
-            for pit_id, rows in self.log.items()
+            for pit_id, rows in paced(self.log.items())
         }
         return replace(
             self,

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settlement_gui.domain.forecast import LONGEST_HORIZON_DAYS, Forecast, SiteForecast
-from settlement_gui.domain.jobs import Progress, Refusal, part_of, quietly
+from settlement_gui.domain.jobs import Progress, Refusal, paced, part_of, quietly
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats, end_of
 from settlement_gui.domain.snapshot import Snapshot
@@ -42,7 +42,7 @@ def forecast_from(
     if not 1 <= days <= LONGEST_HORIZON_DAYS:
         raise Refusal(_("A forecast runs for 1 to {days} days.").format(days=LONGEST_HORIZON_DAYS))
     ordered = sorted(set(origins))
-    read = [day for point in site.settlement_points if (day := site.last_read(point.id))]
+    read = [day for point in paced(site.settlement_points) if (day := site.last_read(point.id))]
     if not read:
         yield from (
             SiteForecast(origin, model, {}, {point.id: _too_little() for point in site.settlement_points})
@@ -85,7 +85,7 @@ class _Run:
     def schedules(self) -> dict[int, Schedule]:
         return {
             pit_id: Schedule.of(self.site.log.get(pit_id, ()), self.calendar)
-            for pit_id in dict.fromkeys(point.pit_id for point in self.panel.points)
+            for pit_id in paced(dict.fromkeys(point.pit_id for point in self.panel.points))
         }
 
     def by_trackers(self, origins: Sequence[date], progress: Progress) -> Iterator[SiteForecast]:
@@ -97,7 +97,7 @@ class _Run:
         }
         tracker = makers[self.model]()
         bands = [Banded(tracker, loops)]
-        plan_ends = {pit_id: last_works_day(self.site, pit_id) for pit_id in self.schedules}
+        plan_ends = {pit_id: last_works_day(self.site, pit_id) for pit_id in paced(self.schedules)}
         if self.model is Model.AUTO and max(plan_ends.values()) > origins[0]:
             bands.append(Banded(PlanTracker(panel, self.schedules, tracker), loops))
         record_of = cache(partial(PitRecord.of, self.site))
@@ -133,7 +133,7 @@ class _Run:
         last_day[np.isnan(panel.values_mm[np.arange(len(last_day)), last_day])] = -1
         loop_day = np.zeros(loops.count, int)
         np.maximum.at(loop_day, loops.of, last_day)
-        for row in np.flatnonzero(last_day < loop_day[loops.of]).tolist():
+        for row in paced(np.flatnonzero(last_day < loop_day[loops.of]).tolist()):
             point = panel.points[row]
             if point.id not in result.points:
                 continue
@@ -191,7 +191,7 @@ class _Run:
             if each.replaces and self.site.track(each.point_id).time.searchsorted(end_of(origin), "right")
         }
         points, skipped = {}, {}
-        for row, point in enumerate(self.panel.points):
+        for row, point in enumerate(paced(self.panel.points)):
             if point.id in replaced:
                 skipped[point.id] = _("Another point carries on its total.")
             elif counts[row] < LEAST_READING_DAYS:

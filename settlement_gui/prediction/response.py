@@ -11,6 +11,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.optimize import nnls
 
+from settlement_gui.domain.jobs import paced
 from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.works import Stage, Weather
@@ -93,7 +94,9 @@ class PlanTracker:
         """`from_readings` is fed by its owner, before this tracker, each day."""
         self._pit_of = Groups([point.pit_id for point in panel.points]).of
         in_order = [schedules[pit_id] for pit_id in dict.fromkeys(point.pit_id for point in panel.points)]
-        self._drivers = np.array([_drivers(schedule) for schedule in in_order])  # pits by days by drivers
+        self._drivers = np.array(
+            [_drivers(schedule) for schedule in paced(in_order)]
+        )  # pits by days by drivers
         self._is_as_built = np.array([~each.is_planned & ~np.isnan(each.depth_m) for each in in_order])
         loops = panel.loops
         self._gains = _Gains(panel.points, loops, self._drivers.shape[2])

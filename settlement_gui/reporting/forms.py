@@ -6,6 +6,7 @@ from datetime import date
 import numpy as np
 
 from settlement_gui.domain.items import Item
+from settlement_gui.domain.jobs import paced
 from settlement_gui.domain.language import N_, _
 from settlement_gui.domain.readings import DAY, Readings, Status, end_of, time_text
 from settlement_gui.domain.site import Point
@@ -35,7 +36,9 @@ def reading_table(
 ) -> Table:
     """One item's points. For one day, every reading; for a period, the last, with the change over the period."""
     item, unit = points[0].item, points[0].item.limit_unit
-    rows = [row for point in points for row in _rows(site, point, first, last, standings.get(point.id))]
+    rows = [
+        row for point in paced(points) for row in _rows(site, point, first, last, standings.get(point.id))
+    ]
     rows = rows if any(row["time"] for row in rows) else []
     is_timed = any(row["time"] not in (None, str(last)) for row in rows)
     has_levels = any(row.get("level") is not None for row in rows)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QGuiApplication, QPageSiz
 
 from settlement_gui.charts.chart import Bars, Chart
 from settlement_gui.domain.alert import Level, State
-from settlement_gui.domain.jobs import Progress, quietly
+from settlement_gui.domain.jobs import Progress, paced, quietly
 from settlement_gui.domain.language import _
 from settlement_gui.domain.table import Table
 from settlement_gui.reporting.document import Document, Facts, Part, Passage, Signatures
@@ -55,7 +55,7 @@ def document_pdf(document: Document, progress: Progress = quietly) -> bytes:
             progress(0.5 + 0.5 * number / len(layout.pages))
             if number > 1:
                 writer.newPage()
-            for paint in page:
+            for paint in paced(page):
                 paint()
             foot = QRectF(0, _HEIGHT + 30, _WIDTH, 50)
             layout.paint_text(foot.adjusted(0, 0, -300, 0), document.title, _font(7.5), _LEFT, _FAINT)
@@ -238,7 +238,7 @@ class _Layout:
 
     def _table(self, table: Table, is_titled: bool, room_after: int) -> None:
         """Headings repeat on each page. The last rows stay with what follows, so signatures never stand alone."""
-        rows = [[table.text(value, column) for column, value in enumerate(row)] for row in table.rows]
+        rows = [[table.text(value, column) for column, value in enumerate(row)] for row in paced(table.rows)]
         widths, columns = self._widths(table.headings, rows), range(len(table.headings))
         flags = [
             _RIGHT if any(isinstance(row[column], float) for row in table.rows) else _LEFT
@@ -254,7 +254,7 @@ class _Layout:
         )
         self._label(table.title if is_titled else "", 200)
         heading()
-        for place, row in enumerate(rows):
+        for place, row in enumerate(paced(rows)):
             height = self._row_height(row, widths, self._small)
             if self._make_room(3 * height + room_after if place == len(rows) - 3 else height):
                 heading()

@@ -11,6 +11,7 @@ import numpy as np
 
 from settlement_gui.domain.alert import AlertEvent
 from settlement_gui.domain.edit import RecordConflict
+from settlement_gui.domain.jobs import paced
 from settlement_gui.domain.limits import ControlValue
 from settlement_gui.domain.readings import Correction
 from settlement_gui.domain.settings import Setting, Settings
@@ -18,17 +19,15 @@ from settlement_gui.domain.site import Pit, Point, StrutLevel, natural_order
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.works import LogEntry
 from settlement_gui.storage.readings import Current
-from settlement_gui.storage.records import RECORDS, decode, kind_name, last_held
+from settlement_gui.storage.records import RECORDS, Held, kind_name, last_held
 
 Named = TypeVar("Named", Pit, Point)
 
 
-def assemble(db: sqlite3.Connection, current: Current, revision: int) -> Snapshot:
-    histories = RECORDS.histories(db)
+def assemble(db: sqlite3.Connection, current: Current, records: Held) -> Snapshot:
     held: dict[type, list[Any]] = defaultdict(list)
     conflicts = []
-    for (kind, _key), history in histories.items():
-        versions = [decode(kind, payload) for payload in sorted(RECORDS.current(history))]
+    for versions in paced(records.versions.values()):
         if versions:
             # Every version of a disputed control value stays, so that the strictest applies.
             held[type(versions[0])] += versions if isinstance(versions[0], ControlValue) else versions[:1]
@@ -38,6 +37,7 @@ def assemble(db: sqlite3.Connection, current: Current, revision: int) -> Snapsho
     def with_needed(kind: type, needed_ids: Iterable[int]) -> list[Any]:
         """A removed pit or point that something still refers to, as after a race of two windows."""
         name, removed = kind_name(kind), set(needed_ids) - {each.id for each in held[kind]}
+        histories = RECORDS.histories(db, "kind = ?", name) if removed else {}
         return held[kind] + [last_held(name, histories[name, f"[{each}]"]) for each in sorted(removed)]
 
     read_ids = current.readings.point_id
@@ -48,7 +48,7 @@ def assemble(db: sqlite3.Connection, current: Current, revision: int) -> Snapsho
     points = {p.id: p for p in _in_order(all_points, lambda p: (pit_order[p.pit_id], p.item.rank))}
 
     log = defaultdict(list)
-    for entry in sorted(held[LogEntry], key=lambda entry: entry.day):
+    for entry in paced(sorted(held[LogEntry], key=lambda entry: entry.day)):
         if entry.pit_id in pits:
             log[entry.pit_id].append(entry)
     corrections = [each for each in held[Correction] if each.point_id in points]
@@ -67,7 +67,7 @@ def assemble(db: sqlite3.Connection, current: Current, revision: int) -> Snapsho
         stored=stored,
         conflicts=[*current.conflicts, *conflicts],
         overruled=frozenset(current.overruled),
-        revision=revision,
+        revision=len(records.changes),
     )
     if not corrections:
         return site

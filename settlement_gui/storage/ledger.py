@@ -12,6 +12,8 @@ from itertools import chain, islice, repeat
 from operator import add
 from typing import Any, NamedTuple
 
+from settlement_gui.domain.jobs import paced
+
 Key = tuple[Any, ...]
 Payload = tuple[Any, ...]  # its first field is None once the key is withdrawn
 NO_PARENT = 0
@@ -44,7 +46,7 @@ class Ledger:
     ) -> dict[Key, list[Revision]]:
         width = len(self.key_columns)
         found = defaultdict(list)
-        for row in db.execute(f"SELECT * FROM {self.table} WHERE {where}", given):
+        for row in paced(db.execute(f"SELECT * FROM {self.table} WHERE {where}", given)):
             found[row[:width]].append(Revision(row[width], row[width + 1], row[width + 2 :]))
         return found
 
@@ -67,7 +69,7 @@ class Ledger:
             self._insert(db, map(add, map(add, new, repeat((change, NO_PARENT))), new.values()))
             return list(new)
         rows, written = [], []
-        for key, payload in new.items():
+        for key, payload in paced(new.items()):
             history = histories.get(key, ())
             if history and self._holds(history, payload):
                 continue
@@ -97,7 +99,7 @@ class Ledger:
         A key that has since been changed again is left alone, and one that is `needed` is not withdrawn.
         """
         rows, written = [], []
-        for key, history in histories.items():
+        for key, history in paced(histories.items()):
             made = [revision for revision in history if revision.change == undone]
             if made and self._holds(history, *(revision.payload for revision in made)):
                 earlier = ancestors(made[0], history) - {undone}

@@ -41,7 +41,7 @@ class Project:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.uuid = file.verify(path)
-        self._current = Current()
+        self._current, self._records = Current(), records.Held()
         self._seen_changes: set[int] = set()
         self._layout: tuple[Mapping[int, Pit], Mapping[int, Point]] = {}, {}
 
@@ -55,7 +55,7 @@ class Project:
     def differs_from(self, site: Snapshot) -> bool:
         """Whether the file has changed, or been replaced, since that snapshot."""
         with file.transaction(self.path) as db:
-            changes = {change for (change,) in db.execute("SELECT id FROM changes")}
+            changes = _change_ids(db)
         return len(changes) != site.revision or changes != self._seen_changes
 
     def snapshot(self) -> Snapshot:
@@ -70,7 +70,7 @@ class Project:
             if times:
                 self._current = self._current.refreshed(db, min(times), max(times))
             self._seen_changes = set(spans)
-            site = self._assemble(db, self._current, len(spans))
+            site = self._assemble(db, self._current)
         # Handing out the same objects lets a caller see at once that thousands of points are unchanged.
         if (site.pits, site.points) != self._layout:
             self._layout = site.pits, site.points
@@ -84,11 +84,12 @@ class Project:
                 current = current.refreshed(
                     db, *np.array([first, last], "datetime64[s]").astype(int).tolist()
                 )
-            return self._assemble(db, current, db.execute("SELECT count(*) FROM changes").fetchone()[0])
+            return self._assemble(db, current)
 
-    def _assemble(self, db: sqlite3.Connection, current: Current, revision: int) -> Snapshot:
+    def _assemble(self, db: sqlite3.Connection, current: Current) -> Snapshot:
         try:
-            return assemble(db, current, revision)
+            self._records = held = self._records.after(db, _change_ids(db))
+            return assemble(db, current, held)
         except (msgspec.DecodeError, LookupError) as error:
             raise file.Damaged(self.path) from error
 
@@ -150,7 +151,7 @@ class Project:
             file.transaction(self.path, write=True, checks_references=True) as db,
             file.transaction(other.path) as theirs,
         ):
-            ours = {change for (change,) in db.execute("SELECT id FROM changes")}
+            ours = _change_ids(db)
             news = [row for row in theirs.execute("SELECT * FROM changes") if row[0] not in ours]
             db.executemany("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)", news)
             db.executemany(
@@ -196,6 +197,10 @@ class Project:
                     "SELECT origin, point_ids, bands FROM issued ORDER BY 1"
                 )
             ]
+
+
+def _change_ids(db: sqlite3.Connection) -> set[int]:
+    return {change for (change,) in db.execute("SELECT id FROM changes")}
 
 
 def _write_change(db: sqlite3.Connection, label: str, author: str, write: Writer) -> list[int]:

@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from itertools import repeat
+from functools import partial
+from itertools import chain, repeat
 from operator import itemgetter
 from typing import Any
 
@@ -14,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settlement_gui.domain.edit import Batch, ReadingConflict, ReadingKey, ReadingRevision
+from settlement_gui.domain.jobs import paced
 from settlement_gui.domain.readings import Floats, Readings, Source, Status
 from settlement_gui.domain.site import identity
 from settlement_gui.storage.ledger import AMONG, Key, Ledger, Payload, Revision, oldest_first
@@ -58,7 +60,8 @@ class Current:
 
 def _load(db: sqlite3.Connection, first_s: int, last_s: int) -> Current:
     query = f"SELECT {','.join(_ROW.names or ())} FROM readings WHERE time BETWEEN ? AND ? ORDER BY 1, 2, 3"
-    rows = np.fromiter(db.execute(query, (first_s, last_s)), _ROW)
+    chunks = iter(partial(db.execute(query, (first_s, last_s)).fetchmany, 200), [])
+    rows = np.fromiter(chain.from_iterable(paced(chunks)), _ROW)
     # Nearly every key has one revision. Only the others need their history read.
     repeats = np.zeros(len(rows) + 1, bool)
     repeats[1:-1] = np.all([rows[name][1:] == rows[name][:-1] for name in READINGS.key_columns], axis=0)
@@ -66,7 +69,7 @@ def _load(db: sqlite3.Connection, first_s: int, last_s: int) -> Current:
     keys = rows[list(READINGS.key_columns)][firsts].tolist()
     histories = _histories(db, keys)
     conflicts, overruled = [], []
-    for row, key in zip(firsts, keys, strict=True):
+    for row, key in paced(zip(firsts, keys, strict=True)):
         # Of conflicting values the larger is used, so that no alarm is lost while they wait for a choice.
         versions = sorted(READINGS.current(histories[key]), key=_severity, reverse=True)
         rows[row] = (*key, *(versions[0] if versions else READINGS.withdrawn)[:4])

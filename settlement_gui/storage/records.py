@@ -2,14 +2,15 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Sequence
-from dataclasses import fields
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import msgspec
 
 from settlement_gui.domain.alert import AlertEvent
 from settlement_gui.domain.edit import Record
+from settlement_gui.domain.jobs import paced
 from settlement_gui.domain.limits import ControlValue
 from settlement_gui.domain.readings import Correction
 from settlement_gui.domain.settings import Setting
@@ -49,9 +50,32 @@ def last_held(kind: str, history: History) -> Any:
     return decode(kind, [each.payload for each in oldest_first(history) if each.payload[0] is not None][-1])
 
 
-def changed_by(db: sqlite3.Connection, change: int) -> dict[Key, list[Revision]]:
-    """The history of each record that a change wrote."""
-    return RECORDS.histories(db, "(kind, key) IN (SELECT kind, key FROM records WHERE change = ?)", change)
+@dataclass(frozen=True)
+class Held:
+    """The records that hold after some changes. More than one version of a key is a conflict."""
+
+    changes: frozenset[int] = frozenset()
+    versions: Mapping[Key, list[Any]] = field(default_factory=dict)  # in order of key
+
+    def after(self, db: sqlite3.Connection, changes: Set[int]) -> "Held":
+        """Reads again only the records that the further changes wrote."""
+        if changes == self.changes:
+            return self
+        is_continued = bool(self.changes) and self.changes <= changes
+        histories = changed_by(db, *changes - self.changes) if is_continued else RECORDS.histories(db)
+        fresh = {
+            key: [decode(key[0], payload) for payload in sorted(RECORDS.current(history))]
+            for key, history in paced(histories.items())
+        }
+        return Held(
+            frozenset(changes), dict(sorted({**self.versions, **fresh}.items())) if is_continued else fresh
+        )
+
+
+def changed_by(db: sqlite3.Connection, *changes: int) -> dict[Key, list[Revision]]:
+    """The history of each record that these changes wrote."""
+    written = f"SELECT kind, key FROM records WHERE change {AMONG}"
+    return RECORDS.histories(db, f"(kind, key) IN ({written})", json.dumps(changes))
 
 
 def write(db: sqlite3.Connection, change: int, put: Iterable[Record], remove: Iterable[Record]) -> list[Key]:

@@ -9,9 +9,10 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 
-from settlement_gui.domain.jobs import Cancelled, Progress, Refusal
+from settlement_gui.domain.jobs import GIVE_WAY, Cancelled, Progress, Refusal
 
-_BEHIND_S = 0.015
+_BEHIND_S, _PATIENCE_S = 0.012, 0.25
+_CALM_BEATS = 3
 
 
 @dataclass(eq=False)
@@ -47,26 +48,38 @@ class Lane(QObject):
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._heart, self._last_beat_s = QTimer(self, interval=5), 0.0
         self._heart.timeout.connect(self._beat)
+        self._calm_beats = 0  # in a row, since the last job was given
 
     def start(self, job: Job, work: Callable[[Progress], object]) -> Job:
         if not self._is_closed:
             self.jobs.append(job)
-            self._beat()
-            self._heart.start()
+            self._calm_beats = 0
+            if not self._heart.isActive():
+                self._last_beat_s = time.monotonic()
+                self._heart.start()
             self._pool.submit(self._run, job, work)
             self.changed.emit()
         return job
 
     def _beat(self) -> None:
+        self._calm_beats = 0 if self._silence_s > _BEHIND_S else self._calm_beats + 1
         self._last_beat_s = time.monotonic()
         if not self.jobs:
             self._heart.stop()
 
+    @property
+    def _silence_s(self) -> float:
+        return time.monotonic() - self._last_beat_s
+
     def _give_way(self) -> None:
-        """A worker rests while the window is behind, since they share the interpreter."""
-        for _rest in range(50):
-            if self._is_closed or time.monotonic() - self._last_beat_s < _BEHIND_S:
-                return
+        """A worker rests while the window is behind. One that is blocked outright is not waited for."""
+        while _BEHIND_S < self._silence_s < _PATIENCE_S and not self._is_closed:
+            time.sleep(0.002)
+
+    def _await_calm(self) -> None:
+        """Whatever started a job has usually given the window something to draw."""
+        deadline_s = time.monotonic() + _PATIENCE_S
+        while self._calm_beats < _CALM_BEATS and not self._is_closed and time.monotonic() < deadline_s:
             time.sleep(0.002)
 
     def _run(self, job: Job, work: Callable[[Progress], object]) -> None:
@@ -74,8 +87,10 @@ class Lane(QObject):
             job.progress(share)
             self._give_way()
 
+        GIVE_WAY.set(self._give_way)
         try:
-            job.progress(0)
+            self._await_calm()
+            progress(0)
             self._finished.emit(job, work(progress), None)
         except Exception as error:
             if not isinstance(error, Cancelled | Refusal):

@@ -17,6 +17,8 @@ from settlement_gui.ui.preferences import Preferences
 from settlement_gui.ui.theme import apply_theme
 from settlement_gui.ui.window import Window
 
+_COLLECT_MS = 250
+
 
 def dress(application: QApplication, language: str, theme: str) -> None:
     """Sets the language, of Qt's own dialogs too, and the theme. Windows made afterwards follow them."""
@@ -49,10 +51,10 @@ class Shell:
         )
         logging.basicConfig(handlers=[log], format="%(asctime)s %(message)s", level=logging.INFO)
         # A busy worker hands the interpreter back within this time, for each of the window's many short calls.
-        sys.setswitchinterval(0.0002)
+        sys.setswitchinterval(0.00005)
         # The cycle collector must not run in a worker, where it would destroy Qt's objects on the wrong thread.
         gc.disable()
-        self._collector = QTimer(interval=2000)
+        self._collector = QTimer(interval=_COLLECT_MS)
         self._collector.timeout.connect(self._collect)
         self._collector.start()
         self._collections = 0
@@ -83,10 +85,11 @@ class Shell:
             self.window.files.open(project.path)
 
     def _collect(self) -> None:
-        """Only while idle, when the young objects are few. The old ones are looked at once a minute."""
-        if not self.window.session.jobs:
-            self._collections += 1
-            gc.collect(2 if self._collections % 30 == 0 else 1)
+        """The young objects often, so that they are few. The old ones once a minute, at an idle moment."""
+        self._collections += 1
+        if self._collections * _COLLECT_MS >= 60_000 and not self.window.session.jobs:
+            self._collections = 0
+        gc.collect(1 if self._collections else 2)
 
     def _report(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         if isinstance(error, KeyboardInterrupt):

@@ -95,10 +95,17 @@ class Window(QMainWindow):
         self._columns.restoreState(preferences.get("columns", QByteArray()))
         session.opened.connect(self._show_project)
         session.changed.connect(self._retitle)
-        QTimer.singleShot(
-            50, self, overview.prepare
-        )  # behind the Start page, so that opening is not one long stall
+        self._unprepared, self._preparer = list(self.pages.values()), QTimer(self, interval=50)
+        self._preparer.timeout.connect(self._prepare_a_page)
+        self._preparer.start()
         self._show_project()
+
+    def _prepare_a_page(self) -> None:
+        """One at a time at idle moments, so that neither starting nor a first click is one long stall."""
+        if not self._unprepared:
+            self._preparer.stop()
+        elif not self.session.jobs:
+            self._unprepared.pop(0).prepare()
 
     def show_page(self, name: str) -> None:
         self.tabs.setCurrentWidget(self.pages[name])
@@ -145,9 +152,10 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        self.files.open(paths[0]) if len(paths) == 1 and paths[
-            0
-        ].suffix.lower() == SUFFIX else self.importer.take(paths)
+        if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX:
+            self.files.open(paths[0])
+        else:
+            self.importer.take(paths)
 
     def _finish_typing(self) -> bool:
         """Stores any cell that is being typed in. False if that raised a question."""

@@ -6,6 +6,7 @@ from datetime import timedelta
 from settlement_gui.alerts.measured import level_of
 from settlement_gui.domain.alert import Level, State
 from settlement_gui.domain.items import Item
+from settlement_gui.domain.jobs import paced
 from settlement_gui.domain.language import _, short_date
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.standing import Standing
@@ -35,7 +36,7 @@ def state_ahead(site: Snapshot, standing: Standing) -> State:
 def ranking_table(site: Snapshot, standings: Sequence[Standing]) -> Table:
     items = {item: f"{item.short_label} ({item.limit_unit})" for item in Item}
     rows: list[list[Value]] = []
-    for each in standings:
+    for each in paced(standings):
         point = site.points[each.point_id]
         sign = site.shown_sign(point.item)
         total, rate, ahead = (

@@ -1,6 +1,7 @@
 """The real window on simulated sites: seconds for each act, and the longest stall in ms."""
 
 import json
+import random
 import shutil
 import statistics
 import sys
@@ -49,7 +50,8 @@ def drive(project, report, home):
         interval=2, timerType=Qt.TimerType.PreciseTimer, timeout=lambda: ticks.append(time.perf_counter())
     )
     ticker.start()
-    settle(window)
+    for _moment in range(12):  # as long as a user looks at the Start page
+        settle(window)
 
     def act(name, action):
         ticks[:] = [time.perf_counter()]
@@ -71,7 +73,7 @@ def drive(project, report, home):
     act(
         "Write the PDF report",
         lambda: session.work(
-            "", lambda progress: write_report(session.live, day, day, home / "report.pdf"), print
+            "", lambda progress: write_report(session.live, day, day, home / "report.pdf", progress), print
         ),
     )
     times = []
@@ -83,6 +85,18 @@ def drive(project, report, home):
         settle(window)
     found["Switch points: median, worst"] = f"{statistics.median(times):.0f} ms, {max(times):.0f} ms"
     act("Undo the import", session.undo)
+
+    def browse():
+        if session.is_forecasting:
+            chance.choice([lambda: window.show_page(chance.choice(list(window.pages)[:5])), switch_point])()
+
+    def switch_point():
+        session.select([chance.choice(session.site.settlement_points).id])
+
+    chance, hand = random.Random(1), QTimer(interval=150, timeout=browse)
+    hand.start()
+    act("Redo it, browsing pages and points meanwhile", session.redo)
+    hand.stop()
     assert session.forecasts and not window.attention.notices.texts.get("error")
     print(json.dumps(found))
     ticker.stop()

@@ -29,7 +29,7 @@ class Page(QStackedWidget):
         session.selection_changed.connect(self.follow_selection)
 
     def build(self) -> QLayout:
-        """Called once, when the page first has something to show."""
+        """Called once, at an idle moment or when the page first has something to show."""
         raise NotImplementedError
 
     def prepare(self) -> None:
