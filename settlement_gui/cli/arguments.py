@@ -9,6 +9,8 @@ from settlement_gui.domain.items import REPORT_UNITS, Item
 from settlement_gui.domain.language import LANGUAGES
 from settlement_gui.prediction.options import Estimator, Model
 
+SIGNS = {"negative": -1, "positive": 1}
+
 
 def _moment(text: str) -> datetime:
     try:
@@ -73,9 +75,12 @@ def parser() -> argparse.ArgumentParser:
     each.add_argument(
         "--sheet", action="append", default=[], metavar="NAME", help="only this sheet; may be repeated"
     )
-    each.add_argument(
-        "--down", choices=("negative", "positive"), help="the sign that the file gives to settlement"
-    )
+    for option, meaning in (
+        ("--down", "settlement"),
+        ("--inward", "movement into the pit"),
+        ("--load", "a strut's compression and an anchor's tension"),
+    ):
+        each.add_argument(option, choices=SIGNS, help=f"the sign that the file gives to {meaning}")
     each.add_argument("--unit", choices=REPORT_UNITS, metavar="UNIT", help="of the totals or forces")
     each.add_argument("--date", type=_moment, help="of a report that holds one day")
     each.add_argument(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
+from settlement_gui.cli.arguments import SIGNS
 from settlement_gui.cli.output import print_table, warn
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.items import Item
@@ -32,7 +33,9 @@ def run_import(given: Namespace) -> None:
         date=given.date,
         unit=given.unit,
         day_first=given.date_order and given.date_order == "day-first",
-        down_sign=given.down and (1 if given.down == "positive" else -1),
+        down_sign=SIGNS.get(given.down),
+        inward_sign=SIGNS.get(given.inward),
+        load_sign=SIGNS.get(given.load),
     )
     paths = files_in(given.paths)
     if not paths:

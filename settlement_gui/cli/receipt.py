@@ -65,7 +65,7 @@ def _limits_command(stated: ControlValue) -> str:
 
 def _line(finding: Finding) -> str:
     line = _joined(_(_HEADINGS[finding.weight]), finding.where, finding.text)
-    option = _OPTIONS.get(finding.option)
+    option = _OPTIONS.get(finding.option) if finding.weight is Weight.QUESTION else None
     return f"{line} {_('Use {option}').format(option=option)}" if option else line
 
 

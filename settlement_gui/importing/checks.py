@@ -4,6 +4,7 @@ from datetime import date
 
 import numpy as np
 
+from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import N_, _
 from settlement_gui.domain.readings import Floats, Readings, Status, end_of
 from settlement_gui.importing.findings import Weight
@@ -17,6 +18,7 @@ from settlement_gui.importing.vocabulary import Role
 _EARLIEST = np.datetime64("1980")
 _IMPOSSIBLE_MM, _IMPOSSIBLE_OTHERWISE = 2000, 1e6
 _JUMP_MM = 20
+_LARGE_STEPS = {Item.WATER_LEVEL: 2, Item.CRACK: 1}  # in m and mm
 
 
 def bad_cells(part: Part, value: Floats, before: Readings) -> Flags:
@@ -97,6 +99,12 @@ def cross_check(part: Part, value: Floats, is_stated: Flags, before: Readings) -
         ),
     ):
         part.tell(Weight.WARNING, _(warning), is_so)
+
+
+def check_step(part: Part, value: Floats, before: Readings) -> None:
+    """Of an item that is stored as read, where a change of form may look like movement."""
+    message = _("This is a large step from the last reading. It was stored as reported.")
+    part.tell(Weight.WARNING, message, np.abs(value - before.value) > _LARGE_STEPS.get(part.item, np.inf))
 
 
 def _differs(difference_mm: Floats) -> Flags:

@@ -99,7 +99,9 @@ def _column(index: int, path: tuple[Cell, ...]) -> Column:
 
 def axes_in_corner(text: str) -> list[Role]:
     """A corner may name both axes: "depth \\ date"."""
-    return [role for part in re.split(r"[\n\\/]|\s{2,}", text) if (role := role_of(part)) and role in AXES]
+    return [
+        role for part in re.split(r"[\n\\/＼／╲╱]|\s{2,}", text) if (role := role_of(part)) and role in AXES
+    ]
 
 
 def _is_bare(text: str) -> bool:

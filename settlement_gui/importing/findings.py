@@ -52,6 +52,8 @@ class Choices:
     day_first: bool | None = None
     unit: str | None = None
     down_sign: int | None = None  # the sign that the file gives to settlement
+    inward_sign: int | None = None  # to movement into the pit
+    load_sign: int | None = None  # to a strut's compression and an anchor's tension
     marks: Marks | None = None
     skip: bool | None = None
     same_as: dict[str, str] = field(default_factory=dict)  # the known point that a name in the file means

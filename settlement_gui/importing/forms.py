@@ -14,7 +14,8 @@ from settlement_gui.importing.sheets import Sheet
 from settlement_gui.importing.vocabulary import folded, remembered
 
 Forms = Mapping[str, Choices]  # by fingerprint
-_PREFIX = "form/"
+Habits = dict[str, int]  # what earlier reports showed of a form: its sign for an item, its water's datum
+_PREFIX, _HABIT_PREFIX = "form/", "habit/"
 _MOST_HEAD_ROWS = 60
 
 
@@ -55,3 +56,16 @@ def form_setting(form: str, corrected: Choices, known: Choices) -> Setting:
     return Setting(
         _PREFIX + form, {name: value for name, value in lasting.items() if value not in (None, {})}
     )
+
+
+def remembered_habits(site: Snapshot) -> Habits:
+    stored = site.stored.items()
+    return {
+        name.removeprefix(_HABIT_PREFIX): value for name, value in stored if name.startswith(_HABIT_PREFIX)
+    }
+
+
+def habit_settings(habits: Habits, known: Habits) -> list[Setting]:
+    return [
+        Setting(_HABIT_PREFIX + name, value) for name, value in habits.items() if known.get(name) != value
+    ]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from settlement_gui.domain.language import _
@@ -68,7 +68,7 @@ class Grouping(NamedTuple):
 
 
 def grouped(columns: Sequence[Column], keys: Collection[Role], body: Body) -> Grouping:
-    figures = [column for column in columns if _quantity(column) in QUANTITIES | REMARKS]
+    figures = _with_motions([column for column in columns if _quantity(column) in QUANTITIES | REMARKS])
     heads = _heads(figures, keys, body)
     figures = [column for column in figures if column.role or heads[column.index] != _NO_HEAD]
     alike: dict[tuple[Head, Hashable], list[Column]] = defaultdict(list)
@@ -88,6 +88,15 @@ def grouped(columns: Sequence[Column], keys: Collection[Role], body: Body) -> Gr
     remarks = [column for column in figures if column.role in REMARKS and not is_headed]
     _share([*loose, *remarks], groups, body)
     return Grouping(groups, _closing_total(loose, groups, body))
+
+
+def _with_motions(columns: list[Column]) -> list[Column]:
+    """Beside a total of "settlement", a total of bare "displacement" is horizontal."""
+    bare = [each for each in columns if says("bare_displacement", each.words) and not motions_in(each.words)]
+    settling = {each.role for each in columns if says("plain_settlement", each.words)}
+    if not settling & {each.role for each in bare} & READ:
+        return columns
+    return [replace(each, texts=("horizontal", *each.texts)) if each in bare else each for each in columns]
 
 
 def _quantity(column: Column) -> Role:

@@ -15,12 +15,14 @@ from settlement_gui.importing.text import clean_name, code_in, has_digit, typed_
 from settlement_gui.importing.vocabulary import (
     AXES,
     QUANTITIES,
+    READ,
     Role,
     is_mark,
     is_only_an_item,
     items_in,
     role_of,
     says,
+    status_in,
 )
 
 KEYS = AXES | {Role.PIT, Role.SET, Role.ITEM, Role.UNIT, Role.CLOCK, Role.QUANTITY}
@@ -141,7 +143,19 @@ def _role_by_cells(
         return None if role is Role.TIME else role
     if role in (None, Role.POINT, Role.DEPTH) and Role.TIME not in taken and body.holds(column, stamp_of):
         return Role.TIME
+    if role is None and Role.POINT in taken and Role.ITEM not in taken and body.holds(column, _names_motion):
+        return Role.ITEM
+    if role is None and taken & READ and not len(body.figures(column)) and body.holds(column, _names_status):
+        return Role.REMARK
     return role
+
+
+def _names_motion(cell: Cell) -> bool:
+    return isinstance(cell, str) and says("only_a_motion", cell)
+
+
+def _names_status(cell: Cell) -> bool:
+    return isinstance(cell, str) and status_in(cell) is not None
 
 
 def _is_code(cell: Cell) -> bool:

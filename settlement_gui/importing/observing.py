@@ -98,6 +98,7 @@ def _key(table: Table, role: Role, convert: Callable[[Cell], Value]) -> _Key[Val
     codes = np.array([distinct.setdefault(cells[row][column], len(distinct)) for row in table.rows])
     # Whoever merges or leaves out repeats never writes one. Otherwise a blank is an omission.
     can_repeat = any(other in table.keys for other in (*SIDES, Role.CLOCK) if other is not role)
+    can_repeat |= role is Role.POINT and table.keys.get(Role.ITEM, -1) > column
     writes_repeats = ((np.diff(codes) == 0) & (codes[1:] > 0)).any()
     if can_repeat and not writes_repeats and role not in (Role.UNIT, Role.CLOCK):
         codes = codes[np.maximum.accumulate(np.where(codes > 0, np.arange(len(codes)), 0))]

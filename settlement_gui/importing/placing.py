@@ -13,6 +13,8 @@ from settlement_gui.importing.part import Part
 from settlement_gui.importing.pit_choice import pit_by_points, pit_in_file_name, pits_named_by_sheets
 from settlement_gui.importing.register import Register, cover_the_same
 from settlement_gui.importing.report import Report
+from settlement_gui.importing.text import clean_name
+from settlement_gui.importing.vocabulary import folded, pattern, says
 
 
 class Placer:
@@ -45,9 +47,11 @@ class Placer:
         ]
         pits = {pit: register.pit(pit) for pit in dict(named) if pit}
         holders = pit_by_points([name for pit, name in named if not pit], part.item, register)
-        point_ids = []
+        building, point_ids = _building_of(part), []
         for pit, name in named:
-            point = register.point(pits[pit] if pit else holders[name], part.item, name, sheet)
+            point = register.point(pits[pit] if pit else holders[name], part.item, name, building or sheet)
+            if building and _is_another(building, point.structure):
+                point = register.point(register.pits[point.pit_id], part.item, f"{building}-{name}", building)
             if point.name != name:
                 message = _("{name} was read as the point {known}.")
                 part.tell(Weight.NOTE, message.format(name=name, known=point.name))
@@ -70,3 +74,17 @@ class Placer:
         is_untied = np.isin(held.time, part.seen.time) & np.isnan(held.level_m) & (held.status == Status.OK)
         points = [site.points[point_id] for point_id in set(held.point_id[is_untied].tolist())]
         return cover_the_same(names, {point.name for point in points if point.item is part.item})
+
+
+def _building_of(part: Part) -> str:
+    """The one numbered building that a table of building settlement is titled or named for."""
+    for title in part.extract.titles if part.item is Item.BUILDING else ():
+        numbers = set(pattern("building_number").findall(folded(title)))
+        if len(numbers) == 1 and not says("project_name", title):
+            return found[0] if (found := pattern("numbered_building").search(clean_name(title))) else ""
+    return ""
+
+
+def _is_another(building: str, structure: str) -> bool:
+    numbers = [pattern("building_number").findall(folded(name)) for name in (building, structure)]
+    return all(numbers) and numbers[0] != numbers[1]

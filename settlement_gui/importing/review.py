@@ -15,7 +15,14 @@ from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.importing import site_records
 from settlement_gui.importing.extract import Extract
 from settlement_gui.importing.findings import Choices, Finding, Question, Request, Weight
-from settlement_gui.importing.forms import Forms, form_setting, remembered_forms
+from settlement_gui.importing.forms import (
+    Forms,
+    Habits,
+    form_setting,
+    habit_settings,
+    remembered_forms,
+    remembered_habits,
+)
 from settlement_gui.importing.history import History
 from settlement_gui.importing.item_choice import items_of
 from settlement_gui.importing.part import Part
@@ -35,6 +42,7 @@ class _Known:
 
     site: Snapshot  # as it stands now
     forms: Forms
+    habits: Habits
     pit_names: set[str]  # those that the sheets of any of the files are named for
     register: Register
     history: History
@@ -51,7 +59,16 @@ def review(reports: Sequence[Report], site: Snapshot, progress: Progress = quiet
     as_reported = replace(site.readings, value=(site.readings.value - site.offsets(site.readings)).round(6))
     log = {(entry.pit_id, entry.day): entry for entries in site.log.values() for entry in entries}
     history = History().including(as_reported)
-    known = _Known(site, remembered_forms(site), pit_names, register, history, log, _last_day(reports, site))
+    known = _Known(
+        site,
+        remembered_forms(site),
+        remembered_habits(site),
+        pit_names,
+        register,
+        history,
+        log,
+        _last_day(reports, site),
+    )
     proposals = []
     for done, report in enumerate(reports):
         progress(done / len(reports))
@@ -88,7 +105,7 @@ class _Reviewer:
             report.path, report.request, report.sheet_names, findings=list(report.findings)
         )
         self._report, self._known = report, known
-        self._register, self._log = known.register.copy(), dict(known.log)
+        self._register, self._log, self._habits = known.register.copy(), dict(known.log), dict(known.habits)
         self._placer = Placer(report, self._register, known.pit_names)
         self._is_repeat = _import_mark(report.digest, report.request) in known.site.stored
         self._intake = Intake(known.site, known.history, self._is_repeat)
@@ -108,11 +125,18 @@ class _Reviewer:
         if not (proposal.tables or self._has_given_way or rows or proposal.of_weight(Weight.QUESTION)):
             message = _("The file has no readings that could be imported.")
             proposal.findings.append(Finding(Weight.QUESTION, "", message, option="marks"))
-        proposal.findings = list(dict.fromkeys(proposal.findings))
+        proposal.findings = list(dict.fromkeys(map(self._weighed, proposal.findings)))
         if proposal.of_weight(Weight.QUESTION):
             return None
         self._propose([] if self._is_repeat and not self._intake.batches else from_sheets)
-        return replace(known, register=self._register, history=self._intake.history, log=self._log)
+        return replace(
+            known, register=self._register, history=self._intake.history, log=self._log, habits=self._habits
+        )
+
+    def _weighed(self, finding: Finding) -> Finding:
+        """A doubtful date must be settled before it replaces readings: the cell may be left from yesterday."""
+        is_doubtful = finding.option == "date" and any(map(len, self._intake.revised_to))
+        return replace(finding, weight=Weight.QUESTION) if is_doubtful else finding
 
     def _read_tables(self) -> None:
         report = self._report
@@ -122,7 +146,7 @@ class _Reviewer:
         for item in dict.fromkeys(part.item for part in parts):
             placed = self._placed([part for part in parts if part.item is item])
             try:
-                settle_signs(placed, notes, self._known.history)
+                settle_signs(placed, notes, self._known.history, self._habits)
             except Question as question:
                 self.proposal.findings.append(question.about(next(iter(placed)).extract.sheet))
                 continue
@@ -163,7 +187,9 @@ class _Reviewer:
 
     def _read(self, part: Part, where: Readings) -> None:
         extract, intake, points = part.extract, self._intake, self._register.points
-        readings, cells = intake.without_repeats(part, *readings_of(part, where, intake.history))
+        readings, cells = intake.without_repeats(
+            part, *readings_of(part, where, intake.history, self._habits)
+        )
         if not len(readings):
             return
         intake.add(part, readings, cells, Source(self._report.path.name, extract.sheet, self._report.digest))
@@ -203,6 +229,7 @@ class _Reviewer:
         ]
         new_pits = [pit for pit_id, pit in self._register.pits.items() if pit_id not in known.register.pits]
         settings = [*self._form_settings(), *_import_marks(report)]
+        settings += [] if self._is_repeat else habit_settings(self._habits, known.habits)
         records = [*new_pits, *proposal.new_points, *self._log_entries, *from_sheets, *settings]
         proposal.edit = Edit(
             _("Import {file}").format(file=report.path.name), records, batches=intake.batches

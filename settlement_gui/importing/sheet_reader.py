@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -138,8 +138,10 @@ class SheetReader:
         day, place = context.calendar.date_of(self.sheet, around, choices.day_first)
         named = context.calendar.named_day
         if named and place and named.date() != day.date() and context.is_one_day and len(around.gaps) == 2:
-            message = _("The file is named for {named} but is dated {dated}, which was used.")
-            self._tell(Weight.WARNING, message.format(named=named.date(), dated=day.date()), [place])
+            message = _("The file is named for {named} but is dated {dated}.")
+            self._tell(
+                Weight.WARNING, message.format(named=named.date(), dated=day.date()), [place], option="date"
+            )
         return day, place
 
     def _own_name(self, around: Surroundings, context: FileContext) -> str:
@@ -160,13 +162,9 @@ class SheetReader:
         if places:
             self._left_out[reason] += places
 
-    def _tell(
-        self, weight: Weight, text: str, places: Sequence[Place] = (), is_of_readings: bool = False
-    ) -> None:
+    def _tell(self, weight: Weight, text: str, places: Sequence[Place] = (), **more: Any) -> None:
         if self._is_wanted:
-            self.findings.append(
-                Finding(weight, self.sheet.name, text, tuple(places), is_of_readings=is_of_readings)
-            )
+            self.findings.append(Finding(weight, self.sheet.name, text, tuple(places), **more))
 
     def _list_what_is_left(self) -> None:
         sheet = self.sheet

@@ -12,6 +12,7 @@ from settlement_gui.importing.part import Part
 from settlement_gui.importing.quantities import heading_of
 from settlement_gui.importing.sheets import Flags
 from settlement_gui.importing.vocabulary import Role, says
+from settlement_gui.importing.water import is_depth
 
 _SAME_LEVEL_M = 1e-6
 
@@ -36,24 +37,7 @@ def initial_values(part: Part) -> Floats:
 
 def _signed(part: Part, role: Role, values: Floats) -> Floats:
     """A depth to the water is stored as its negative."""
-    if part.item is Item.WATER_LEVEL and not part.extract.is_export and median(values) > 0:
-        cells = {label.item for label in part.seen.observed.values()}
-        for text in (heading_of(part.extract, part.seen, role).words, *cells, *part.extract.titles[:2]):
-            if says("elevation", text) or says("water_depth", text):
-                return values if says("elevation", text) else -values
-        if _are_depths(part):
-            return -values
-    return part.sign * values
-
-
-def _are_depths(part: Part) -> bool:
-    """Of water readings whose heading does not say: by a note, or by growing while the report has them falling."""
-    for note in part.extract.notes:
-        if says("depth_in_note", note):
-            return not says("elevation", note)
-    signs, seen = part.extract.signs, part.seen
-    rise = (signs.get("up") or -signs.get("down", 0)) * seen.number(Role.TOTAL)
-    return median(rise * (seen.number(Role.LEVEL) - seen.number(Role.INITIAL))) < 0
+    return -values if is_depth(part, role, values) else part.sign * values
 
 
 def carried_mm(before: Readings) -> Floats:

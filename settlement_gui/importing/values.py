@@ -8,9 +8,10 @@ import numpy as np
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Readings, Status
-from settlement_gui.importing.checks import bad_cells, cross_check
+from settlement_gui.importing.checks import bad_cells, check_step, cross_check
 from settlement_gui.importing.extract import Extract
 from settlement_gui.importing.findings import Finding, Question, Weight
+from settlement_gui.importing.forms import Habits
 from settlement_gui.importing.history import History
 from settlement_gui.importing.observations import Figures, Mark, Observations
 from settlement_gui.importing.part import Part
@@ -20,6 +21,7 @@ from settlement_gui.importing.statuses import statuses
 from settlement_gui.importing.totals import initial_values, stated_values, worked_out
 from settlement_gui.importing.units import SIZES, scales
 from settlement_gui.importing.vocabulary import READ, Role, folded, pattern
+from settlement_gui.importing.water import datum_shift_m
 
 
 def parts_of(extract: Extract, items: Mapping[int, Item | None]) -> tuple[list[Part], list[Finding]]:
@@ -83,9 +85,13 @@ def _require_known_unit(part: Part) -> None:
         raise Question(message.format(unit=strange[0]), "unit", part.cells.places()[:1])
 
 
-def readings_of(part: Part, where: Readings, history: History) -> tuple[Readings, Figures]:
+def readings_of(part: Part, where: Readings, history: History, habits: Habits) -> tuple[Readings, Figures]:
     """The readings that stand, with the cell of each. `where` gives each observation's point, time and depth."""
     before, stated = history.before(where), stated_values(part)
+    initial_m = part.level_m(Role.INITIAL)
+    if part.item is Item.WATER_LEVEL:
+        shift_m = datum_shift_m(part, stated, before.value, habits)
+        stated, initial_m = stated + shift_m, initial_values(part) + shift_m
     is_blank = np.isnan(stated) & (part.seen.mark(Role.TOTAL) == Mark.NONE)
     value = np.where(is_blank, worked_out(part, where, history, before, is_blank), stated)
     is_bad = bad_cells(part, value, before)
@@ -100,9 +106,10 @@ def readings_of(part: Part, where: Readings, history: History) -> tuple[Readings
     value = np.where(has_value, value.round(6) + 0.0, np.nan)  # adding zero turns -0.0 into 0.0
     if not (part.is_absolute or part.extract.is_export):
         cross_check(part, value, ~np.isnan(stated), before)
+    elif not part.extract.is_export:
+        check_step(part, value, before)
 
     level_m = np.where(has_value, part.level_m(Role.LEVEL), np.nan)
-    initial_m = initial_values(part) if part.item is Item.WATER_LEVEL else part.level_m(Role.INITIAL)
     found = replace(
         where, value=value, status=status, level_m=level_m.round(7), initial_level_m=initial_m.round(7)
     )

@@ -39,6 +39,7 @@ class Role(Choice):
     INITIAL = "initial", N_("Initial level")
     PREVIOUS_LEVEL = "previous_level", N_("Previous level")
     PREVIOUS_TOTAL = "previous_total", N_("Previous total")
+    MOUTH = "mouth", N_("Level of the pipe's mouth")
     RATE = "rate", N_("Rate")
     LIMIT_TOTAL = "limit_total", N_("Total limit")
     LIMIT_RATE = "limit_rate", N_("Rate limit")
@@ -53,7 +54,7 @@ AXES = frozenset({Role.POINT, Role.TIME, Role.DEPTH})
 READ_IN_ORDER = (Role.TOTAL, Role.VALUE, Role.LEVEL, Role.CHANGE)  # any of these can give a reading
 READ = frozenset(READ_IN_ORDER)
 LIMITS = frozenset({Role.LIMIT_TOTAL, Role.LIMIT_RATE})
-QUANTITIES = READ | LIMITS | {Role.INITIAL, Role.PREVIOUS_LEVEL, Role.PREVIOUS_TOTAL, Role.RATE}
+QUANTITIES = READ | LIMITS | {Role.INITIAL, Role.PREVIOUS_LEVEL, Role.PREVIOUS_TOTAL, Role.MOUTH, Role.RATE}
 REMARKS = frozenset({Role.REMARK, Role.STATUS})
 UNITS = ("", *WORDS["unit"])
 

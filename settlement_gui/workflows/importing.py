@@ -122,7 +122,7 @@ def in_words(table: Understood) -> str:
     if table.item.is_vertical:
         sign = _("negative is down") if table.sign > 0 else _("positive is down")
     else:
-        sign = _("sign as written") if table.sign > 0 else _("sign reversed, as the note says")
+        sign = _("sign as written") if table.sign > 0 else _("sign reversed")
     pits = (
         ", ".join(sorted(table.pits, key=natural_order))
         if len(table.pits) < 5

@@ -4,6 +4,8 @@ import os
 from datetime import date
 from pathlib import Path
 
+import pytest
+
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.works import Weather
 from settlement_gui.importing.findings import Choices, Marks, Request
@@ -179,3 +181,62 @@ def test_a_year_written_first_is_not_remembered_as_a_day(folder: Path, project: 
         settlement("import", project, save(folder / "r.xlsx", report))
 
     assert readings(project) == expected("ground 2021-06-14: A1=-1\nground 2021-06-15: A1=-1")
+
+
+def in_turn(folder: Path, project: Path, *reports: str) -> list:
+    """Imports each by itself, as the report of 14 June, 15 June and so on."""
+    return [
+        settlement("import", project, save(folder / f"2021-06-{day}.xlsx", report))
+        for day, report in enumerate(reports, 14)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("item", "form", "note", "given", "stored"),
+    [
+        ("strut_force", "支撑轴力\n点号|轴力(kN)", "受压为负", (-900, -920), (900, 920)),
+        ("wall_top_horizontal", "桩顶水平位移\n点号|累计(mm)", "向坑内为负", (-1, -1.5), (1, 1.5)),
+        ("column", "立柱沉降\n点号|累计(mm)", "下沉为正", (0.4, -0.5), (-0.4, 0.5)),
+        ("ground", "地表沉降\n点号|累计(mm)", "下沉为正", (0, 0.3), (0, -0.3)),
+    ],
+)
+def test_a_note_on_the_sign_holds_for_the_form(item, form, note, given, stored, folder, project) -> None:
+    in_turn(folder, project, f"{form}\nP1|{given[0]}\n注：{note}", f"{form}\nP1|{given[1]}")
+
+    assert readings(project) == expected(
+        f"{item} 2021-06-14: P1={stored[0]}\n{item} 2021-06-15: P1={stored[1]}"
+    )
+
+
+def test_the_previous_total_tells_heave_from_a_flipped_sign(folder: Path, project: Path) -> None:
+    form = "地表沉降\n点号|本次(mm)|累计(mm)"
+    in_turn(folder, project, f"{form}\nP1|0|-2.5", f"{form}\nP1|5|2.5")
+
+    assert readings(project) == expected("ground 2021-06-14: P1=-2.5\nground 2021-06-15: P1=2.5")
+
+
+DEPTHS, LEVELS = "水位\n孔号|管口高程(m)|水位埋深(m)", "水位\n孔号|管口高程(m)|水位埋深(m)|水位高程(m)"
+
+
+@pytest.mark.parametrize(
+    ("reports", "stored"),
+    [
+        ([f"{DEPTHS}\nW1|4|2.5", f"{LEVELS}\nW1|4|2.6|1.4", f"{LEVELS}\nW1|4|2.7|1.3"], (-2.5, -2.6, -2.7)),
+        ([f"{LEVELS}\nW1|4|2.5|1.5", f"{DEPTHS}\nW1|4|2.6", f"{DEPTHS}\nW1|4|2.7"], (1.5, 1.4, 1.3)),
+        ([f"{DEPTHS}\nW1|4|2.5", f"{DEPTHS}\nW1|4|2.6", f"{DEPTHS}\nW1|4|6.6"], (-2.5, -2.6, -6.6)),
+    ],
+    ids=["a column is added", "a column is dropped", "a real fall as large as the mouth's level"],
+)
+def test_water_keeps_its_datum(reports, stored, folder: Path, project: Path) -> None:
+    in_turn(folder, project, *reports)
+
+    assert list(readings(project).values()) == pytest.approx(stored)
+
+
+def test_a_date_left_from_yesterday_replaces_nothing(folder: Path, project: Path) -> None:
+    form = "地表沉降\n日期：2021年6月14日\n点号|累计(mm)"
+
+    _first, second = in_turn(folder, project, f"{form}\nP1|-2", f"{form}\nP1|-2.4")
+
+    assert second.status == 2 and "--date" in second.err
+    assert readings(project) == expected("ground 2021-06-14: P1=-2")

@@ -61,6 +61,14 @@ _SHAPES = {
     Weight.WARNING: State.WATCH,
     Weight.NOTE: State.UNKNOWN,
 }
+_SIGNS = {
+    ("down_sign", -1): N_("negative is down"),
+    ("down_sign", 1): N_("positive is down"),
+    ("inward_sign", 1): N_("positive is into the pit"),
+    ("inward_sign", -1): N_("negative is into the pit"),
+    ("load_sign", 1): N_("loads are positive"),
+    ("load_sign", -1): N_("loads are negative"),
+}
 _MARKABLE = (
     Role.POINT,
     Role.TOTAL,
@@ -146,7 +154,6 @@ class ImportPreview(Form):
         self.pickers = {
             "item": Picker([(_("Item"), None), *labelled(Item)]),
             "unit": Picker([(_("Unit"), None), *((unit, unit) for unit in REPORT_UNITS)]),
-            "down_sign": Picker([(_("Sign"), None), (_("negative is down"), -1), (_("positive is down"), 1)]),
             "day_first": Picker([(_("Date order"), None), (_("day first"), True), (_("month first"), False)]),
         }
         for field, picker in self.pickers.items():
@@ -154,6 +161,9 @@ class ImportPreview(Form):
             picker.activated.connect(
                 lambda _place, field=field, picker=picker: self.correct(**{field: picker.value})
             )
+        self.sign = Picker([(_("Sign"), None), *((_(words), choice) for choice, words in _SIGNS.items())])
+        self.sign.setMinimumWidth(70)
+        self.sign.activated.connect(self._correct_sign)
         self.pit.editingFinished.connect(lambda: self.correct(pit=clean_name(self.pit.text()) or None))
         self.date.editingFinished.connect(
             lambda: self.attempt(
@@ -168,7 +178,7 @@ class ImportPreview(Form):
         self.matches = button(_("Use the known points"), self._accept_near_misses)
         return column(
             row(label(_("Correct"), "strong"), self.scope, STRETCH, self.matches, self.skips),
-            row(self.pit, self.date, *self.pickers.values(), spacing=4),
+            row(self.pit, self.date, *self.pickers.values(), self.sign, spacing=4),
             spacing=4,
         )
 
@@ -299,6 +309,7 @@ class ImportPreview(Form):
         self.date.setText(str(choices.date.date()) if choices.date else "")
         for field, picker in self.pickers.items():
             picker.choose(getattr(choices, field))
+        self.sign.choose(next((each for each in _SIGNS if getattr(choices, each[0]) == each[1]), None))
         self.skips.setChecked(bool(choices.skip))
         self.matches.setVisible(any(each.near_misses for each in proposal.findings))
         lines = lines_for(proposal, name)
@@ -334,6 +345,9 @@ class ImportPreview(Form):
             )
         if self._requests != before:
             self._read_again()
+
+    def _correct_sign(self) -> None:
+        self.correct(**dict([self.sign.value]) if self.sign.value else dict.fromkeys(dict(_SIGNS.keys())))
 
     def mark(self, role: Role) -> None:
         index, marks = self.grid.currentIndex(), self._requests[self._path].for_sheet(self._sheet_name).marks
