@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, time
+from datetime import date, datetime, time
+from functools import cached_property
 
 from settlement_gui.alerts.assessment import Assessment, urgency
-from settlement_gui.alerts.breaches import WORSE_BY_SHARE
+from settlement_gui.alerts.breaches import WORSE_BY_SHARE, Breaches
 from settlement_gui.domain.alert import (
     Action,
     Alert,
@@ -18,6 +19,7 @@ from settlement_gui.domain.alert import (
     Peaks,
     Rule,
 )
+from settlement_gui.domain.jobs import paced
 
 _RATES = (Rule.RATE, Rule.SUSTAINED_RATE)
 _TURNS = (Action.RAISED, Action.CLOSED, Action.ENDED)
@@ -43,44 +45,76 @@ def histories(events: Iterable[AlertEvent]) -> dict[AlertKey, list[AlertEvent]]:
 def reconcile(assessment: Assessment, now: datetime) -> Register:
     past, holding = histories(assessment.site.alert_events), {alert.key: alert for alert in assessment.alerts}
     opened, news = [], []
-    for key in {**holding, **assessment.breaches, **past}:
-        events, alert, breaches = past.get(key, []), holding.get(key), assessment.breaches.get(key)
-        turns = [event for event in events if event.action in _TURNS]
-        turn, peaks = turns[-1] if turns else None, breaches.peaks if breaches else ()
-        unseen, is_separate = breaches.unseen(_witnesses(turns)) if breaches else (None, False)
-        # A breach that came and went between two looks, or whose report came late, is raised all the same.
-        worst = max(
-            filter(None, (alert, unseen)), key=lambda each: (each.level.rank, each.share), default=None
-        )
-        is_fresh = is_separate and (key.rule in _RATES or not turn or turn.action is not Action.RAISED)
+    for key in paced({**holding, **assessment.breaches, **past}):
         is_judged = key.kind is not Kind.FORECAST or assessment.forecast is not None
-        if worst and (is_fresh or _is_news(worst, turn)):
-            turn = event_for(worst, Action.RAISED, events, now, peaks, worst.reason)
-            news.append(turn)
-            events = [*events, turn]
-        elif (
-            turn
-            and not alert
-            and is_judged
-            and turn.action is not Action.ENDED
-            and not (turn.action is Action.RAISED and _is_alarm(turn))
-        ):
-            last_time = datetime.combine(assessment.day or now.date(), time())
-            turn = event_for(replace(_as_raised(turn), time=last_time), Action.ENDED, events, now, peaks)
-            news.append(turn)
-        if turn and turn.action is Action.RAISED and (alert or _is_alarm(turn) or not is_judged):
-            has_eased = _is_alarm(turn) and not (alert and alert.level is Level.RED)
-            shown = _as_raised(turn) if has_eased or not alert else alert
-            if _is_alarm(turn) and turn.reading_time != shown.time and turn.share > shown.share:
-                shown = replace(shown, reason=f"{shown.reason} {turn.text}")
-            opened.append(
-                OpenAlert(
-                    shown, has_eased, tuple(event for event in events if event.step >= turn.step), peaks
-                )
-            )
-    return Register(
-        sorted(opened, key=lambda each: (urgency(each.alert)[:2], each.has_eased, -each.alert.share)), news
-    )
+        case = _Case(key, holding.get(key), assessment.breaches.get(key), past.get(key, []), is_judged)
+        if event := case.raising(now) or case.ending(assessment.day or now.date(), now):
+            news.append(event)
+            case = replace(case, events=[*case.events, event])
+        if shown := case.as_open():
+            opened.append(shown)
+    opened.sort(key=lambda each: (urgency(each.alert)[:2], each.has_eased, -each.alert.share))
+    return Register(opened, news)
+
+
+@dataclass(frozen=True)
+class _Case:
+    """One point under one rule."""
+
+    key: AlertKey
+    alert: Alert | None  # the condition that holds now
+    breaches: Breaches | None
+    events: Sequence[AlertEvent]
+    is_judged: bool  # a forecast alert is not, until the forecast is in
+
+    @cached_property
+    def _turns(self) -> list[AlertEvent]:
+        return [event for event in self.events if event.action in _TURNS]
+
+    @property
+    def _turn(self) -> AlertEvent | None:
+        return self._turns[-1] if self._turns else None
+
+    @property
+    def _is_raised(self) -> bool:
+        return self._turn is not None and self._turn.action is Action.RAISED
+
+    @property
+    def _peaks(self) -> Peaks:
+        return self.breaches.peaks if self.breaches else ()
+
+    def raising(self, now: datetime) -> AlertEvent | None:
+        """A breach that came and went between two looks, or whose report came late, is raised all the same."""
+        unseen, is_separate = (
+            self.breaches.unseen(_witnesses(self._turns)) if self.breaches else (None, False)
+        )
+        candidates = filter(None, (self.alert, unseen))
+        worst = max(candidates, key=lambda each: (each.level.rank, each.share), default=None)
+        is_fresh = is_separate and (self.key.rule in _RATES or not self._is_raised)
+        if not worst or not (is_fresh or _is_news(worst, self._turn)):
+            return None
+        return event_for(worst, Action.RAISED, self.events, now, self._peaks, worst.reason)
+
+    def ending(self, day: date, now: datetime) -> AlertEvent | None:
+        """Once its condition has gone, unless it is an alarm that nobody has closed."""
+        turn = self._turn
+        if not turn or turn.action is Action.ENDED or self.alert or not self.is_judged:
+            return None
+        if self._is_raised and _is_alarm(turn):
+            return None
+        ended = replace(_as_raised(turn), time=datetime.combine(day, time()))
+        return event_for(ended, Action.ENDED, self.events, now, self._peaks)
+
+    def as_open(self) -> OpenAlert | None:
+        turn, alert = self._turn, self.alert
+        if not turn or not self._is_raised:
+            return None
+        has_eased = _is_alarm(turn) and not (alert and alert.level is Level.RED)
+        shown = alert if alert and not has_eased else _as_raised(turn)
+        if _is_alarm(turn) and turn.reading_time != shown.time and turn.share > shown.share:
+            shown = replace(shown, reason=f"{shown.reason} {turn.text}")
+        since = tuple(event for event in self.events if event.step >= turn.step)
+        return OpenAlert(shown, has_eased, since, self._peaks)
 
 
 def event_for(

@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 
 from settlement_gui.domain.jobs import Refusal
-from settlement_gui.domain.language import _
+from settlement_gui.domain.language import _, system_language, use_language
 from settlement_gui.importing.findings import Request
 from settlement_gui.ui.shell import Shell
 from settlement_gui.ui.window import Window
@@ -30,12 +30,19 @@ class _Faults(logging.Handler):
 
 def run_self_test(folder: Path, language: str | None) -> int:
     """Works in a folder of its own, so the user's preferences and projects are untouched."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        use_language(language or system_language())
+        print(
+            _("{path} cannot be written: {cause}").format(path=folder, cause=error.strerror), file=sys.stderr
+        )
+        return 2
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         shell, faults = Shell(Path(scratch), language), _Faults()
         logging.getLogger().addHandler(faults)
         shell.window.session.failed.connect(lambda error: faults.found.append(str(error)))
         try:
-            folder.mkdir(parents=True, exist_ok=True)
             _exercise(shell.window, folder, Path(scratch))
         except (Refusal, OSError) as error:
             faults.found.append(str(error))

@@ -94,20 +94,55 @@ class TwoCopies(RuleBasedStateMachine):
     def key(snapshot, point_id, time):
         return snapshot.points[point_id].name, (time - START).days
 
+    def values(self, project):
+        held = project.snapshot()
+        columns = (held.readings.point_id, held.readings.time, held.readings.value)
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        return {self.key(held, point_id, time): value for point_id, time, value in rows}
+
     @invariant()
     def files_match_the_model(self):
-        for project, model in zip(self.projects, self.models, strict=True):
-            held = project.snapshot()
-            rows = zip(
-                held.readings.point_id.tolist(),
-                held.readings.time.tolist(),
-                held.readings.value.tolist(),
-                strict=True,
-            )
-            assert {self.key(held, point_id, time): value for point_id, time, value in rows} == model
+        assert list(map(self.values, self.projects)) == self.models
+
+    @invariant()
+    def an_open_project_reads_as_a_reopened_one(self):
+        for project in self.projects:
+            assert contents(project.snapshot()) == contents(Project(project.path).snapshot())
 
 
-TestTwoCopies = TwoCopies.TestCase
-TestTwoCopies.settings = settings(
+class TwoCopiesWithRemovals(TwoCopies):
+    """What a merge must do with a removed point is not modelled in full, but it loses no reading that was added."""
+
+    shared = frozenset({-1.0})  # the values that both copies had after the last merge
+
+    @rule(side=SIDES, name=st.sampled_from(NAMES))
+    def remove_point(self, side, name):
+        held = self.projects[side].snapshot()
+        if doomed := [each for each in held.points.values() if each.name == name]:
+            self.write(side, [editing.removed(held, [], doomed)], {})
+            self.models[side] = {key: value for key, value in self.models[side].items() if key[0] != name}
+
+    @rule(side=SIDES, days=DAYS, name=st.sampled_from(NAMES))
+    def type_reading(self, side, days, name):
+        if point(name).id in self.projects[side].snapshot().points:
+            super().type_reading(side, days, name)
+
+    @rule(side=SIDES)
+    def merge_and_settle(self, side):
+        ours, theirs = self.projects[side], self.projects[1 - side]
+        added = {value for model in self.models for value in model.values()} - self.shared
+        ours.merge(theirs)
+        merged = ours.snapshot()
+        kept = [merged.readings, *(each.versions for each in merged.conflicts)]
+        assert added <= {value for readings in kept for value in readings.value.tolist()}
+        ours.apply([editing.settled(conflict, 0) for conflict in merged.conflicts])
+        theirs.merge(ours)
+        assert contents(ours.snapshot()) == contents(theirs.snapshot())
+        self.models = [self.values(ours), self.values(ours)]
+        self.shared, self.undoable = set(self.models[0].values()), [[], []]
+
+
+TestTwoCopies, TestTwoCopiesWithRemovals = TwoCopies.TestCase, TwoCopiesWithRemovals.TestCase
+TestTwoCopies.settings = TestTwoCopiesWithRemovals.settings = settings(
     max_examples=40, stateful_step_count=20, derandomize=True, deadline=None, database=None
 )

@@ -102,6 +102,23 @@ def test_the_preview_asks_what_the_file_leaves_open_and_remembers_marked_columns
     assert user.values("K1") == [-4, -5]
 
 
+def test_a_corrected_sign_of_horizontal_movement_holds_for_the_next_report(user, tmp_path):
+    def report(days, value):
+        rows = [["Wall top horizontal movement"], ["Point", "Total (mm)"], ["W1", value]]
+        return workbook(tmp_path / f"{day(days)}.xlsx", rows)
+
+    user.drop(report(0, -1))
+    user.dialog.sign.setCurrentText("negative is into the pit")
+    user.dialog.sign.activated.emit(user.dialog.sign.currentIndex())
+    user.wait()
+    assert "sign reversed" in user.dialog.lines.item(0).text()
+    user.enter()
+    user.dialog.reject()
+    user.drop(report(1, -1.5))
+    user.enter()
+    assert user.values("W1") == [1, 1.5]
+
+
 def test_a_watched_folder_imports_a_known_form_and_holds_back_the_rest(user, tmp_path, qtbot):
     folder = tmp_path / "reports"
     folder.mkdir()
