@@ -21,7 +21,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from settlement_gui.charts.chart import Chart, Curve, Line, Role
 from settlement_gui.charts.looks import looks_of
-from settlement_gui.domain.jobs import Progress, quietly
+from settlement_gui.domain.jobs import Progress, paced, quietly
 from settlement_gui.domain.language import _
 from settlement_gui.domain.table import Table, Value
 from settlement_gui.reporting.document import Document, Facts, Part, Passage, Signatures
@@ -230,7 +230,7 @@ class _PartWriter:
         )
         if self._is_form:
             self._sheet.print_title_rows = f"{self._row}:{self._row}"
-        for row in table.rows:
+        for row in paced(table.rows):
             self._line(
                 [
                     (value, f"number{table.places(column)}" if isinstance(value, float) else "text")
