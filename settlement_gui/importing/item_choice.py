@@ -13,6 +13,7 @@ from settlement_gui.importing.register import Register
 from settlement_gui.importing.vocabulary import (
     WORDS,
     folded,
+    is_only_an_item,
     item_hinted_by,
     item_named,
     items_in,
@@ -62,8 +63,16 @@ def items_of(extract: Extract, folder: str, register: Register) -> tuple[dict[in
                 _("No heading names the item. The points' names suggest: {item}.").format(item=hinted.label)
             )
             return hinted
-        if not named and len(items_in(folder)) == 1:
-            return items_in(folder)[0]
+        # A folder may as well be named for a project, such as "Water main diversion".
+        if (
+            not named
+            and (item := item_named(folder))
+            and is_only_an_item(pattern("filing").sub("", folded(folder)))
+        ):
+            notes.append(
+                _("No heading names the item. The folder's name says: {item}.").format(item=item.label)
+            )
+            return item
         if not named and not held and motions == ["vertical"]:
             notes.append(_("The file says only “settlement”, which was taken as ground settlement."))
             return Item.GROUND

@@ -189,3 +189,16 @@ def test_stated_control_values_are_offered_in_the_stored_unit(
     outcome = settlement("import", project, save(folder / "2021-06-14.xlsx", table))
 
     assert f"--item {offer}\n" in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("name", "stored"),
+    [("2021年6月管线沉降日报", "pipeline 2021-06-14: A1=-2"), ("Water main diversion", "")],
+)
+def test_a_folder_names_the_item_only_if_it_says_nothing_else(
+    name: str, stored: str, folder: Path, project: Path
+) -> None:
+    (folder / name).mkdir()
+    settlement("import", project, save(folder / name / "2021-06-14.xlsx", "Point|Total (mm)\nA1|-2"))
+
+    assert readings(project) == expected(stored)
