@@ -130,9 +130,13 @@ def _role(texts: list[str]) -> Role | None:
     axes = axes_in_corner(texts[-1]) if texts else []
     if (axes and leaf is None) or (len(axes) > 1 and leaf is Role.OTHER):
         return axes[-1]
+    if leaf is Role.TIME and any(says("other_survey", text) for text in texts[:-1]):
+        return Role.OTHER
     if leaf not in QUANTITIES:
         return leaf
     above = {role_of(text) for text in worded[:-1]}
+    if any(says("summary", text) for text in texts[:-1]):
+        return Role.OTHER
     if leaf in LIMITS or above & LIMITS:
         return Role.LIMIT_RATE if leaf in (Role.RATE, Role.CHANGE, Role.LIMIT_RATE) else Role.LIMIT_TOTAL
     is_qualified = leaf is Role.VALUE or _is_bare(worded[-1]) or above & {Role.PREVIOUS_LEVEL, Role.INITIAL}

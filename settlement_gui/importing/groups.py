@@ -70,7 +70,9 @@ class Grouping(NamedTuple):
 def grouped(columns: Sequence[Column], keys: Collection[Role], body: Body) -> Grouping:
     figures = _with_motions([column for column in columns if _quantity(column) in QUANTITIES | REMARKS])
     heads = _heads(figures, keys, body)
-    figures = [column for column in figures if column.role or heads[column.index] != _NO_HEAD]
+    figures = [
+        column for column in figures if column.role or heads[column.index] != _NO_HEAD or _is_force(column)
+    ]
     alike: dict[tuple[Head, Hashable], list[Column]] = defaultdict(list)
     for column, subject in zip(figures, _subjects(figures), strict=True):
         alike[heads[column.index], subject].append(column)
@@ -97,6 +99,11 @@ def _with_motions(columns: list[Column]) -> list[Column]:
     if not settling & {each.role for each in bare} & READ:
         return columns
     return [replace(each, texts=("horizontal", *each.texts)) if each in bare else each for each in columns]
+
+
+def _is_force(column: Column) -> bool:
+    """Whatever it is called."""
+    return kind_of(column.unit) == "kN"
 
 
 def _quantity(column: Column) -> Role:
@@ -188,9 +195,15 @@ def _only_second_says_change(columns: Sequence[Column]) -> bool:
     return [says("bare_change", column.words) for column in columns] == [False, True]
 
 
-def _precedence(column: Column) -> tuple[bool, bool]:
+def _precedence(column: Column) -> tuple[bool, ...]:
     """A water level goes before its depth, a crack's width before its length, and a force before a gauge's reading."""
-    return not says("lesser_heading", column.words), bool(items_in(column.words))
+    words = column.words
+    return (
+        bool(column.role),
+        not says("lesser_heading", words),
+        bool(items_in(words)),
+        says("greater_heading", words),
+    )
 
 
 def _share(columns: Sequence[Column], groups: Sequence[Group], body: Body) -> None:

@@ -10,6 +10,7 @@ from settlement_gui.importing.findings import Question
 from settlement_gui.importing.observations import Label
 from settlement_gui.importing.part import ABSOLUTE
 from settlement_gui.importing.register import Register
+from settlement_gui.importing.report import Report
 from settlement_gui.importing.vocabulary import (
     WORDS,
     folded,
@@ -24,13 +25,16 @@ from settlement_gui.importing.vocabulary import (
 
 Items = tuple[Item | None, ...]  # None is one that the product does not keep
 _NOT_LENGTHS = (Item.STRUT_FORCE, Item.ANCHOR_FORCE, Item.TILT)
+_WALL_TOP = {Item.WALL_TOP_VERTICAL, Item.WALL_TOP_HORIZONTAL}
 _ANY_MOTION = re.compile("|".join(WORDS["motion"].values()))
 
 
-def items_of(extract: Extract, folder: str, register: Register) -> tuple[dict[int, Item | None], list[str]]:
+def items_of(
+    extract: Extract, report: Report, register: Register
+) -> tuple[dict[int, Item | None], list[str]]:
     """The item of each label in use, and notes on any guess."""
     notes: list[str] = []
-    labels = extract.observations.observed
+    labels, folder = extract.observations.observed, report.path.absolute().parent.name
     wordings = {(label.item, label.heading) for label in labels.values()}
 
     def stated(cell: str, heading: str) -> Items:
@@ -63,6 +67,13 @@ def items_of(extract: Extract, folder: str, register: Register) -> tuple[dict[in
                 _("No heading names the item. The points' names suggest: {item}.").format(item=hinted.label)
             )
             return hinted
+        if (
+            set(named) == _WALL_TOP
+            and says("bare_displacement", " ".join(extract.titles))
+            and any(stated_items(other.titles) == (Item.WALL_TOP_VERTICAL,) for other in report.extracts)
+        ):
+            notes.append(_("Beside a table of settlement, “displacement” was taken as horizontal."))
+            return Item.WALL_TOP_HORIZONTAL
         # A folder may as well be named for a project, such as "Water main diversion".
         if (
             not named

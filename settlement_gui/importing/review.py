@@ -158,7 +158,7 @@ class _Reviewer:
 
     def _parts(self, extract: Extract) -> list[Part]:
         try:
-            items, notes = items_of(extract, self._report.path.absolute().parent.name, self._register)
+            items, notes = items_of(extract, self._report, self._register)
             parts, findings = parts_of(extract, items)
             findings += [Finding(Weight.NOTE, extract.sheet, note) for note in dict.fromkeys(notes)]
         except Question as question:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from settlement_gui.domain.items import Item
 from settlement_gui.domain.works import Weather
 from settlement_gui.importing import phrases
 from settlement_gui.importing.phrases import Phrase, Said, Value, phrases_in
@@ -15,7 +16,7 @@ from settlement_gui.importing.sign_notes import Signs
 from settlement_gui.importing.stated_dates import Dated, likeliest_dates
 from settlement_gui.importing.tables import Table
 from settlement_gui.importing.text import clean_name
-from settlement_gui.importing.vocabulary import first_said, folded, pattern, unit_in
+from settlement_gui.importing.vocabulary import first_said, folded, items_in, pattern, says, unit_in
 
 Finder = Callable[[Sequence[Phrase]], list[Said[Value]]]
 _COVER_ROWS = 60
@@ -97,7 +98,12 @@ class Surroundings:
     def titles(self) -> list[str]:
         """Texts above the table that may name the item, nearest first."""
         said = self.gaps.search(phrases.titles)[0]
-        found = [*said[self.above], *self._own(phrases.item_titles, is_in_head=True), *said[0]]
+        own, higher = said[self.above], [*self._own(phrases.item_titles, is_in_head=True), *said[0]]
+        if self.above:
+            higher = [
+                each for each in higher if not any(_supersedes(text, each.value) for _place, text in own)
+            ]
+        found = [*own, *higher]
         own_rows = {row for (row, column), _text in found if column in self.span}  # each page has its title
         return list(
             dict.fromkeys(text for (row, col), text in found if col in self.span or row not in own_rows)
@@ -142,3 +148,11 @@ class Surroundings:
         totals = [float(amount) * (10 if unit == "cm" else 1) for amount, unit in amounts if "/" not in unit]
         rates = [float(amount) for amount, unit in amounts if "/" in unit]
         return max(totals, default=None), max(rates, default=None)
+
+
+def _supersedes(title: str, higher: str) -> bool:
+    """Whether a title higher on the sheet is that of another section, and says nothing of this one."""
+    if len(theirs := items_in(higher)) != 1:
+        return False
+    can_move = theirs[0] is not None and (theirs[0].is_vertical or theirs[0] is Item.WALL_TOP_HORIZONTAL)
+    return bool(items_in(title)) or (says("plain_settlement", title) and not can_move)

@@ -147,10 +147,17 @@ def _sections(table: Table, body: range) -> Iterator[list[int]]:
     has_no_foot = Role.QUANTITY in table.keys or table.is_export
     skipped = 1 if body and _numbers_the_columns(table, body.start) else 0
     rows: list[int] = []
+    is_in_foot = False
     for row, is_read in zip(body[skipped:], has_figures[skipped:], strict=True):
-        if is_read and (has_no_foot or not _is_foot(sheet.cells[row][side])):
-            rows.append(row)
+        name = sheet.cells[row][side]
+        # Under a row of maxima or limits, further rows with no number in their name are more of the same.
+        if is_in_foot and is_read and _is_unlike(name, sheet.cells[rows[-1]][side]):
             continue
+        if is_read and (has_no_foot or not _is_foot(name)):
+            rows.append(row)
+            is_in_foot = False
+            continue
+        is_in_foot = bool(rows) and (is_in_foot or is_read)
         line = _line(table, sheet.cells[row], side, figures)
         if line is _Line.OTHER_TABLE:
             break
@@ -158,8 +165,12 @@ def _sections(table: Table, body: range) -> Iterator[list[int]]:
             rows.append(row)
         elif line is _Line.SECTION:
             yield rows
-            rows = []
+            rows, is_in_foot = [], False
     yield rows
+
+
+def _is_unlike(name: Cell, last_name: Cell) -> bool:
+    return is_words(name) and not has_digit(str(name)) and has_digit(str(last_name))
 
 
 def _with_rows(table: Table, rows: list[int]) -> Table:

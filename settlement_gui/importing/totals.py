@@ -23,8 +23,8 @@ def stated_values(part: Part) -> Floats:
     if part.seen.has(Role.LEVEL):
         return _signed(part, Role.LEVEL, part.amount(Role.LEVEL))
     total = part.sign * part.amount(Role.TOTAL)
-    is_drop = says("water_drop", heading_of(part.extract, part.seen, Role.TOTAL).words)
-    if part.item is Item.WATER_LEVEL and is_drop and median(total) > 0:
+    heading = heading_of(part.extract, part.seen, Role.TOTAL).words
+    if part.item is Item.WATER_LEVEL and says("water_drop", heading) and median(total) > 0:
         total = -total
     return total + initial_values(part) if part.seen.has(Role.INITIAL) else total
 

@@ -20,7 +20,7 @@ from settlement_gui.importing.sheets import Flags
 from settlement_gui.importing.statuses import statuses
 from settlement_gui.importing.totals import initial_values, stated_values, worked_out
 from settlement_gui.importing.units import SIZES, scales
-from settlement_gui.importing.vocabulary import READ, Role, folded, pattern
+from settlement_gui.importing.vocabulary import READ, Role, folded, pattern, says
 from settlement_gui.importing.water import datum_shift_m
 
 
@@ -49,11 +49,17 @@ def parts_of(extract: Extract, items: Mapping[int, Item | None]) -> tuple[list[P
             seen = seen[~is_misfit]
         if not seen.has(*READ):
             continue
-        if (named := with_quantities_named(extract, item, seen)).has(*READ):
-            parts.append(Part(extract, item, named))
-            _require_known_unit(parts[-1])
-        else:
+        part = Part(extract, item, with_quantities_named(extract, item, seen))
+        if not part.seen.has(*READ):
             left_out.append(finding(_("These are rates, not readings."), seen))
+        elif _is_only_a_change_of_force(part):
+            reason = _(
+                "These are changes, with no force to add them to. If they are the forces, mark the column as the reading."
+            )
+            left_out.append(finding(reason, seen, is_of_readings=True))
+        else:
+            _require_known_unit(part)
+            parts.append(part)
     if misfits and not parts:
         raise Question(misfits[0].text, "item", misfits[0].places[:1])
     return parts, left_out + misfits
@@ -74,6 +80,12 @@ def _is_in_other_unit(extract: Extract, item: Item, seen: Observations) -> Flags
     for role in () if extract.choices.unit else READ & seen.figures.keys():
         is_other |= np.isnan(scales(item.unit, item.unit)[seen.figures[role].unit])
     return is_other
+
+
+def _is_only_a_change_of_force(part: Part) -> bool:
+    if part.item.unit != "kN" or part.seen.has(Role.LEVEL, Role.INITIAL):
+        return False
+    return says("bare_change", heading_of(part.extract, part.seen, Role.TOTAL).words)
 
 
 def _require_known_unit(part: Part) -> None:
