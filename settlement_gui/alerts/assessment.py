@@ -136,13 +136,13 @@ def _standing(measured: Measured, alerts: Sequence[Alert]) -> Standing:
     if not measured.limit.total.is_set:
         verdicts.append((State.UNKNOWN, _("No control value is set for the total.")))
     state, reason = min(verdicts, key=lambda each: each[0].rank, default=(State.NORMAL, ""))
-    rate = float(measured.rate_per_day[-1])
+    total, rate = measured.worst_of_last_day()
     return Standing(
         point_id,
         state,
         reason,
         measured.time[-1].item(),
-        float(measured.total[-1]),
+        total,
         rate if rate == rate else None,
-        float(measured.limit.total.share(measured.total[-1])) if measured.limit.total.is_set else None,
+        float(measured.limit.total.share(total)) if measured.limit.total.is_set else None,
     )

@@ -37,6 +37,11 @@ class Breaches:
     def peaks(self) -> Peaks:
         return tuple((self.time[peak].item(), float(self.shares[peak])) for _first, peak, _last in self._runs)
 
+    def still_showing(self, event: AlertEvent) -> Alert | None:
+        """The alarm that this event raised, unless its reading has been corrected since."""
+        rows = np.flatnonzero((self.time == np.datetime64(event.reading_time)) & (self.shares == event.share))
+        return self.alert_at(int(rows[0])) if len(rows) else None
+
     def unseen(self, turns: Sequence[AlertEvent]) -> tuple[Alert | None, bool]:
         """The worst red reading that none of these events knew of, and whether it is a breach of its own."""
         known = dict(

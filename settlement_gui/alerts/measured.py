@@ -76,6 +76,11 @@ class Measured:
     def is_past_total(self) -> bool:
         return bool(len(self.time) and self.limit.total.share(self.total[-1]) >= 1)
 
+    def worst_of_last_day(self) -> tuple[float, float]:
+        """The total and the rate that the alerts go by."""
+        of_total, of_rate, _sustained = (worst_row(shares, self.latest) for shares in self.shares.values())
+        return float(self.total[of_total]), float(self.rate_per_day[of_rate])
+
     def holding(self) -> Iterator[Alert]:
         """By the worst reading of the last day, so that a morning's breach outlasts a calm afternoon."""
         for rule, shares in self.shares.items() if len(self.time) else ():
@@ -96,7 +101,11 @@ class Measured:
         ]
         total_limit = min(each.total.facing(self.total[row]) for each in limits)
         rate_limit = min(each.rate_per_day.facing(self.rate_per_day[row]) for each in limits)
-        item, share, day = self.point.item, float(self.shares[rule][row]), short_date(day_of(self.time[row]))
+        item, share, day = (
+            self.point.item,
+            float(self.shares[rule][row]),
+            short_date(day_of(self.time[row]), self.site.today),
+        )
         total, rate, unit = self.total[row], self.rate_per_day[row], item.limit_unit
         percent = f"{np.floor(round(share * 100, 6)):.0f}%"
         if rule is Rule.SUSTAINED_RATE:

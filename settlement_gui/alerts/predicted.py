@@ -90,6 +90,8 @@ def forecast_alerts(measured: Measured, forecast: Forecast, outlook: Outlook | N
             reason = _("May reach {limit:g} mm by {day} ({chance:.0%}), on {first} at the earliest.").format(
                 **words
             )
+        elif (earliest, latest) in ((expected, expected), (expected, None)):
+            reason = _("Reaches {limit:g} mm about {day} ({chance:.0%}).").format(**words)
         elif latest:
             reason = _("Reaches {limit:g} mm about {day} ({chance:.0%}), between {first} and {last}.").format(
                 **words, last=short_date(latest)

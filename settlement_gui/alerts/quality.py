@@ -82,7 +82,7 @@ def _overdue(measured: Measured, stage_days: int | None) -> Iterator[Alert]:
     )
     waited = (measured.site.today - days[-1]).days
     if waited > due_days:
-        last = short_date(days[-1]) if waited < 300 else str(days[-1])
+        last = short_date(days[-1], measured.site.today)
         if measured.site.last_status(measured.point.id) is Status.DESTROYED:
             reason = _("Destroyed, and last read on {day}. Link the point that replaces it.").format(day=last)
         else:
@@ -107,7 +107,7 @@ def _frozen(measured: Measured) -> Iterator[Alert]:
         reason = _(
             "Exactly the same value since {day}. It may be a lost point that is being carried forward."
         )
-        yield _alert(measured, Rule.FROZEN, reason.format(day=short_date(day_of(since))))
+        yield _alert(measured, Rule.FROZEN, reason.format(day=short_date(day_of(since), measured.site.today)))
 
 
 def _surprises(measured: Measured) -> tuple[list[float], float]:
@@ -133,7 +133,7 @@ def _jumps(loop: Sequence[Measured]) -> Iterator[Alert]:
         and np.mean(np.abs(lasts - shift) < abs(shift) / 2) >= 0.8
     )
     for each, (departures, usual) in zip(loop, surprises, strict=True):
-        day = short_date(day_of(each.time[-1]))
+        day = short_date(day_of(each.time[-1]), each.site.today)
         if is_shifted:
             message = _("The whole loop moved together by about {amount} on {day}. Check the benchmark.")
             yield _alert(each, Rule.LOOP_SHIFT, message.format(amount=amount_text(shift, "mm"), day=day))

@@ -20,6 +20,7 @@ from settlement_gui.domain.alert import (
     Rule,
 )
 from settlement_gui.domain.jobs import paced
+from settlement_gui.domain.language import _
 
 _RATES = (Rule.RATE, Rule.SUSTAINED_RATE)
 _TURNS = (Action.RAISED, Action.CLOSED, Action.ENDED)
@@ -110,9 +111,14 @@ class _Case:
         if not turn or not self._is_raised:
             return None
         has_eased = _is_alarm(turn) and not (alert and alert.level is Level.RED)
-        shown = alert if alert and not has_eased else _as_raised(turn)
+        raised = _as_raised(turn)
+        if _is_alarm(turn) and self.breaches and (again := self.breaches.still_showing(turn)):
+            raised = replace(raised, reason=again.reason)  # in the language of the window as it is now
+        shown = alert if alert and not has_eased else raised
         if _is_alarm(turn) and turn.reading_time != shown.time and turn.share > shown.share:
-            shown = replace(shown, reason=f"{shown.reason} {turn.text}")
+            shown = replace(
+                shown, reason=_("{now} At its worst: {then}").format(now=shown.reason, then=raised.reason)
+            )
         since = tuple(event for event in self.events if event.step >= turn.step)
         return OpenAlert(shown, has_eased, since, self._peaks)
 

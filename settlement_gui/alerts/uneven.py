@@ -156,7 +156,7 @@ class _Judged:
             amount=amount_text(amount, unit),
             lower=lower.name,
             higher=higher.name,
-            day=short_date(day_of(time)),
+            day=short_date(day_of(time), self._site.today),
             limit=self._limits[view, row, column],
             unit=unit,
         )

@@ -189,10 +189,16 @@ def trough_chart(site: Snapshot, section: Sequence[Point], forecasts: Mapping[in
         marks += _limit_lines(
             site.limit(section[0].id, site.today).total, values[:, -1], section[0].item, sign, "mm", None
         )
-        is_read = ~np.isnan(values[:, -1])
-        marks.append(
-            Curve(short_date(day_of(days[-1])), x[is_read], sign * values[is_read, -1], Role.READING)
-        )
+        # While a survey is only partly entered, the last fuller one stays in view.
+        counts = (~np.isnan(values)).sum(axis=0)
+        fuller = int(np.flatnonzero(2 * counts > counts[-30:].max())[-1])
+        for day in sorted({fuller, len(days) - 1}):
+            is_read, role = ~np.isnan(values[:, day]), Role.READING if day == fuller else Role.SERIES
+            marks.append(
+                Curve(
+                    short_date(day_of(days[day]), site.today), x[is_read], sign * values[is_read, day], role
+                )
+            )
     if ahead := [
         (place, forecasts[point.id]) for place, point in zip(x, section, strict=True) if point.id in forecasts
     ]:
@@ -202,7 +208,7 @@ def trough_chart(site: Snapshot, section: Sequence[Point], forecasts: Mapping[in
         )
         label = _("Forecast for {day}").format(day=short_date(day_of(ahead[0][1].days[-1])))
         marks = [Band("", places, lower, upper), *marks, Curve(label, places, value, Role.FORECAST)]
-    names = () if is_placed else [point.name.removeprefix(point.section) for point in section]
+    names = () if is_placed else [point.name.removeprefix(point.section).lstrip("-_. ") for point in section]
     title = _("Section {name}").format(name=section[0].section)
     return Chart(
         title, _("From the wall (m)") if is_placed else "", "mm", marks, y_down=sign < 0, categories=names
@@ -261,13 +267,17 @@ def works_spans(site: Snapshot, pit_id: int, last_day: date) -> Iterator[Spans]:
 def _limit_lines(
     bounds: Bounds, values: Floats, item: Item, sign: int, unit: str, warning_share: float | None
 ) -> Iterator[Line]:
-    """On the side where the values lie, and on the other only if they come near it."""
+    """On the side where the values lie, and on the other if they come near it. Settlement always has its own."""
     low, high = np.fmin.reduce(values, initial=0), np.fmax.reduce(values, initial=0)
-    main = 1 if high > -low and not (item.is_settlement and high < bounds.above / 4) else -1
+    main = 1 if high > -low and not item.is_settlement else -1
     for side, limit, reach in ((-1, bounds.below, -low), (1, bounds.above, high)):
         if limit < np.inf and (side == main or reach > limit / 2):
-            yield Line(
-                _("Limit {limit:g} {unit}").format(limit=limit, unit=unit), Role.LIMIT, y=sign * side * limit
+            is_cramped = max(high, -low) > 3 * limit  # the lines lie close together, and one label serves
+            label = (
+                ""
+                if is_cramped and side != main
+                else _("Limit {limit:g} {unit}").format(limit=limit, unit=unit)
             )
-            if warning_share:
+            yield Line(label, Role.LIMIT, y=sign * side * limit)
+            if warning_share and not is_cramped:
                 yield Line(f"{warning_share:.0%}", Role.WARNING, y=sign * side * limit * warning_share)

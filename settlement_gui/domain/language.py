@@ -11,6 +11,7 @@ import polib
 
 LANGUAGES = {"en": "English", "zh_CN": "简体中文"}
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_RECENT_DAYS = 300
 
 _language = "en"
 _catalogue = gettext.NullTranslations()
@@ -49,9 +50,12 @@ def N_(message: str) -> str:
     return message
 
 
-def short_date(day: date) -> str:
-    """A day for use in a sentence: 23 Jul, or 7月23日."""
-    return f"{day.month}月{day.day}日" if _language == "zh_CN" else f"{day.day} {_MONTHS[day.month - 1]}"
+def short_date(day: date, today: date | None = None) -> str:
+    """A day for use in a sentence: 23 Jul, or 7月23日. With its year, if it is long before `today`."""
+    is_old = today is not None and today.toordinal() - day.toordinal() >= _RECENT_DAYS
+    if _language == "zh_CN":
+        return f"{day.year}年" * is_old + f"{day.month}月{day.day}日"
+    return f"{day.day} {_MONTHS[day.month - 1]}" + f" {day.year}" * is_old
 
 
 def listed(names: Sequence[str], most: int = 12) -> str:

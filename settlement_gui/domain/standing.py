@@ -14,7 +14,7 @@ class Standing:
     state: State
     reason: str
     time: datetime | None = None  # of the last reading
-    total: float | None = None
+    total: float | None = None  # the worst of the last day, as is the rate
     rate_per_day: float | None = None
     share: float | None = None  # of the total control value
     ahead_mm: float | None = None  # forecast for the last day of the horizon

@@ -9,6 +9,10 @@ from settlement_gui.domain.readings import time_text
 Value = str | int | float | date | None
 
 
+class Slight(float):
+    """A figure that would print as 0, but is not."""
+
+
 @dataclass(frozen=True)
 class Table:
     title: str
@@ -20,6 +24,8 @@ class Table:
         return self.decimals if isinstance(self.decimals, int) else self.decimals[column]
 
     def text(self, value: Value, column: int) -> str:
+        if isinstance(value, Slight):
+            return "<1"
         if isinstance(value, float):
             return f"{value:z.{self.places(column)}f}" if value == value else ""
         return time_text(value) if isinstance(value, datetime) else "" if value is None else str(value)

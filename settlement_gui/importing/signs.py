@@ -72,12 +72,16 @@ def _from_file(part: Part, notes: FileNotes) -> int | None:
     return _from_levels(part) or _noted(item, notes.of_tables)
 
 
-def _chosen(item: Item, choices: Choices) -> int | None:
-    if item.is_vertical:
-        return choices.down_sign and -choices.down_sign
+def sign_choice(item: Item) -> str | None:
+    """The field of Choices that gives this item's sign."""
     if item not in _POSITIVE_AND_NEGATIVE:
         return None
-    return choices.load_sign if item.unit == "kN" else choices.inward_sign
+    return "down_sign" if item.is_vertical else "load_sign" if item.unit == "kN" else "inward_sign"
+
+
+def _chosen(item: Item, choices: Choices) -> int | None:
+    sign: int | None = getattr(choices, field) if (field := sign_choice(item)) else None
+    return -sign if sign and item.is_vertical else sign
 
 
 def _noted(item: Item, notes: Sequence[Signs]) -> int | None:

@@ -12,10 +12,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from settlement_gui.domain.language import _
 from settlement_gui.importing.bands import heading_bands
 from settlement_gui.importing.columns import Column, columns_under
 from settlement_gui.importing.dates import stamp_of
-from settlement_gui.importing.findings import Marks
+from settlement_gui.importing.findings import Marks, Question
 from settlement_gui.importing.groups import Group, grouped
 from settlement_gui.importing.keys import KEYS, Body, is_clock, is_words, with_keys
 from settlement_gui.importing.sheets import Cell, Sheet, any_in_row
@@ -34,6 +35,7 @@ from settlement_gui.importing.vocabulary import (
 
 SIDES = (Role.POINT, Role.TIME, Role.DEPTH, Role.QUANTITY)  # a table has at least one of these keys
 _OF_SUMMARIES = LIMITS | {Role.OTHER, Role.TOTAL, Role.CHANGE, Role.RATE}
+_MARKED_HEAD_ROWS = 2
 _EXPORT_HEADINGS = {"pit", "point", "item", "time", "value", "unit", "status"}
 
 
@@ -79,7 +81,7 @@ class _Line(Enum):
 def find_tables(sheet: Sheet, marks: Marks | None = None) -> list[Table]:
     """Top to bottom, then left to right."""
     if marks:
-        return list(_marked(sheet, marks))
+        return _marked(sheet, marks)
     bands = list(heading_bands(sheet))
     tables: list[Table] = []
     for band, end in zip(bands, [*(later.start for later in bands[1:]), len(sheet.cells)], strict=False):
@@ -89,12 +91,24 @@ def find_tables(sheet: Sheet, marks: Marks | None = None) -> list[Table]:
     return sorted(tables, key=lambda table: (table.rows[0], table.span.start))
 
 
-def _marked(sheet: Sheet, marks: Marks) -> Iterator[Table]:
-    if marks.first_row < len(sheet.cells):
-        band = range(max(marks.first_row - 1, 0), marks.first_row)
-        found = columns_under(sheet, band, range(sheet.width))
-        columns = [replace(each, role=marks.roles.get(each.index, Role.OTHER), name="") for each in found]
-        yield from _tables(band, Body(sheet, range(marks.first_row, len(sheet.cells))), columns)
+def _marked(sheet: Sheet, marks: Marks) -> list[Table]:
+    """A key column or a remark that its heading names needs no mark."""
+    band, body = range(max(marks.first_row - 1, 0), marks.first_row), range(marks.first_row, len(sheet.cells))
+    above = sheet.cells[max(marks.first_row - _MARKED_HEAD_ROWS, 0) : marks.first_row]
+    named = {role_of(cell): index for row in above for index, cell in enumerate(row) if isinstance(cell, str)}
+    unmarked = (
+        role
+        for role in (Role.POINT, Role.DEPTH, *REMARKS)
+        if role in named and role not in marks.roles.values()
+    )
+    roles = {named[role]: role for role in unmarked} | marks.roles
+    found = columns_under(sheet, band, range(sheet.width)) if body else []
+    columns = [replace(each, role=roles.get(each.index, Role.OTHER), name="") for each in found]
+    if not (tables := list(_tables(band, Body(sheet, body), columns))):
+        raise Question(
+            _("Mark both the column of points, dates or depths, and the column of readings."), "marks"
+        )
+    return tables
 
 
 def _blocks(band: range, body: Body) -> list[range]:

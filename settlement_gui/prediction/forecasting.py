@@ -18,7 +18,7 @@ from settlement_gui.prediction.bands import Banded
 from settlement_gui.prediction.baselines import NoChange, WeekLine
 from settlement_gui.prediction.neighbours import PitRecord, follow_neighbours
 from settlement_gui.prediction.options import Model, PaperSettings
-from settlement_gui.prediction.panel import Panel, Tracker
+from settlement_gui.prediction.panel import Integers, Panel, Quorum, Tracker
 from settlement_gui.prediction.paper_inputs import Conditions, Group
 from settlement_gui.prediction.plan_notes import last_works_day, plan_notes
 from settlement_gui.prediction.response import PlanTracker
@@ -101,13 +101,14 @@ class _Run:
         if self.model is Model.AUTO and max(plan_ends.values()) > origins[0]:
             bands.append(Banded(PlanTracker(panel, self.schedules, tracker), loops))
         record_of = cache(partial(PitRecord.of, self.site))
-        observed = 0
+        observed, quorum, surveyed_day = 0, Quorum(loops), np.zeros(loops.count, int)
         for origin in origins:
             today = min(int((np.datetime64(origin) - panel.days[0]).astype(int)), len(panel.days) - 1)
             while observed <= today:
                 progress(observed / len(panel.days))
                 for each in bands:
                     each.observe(panel.values_mm[:, observed])
+                surveyed_day[quorum.observe(~np.isnan(panel.values_mm[:, observed]))] = observed
                 observed += 1
             if today < 0:
                 yield self._result(origin, np.empty(0), today)
@@ -118,21 +119,24 @@ class _Run:
                 bands_mm = np.where(has_plan[:, None], bands[1].forecast(self.days), bands_mm)
             result = self._result(origin, bands_mm, today)
             if self.model is Model.AUTO:
-                self._anchor_covered(result, bands_mm[0], record_of, today)
+                self._anchor_covered(result, bands_mm[0], record_of, today, surveyed_day)
                 result = replace(
                     result, notes=tuple(plan_notes(self.site, self.schedules, origin, today, self.days))
                 )
             yield result
 
     def _anchor_covered(
-        self, result: SiteForecast, paths_mm: Floats, record_of: Callable[[int], PitRecord], today: int
+        self,
+        result: SiteForecast,
+        paths_mm: Floats,
+        record_of: Callable[[int], PitRecord],
+        today: int,
+        loop_day: Integers,
     ) -> None:
         """A point that missed its loop's last survey starts from its estimate, and keeps the wider band of an old reading."""
         panel, loops = self.panel, self.panel.loops
         last_day = today - np.isnan(panel.values_mm[:, today::-1]).argmin(axis=1)
         last_day[np.isnan(panel.values_mm[np.arange(len(last_day)), last_day])] = -1
-        loop_day = np.zeros(loops.count, int)
-        np.maximum.at(loop_day, loops.of, last_day)
         for row in paced(np.flatnonzero(last_day < loop_day[loops.of]).tolist()):
             point = panel.points[row]
             if point.id not in result.points:

@@ -45,9 +45,8 @@ def validate(
     """The target is the greatest settlement of `points`, which are all hidden from every model on the days tested."""
     record = PitRecord.of(site, points[0].pit_id)
     rows = [record.points.index(point) for point in points]
-    measured = np.where(
-        np.isnan(record.values[rows]).all(axis=0), np.nan, greatest(carried(record.values[rows]))
-    )
+    measured = greatest(record.values[rows])
+    measured[measured != greatest(carried(record.values[rows]))] = np.nan  # the worst point was not read
     pairs = Pairs.of(site, record, measured, points[0], settings.scaling)
     days, variables = pairs.usable(len(record.days))
     # Days before the digging began teach nothing but survey noise.

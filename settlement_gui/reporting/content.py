@@ -304,7 +304,7 @@ def _trend(situation: Situation) -> str:
             and standing.total is not None
             and not forecast.rests_on_estimate
         ):
-            moves[point_id] = forecast.value[-1] - standing.total
+            moves[point_id] = forecast.value[-1] - site.track(point_id).value[-1]
     if not moves:
         return " ".join([_("No forecast could be made."), *situation.forecast_notes])
     point_id = max(moves, key=lambda each: abs(moves[each]))

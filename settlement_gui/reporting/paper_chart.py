@@ -1,14 +1,13 @@
 """Paints a chart for print."""
 
-from datetime import UTC, datetime
-
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPolygonF
 
 from settlement_gui.charts.chart import Band, Bars, Chart, Curve, Line, Role, Spans, axis_values
 from settlement_gui.charts.looks import Look, looks_of
-from settlement_gui.domain.language import _, short_date
+from settlement_gui.charts.ticks import date_ticks
+from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats
 
 FONT_FAMILIES = [
@@ -109,14 +108,10 @@ def paint_chart(painter: QPainter, box: QRectF, chart: Chart) -> None:
             f"{tick:g}",
         )
     scale = _DAY_S if chart.time_axis else 1
-    ticks = (
-        round_ticks(x_range[0] / scale, max(x_range[1] / scale, x_range[0] / scale + 8 * chart.time_axis), 8)
-        * scale
-    )
-    labels = {
-        tick: short_date(datetime.fromtimestamp(tick, UTC).date()) if chart.time_axis else f"{tick:g}"
-        for tick in ticks[ticks <= x_range[1]]
-    }
+    if chart.time_axis:
+        labels = date_ticks(*x_range, 8, has_year=True)
+    else:
+        labels = {tick: f"{tick:g}" for tick in round_ticks(*x_range, 8)}
     below = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop
     for tick, label in enumerate(chart.categories) if chart.categories else labels.items():
         write(float(across(tick)), plot.bottom() + unit / 4, below, label)
@@ -146,7 +141,7 @@ def paint_chart(painter: QPainter, box: QRectF, chart: Chart) -> None:
         elif isinstance(mark, Curve):
             places = path(mark.x, mark.y)
             for place in places if look.symbol != "none" or len(places) == 1 else ():
-                painter.drawEllipse(place, unit / 9, unit / 9)
+                _paint_symbol(painter, place, look, unit)
             painter.setPen(_pen(look, unit))
             painter.drawPolyline(QPolygonF(places))
         else:
@@ -166,6 +161,20 @@ def paint_chart(painter: QPainter, box: QRectF, chart: Chart) -> None:
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.setPen(QPen(QColor("#9aa3b0"), unit / 20))
     painter.drawRect(plot)
+
+
+def _paint_symbol(painter: QPainter, place: QPointF, look: Look, unit: float) -> None:
+    """Readings, estimates and earlier forecasts never look alike."""
+    if look.symbol in ("dot", "none"):
+        painter.drawEllipse(place, unit / 9, unit / 9)
+        return
+    painter.setPen(_pen(look._replace(line="solid"), unit * 0.8))
+    if look.symbol == "cross":
+        arms = QPointF(unit / 6, unit / 6), QPointF(unit / 6, -unit / 6)
+        painter.drawLines([QLineF(place - arm, place + arm) for arm in arms])
+    else:
+        corners = (1, 0), (0, 1), (-1, 0), (0, -1), (1, 0)
+        painter.drawPolyline(QPolygonF([place + QPointF(*corner) * (unit / 5) for corner in corners]))
 
 
 def _tint(look: Look, alpha: int) -> QColor:
@@ -192,12 +201,15 @@ def _paint_legend(painter: QPainter, box: QRectF, chart: Chart, unit: float) -> 
         width = painter.fontMetrics().horizontalAdvance(label) + 2.6 * unit
         if x + width > box.right() and x > box.left():
             x, y = box.left(), y + unit
-        painter.setPen(
-            _pen(look._replace(line="dotted") if look.line == "none" else look, unit * 1.5)
-            if is_line
-            else QPen(_tint(look, 90), unit / 2, c=Qt.PenCapStyle.FlatCap)
-        )
-        painter.drawLine(QLineF(x, y, x + 1.3 * unit, y))
+        if look.line == "none":
+            _paint_symbol(painter, QPointF(x + 0.8 * unit, y), look, unit * 1.3)
+        else:
+            painter.setPen(
+                _pen(look, unit * 1.5)
+                if is_line
+                else QPen(_tint(look, 90), unit / 2, c=Qt.PenCapStyle.FlatCap)
+            )
+            painter.drawLine(QLineF(x, y, x + 1.3 * unit, y))
         painter.setPen(QColor("#3d4756"))
         painter.drawText(QRectF(x + 1.6 * unit, y, 0, 0), Qt.AlignmentFlag.AlignVCenter | _FREE, label)
         x += width

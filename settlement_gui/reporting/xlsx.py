@@ -37,8 +37,8 @@ _CENTRED = Alignment(wrap_text=True, vertical="center", horizontal="center")
 
 def _cell(sheet: Any, value: Value, style: str | None = None) -> Any:
     """Every cell passes through here, so that users' text never becomes a formula or an error value."""
-    if isinstance(value, float) and not np.isfinite(value):
-        value = None
+    if isinstance(value, float):
+        value = round(float(value), 9) if np.isfinite(value) else None
     if not style and not isinstance(value, str):
         return value
     cell = Cell(sheet, 1, 1, ILLEGAL_CHARACTERS_RE.sub("", value) if isinstance(value, str) else value)

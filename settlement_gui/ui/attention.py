@@ -17,6 +17,7 @@ from settlement_gui.ui.importer import Importer
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.notices import Notices
 from settlement_gui.workflows import works
+from settlement_gui.workflows.forecasting import is_long_silent
 from settlement_gui.workflows.limits import items_without_limits
 
 LOG_NAME = "errors.log"
@@ -71,19 +72,26 @@ class Attention(QObject):
             )  # some desktops read markup
 
     def _show_alarm(self) -> str:
-        site, pending = (
-            self._session.site,
-            [each.alert.key for each in self._session.register.open if not each.is_acknowledged],
-        )
-        unseen = {each.key: each for each in self._unseen}
-        events = [unseen[key] for key in pending if key in unseen]
-        text = ""
-        if events:
-            count = ngettext("{n} new red alert.", "{n} new red alerts.", len(events)).format(n=len(events))
-            text = f"{count} {site.points[events[0].key.point_id].name}: {events[0].text}"
+        site, unseen = self._session.site, {each.key for each in self._unseen}
+        pending = [
+            each
+            for each in self._session.register.open
+            if each.alert.key in unseen and not each.is_acknowledged
+        ]
+        holding = [each for each in pending if not each.has_eased]
+        first, words = (holding or pending)[:1], []
+        if holding:
+            words.append(
+                ngettext("{n} new red alert.", "{n} new red alerts.", len(holding)).format(n=len(holding))
+            )
+        if eased := len(pending) - len(holding):
+            message = ngettext("{n} earlier breach has eased.", "{n} earlier breaches have eased.", eased)
+            words.append(message.format(n=eased))
+        named = [f"{site.points[each.alert.key.point_id].name}: {each.alert.reason}" for each in first]
+        text = " ".join([*words[:1], *named, *words[1:]])
 
         def show() -> None:
-            self._session.select([events[0].key.point_id])
+            self._session.select([first[0].alert.key.point_id])
             self._show_page("point")
 
         self.notices.put("alarm", text, [(_("Show"), show)], "alarm")
@@ -98,8 +106,15 @@ class Attention(QObject):
             _("This is the site as it stood on {day}.").format(day=session.as_of) if session.as_of else "",
             [(_("Back to now"), lambda: session.replay(None))],
         )
+        last_day, is_silent = live.last_day, not session.as_of and is_long_silent(live)
+        put(
+            "silent",
+            _("Nothing has been read since {day}, so few points can be assessed today.").format(day=last_day)
+            * is_silent,
+            [(_("Show the site as it stood then"), lambda: session.replay(last_day))],
+        )
         put("forecast", session.assessment.failure, [(_("Try again"), session.reassess)], "caution")
-        missing = ", ".join(item.label for item in items_without_limits(live))
+        missing = " · ".join(item.label for item in items_without_limits(live))
         put(
             "limits",
             missing and _("No control values, so no alerts, for: {items}.").format(items=missing),

@@ -138,7 +138,7 @@ class Menus(QObject):
     def _view(self) -> None:
         window, add = self._window, self._add
         for place, name in enumerate(window.pages):
-            add(name, window.tabs.tabText(place), partial(window.show_page, name), f"Ctrl+{place + 1}")
+            add(name, window.tabs.tabText(place), partial(window.go_to_page, name), f"Ctrl+{place + 1}")
         self._menu.addSeparator()
         add("earlier", _("A day earlier"), partial(window.as_of.step, -1), "Alt+Left", "back")
         add("later", _("A day later"), partial(window.as_of.step, 1), "Alt+Right", "forward")

@@ -256,7 +256,8 @@ class Session(QObject):
 
     def replay(self, day: date | None) -> None:
         self.finish_typing()
-        self.as_of = day if day and self.live.last_day and day < self.live.last_day else None
+        present = forecasting.present_day(self.live)
+        self.as_of = day if day and present and day < present else None
         self.reassess()
 
     def reassess(self) -> None:

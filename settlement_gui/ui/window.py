@@ -31,6 +31,7 @@ from settlement_gui.ui.widgets.site_tree import SiteTree
 from settlement_gui.ui.widgets.status import Status
 
 _COLUMNS_PX = [190, 880, 290]
+_FRAME_PX = QSize(0, 32)  # room for the title bar
 _NARROW_PX = 1150  # below this, as on a small screen at 150%, the tree and the alerts share a column
 
 
@@ -90,7 +91,7 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         self.menus = Menus(self)
 
-        self.resize(self.screen().availableSize().boundedTo(QSize(1366, 740)))
+        self.resize((self.screen().availableSize() - _FRAME_PX).boundedTo(QSize(1366, 740)))
         self.restoreGeometry(preferences.get("geometry", QByteArray()))
         self._columns.restoreState(preferences.get("columns", QByteArray()))
         session.opened.connect(self._show_project)
@@ -109,6 +110,10 @@ class Window(QMainWindow):
 
     def show_page(self, name: str) -> None:
         self.tabs.setCurrentWidget(self.pages[name])
+
+    def go_to_page(self, name: str) -> None:
+        self.show_page(name)
+        self.pages[name].take_keyboard()
 
     def _show_project(self) -> None:
         self._stack.setCurrentWidget(self._columns if self.session.project else self.start)

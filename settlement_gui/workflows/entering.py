@@ -76,18 +76,26 @@ def entered(site: Snapshot, entries: Sequence[Entry], are_levels: bool) -> tuple
                     )
                 )
         else:
+            number = _number_for(point, text)
             if not are_levels:
-                total = site.shown_sign(point.item) * number_in(text)
+                total = site.shown_sign(point.item) * number
                 rows = _shifted(site, replace(rows, value=np.array([total])), -1)
             elif is_zero:
-                rows = _with_new_zero(own, old, number_in(text))
+                rows = _with_new_zero(own, old, number)
                 doubts += _rebasing_doubts(point, len(rows) - 1)
             else:
-                rows = _from_level(point, own, rows, number_in(text))
+                rows = _from_level(point, own, rows, number)
             doubts += _doubts(site, point, _shifted(site, own, 1), _shifted(site, rows, 1))
         changed.append(rows)
         reported[series] = Readings.joined([own[~np.isin(own.time, rows.time)], rows]).in_order()
     return Edit(_("Enter readings"), batches=[Batch(Readings.joined(changed))]), doubts
+
+
+def _number_for(point: Point, text: str) -> float:
+    try:
+        return number_in(text)
+    except Refusal as refusal:
+        raise Refusal(_("{label}: {text}").format(label=point.name, text=refusal)) from None
 
 
 def _status_of(text: str) -> Status:
@@ -150,11 +158,17 @@ def _doubts(site: Snapshot, point: Point, own: Readings, row: Readings) -> Itera
             max(abs(row.time[0] - others.time[nearest]) / DAY, 1),
         )
         if abs(change) > _IMPLAUSIBLE_PER_DAY[point.item.unit] * np.sqrt(days):
-            yield _(
-                "{point} would differ by {change:+.2f} {unit} from {day}, which is more than usual."
-            ).format(
+            sign, message = (
+                site.shown_sign(point.item),
+                _(
+                    "{point} would go from {old:z.2f} on {day} to {new:z.2f} {unit}, which is more than usual."
+                ),
+            )
+            is_opposite = abs(row.value[0] + others.value[nearest]) < abs(change) / 3
+            yield message.format(
                 point=point.name,
-                change=site.shown_sign(point.item) * change,
+                old=sign * others.value[nearest],
+                new=sign * row.value[0],
                 unit=point.item.unit,
                 day=others.time[nearest].astype("datetime64[D]"),
-            )
+            ) + _(" Is the sign right?") * bool(is_opposite)

@@ -8,6 +8,7 @@ from importlib import import_module
 
 import numpy as np
 
+from settlement_gui.alerts.quality import LONGEST_INTERVAL_DAYS
 from settlement_gui.charts.chart import Mark
 from settlement_gui.charts.points import estimated
 from settlement_gui.domain.forecast import TRACKED_HORIZONS_DAYS, IssuedForecast, SiteForecast
@@ -48,6 +49,16 @@ def staleness(site: Snapshot) -> str:
     return _("Out of date: the last reading was on {day}, {days:,} days ago.").format(
         day=site.last_day, days=(site.today - site.last_day).days
     )
+
+
+def is_long_silent(site: Snapshot) -> bool:
+    """For longer than any point may go unread, as with the records of a finished job."""
+    return site.last_day is not None and (site.today - site.last_day).days > LONGEST_INTERVAL_DAYS
+
+
+def present_day(site: Snapshot) -> date | None:
+    """The day that stands for "now" in the window. Earlier ones can be replayed."""
+    return site.today if staleness(site) else site.last_day
 
 
 def has_same_inputs(old: Snapshot, new: Snapshot) -> bool:

@@ -7,10 +7,10 @@ from settlement_gui.alerts.measured import level_of
 from settlement_gui.domain.alert import Level, State
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import paced
-from settlement_gui.domain.language import _, short_date
+from settlement_gui.domain.language import _
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.standing import Standing
-from settlement_gui.domain.table import Table, Value
+from settlement_gui.domain.table import Slight, Table, Value
 
 _AHEAD = {
     Level.RED: State.FORECAST,
@@ -34,39 +34,34 @@ def state_ahead(site: Snapshot, standing: Standing) -> State:
 
 
 def ranking_table(site: Snapshot, standings: Sequence[Standing]) -> Table:
+    """What the week may bring comes first, so that a small screen shows it."""
     items = {item: f"{item.short_label} ({item.limit_unit})" for item in Item}
     rows: list[list[Value]] = []
     for each in paced(standings):
         point = site.points[each.point_id]
-        sign = site.shown_sign(point.item)
         total, rate, ahead = (
-            value and sign * value for value in (each.total, each.rate_per_day, each.ahead_mm)
+            value and site.shown_sign(point.item) * value
+            for value in (each.total, each.rate_per_day, each.ahead_mm)
         )
         share = each.share and float(int(each.share * 100 + 1e-6))  # 99.6% has not reached the limit
-        chance = each.chance and min(each.chance * 100, 99.0)
-        rows.append(
-            [
-                point.name,
-                site.pits[point.pit_id].name,
-                items[point.item],
-                total,
-                share,
-                rate,
-                ahead,
-                chance,
-                each.crossing and short_date(each.crossing),
-            ]
-        )
-    in_days = _("In {days} days").format(days=site.settings.horizon_days)
+        chance = None if each.chance is None else _percent(each.chance)
+        pit, item, last_day = site.pits[point.pit_id].name, items[point.item], each.time and each.time.date()
+        rows.append([point.name, pit, total, share, ahead, chance, each.crossing, rate, item, last_day])
     headings = [
         _("Point"),
         _("Pit"),
-        _("Item"),
         _("Total"),
-        _("Of limit (%)"),
-        _("Rate a day"),
-        in_days,
-        _("Chance (%)"),
+        _("Of limit\n(%)"),
+        _("In {days} days").format(days=site.settings.horizon_days),
+        _("Chance\n(%)"),
         _("Reaches limit"),
+        _("Rate\na day"),
+        _("Item"),
+        _("Last read"),
     ]
-    return Table(_("Points by urgency"), headings, rows, (0, 0, 0, 2, 0, 2, 1, 0, 0))
+    return Table(_("Points by urgency"), headings, rows, (0, 0, 2, 0, 1, 0, 0, 2, 0, 0))
+
+
+def _percent(chance: float) -> float:
+    """A forecast is never certain, either way."""
+    return Slight(chance * 100) if chance < 0.01 else min(chance * 100, 99.0)

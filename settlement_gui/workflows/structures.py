@@ -15,7 +15,8 @@ from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Progress
-from settlement_gui.domain.language import _
+from settlement_gui.domain.language import _, short_date
+from settlement_gui.domain.readings import day_of
 from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
@@ -54,11 +55,12 @@ def structure_table(site: Snapshot, structure: Structure, forecasts: Mapping[int
     if last:
         worst = max(last, key=lambda point: abs(last[point]))
         limit = site.limit(worst.id, site.today).total.facing(last[worst])
+        read_on, *days = (day_of(site.track(point.id).time[-1]) for point in (worst, *last))
         forecast_mm = sign * max(ahead.values(), key=abs) if ahead else None
         rows.append(
             [
                 _("Greatest settlement (mm)"),
-                worst.name,
+                worst.name if read_on == max(days) else f"{worst.name} ({short_date(read_on, site.today)})",
                 sign * last[worst],
                 forecast_mm,
                 limit if limit < np.inf else None,

@@ -141,3 +141,14 @@ def test_the_network_names_its_training_and_the_inputs_it_lacks():
     assert (
         "Levenberg-Marquardt" in notes and "Supporting structure, Construction stage, Soil, Weather" in notes
     )
+
+
+def test_the_first_reading_of_a_survey_does_not_move_the_other_points():
+    noise = np.random.default_rng(0).normal(0, 0.05, (10, 30))
+    series = {f"P{n}": (-0.2 * np.arange(30) + noise[n]).tolist() for n in range(10)}
+    before = forecast(site(series), 8).points[P1.id]
+
+    after = forecast(site(series | {"P0": [*series["P0"], -10.0]}), 7).points[P1.id]
+
+    assert after.value[-1] == pytest.approx(before.value[-1], abs=0.1)
+    assert not after.rests_on_estimate

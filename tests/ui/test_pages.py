@@ -57,7 +57,9 @@ def test_typing_and_pasting_the_days_readings(user):
     user.type_cell(page.grid, "-3.5")
     assert (page.model.index(0, 4).data(), page.grid.currentIndex().row()) == ("-0.50", 1)
     user.type_cell(page.grid, "-315")
-    assert "would differ by -284.00 mm" in " ".join(each.text() for each in user.dialog.findChildren(QLabel))
+    assert "from -31.00 on 2021-06-03 to -315.00 mm" in " ".join(
+        each.text() for each in user.dialog.findChildren(QLabel)
+    )
     user.click("Cancel")
     assert (user.values("DB1-2"), page.model.index(1, 3).data()) == (THREE["DB1-2"], "")
     user.paste(page.grid, "DB1-10\tcovered\r\ndb1-2\t-31.5\r\n")
@@ -97,7 +99,7 @@ def test_a_corrected_reading_eases_its_alarm_which_is_then_closed_with_a_name(us
     user.click("Close it")
     user.fill(**{"Your name": "engineer", "Reason": "Measured again"})
     user.click("Close the alert")
-    assert user.alerts("measured") == [("DB1-2", "29.0 mm on 2 Jun, 96% of the limit of 30 mm.")]
+    assert user.alerts("measured") == [("DB1-2", "29.0 mm on 2 Jun 2021, 96% of the limit of 30 mm.")]
     user.menu("history")
     assert ("Closed", "engineer", "Measured again") in [
         row[-3:] for row in user.dialog.fields["table"].table.rows
@@ -109,7 +111,7 @@ def test_a_red_alert_behind_other_windows_notifies_the_desktop(user, monkeypatch
     monkeypatch.setattr(user.window, "isActiveWindow", lambda: False)
     monkeypatch.setattr(user.window.attention, "notify", notified.append)
     user.open(site(THREE, total=30))
-    assert notified == ["1 new red alert. DB1-2: 31.0 mm on 3 Jun, 103% of the limit of 30 mm."]
+    assert notified == ["1 new red alert. DB1-2: 31.0 mm on 3 Jun 2021, 103% of the limit of 30 mm."]
 
 
 def test_a_dated_control_value_keeps_the_earlier_one_and_its_history(user):
@@ -200,13 +202,11 @@ def test_the_overview_filters_looks_ahead_and_lets_a_point_be_placed_on_a_drawin
     user.open(site({"DB1-1": -0.1 * np.arange(30), "DB1-2": -0.95 * np.arange(30)}, total=30))
     page, moving = user.page("overview"), point("DB1-2").id
     assert page.plan.states[moving] is State.FORECAST
-    page.counts[State.FORECAST].click()
     page.when.setCurrentIndex(1)
+    assert page.plan.states[point("DB1-1").id] is State.UNKNOWN  # its last reading is years old
+    page.counts[State.FORECAST].click()
     user.wait()
-    assert ([row[0] for row in page.ranking.table.rows], page.plan.states[point("DB1-1").id]) == (
-        ["DB1-2"],
-        State.UNKNOWN,  # its last reading is years old
-    )
+    assert ([row[0] for row in page.ranking.table.rows], list(page.plan.states)) == (["DB1-2"], [moving])
     drawing = QImage(400, 200, QImage.Format.Format_RGB32)
     drawing.fill(Qt.GlobalColor.gray)
     drawing.save(str(tmp_path / "drawing.png"))

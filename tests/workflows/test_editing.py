@@ -40,7 +40,7 @@ def test_a_typed_total_follows_the_projects_sign_and_an_implausible_one_is_queri
     project.apply([Edit("Sign", [Setting("settlement_positive", True)])])
     assert (enter(project, 3, "２８,5"), values(project)[-1]) == ([], -28.5)
     assert enter(project, 4, "285") == [
-        "P1 would differ by +256.50 mm from 2021-06-04, which is more than usual."
+        "P1 would go from 28.50 on 2021-06-04 to 285.00 mm, which is more than usual."
     ]
     with pytest.raises(Refusal, match="not clearly a number"):
         enter(project, 4, "1,234")
@@ -173,7 +173,7 @@ def test_linking_a_replacement_never_turns_an_alarm_green(tmp_path):
 
 def test_blanking_a_value_and_a_wild_first_reading_are_queried_and_a_repeated_point_refused(project):
     assert enter(project, 1, "") == ["P1 would lose its reading of 2021-06-02."]
-    assert "-272.00 mm from 2021-06-03" in enter(project, 0, "-300")[0]
+    assert "from -28.00 on 2021-06-03 to -300.00 mm" in enter(project, 0, "-300")[0]
     twice = [entering.Entry(ReadingKey(P1.id, moment(3)), text) for text in ("-28", "-29")]
     with pytest.raises(Refusal, match="two values"):
         entering.entered(project.snapshot(), twice, False)

@@ -52,7 +52,9 @@ class Form(QDialog):
         self.submit, self.fields = submit, dict[str, Any]()
         self.problem = label("", "error", wraps=True)
         self.problem.hide()
-        self.buttons = QDialogButtonBox()
+        self.buttons = QDialogButtonBox(
+            self
+        )  # a button made default with no dialog above it does not stay so
         self.cancel = self.buttons.addButton(
             _("Cancel") if action else _("Close"), QDialogButtonBox.ButtonRole.RejectRole
         )
@@ -73,6 +75,8 @@ class Form(QDialog):
         needed = self.body.totalMinimumHeightForWidth(width - 28) if self.body.hasHeightForWidth() else 0
         height = height or max(needed, self.body.sizeHint().height()) + self.buttons.sizeHint().height() + 46
         self.resize(min(width, room.width() - 10), min(height, room.height() - 10))
+        if self.fields and not self.focusWidget():
+            next(iter(self.fields.values())).setFocus()
         self.open()
 
     def accept(self) -> None:

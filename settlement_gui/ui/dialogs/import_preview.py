@@ -1,13 +1,12 @@
 """The preview of an import: what was understood, what was left out, and the means to correct it."""
 
-from collections import Counter
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -28,8 +27,10 @@ from settlement_gui.domain.language import N_, _, ngettext
 from settlement_gui.importing.findings import Choices, Finding, Marks, Request, Weight
 from settlement_gui.importing.loading import read_sheets
 from settlement_gui.importing.proposal import Proposal
-from settlement_gui.importing.sheets import Sheet
+from settlement_gui.importing.sheets import Sheet, any_in_row
+from settlement_gui.importing.signs import sign_choice
 from settlement_gui.importing.text import clean_name
+from settlement_gui.importing.units import SIZES
 from settlement_gui.importing.vocabulary import Role
 from settlement_gui.ui import theme
 from settlement_gui.ui.dialogs.form import Form
@@ -146,14 +147,18 @@ class ImportPreview(Form):
         self.lines.currentRowChanged.connect(self._point_at)
         self.finished.connect(lambda: self._job and self._job.cancel())
         self._show_all()
-        self.files.setCurrentRow(0)
+        has_tables = {report.path for report in preview.reports if report.extracts or report.site_rows}
+        # A file with no readings at all, such as a legend, is not what the user came to see.
+        self.files.setCurrentRow(
+            next((place for place, path in enumerate(self._paths) if path in has_tables), 0)
+        )
         self.action.setFocus()
 
     def _corrections(self) -> Any:
         self.pit, self.date = QLineEdit(placeholderText=_("Pit")), QLineEdit(placeholderText=_("Date"))
         self.pickers = {
             "item": Picker([(_("Item"), None), *labelled(Item)]),
-            "unit": Picker([(_("Unit"), None), *((unit, unit) for unit in REPORT_UNITS)]),
+            "unit": Picker(),
             "day_first": Picker([(_("Date order"), None), (_("day first"), True), (_("month first"), False)]),
         }
         for field, picker in self.pickers.items():
@@ -161,7 +166,7 @@ class ImportPreview(Form):
             picker.activated.connect(
                 lambda _place, field=field, picker=picker: self.correct(**{field: picker.value})
             )
-        self.sign = Picker([(_("Sign"), None), *((_(words), choice) for choice, words in _SIGNS.items())])
+        self.sign = Picker()
         self.sign.setMinimumWidth(70)
         self.sign.activated.connect(self._correct_sign)
         self.pit.editingFinished.connect(lambda: self.correct(pit=clean_name(self.pit.text()) or None))
@@ -171,7 +176,13 @@ class ImportPreview(Form):
             )
         )
         self.scope = Picker(
-            [(_("this sheet"), "sheet"), (_("this file"), "file"), (_("all files"), "all")], "sheet"
+            [
+                (_("sheets of this form"), "form"),
+                (_("this sheet"), "sheet"),
+                (_("this file"), "file"),
+                (_("all files"), "all"),
+            ],
+            "form",
         )
         self.skips = QCheckBox(_("Leave this sheet out"))
         self.skips.clicked.connect(lambda is_checked: self.correct("sheet", skip=is_checked))
@@ -232,7 +243,9 @@ class ImportPreview(Form):
         ready, waiting = len(self.preview.edits), len(by_path) - len(self.preview.edits)
         held_back = (
             ngettext(
-                "{n} file is held back by a question.", "{n} files are held back by a question.", waiting
+                "{n} file cannot be imported as it stands.",
+                "{n} files cannot be imported as they stand.",
+                waiting,
             ).format(n=waiting)
             if waiting
             else ""
@@ -305,6 +318,10 @@ class ImportPreview(Form):
         self.grid.clearSpans()
         for row_at, column_at, width in self.model.spills():
             self.grid.setSpan(row_at, column_at, 1, width)
+        tables = [table for table in proposal.tables if table.sheet == name]
+        if tables and len(self.model.sheet.cells):
+            self.grid.scrollTo(self.model.index(*tables[0].cells.places(slice(4))[-1]))
+        self._offer_what_fits({table.item for table in tables})
         self.pit.setText(choices.pit or "")
         self.date.setText(str(choices.date.date()) if choices.date else "")
         for field, picker in self.pickers.items():
@@ -333,11 +350,12 @@ class ImportPreview(Form):
     # Corrections
 
     def correct(self, scope: str = "", **changes: Any) -> None:
-        """A date is one report's own, so it never goes to all files."""
+        """A date is one report's own, so it never goes to other files, and a pit does not go with a form."""
         scope, before = scope or self.scope.value, dict(self._requests)
-        for path in self._paths if scope == "all" and "date" not in changes else [self._path]:
+        if scope == "form" and changes.keys() & {"date", "pit"}:
+            scope = "sheet"
+        for path, names in self._sheets_in("file" if scope == "all" and "date" in changes else scope).items():
             request = self._requests[path]
-            names = [self._sheet_name] if scope == "sheet" else self._proposal(path).sheet_names
             changed = {name: replace(request.by_sheet.get(name, Choices()), **changes) for name in names}
             self._requests[path] = Request(
                 request.choices,
@@ -345,6 +363,35 @@ class ImportPreview(Form):
             )
         if self._requests != before:
             self._read_again()
+
+    def _sheets_in(self, scope: str) -> dict[Path, Collection[str]]:
+        if scope in ("file", "all"):
+            return {
+                path: self._proposal(path).sheet_names
+                for path in (self._paths if scope == "all" else [self._path])
+            }
+        found: dict[Path, set[str]] = defaultdict(set, {self._path: {self._sheet_name}})
+        tables = [
+            (report.path, each.sheet, each.form)
+            for report in self.preview.reports
+            for each in report.extracts
+        ]
+        forms = {
+            form for *place, form in tables if place == [self._path, self._sheet_name] and scope == "form"
+        }
+        for path, sheet, form in tables:
+            if form in forms:
+                found[path].add(sheet)
+        return dict(found)
+
+    def _offer_what_fits(self, items: Collection[Item]) -> None:
+        """Only the units and signs that these items can have, or all while the item is open."""
+        units = [
+            unit for unit in REPORT_UNITS if not items or any(unit in SIZES[item.unit] for item in items)
+        ]
+        signs = [each for each in _SIGNS if not items or each[0] in map(sign_choice, items)]
+        self.pickers["unit"].offer([(_("Unit"), None), *zip(units, units, strict=True)])
+        self.sign.offer([(_("Sign"), None), *((_(_SIGNS[each]), each) for each in signs)])
 
     def _correct_sign(self) -> None:
         self.correct(**dict([self.sign.value]) if self.sign.value else dict.fromkeys(dict(_SIGNS.keys())))
@@ -355,12 +402,16 @@ class ImportPreview(Form):
             return self.complain(
                 Refusal(_("Select the first cell of a column's readings, and say what it holds"))
             )
-        is_figures = (~np.isnan(self.model.sheet.numbers[index.row() :])).any(
-            axis=1
-        )  # a click on the heading means the row below
-        first_row = min(
-            index.row() + int(is_figures.argmax()), marks.first_row if marks else len(self.model.sheet.cells)
-        )
+        # A click on the heading means the row below, and one further down means the whole run of rows.
+        has_figures = any_in_row(self.model.sheet.is_number)
+        first_row = index.row() + int(has_figures[index.row() :].argmax())
+        while (
+            first_row
+            and has_figures[first_row - 1]
+            and self.model.sheet.filled[first_row - 1, index.column()]
+        ):
+            first_row -= 1
+        first_row = min(first_row, marks.first_row) if marks else first_row
         return self.correct(
             "sheet", marks=Marks(first_row, {**(marks.roles if marks else {}), index.column(): role})
         )

@@ -1,10 +1,11 @@
 """The Overview: what is wrong today, and what will be this week."""
 
 import base64
+from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtCore import QBuffer, QRectF, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QImage, QPainter, QResizeEvent
 from PySide6.QtWidgets import QInputDialog, QLayout, QMenu, QPushButton, QToolButton
 
 from settlement_gui.charts.plan import Plan, placement, site_plan
@@ -24,6 +25,7 @@ from settlement_gui.ui.widgets.grids import TableView
 from settlement_gui.ui.widgets.plan_view import PlanView
 from settlement_gui.workflows.ranking import ranking_table, state_ahead
 
+_LOW_WINDOW_PX = 600
 _DRAWING = "plan/drawing"
 _LONGEST_SIDE_PX = 2600  # the image is kept in the project file
 
@@ -34,15 +36,16 @@ class OverviewPage(Page):
     def build(self) -> QLayout:
         self.counts = {state: QPushButton(checkable=True, objectName="count") for state in State}
         for each in self.counts.values():
-            each.toggled.connect(self._show_ranking)
+            each.toggled.connect(self._zoom)
         self.when, self.zoom = Picker(picked=self._show_plan), Picker(picked=self._zoom)
+        self.item = Picker(picked=self._zoom)
+        self.session.opened.connect(self._start_afresh)
         self.plan, self.ranking, self._caption = (
             PlanView(self.session),
             TableView(self.session),
             label("", "muted"),
         )
         self._caption.setMinimumWidth(1)
-        self.ranking.setMinimumHeight(130)
         self._ranked: list[Standing] = []
         self._ranking_job: Job | None = None
         self._laid_out_from: object = None
@@ -76,6 +79,7 @@ class OverviewPage(Page):
         head = row(
             self.when,
             self.zoom,
+            self.item,
             (self._caption, 1),
             self.arrange,
             drawing,
@@ -83,10 +87,30 @@ class OverviewPage(Page):
             spacing=6,
         )
         card = panel(column(head, (self.plan, 1), margin=6, spacing=0), "card")
-        return column(
-            row(*self.counts.values(), spacing=4),
-            (split((card, 5), (self.ranking, 4)), 1),
-        )
+        self._body = split((card, 5), (self.ranking, 4))
+        self._order_by_height()
+        return column(row(*self.counts.values(), spacing=4), (self._body, 1))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._is_built:
+            self._order_by_height()
+
+    def _order_by_height(self) -> None:
+        """On a screen too low for both, the list of points comes before the plan."""
+        is_low = self.window().height() < _LOW_WINDOW_PX
+        self.ranking.setMinimumHeight(210 if is_low else 130)
+        if self._body.indexOf(self.ranking) != (place := 0 if is_low else 1):
+            self._body.insertWidget(place, self.ranking)
+
+    def _start_afresh(self) -> None:
+        """One project's filters and view must not hide the next one's points."""
+        for each in (*self.counts.values(), self.arrange):
+            with QSignalBlocker(each):
+                each.setChecked(False)
+        for picker in (self.when, self.zoom, self.item):
+            picker.choose(None)
+        self.plan.start_afresh()
 
     def follow_selection(self) -> None:
         self.update()
@@ -94,15 +118,21 @@ class OverviewPage(Page):
     def refresh(self) -> None:
         site, counts = self.session.site, self.session.assessment.counts
         for state, each in self.counts.items():
-            is_pending = state is State.FORECAST and not self.session.assessment.forecast
-            each.setText(f"{'…' if is_pending else counts[state]} {state.label}")
-            each.setToolTip(f"{state.label}: {_('Show only these points')}")
+            count, tip = str(counts[state]), f"{state.label}: {_('Show only these points')}"
+            if state is State.FORECAST:  # with nothing forecast, a zero would read as safe
+                count = count if self.session.forecasts else "…" if self.session.is_forecasting else "?"
+                tip += "\n" + _("Only ground, building and pipeline settlement is forecast.")
+            each.setText(f"{count} {state.label}")
+            each.setToolTip(tip)
             each.setIcon(theme.state_icon(state, site.settings))
         self.when.offer(
             [(_("Now"), False), (_("In {days} days").format(days=site.settings.horizon_days), True)]
         )
         self.zoom.offer([(_("All pits"), None), *((pit.name, pit.id) for pit in site.pits.values())])
         self.zoom.setVisible(len(site.pits) > 1)
+        items = sorted({point.item for point in site.points.values()}, key=lambda item: item.rank)
+        self.item.offer([(_("All items"), None), *((item.short_label, item) for item in items)])
+        self.item.setVisible(len(items) > 1)
         self._lay_out()
         self._zoom()
 
@@ -135,7 +165,10 @@ class OverviewPage(Page):
 
     def _show_plan(self) -> None:
         is_ahead = self.when.value
-        plan, standings = self.plan.plan, self.session.assessment.standings.values()
+        plan, standings = (
+            self.plan.plan,
+            filter(self._filter(None), self.session.assessment.standings.values()),
+        )
         self.plan.show_states(
             {
                 each.point_id: state_ahead(self.session.site, each) if is_ahead else each.state
@@ -148,19 +181,25 @@ class OverviewPage(Page):
             if any(each.strong_zone_m for each in plan.outlines)
             else []
         )
-        self._caption.setText(" · ".join(words))
+        hint = _("Drag a point or a pit into place")
+        self._caption.setText(hint if self.plan.is_arranging else " · ".join(words))
+
+    def _filter(self, pit_id: int | None) -> Callable[[Standing], bool]:
+        """By the counts that are pressed and the item chosen. A worker may call what it returns."""
+        points, item = self.session.site.points, self.item.value
+        wanted = {state for state, each in self.counts.items() if each.isChecked()} or set(State)
+        return lambda each: (
+            each.state in wanted
+            and item in (None, points[each.point_id].item)
+            and pit_id in (None, points[each.point_id].pit_id)
+        )
 
     def _show_ranking(self) -> None:
-        site, pit_id = self.session.site, self.zoom.value
-        wanted = [state for state, each in self.counts.items() if each.isChecked()] or list(State)
+        site, is_wanted = self.session.site, self._filter(self.zoom.value)
         standings = self.session.assessment.standings.values()
 
         def rank(_progress: object) -> tuple[list[Standing], Table]:
-            ranked = [
-                each
-                for each in standings
-                if each.state in wanted and pit_id in (None, site.points[each.point_id].pit_id)
-            ]
+            ranked = list(filter(is_wanted, standings))
             return ranked, ranking_table(site, ranked)
 
         def show(made: tuple[list[Standing], Table]) -> None:
@@ -176,10 +215,8 @@ class OverviewPage(Page):
         self.point_opened.emit()
 
     def _toggle_arranging(self) -> None:
-        self.plan.is_arranging = self.arrange.isChecked()
-        self.plan.setCursor(
-            Qt.CursorShape.OpenHandCursor if self.plan.is_arranging else Qt.CursorShape.ArrowCursor
-        )
+        self.plan.arrange(self.arrange.isChecked())
+        self._show_plan()
 
     def _choose_drawing(self) -> None:
         if path := ask_path(self, _("Site drawing"), _("Images (*.png *.jpg *.jpeg *.bmp)")):

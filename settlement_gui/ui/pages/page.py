@@ -9,6 +9,8 @@ from settlement_gui.domain.language import _
 from settlement_gui.domain.site import Point
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import Scroller, label
+from settlement_gui.ui.widgets.chart_view import ChartView
+from settlement_gui.ui.widgets.grids import Grid
 
 
 class Page(QStackedWidget):
@@ -42,6 +44,12 @@ class Page(QStackedWidget):
 
     def refresh(self) -> None:
         raise NotImplementedError
+
+    def take_keyboard(self) -> None:
+        """It goes to the first table or chart."""
+        views = (each for kind in (Grid, ChartView) for each in self.findChildren(kind) if each.isVisible())
+        if view := next(views, None):
+            view.setFocus()
 
     def lack(self) -> str:
         """What the user must do before there is anything to show."""

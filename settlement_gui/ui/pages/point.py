@@ -38,7 +38,7 @@ class PointPage(Page):
         )
         self.shows_earlier.toggled.connect(self.refresh)
         self.history, self.rate, self.beside = (
-            ChartView(self.session, shows_title=False, least_height=230),
+            ChartView(self.session, shows_title=False, least_height=190),
             ChartView(self.session, least_height=115),
             ChartView(self.session),
         )
@@ -113,7 +113,7 @@ class PointPage(Page):
         if standing and standing.time and standing.total is not None:
             figures.append(
                 _("{total:z.2f} {unit} on {day}").format(
-                    total=sign * standing.total, unit=unit, day=short_date(standing.time.date())
+                    total=sign * standing.total, unit=unit, day=short_date(standing.time.date(), site.today)
                 )
             )
             if standing.rate_per_day is not None:
@@ -145,6 +145,11 @@ class PointPage(Page):
             [_("The forecast starts from an estimate, because the point missed its last reading.")]
             if ahead and ahead.rests_on_estimate
             else []
+        )
+        notes += (
+            []
+            if point.item.is_settlement
+            else [_("Only ground, building and pipeline settlement is forecast.")]
         )
         notes += [stale] if ahead and (stale := forecasting.staleness(site)) else []
         self.note.setText(" ".join(notes))

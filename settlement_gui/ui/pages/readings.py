@@ -2,14 +2,14 @@
 
 from datetime import datetime, time, timedelta
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QItemSelectionModel, QTimer
 from PySide6.QtWidgets import QLayout, QMenu, QPushButton
 
 from settlement_gui.domain.edit import ReadingKey, ReadingRevision
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
-from settlement_gui.domain.readings import time_text
+from settlement_gui.domain.readings import Status, time_text
 from settlement_gui.domain.table import Table
 from settlement_gui.ui.dialogs import corrections
 from settlement_gui.ui.dialogs.form import Form, confirm
@@ -20,20 +20,30 @@ from settlement_gui.ui.widgets.grids import Grid, TableView
 from settlement_gui.workflows import entering
 
 
+class _WholeColumns(Grid):
+    """Its columns share the width evenly, since half a figure at the edge may be read as a whole one."""
+
+    def updateGeometries(self) -> None:
+        super().updateGeometries()
+        least_px = max(map(self.fontMetrics().horizontalAdvance, ("-00000.0", Status.DESTROYED.label))) + 18
+        room_px, header = max(self.viewport().width(), least_px), self.horizontalHeader()
+        if header.defaultSectionSize() != (width_px := room_px // (room_px // least_px)):
+            header.setDefaultSectionSize(width_px)
+            super().updateGeometries()
+
+
 class ReadingsPage(Page):
     def build(self) -> QLayout:
         self.pit, self.item = Picker(picked=self._show_sheet), Picker(picked=self._show_sheet)
         self.quantity = Picker(labelled(Quantity), picked=self._show_sheet)
         self.model = ReadingsModel()
         self.grid, self.revisions, self._caption = (
-            Grid(self.session, self.model, is_editable=True),
+            _WholeColumns(self.session, self.model, is_editable=True),
             TableView(self.session),
             label("", "muted"),
         )
         self.grid.setAccessibleName(_("Readings"))
-        self.grid.horizontalHeader().setDefaultSectionSize(
-            self.fontMetrics().horizontalAdvance("-00000.0") + 22
-        )
+        self.grid.setHorizontalScrollMode(Grid.ScrollMode.ScrollPerItem)
         self.grid.setMinimumHeight(190)
         self.revisions.setFixedHeight(84)
         self._caption.setMinimumWidth(1)
@@ -121,7 +131,10 @@ class ReadingsPage(Page):
         self._show_revisions()
 
     def _go_to(self, row_at: int, column_at: int) -> None:
-        self.grid.setCurrentIndex(self.model.index(row_at, column_at))
+        # The view's own call would heed a Ctrl key that is still down, and add to the selection.
+        self.grid.selectionModel().setCurrentIndex(
+            self.model.index(row_at, column_at), QItemSelectionModel.SelectionFlag.ClearAndSelect
+        )
         QTimer.singleShot(
             0,
             self,
@@ -151,16 +164,22 @@ class ReadingsPage(Page):
         self.grid.setFocus()
 
     def _store(self, entries: list[entering.Entry]) -> None:
+        def take_back() -> None:
+            """The cursor returns to the cell, so that the figure is not typed again for the next point."""
+            self._show_sheet()
+            if place := self.model.sheet.place(entries[0].key):
+                QTimer.singleShot(0, self, lambda: self._go_to(*place))
+
         try:
             edit, doubts = entering.entered(self.session.live, entries, self.quantity.value is Quantity.LEVEL)
         except Refusal as refusal:
             self.session.failed.emit(refusal)
-            return self._show_sheet()
+            return take_back()
         if not doubts:
             return self.session.edit(edit)
         text = "\n".join([*doubts[:8], *(["…"] if len(doubts) > 8 else []), "", _("Is that right?")])
         return confirm(
-            self, _("Check the entry"), text, _("Store it"), lambda: self.session.edit(edit), self._show_sheet
+            self, _("Check the entry"), text, _("Store it"), lambda: self.session.edit(edit), take_back
         )
 
     def _chosen_keys(self) -> list[ReadingKey]:

@@ -9,6 +9,8 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QFont
 
+from settlement_gui.alerts.measured import Measured, level_of
+from settlement_gui.domain.alert import Level
 from settlement_gui.domain.choices import Choice
 from settlement_gui.domain.edit import ReadingKey
 from settlement_gui.domain.language import N_, _, short_date
@@ -79,6 +81,19 @@ class Sheet:
             zip(own.time.tolist(), zip(values.tolist(), own.status.tolist(), strict=True), strict=True)
         )
 
+    def levels(self, row: int) -> dict[datetime, Level | None]:
+        """The alert level of each reading's rate among the changes, and of its total otherwise."""
+        point, depth_m = self.rows[row]
+        if depth_m is not None:  # an inclinometer is judged as a whole
+            return {}
+        measured = Measured.of(self.site, point)
+        of_total, of_rate, _sustained = measured.shares.values()
+        shares = (of_rate if self.quantity is Quantity.CHANGE else of_total).tolist()
+        return {
+            time: level_of(share, self.site.settings)
+            for time, share in zip(measured.time.tolist(), shares, strict=True)
+        }
+
     def name(self, row: int) -> str:
         point, depth_m = self.rows[row]
         return point.name if depth_m is None else f"{point.name}  {depth_m:g} m"
@@ -105,18 +120,15 @@ class ReadingsModel(GridModel):
         super().__init__()
         self.sheet, self.is_editable = Sheet(Snapshot(), (), (), Quantity.TOTAL), False
         self._cells: dict[tuple[int, Quantity], dict[datetime, tuple[float, Status]]] = {}
+        self._levels: dict[int, dict[datetime, Level | None]] = {}
         self._pending: dict[ReadingKey, str] = {}  # typed, and on its way to the file
         self._struck, self._bold = QFont(), QFont()
         self._struck.setStrikeOut(True)
         self._bold.setBold(True)
 
     def show_sheet(self, sheet: Sheet, is_editable: bool) -> None:
-        self.sheet, self.is_editable, self._cells, self._pending = (
-            sheet,
-            is_editable and sheet.quantity is not Quantity.CHANGE,
-            {},
-            {},
-        )
+        self.sheet, self.is_editable = sheet, is_editable and sheet.quantity is not Quantity.CHANGE
+        self._cells, self._levels, self._pending = {}, {}, {}
         self.reshape(len(sheet.rows), len(sheet.times) + bool(sheet.times))
 
     def _cell(self, row: int, column: int) -> tuple[float, Status] | None:
@@ -132,7 +144,7 @@ class ReadingsModel(GridModel):
         row, column, sheet = index.row(), index.column(), self.sheet
         is_dated = column < len(sheet.times)
         if role == BACKGROUND:
-            return None if is_dated else QColor(theme.colours().window)
+            return self._tint(row, column) if is_dated else QColor(theme.colours().window)
         if role not in (DISPLAY, EDIT, FONT, FOREGROUND):
             return None
         if self._pending and is_dated and role in (DISPLAY, EDIT) and sheet.key(row, column) in self._pending:
@@ -155,6 +167,15 @@ class ReadingsModel(GridModel):
         )
         return f"{value:z.{places}f}"
 
+    def _tint(self, row: int, column: int) -> QColor | None:
+        if row not in self._levels:
+            self._levels[row] = self.sheet.levels(row)
+        if not (level := self._levels[row].get(self.sheet.times[column])):
+            return None
+        colour = QColor(theme.level_colour(level, self.sheet.site.settings))
+        colour.setAlpha(60)
+        return colour
+
     def copied(self, row: int, column: int) -> str:
         """The clipboard cannot strike a value out."""
         cell = self._cell(row, column)
@@ -166,7 +187,8 @@ class ReadingsModel(GridModel):
         if role == ALIGNMENT:
             return RIGHT
         if section >= len(self.sheet.times):
-            return _("Change") if role == DISPLAY else None
+            unit = self.sheet.rows[0][0].item.unit if self.sheet.rows else ""
+            return f"{_('Change')}\n({unit})" if role == DISPLAY else None
         time = self.sheet.times[section]
         if role == DISPLAY:
             return (

@@ -1,8 +1,10 @@
 """The open alerts, with measured, forecast and data alerts kept apart."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt, Signal
@@ -41,6 +43,11 @@ class Entry:
     place: str = ""
     reason: str = ""
     alerts: Sequence[OpenAlert] = ()
+
+    @cached_property
+    def unbroken_reason(self) -> str:
+        """A figure stays on the line of its unit."""
+        return re.sub(r"(?<=\d) (?=mm|kN)", "\xa0", self.reason)
 
 
 def entries_of(site: Snapshot, alerts: Sequence[OpenAlert], kind: Kind) -> list[Entry]:
@@ -106,7 +113,7 @@ class _Painter(QStyledItemDelegate):
         if not entry.alerts:
             return QSize(1, metrics.height() + 12)
         text = metrics.boundingRect(
-            QRect(0, 0, self._view.viewport().width() - 40, 0), _WRAPPED, entry.reason
+            QRect(0, 0, self._view.viewport().width() - 40, 0), _WRAPPED, entry.unbroken_reason
         )
         return QSize(1, metrics.height() + text.height() + 11)
 
@@ -142,7 +149,7 @@ class _Painter(QStyledItemDelegate):
         painter.setPen(QColor(colours.muted if is_seen else colours.text))
         painter.drawText(head, title)
         painter.setFont(self._view.font())
-        painter.drawText(head.adjusted(0, line, 0, box.height()), _WRAPPED, entry.reason)
+        painter.drawText(head.adjusted(0, line, 0, box.height()), _WRAPPED, entry.unbroken_reason)
         painter.setPen(QColor(colours.muted))
         room = head.width() - QFontMetrics(bold).horizontalAdvance(title) - 8
         painter.drawText(

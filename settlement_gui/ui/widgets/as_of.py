@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from settlement_gui.domain.language import _
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import DayEdit, label, row, tool
+from settlement_gui.workflows.forecasting import present_day
 
 
 class AsOf(QWidget):
@@ -29,14 +30,19 @@ class AsOf(QWidget):
         )
         session.changed.connect(self._refresh)
 
+    def _days(self) -> list[date]:
+        """Those with readings, and today if the site has been silent since."""
+        live = self._session.live
+        return sorted({*live.reading_days, *filter(None, [present_day(live)])})
+
     def step(self, by: int) -> None:
-        """To the next or the previous day that has readings."""
-        if days := self._session.live.reading_days:
+        """To the next or the previous of those days."""
+        if days := self._days():
             place = bisect_right(days, self.day.value) if by > 0 else bisect_left(days, self.day.value) - 1
             self.day.value = days[min(max(place, 0), len(days) - 1)]
 
     def _refresh(self) -> None:
-        days = self._session.live.reading_days
+        days = self._days()
         self.setEnabled(bool(days))
         self._forward.setEnabled(self._session.as_of is not None)
         if days:

@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any, cast
 
 from PySide6.QtCore import QDate, QEvent, QSignalBlocker, Qt
+from PySide6.QtGui import QTextCharFormat
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -161,6 +162,8 @@ class DayEdit(QDateEdit):
     def __init__(self, day: date) -> None:
         super().__init__(calendarPopup=True, displayFormat="yyyy-MM-dd", keyboardTracking=False)
         self.value = day
+        for weekend in (Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday):  # red is for alarms
+            self.calendarWidget().setWeekdayTextFormat(weekend, QTextCharFormat())
 
     @property
     def value(self) -> date:

@@ -1,8 +1,7 @@
 """Draws a chart live: drag to pan, scroll to zoom, hover for values."""
 
 import html
-from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,8 @@ from PySide6.QtWidgets import QFrame, QLabel, QMenu, QSizePolicy, QToolButton
 
 from settlement_gui.charts.chart import Band, Bars, Chart, Curve, Line, Mark, Role, Spans, axis_values
 from settlement_gui.charts.looks import Look, looks_of
-from settlement_gui.domain.language import _, short_date
+from settlement_gui.charts.ticks import date_ticks
+from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import time_text
 from settlement_gui.reporting.paper_chart import PEN_STYLES, chart_image
 from settlement_gui.ui import theme
@@ -22,29 +22,25 @@ from settlement_gui.ui.widgets.basics import column, row
 from settlement_gui.ui.widgets.choosers import ask_path, file_name
 
 _DAY_S = 86400
+_DATE_PX, _LABEL_PX = 70, 19
 _SYMBOLS = {"dot": "o", "diamond": "d", "cross": "x"}
 _MOST_DOTS = 200  # more would merge into a thick line
 
 
-class _Axis(pg.DateAxisItem):  # type: ignore[misc]
+class _Axis(pg.AxisItem):  # type: ignore[misc]
     """Dates in the site's own clock and the user's language, or plain numbers."""
 
     is_time = False
+    _dates: Mapping[float, str] = {}
 
     def tickValues(self, low: float, high: float, size: float) -> Any:
-        return (
-            super().tickValues(low, high, size)
-            if self.is_time
-            else pg.AxisItem.tickValues(self, low, high, size)[:2]
-        )
+        if not self.is_time:
+            return super().tickValues(low, high, size)[:2]
+        self._dates = date_ticks(low, high, max(int(size / _DATE_PX), 2))
+        return [(1, list(self._dates))]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        if not self.is_time:
-            return [f"{value:g}" for value in values]
-        times = [datetime.fromtimestamp(min(max(value, 0), 1e10), UTC) for value in values]
-        if spacing > 300 * _DAY_S:
-            return [str(time.year) for time in times]
-        return [f"{time:%H:%M}" if spacing < _DAY_S else short_date(time) for time in times]
+        return [self._dates[value] if self.is_time else f"{value:g}" for value in values]
 
 
 class _Shading(pg.GraphicsObject):  # type: ignore[misc]
@@ -91,7 +87,7 @@ class ChartView(QFrame):
         self._session, self._shows_title = session, shows_title
         self.chart = Chart("", "", "", ())
         colours = theme.colours()
-        self._axis = _Axis("bottom", utcOffset=0)
+        self._axis = _Axis("bottom")
         self.plot = pg.PlotWidget(
             background=colours.surface, axisItems={"bottom": self._axis}, enableMenu=False
         )
@@ -197,6 +193,7 @@ class ChartView(QFrame):
                 if self.chart.time_axis
                 else 0.99,
                 "color": look.colour,
+                "fill": _tint(theme.colours().surface, 170),
                 "anchors": [(int(not self.chart.time_axis), 1)] * 2 if is_level else [(0, 0.5), (1, 0.5)],
             }
             text = mark.label.replace("{", "{{").replace("}", "}}")
@@ -204,7 +201,7 @@ class ChartView(QFrame):
                 mark.y if is_level else float(axis_values(mark.x)),
                 0 if is_level else 90,
                 pen,
-                label=text,
+                label=text or None,
                 labelOpts=options,
             )
         elif len(mark.x):
@@ -276,7 +273,10 @@ class ChartView(QFrame):
             margin_x = max(
                 np.ptp(x) * (0.015 if self.chart.time_axis else 0.06), _DAY_S if self.chart.time_axis else 0.6
             )
-            margin_y = max(np.ptp(y) * (0.09 if self.height() > 200 else 0.22), 0.01)
+            room_px = max(
+                self.plot.height() - 2 * _LABEL_PX - 26, 30
+            )  # a control line's label stands above it
+            margin_y = max(np.ptp(y) * max(_LABEL_PX / room_px, 0.06), 0.01)
             self.plot.setRange(
                 xRange=(x.min() - margin_x, x.max() + margin_x),
                 yRange=(y.min() - margin_y, y.max() + margin_y),

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from pyqtgraph.functions import arrayToQPolygonF
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QImage,
@@ -15,6 +15,7 @@ from PySide6.QtGui import (
     QPainterPath,
     QPen,
     QPolygonF,
+    QRegion,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QToolTip, QWidget
@@ -26,6 +27,7 @@ from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import plain_tip
 
 _REACH_PX = 9
+_MOST_NAMES = 16
 _KEY_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: 1j, Qt.Key.Key_Down: -1j}
 
 
@@ -46,6 +48,14 @@ class PlanView(QWidget):
         self._pressed: complex | None = None
         self._dragged: int | Outline | None = None
         self._drag_m = 0j
+
+    def start_afresh(self) -> None:
+        self.only_pit, self._is_fitted = None, True
+        self.arrange(False)
+
+    def arrange(self, is_arranging: bool) -> None:
+        self.is_arranging = is_arranging
+        self.setCursor(Qt.CursorShape.OpenHandCursor if is_arranging else Qt.CursorShape.ArrowCursor)
 
     def show_states(self, states: Mapping[int, State]) -> None:
         self.states = {point_id: state for point_id, state in states.items() if point_id in self.plan.places}
@@ -94,7 +104,7 @@ class PlanView(QWidget):
             if self.drawing:
                 image, box = self.drawing
                 corners = [complex(box.left(), box.top()), complex(box.right(), box.bottom())]
-                painter.setOpacity(0.6)
+                painter.setOpacity(0.25 if theme.is_dark() else 0.6)
                 painter.drawImage(self._polygon(corners).boundingRect(), image)
                 painter.setOpacity(1)
             self._paint_pits(painter)
@@ -160,15 +170,45 @@ class PlanView(QWidget):
             sprite = theme.state_icon(state, site.settings).pixmap(size, size)
             for each in at[is_seen & (self._ranks == state.rank)].tolist():
                 painter.drawPixmap(QPointF(each.real - size / 2, each.imag - size / 2), sprite)
-        painter.setPen(QColor(colours.muted))
-        if self._px_per_m > 6 or (self._px_per_m > 2.5 and len(self._ids) <= 30):
-            for point_id, each in zip(self._ids[is_seen].tolist(), at[is_seen].tolist(), strict=True):
-                if point_id in site.points:
-                    painter.drawText(QPointF(each.real + size / 2, each.imag + 4), site.points[point_id].name)
+        self._paint_names(painter, at, is_seen, size)
         painter.setPen(QPen(QColor(colours.accent), 2))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for each in at[np.isin(self._ids, self._session.selected[:20])].tolist():
             painter.drawEllipse(QPointF(each.real, each.imag), size / 2 + 3, size / 2 + 3)
+
+    def _paint_names(self, painter: QPainter, at: Any, is_seen: Any, size: int) -> None:
+        """The most urgent first, wherever one fits clear of the others. Quiet points are named only close up."""
+        points, colours, metrics = self._session.site.points, theme.colours(), self.fontMetrics()
+        is_close = self._px_per_m > 6 or (self._px_per_m > 2.5 and len(self._ids) <= 30)
+        is_urgent = is_seen & (self._ranks < State.UNKNOWN.rank)
+        taken = QRegion()
+        for each in at[is_urgent][:_MOST_NAMES].tolist():
+            taken += QRect(int(each.real - size / 2), int(each.imag - size / 2), size, size)
+        rows = (
+            np.flatnonzero(is_seen)[: 10 * _MOST_NAMES]
+            if is_close
+            else np.flatnonzero(is_urgent)[:_MOST_NAMES]
+        )
+        ground = QColor(colours.surface)
+        ground.setAlpha(215)
+        for row in rows.tolist():
+            if not (point := points.get(int(self._ids[row]))):
+                continue
+            width, height = metrics.horizontalAdvance(point.name) + 4, metrics.height() - 2
+            x, y, gap = int(at[row].real), int(at[row].imag), size // 2 + 3
+            corners = (
+                (x + gap, y - height // 2),
+                (x - gap - width, y - height // 2),
+                (x - width // 2, y - gap - height),
+            )
+            boxes = (QRect(*corner, width, height) for corner in corners)
+            if box := next(
+                (each for each in boxes if self.rect().contains(each) and not taken.intersects(each)), None
+            ):
+                taken += box
+                painter.fillRect(box, ground)
+                painter.setPen(QColor(colours.text if is_urgent[row] else colours.muted))
+                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, point.name)
 
     def resizeEvent(self, event: Any) -> None:
         if self._is_fitted:

@@ -1,0 +1,135 @@
+"""What the window must not leave an engineer to misread."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
+
+from settlement_gui.charts.ticks import date_ticks
+from settlement_gui.domain.alert import State
+from settlement_gui.domain.items import Item
+from settlement_gui.domain.language import use_language
+from settlement_gui.importing.vocabulary import Role
+from tests.sites import day, moment, point, site, stored, workbook
+
+SETTLING = {"DB1-1": -0.1 * np.arange(30), "DB1-2": -0.95 * np.arange(30)}
+
+
+def ranked(user, heading):
+    table = user.window.pages["overview"].ranking.table
+    column = [each.replace("\n", " ") for each in table.headings].index(heading)
+    return [table.text(row[column], column) for row in table.rows]
+
+
+def test_old_records_can_be_seen_as_they_stood_on_their_last_day(user):
+    user.open(site(SETTLING, total=30))
+    assert user.session.assessment.counts[State.UNKNOWN] == 1
+    user.click("Show the site as it stood then")
+    assert (user.session.as_of, user.session.assessment.counts[State.NORMAL]) == (day(29), 1)
+    assert (ranked(user, "Chance (%)"), ranked(user, "Reaches limit")) == (["99", "<1"], [str(day(32)), ""])
+    user.menu("later")
+    assert user.session.as_of is None
+
+
+def test_with_nothing_forecast_the_count_is_not_zero(user):
+    user.open(site({point("W1", Item.WALL_TOP_HORIZONTAL): [1, 2, 3]}, total=30))
+    assert user.window.pages["overview"].counts[State.FORECAST].text().startswith("?")
+
+
+def test_the_table_shows_the_reading_that_the_alert_goes_by(user):
+    user.open(site({"DB1-1": {0: -20, 1.25: -31, 1.75: -29}}, total=30))
+    assert (ranked(user, "Total"), ranked(user, "Of limit (%)")) == (["-31.00"], ["103"])
+
+
+def test_the_banner_leads_with_what_holds_now(user):
+    user.open(site({"DB1-1": [-1, -40, -2], "DB1-2": [-28, -29, -31]}, total=30))
+    assert user.notices["alarm"].startswith("1 new red alert. DB1-2: 31.0 mm")
+    assert user.notices["alarm"].endswith("1 earlier breach has eased.")
+
+
+def test_an_eased_alarm_is_worded_in_the_language_of_the_window(user):
+    user.open(site({"DB1-1": [-1, -40, -2]}, total=30))
+    try:
+        use_language("zh_CN")
+        user.session.reassess()
+        user.wait()
+        assert "2021年6月2日" in user.session.register.open[0].alert.reason
+    finally:
+        use_language("en")
+
+
+def test_one_projects_filters_do_not_hide_the_next_ones_points(user, tmp_path):
+    user.open(site(SETTLING, total=30))
+    user.window.pages["overview"].counts[State.ALARM].click()
+    user.window.files.open(stored(site(SETTLING, total=30), tmp_path / "next.pitproj").path)
+    user.wait()
+    assert ranked(user, "Point") == ["DB1-2", "DB1-1"]
+
+
+def test_the_item_filter(user):
+    user.open(site({"DB1-1": [-1], point("W1", Item.WALL_TOP_HORIZONTAL): [1]}))
+    user.window.pages["overview"].item.setCurrentText(Item.GROUND.short_label)
+    user.wait()
+    assert ranked(user, "Point") == ["DB1-1"]
+
+
+def test_the_cursor_returns_to_an_entry_that_was_taken_back(user):
+    user.open(site({"DB1-1": [-13, -13.5], "DB1-2": [-1, -2]}))
+    page = user.page("readings")
+    page.add_survey(moment(2))
+    user.type_cell(page.grid, "13.6")
+    assert "Is the sign right?" in " ".join(each.text() for each in user.dialog.findChildren(QLabel))
+    user.click("Cancel")
+    assert (page.grid.currentIndex().row(), user.values("DB1-1")) == (0, [-13, -13.5])
+
+
+def test_readings_past_their_limit_are_tinted(user):
+    user.open(site({"DB1-1": [-1, -31]}, total=30))
+    model = user.page("readings").model
+    tints = [model.index(0, column).data(Qt.ItemDataRole.BackgroundRole) for column in (0, 1)]
+    assert tints[0] is None and tints[1].red() > 2 * tints[1].green()
+
+
+def reports(folder, *totals):
+    rows = [["Ground settlement"], ["Point", "Drop (mm)", "Total (mm)"]]
+    return [
+        workbook(folder / f"{day(days)}.xlsx", [*rows, ["A1", 2 * total, total], ["A2", total, total / 2]])
+        for days, total in enumerate(totals)
+    ]
+
+
+def test_a_correction_reaches_every_report_of_the_form_and_enter_still_imports(user, tmp_path):
+    user.drop(*reports(tmp_path, -2, -3))
+    preview = user.dialog
+    assert [preview.sign.itemText(place) for place in range(1, preview.sign.count())] == [
+        "negative is down",
+        "positive is down",
+    ]
+    preview.sign.setCurrentText("positive is down")
+    preview.sign.activated.emit(preview.sign.currentIndex())
+    user.wait()
+    user.click_row(preview.files, preview.files.model().index(1, 0))
+    user.enter()
+    assert user.values("A1") == [2, 3]
+
+
+def test_marking_one_column_keeps_the_names_and_the_rows_above_the_click(user, tmp_path):
+    user.drop(*reports(tmp_path, -2))
+    user.dialog.grid.setCurrentIndex(user.dialog.model.index(3, 1))
+    user.dialog.mark(Role.TOTAL)
+    user.wait()
+    user.enter()
+    assert (user.values("A1"), user.values("A2")) == ([-4], [-2])
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "labels"),
+    [
+        ("2021-06-14T05", "2021-06-15T01", ["06:00", "12:00", "18:00", "15 Jun"]),
+        ("2021-06-14", "2021-06-17", ["14 Jun", "15 Jun", "16 Jun", "17 Jun"]),
+        ("2021-10-20", "2022-02-05", ["1 Nov 2021", "1 Dec", "1 Jan 2022", "1 Feb"]),
+    ],
+)
+def test_date_ticks(first, last, labels):
+    low_s, high_s = np.array([first, last], "datetime64[s]").astype(float)
+    assert list(date_ticks(low_s, high_s, 5).values()) == labels
