@@ -97,7 +97,11 @@ def _roles(entries: list[Entry]) -> list[Role | None]:
 def _names_columns(entries: list[Entry]) -> bool:
     roles = set(_roles(entries))
     has_values = any(re.search(r"[:：].", text) for text in _texts(entries))
-    return bool(roles & AXES and roles & QUANTITIES) and not has_values
+    is_dated = roles & AXES == {Role.TIME} and any(
+        isinstance(label, str) and role_of(label) is Role.TIME and stamp_of(value)
+        for (_left, label), (_right, value) in pairwise(entries)
+    )
+    return bool(roles & AXES and roles & QUANTITIES) and not has_values and not is_dated
 
 
 def _is_dates_row(entries: list[Entry]) -> bool:

@@ -39,6 +39,8 @@ def items_of(
 
     def stated(cell: str, heading: str) -> Items:
         """By the row's own cell, else the user, else the headings and titles."""
+        if _is_a_description(cell) and len(titled := stated_items((heading, *extract.titles))) == 1:
+            return (extract.choices.item,) if extract.choices.item else titled
         if item := item_named(cell):
             return (item,)
         in_cell, around = items_in(cell), stated_items((cell, heading, *extract.titles))
@@ -84,7 +86,8 @@ def items_of(
                 _("No heading names the item. The folder's name says: {item}.").format(item=item.label)
             )
             return item
-        if not named and not held and motions == ["vertical"]:
+        has_subject = any(says("unknown_subject", title) for title in extract.titles[:1])
+        if not named and not held and motions == ["vertical"] and not has_subject:
             notes.append(_("The file says only “settlement”, which was taken as ground settlement."))
             return Item.GROUND
         raise Question(_("Neither the sheet nor the file's name says which item was monitored."), "item")
@@ -93,6 +96,14 @@ def items_of(
         code: named[0] if len(named := by_wording[label.item, label.heading]) == 1 else inferred(label, named)
         for code, label in labels.items()
     }, notes
+
+
+def _is_a_description(cell: str) -> bool:
+    """Such as "yard of the house", which mentions an item and does not name one."""
+    is_stored_name = folded(cell).replace(" ", "_") in tuple(Item)
+    return bool(item_named(cell)) and not (
+        is_stored_name or is_only_an_item(cell) or says("monitoring", cell)
+    )
 
 
 def _within(chosen: Item, cell: str, heading: str, around: Items) -> Items:

@@ -135,8 +135,10 @@ def _role_by_cells(
 ) -> Role | None:
     role = column.role
     may_label = role in _MAY_LABEL_QUANTITIES or (has_dates_across and role is Role.LEVEL)
-    if may_label and body.holds(column, _names_quantity):
+    if may_label and not taken & READ and body.holds(column, _names_quantity):
         return Role.QUANTITY
+    if role in READ and not len(body.figures(column)) and _holds_distinct_codes(column, body):
+        return Role.LABEL  # such as "Tilt plate", over TP1 and TP2
     if role is Role.TIME and (Role.TIME in taken or body.holds(column, is_clock)):
         return Role.CLOCK
     if has_dates_across:
@@ -180,7 +182,9 @@ def _unheaded_side(columns: list[Column], body: Body, has_dates_across: bool) ->
         (c for c in columns if c.role in (Role.LABEL, None) and not c.stamp), key=lambda c: c.role is None
     )
     if named := next((column for column in spare if body.holds(column, is_words)), None):
-        if says("place_heading", named.words):  # an address names the point only if no column has codes
+        if not named.role or says(
+            "place_heading", named.words
+        ):  # it names the point only if no column has codes
             named = next((column for column in spare if _holds_distinct_codes(column, body)), named)
         return replace(named, role=Role.POINT)
     if not spare or any(column.role is Role.TIME for column in columns):

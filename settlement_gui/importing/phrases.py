@@ -57,7 +57,7 @@ class Said(NamedTuple, Generic[Value]):
 def phrases_in(sheet: Sheet, chosen: Flags) -> Iterator[Phrase]:
     for row in np.flatnonzero(chosen.any(axis=1))[:_MOST_ROWS].tolist():
         columns = np.flatnonzero(chosen[row])[:_MOST_IN_A_ROW].tolist()
-        entries = _with_dates_joined([(column, sheet.cells[row][column]) for column in columns])
+        entries = _with_dates_joined([(column, _ticked(sheet.cells[row][column])) for column in columns])
         cells = [None, *(cell for _column, cell in entries), None]
         for (column, cell), left, right in zip(entries, cells, cells[2:], strict=False):
             above = sheet.cells[row - 1][column] if row and chosen[row - 1, column] else None
@@ -65,6 +65,11 @@ def phrases_in(sheet: Sheet, chosen: Flags) -> Iterator[Phrase]:
             if isinstance(left, str) and not stamp_of(left):
                 before = left
             yield Phrase((row, column), cell, before, right)
+
+
+def _ticked(cell: Cell) -> Cell:
+    """Of a printed form's choices, only those whose box is ticked."""
+    return pattern("unticked").sub("", cell) if isinstance(cell, str) else cell
 
 
 def _with_dates_joined(entries: list[Entry]) -> list[Entry]:

@@ -214,7 +214,10 @@ def _line(table: Table, cells: Sequence[Cell], side: int, figures: Sequence[int]
         return _Line.ASIDE
     is_foot = Role.QUANTITY not in table.keys and (_is_foot(filled[0]) or _is_foot(cells[side]))
     is_unnumbered = is_words(cells[side]) and not has_digit(str(cells[side]))
-    if is_unnumbered and sum(is_words(cells[column]) for column in figures) >= 2:
+    word_count = sum(is_words(cells[column]) for column in figures)
+    if word_count and says("serial_heading", str(filled[0])):
+        return _Line.OTHER_TABLE
+    if is_unnumbered and word_count >= 2:
         return _Line.ASIDE if is_foot else _Line.OTHER_TABLE
     if _starts_section(filled, table.keys):
         return _Line.SECTION
