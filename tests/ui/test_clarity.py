@@ -101,12 +101,14 @@ def reports(folder, *totals):
 def test_a_correction_reaches_every_report_of_the_form_and_enter_still_imports(user, tmp_path):
     user.drop(*reports(tmp_path, -2, -3))
     preview = user.dialog
-    assert [preview.sign.itemText(place) for place in range(1, preview.sign.count())] == [
+    assert [
+        preview.corrections.sign.itemText(place) for place in range(1, preview.corrections.sign.count())
+    ] == [
         "negative is down",
         "positive is down",
     ]
-    preview.sign.setCurrentText("positive is down")
-    preview.sign.activated.emit(preview.sign.currentIndex())
+    preview.corrections.sign.setCurrentText("positive is down")
+    preview.corrections.sign.activated.emit(preview.corrections.sign.currentIndex())
     user.wait()
     user.click_row(preview.files, preview.files.model().index(1, 0))
     user.enter()

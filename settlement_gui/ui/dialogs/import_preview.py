@@ -1,8 +1,7 @@
 """The preview of an import: what was understood, what was left out, and the means to correct it."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,6 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QLabel,
-    QLineEdit,
     QListWidget,
     QListWidgetItem,
     QMenu,
@@ -21,30 +19,24 @@ from PySide6.QtWidgets import (
 )
 
 from settlement_gui.domain.alert import State
-from settlement_gui.domain.items import REPORT_UNITS, Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import N_, _, ngettext
-from settlement_gui.importing.findings import Choices, Finding, Marks, Request, Weight
+from settlement_gui.importing.findings import Finding, Weight
 from settlement_gui.importing.loading import read_sheets
 from settlement_gui.importing.proposal import Proposal
-from settlement_gui.importing.sheets import Sheet, any_in_row
-from settlement_gui.importing.signs import sign_choice
-from settlement_gui.importing.text import clean_name
-from settlement_gui.importing.units import SIZES
+from settlement_gui.importing.sheets import Sheet
 from settlement_gui.importing.vocabulary import Role
 from settlement_gui.ui import theme
 from settlement_gui.ui.dialogs.form import Form
+from settlement_gui.ui.dialogs.preview_corrections import Corrections
 from settlement_gui.ui.dialogs.preview_lines import lines_for
 from settlement_gui.ui.dialogs.sheet_model import TINTS, SheetModel, Tint
 from settlement_gui.ui.jobs import Job
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import (
     STRETCH,
-    Picker,
-    button,
     column,
     label,
-    labelled,
     panel,
     plain_caption,
     plain_tip,
@@ -53,7 +45,7 @@ from settlement_gui.ui.widgets.basics import (
 )
 from settlement_gui.ui.widgets.grids import Grid
 from settlement_gui.workflows import importing
-from settlement_gui.workflows.entering import moment_in
+from settlement_gui.workflows.correcting import Scope, corrected, marked
 from settlement_gui.workflows.importing import Preview
 
 _SHAPES = {
@@ -61,14 +53,6 @@ _SHAPES = {
     Weight.LEFT_OUT: State.WARNING,
     Weight.WARNING: State.WATCH,
     Weight.NOTE: State.UNKNOWN,
-}
-_SIGNS = {
-    ("down_sign", -1): N_("negative is down"),
-    ("down_sign", 1): N_("positive is down"),
-    ("inward_sign", 1): N_("positive is into the pit"),
-    ("inward_sign", -1): N_("negative is into the pit"),
-    ("load_sign", 1): N_("loads are positive"),
-    ("load_sign", -1): N_("loads are negative"),
 }
 _MARKABLE = (
     Role.POINT,
@@ -126,6 +110,8 @@ class ImportPreview(Form):
         self.tabs, self.model = QTabBar(expanding=False, drawBase=False), SheetModel()
         self.grid = Grid(session, self.model)
         self.grid.horizontalHeader().setDefaultSectionSize(112)
+        self.corrections = Corrections(self.attempt)
+        self.corrections.made.connect(lambda scope, changes: self.correct(scope, **changes))
         self.tally, self.adopts = label("", "strong"), QCheckBox(checked=False)
         self._line_findings: list[Finding | None] = []
         key = QLabel(
@@ -136,7 +122,7 @@ class ImportPreview(Form):
             objectName="muted",
         )
         sheet = panel(column(self.tabs, (self.grid, 1), row(key, STRETCH, self._marking_button()), spacing=4))
-        right = panel(column((split((sheet, 7), (self.lines, 2)), 1), self._corrections(), spacing=6))
+        right = panel(column((split((sheet, 7), (self.lines, 2)), 1), self.corrections, spacing=6))
         self.put(split((self.files, 1), (right, 5), across=True), 1)
         self.files.setVisible(len(self._paths) > 1)
         self.put(row(self.tally, STRETCH, self.adopts))
@@ -154,45 +140,6 @@ class ImportPreview(Form):
         )
         self.action.setFocus()
 
-    def _corrections(self) -> Any:
-        self.pit, self.date = QLineEdit(placeholderText=_("Pit")), QLineEdit(placeholderText=_("Date"))
-        self.pickers = {
-            "item": Picker([(_("Item"), None), *labelled(Item)]),
-            "unit": Picker(),
-            "day_first": Picker([(_("Date order"), None), (_("day first"), True), (_("month first"), False)]),
-        }
-        for field, picker in self.pickers.items():
-            picker.setMinimumWidth(70)
-            picker.activated.connect(
-                lambda _place, field=field, picker=picker: self.correct(**{field: picker.value})
-            )
-        self.sign = Picker()
-        self.sign.setMinimumWidth(70)
-        self.sign.activated.connect(self._correct_sign)
-        self.pit.editingFinished.connect(lambda: self.correct(pit=clean_name(self.pit.text()) or None))
-        self.date.editingFinished.connect(
-            lambda: self.attempt(
-                lambda: self.correct(date=moment_in(self.date.text()) if self.date.text().strip() else None)
-            )
-        )
-        self.scope = Picker(
-            [
-                (_("sheets of this form"), "form"),
-                (_("this sheet"), "sheet"),
-                (_("this file"), "file"),
-                (_("all files"), "all"),
-            ],
-            "form",
-        )
-        self.skips = QCheckBox(_("Leave this sheet out"))
-        self.skips.clicked.connect(lambda is_checked: self.correct("sheet", skip=is_checked))
-        self.matches = button(_("Use the known points"), self._accept_near_misses)
-        return column(
-            row(label(_("Correct"), "strong"), self.scope, STRETCH, self.matches, self.skips),
-            row(self.pit, self.date, *self.pickers.values(), self.sign, spacing=4),
-            spacing=4,
-        )
-
     def _marking_button(self) -> QPushButton:
         made, menu = (
             QPushButton(
@@ -205,7 +152,7 @@ class ImportPreview(Form):
         for role in _MARKABLE:
             menu.addAction(role.label, partial(self.mark, role))
         menu.addSeparator()
-        menu.addAction(_("Clear the marks"), lambda: self.correct("sheet", marks=None))
+        menu.addAction(_("Clear the marks"), lambda: self.correct(Scope.SHEET, marks=None))
         made.setMenu(menu)
         return made
 
@@ -321,14 +268,8 @@ class ImportPreview(Form):
         tables = [table for table in proposal.tables if table.sheet == name]
         if tables and len(self.model.sheet.cells):
             self.grid.scrollTo(self.model.index(*tables[0].cells.places(slice(4))[-1]))
-        self._offer_what_fits({table.item for table in tables})
-        self.pit.setText(choices.pit or "")
-        self.date.setText(str(choices.date.date()) if choices.date else "")
-        for field, picker in self.pickers.items():
-            picker.choose(getattr(choices, field))
-        self.sign.choose(next((each for each in _SIGNS if getattr(choices, each[0]) == each[1]), None))
-        self.skips.setChecked(bool(choices.skip))
-        self.matches.setVisible(any(each.near_misses for each in proposal.findings))
+        near_misses = {new: old for finding in proposal.findings for new, old in finding.near_misses}
+        self.corrections.show_choices(choices, {table.item for table in tables}, near_misses)
         lines = lines_for(proposal, name)
         self.lines.clear()
         self._line_findings = [finding for _text, finding in lines]
@@ -349,78 +290,20 @@ class ImportPreview(Form):
 
     # Corrections
 
-    def correct(self, scope: str = "", **changes: Any) -> None:
-        """A date is one report's own, so it never goes to other files, and a pit does not go with a form."""
-        scope, before = scope or self.scope.value, dict(self._requests)
-        if scope == "form" and changes.keys() & {"date", "pit"}:
-            scope = "sheet"
-        for path, names in self._sheets_in("file" if scope == "all" and "date" in changes else scope).items():
-            request = self._requests[path]
-            changed = {name: replace(request.by_sheet.get(name, Choices()), **changes) for name in names}
-            self._requests[path] = Request(
-                request.choices,
-                {name: each for name, each in {**request.by_sheet, **changed}.items() if each != Choices()},
-            )
-        if self._requests != before:
+    def correct(self, scope: Scope, **changes: Any) -> None:
+        requests = corrected(self._requests, self.preview, (self._path, self._sheet_name), scope, **changes)
+        if requests != self._requests:
+            self._requests = requests
             self._read_again()
-
-    def _sheets_in(self, scope: str) -> dict[Path, Collection[str]]:
-        if scope in ("file", "all"):
-            return {
-                path: self._proposal(path).sheet_names
-                for path in (self._paths if scope == "all" else [self._path])
-            }
-        found: dict[Path, set[str]] = defaultdict(set, {self._path: {self._sheet_name}})
-        tables = [
-            (report.path, each.sheet, each.form)
-            for report in self.preview.reports
-            for each in report.extracts
-        ]
-        forms = {
-            form for *place, form in tables if place == [self._path, self._sheet_name] and scope == "form"
-        }
-        for path, sheet, form in tables:
-            if form in forms:
-                found[path].add(sheet)
-        return dict(found)
-
-    def _offer_what_fits(self, items: Collection[Item]) -> None:
-        """Only the units and signs that these items can have, or all while the item is open."""
-        units = [
-            unit for unit in REPORT_UNITS if not items or any(unit in SIZES[item.unit] for item in items)
-        ]
-        signs = [each for each in _SIGNS if not items or each[0] in map(sign_choice, items)]
-        self.pickers["unit"].offer([(_("Unit"), None), *zip(units, units, strict=True)])
-        self.sign.offer([(_("Sign"), None), *((_(_SIGNS[each]), each) for each in signs)])
-
-    def _correct_sign(self) -> None:
-        self.correct(**dict([self.sign.value]) if self.sign.value else dict.fromkeys(dict(_SIGNS.keys())))
 
     def mark(self, role: Role) -> None:
         index, marks = self.grid.currentIndex(), self._requests[self._path].for_sheet(self._sheet_name).marks
-        if not index.isValid():
-            return self.complain(
-                Refusal(_("Select the first cell of a column's readings, and say what it holds"))
+        if index.isValid():
+            self.correct(
+                Scope.SHEET, marks=marked(marks, self.model.sheet, (index.row(), index.column()), role)
             )
-        # A click on the heading means the row below, and one further down means the whole run of rows.
-        has_figures = any_in_row(self.model.sheet.is_number)
-        first_row = index.row() + int(has_figures[index.row() :].argmax())
-        while (
-            first_row
-            and has_figures[first_row - 1]
-            and self.model.sheet.filled[first_row - 1, index.column()]
-        ):
-            first_row -= 1
-        first_row = min(first_row, marks.first_row) if marks else first_row
-        return self.correct(
-            "sheet", marks=Marks(first_row, {**(marks.roles if marks else {}), index.column(): role})
-        )
-
-    def _accept_near_misses(self) -> None:
-        self.correct(
-            "file",
-            same_as={new: old for finding in self._proposal().findings for new, old in finding.near_misses},
-        )
+        else:
+            self.complain(Refusal(_("Select the first cell of a column's readings, and say what it holds")))
 
     def _read_again(self) -> None:
         def show(preview: Preview) -> None:
