@@ -107,8 +107,18 @@ def _names_columns(entries: list[Entry]) -> bool:
 def _is_dates_row(entries: list[Entry]) -> bool:
     """Several dates of one standing, unlike "previous survey" beside "this survey"."""
     dated = [cell for _column, cell in entries if heading_stamp(cell)]
+    if len(set(dated)) == 1 and is_labelled(str(dated[0])):  # each printed page repeats the day
+        return False
     leads = {stamps_in(cell)[0][1] if isinstance(cell, str) and stamps_in(cell) else "" for cell in dated}
     labels = {text for text in _texts(entries) if not heading_stamp(text) and says("date_label", text)}
+    labels |= {
+        label
+        for (_left, label), (_right, value) in pairwise(entries)
+        if isinstance(label, str)
+        and says("date_decoy", label)
+        and not role_of(label)
+        and heading_stamp(value)
+    }
     return len(dated) >= 2 and len({re.sub(r"\d", "", lead) for lead in leads}) == 1 and len(labels) <= 1
 
 

@@ -14,7 +14,7 @@ from settlement_gui.importing.sheets import Sheet
 from settlement_gui.importing.vocabulary import folded, remembered
 
 Forms = Mapping[str, Choices]  # by fingerprint
-Habits = dict[str, int]  # what earlier reports showed of a form: its sign for an item, its water's datum
+Habits = dict[str, int]  # what earlier reports showed of a form: its sign in a pit, a well's datum
 _PREFIX, _HABIT_PREFIX = "form/", "habit/"
 _MOST_HEAD_ROWS = 60
 

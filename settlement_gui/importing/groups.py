@@ -203,6 +203,7 @@ def _precedence(column: Column) -> tuple[bool, ...]:
         not says("lesser_heading", words),
         bool(items_in(words)),
         says("greater_heading", words),
+        bool(column.unit),
     )
 
 

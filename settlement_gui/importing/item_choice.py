@@ -13,6 +13,7 @@ from settlement_gui.importing.register import Register
 from settlement_gui.importing.report import Report
 from settlement_gui.importing.vocabulary import (
     WORDS,
+    Role,
     folded,
     is_only_an_item,
     item_hinted_by,
@@ -20,6 +21,7 @@ from settlement_gui.importing.vocabulary import (
     items_in,
     motions_in,
     pattern,
+    role_of,
     says,
 )
 
@@ -35,12 +37,17 @@ def items_of(
     """The item of each label in use, and notes on any guess."""
     notes: list[str] = []
     labels, folder = extract.observations.observed, report.path.absolute().parent.name
+    is_headed_item = any(
+        role_of(each.words) is Role.ITEM for each in extract.columns.values() if each.role is Role.ITEM
+    )
     wordings = {(label.item, label.heading) for label in labels.values()}
 
     def stated(cell: str, heading: str) -> Items:
         """By the row's own cell, else the user, else the headings and titles."""
-        if _is_a_description(cell) and len(titled := stated_items((heading, *extract.titles))) == 1:
-            return (extract.choices.item,) if extract.choices.item else titled
+        if _is_a_description(cell, is_headed_item):
+            titled = stated_items((heading, *extract.titles))
+            if len(titled) == 1 or not items_in(cell):
+                return (extract.choices.item,) if extract.choices.item else titled
         if item := item_named(cell):
             return (item,)
         in_cell, around = items_in(cell), stated_items((cell, heading, *extract.titles))
@@ -98,12 +105,12 @@ def items_of(
     }, notes
 
 
-def _is_a_description(cell: str) -> bool:
-    """Such as "yard of the house", which mentions an item and does not name one."""
-    is_stored_name = folded(cell).replace(" ", "_") in tuple(Item)
-    return bool(item_named(cell)) and not (
-        is_stored_name or is_only_an_item(cell) or says("monitoring", cell)
-    )
+def _is_a_description(cell: str, is_headed_item: bool) -> bool:
+    """Such as "yard of the house", or "house" under a heading that does not say "item". A title goes before these."""
+    if not cell or says("monitoring", cell) or motions_in(cell):
+        return False
+    is_a_name = folded(cell).replace(" ", "_") in tuple(Item) or is_only_an_item(cell)
+    return not is_headed_item or (bool(item_named(cell)) and not is_a_name)
 
 
 def _within(chosen: Item, cell: str, heading: str, around: Items) -> Items:
@@ -133,7 +140,10 @@ def stated_items(texts: Sequence[str]) -> Items:
         if not motion and len(motions := motions_in(text)) == 1:
             motion = pattern(motions[0], "motion").findall(folded(text))[0]
         items = items_in(text)
-        if motion and any(item and (item.is_vertical or item is Item.WALL_TOP_HORIZONTAL) for item in items):
+        is_borrowed = motion and motions_in(text) != motions_in(motion)
+        if is_borrowed and any(
+            item and (item.is_vertical or item is Item.WALL_TOP_HORIZONTAL) for item in items
+        ):
             items = items_in(f"{_ANY_MOTION.sub('', folded(text))} {motion}") or items
         if motion and len(moving := tuple(item for item in items if item and item not in unmoved)) == 1:
             items = moving

@@ -103,10 +103,6 @@ def _with_sorting_column(columns: list[Column], body: Body) -> list[Column]:
     return columns
 
 
-def _is_bare_number(cell: Cell) -> bool:
-    return isinstance(cell, str | float) and clean_name(cell).isdigit()
-
-
 def _names_item(cell: Cell) -> bool:
     return isinstance(cell, str) and is_only_an_item(cell)
 
@@ -114,15 +110,16 @@ def _names_item(cell: Cell) -> bool:
 def _tells_apart(column: Column, points: Column, columns: list[Column], body: Body) -> bool:
     """Whether points' names come round again, and only this column differs between the rounds."""
     others = [each for each in columns if each.role in KEYS and each is not points]
-    names = [row[points.index] for row in body.sample]
-    if says("set_heading", column.words) and body.holds(points, _is_bare_number):
+    filled = (_filled_down(each, body) for each in (column, *others))
+    named = zip((row[points.index] for row in body.sample), *filled, strict=True)
+    rows = [(of, (name, *keys)) for name, of, *keys in named if name and not says("not_a_point", str(name))]
+    firsts = {of: key[0] for of, key in reversed(rows)}
+    if says("set_heading", column.words) and rows and all(name in (1, "1") for name in firsts.values()):
         return True  # even on a day when one set alone is read
-    if len(set(names)) > len(names) - 2 or any(each.role in (Role.TIME, Role.QUANTITY) for each in others):
+    if any(each.role in (Role.TIME, Role.QUANTITY) for each in others):
         return False
-    sets = _filled_down(column, body)
-    rows = list(zip(names, *(_filled_down(each, body) for each in others), strict=True))
-    is_told_apart = len(set(rows)) < len(rows) == len(set(zip(sets, rows, strict=True)))
-    return is_told_apart and len(set(sets)) <= len(rows) / 2
+    repeat_count = len(rows) - len({key for _of, key in rows})
+    return repeat_count >= 2 and len(set(rows)) == len(rows) and len(firsts) <= len(rows) / 2
 
 
 def _filled_down(column: Column, body: Body) -> list[Cell]:

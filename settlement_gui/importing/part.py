@@ -28,6 +28,7 @@ class Part:
     item: Item
     seen: Observations  # with every quantity named: see `quantities`
     sign: int = 1  # what the file's figures are multiplied by
+    pit_id: int = 0  # of its first point, once it is placed
     findings: list[Finding] = field(default_factory=list)
 
     def tell(

@@ -17,6 +17,7 @@ from settlement_gui.importing.vocabulary import (
     Role,
     folded,
     items_in,
+    motions_in,
     pattern,
     remembered,
     role_of,
@@ -57,7 +58,7 @@ class Said(NamedTuple, Generic[Value]):
 def phrases_in(sheet: Sheet, chosen: Flags) -> Iterator[Phrase]:
     for row in np.flatnonzero(chosen.any(axis=1))[:_MOST_ROWS].tolist():
         columns = np.flatnonzero(chosen[row])[:_MOST_IN_A_ROW].tolist()
-        entries = _with_dates_joined([(column, _ticked(sheet.cells[row][column])) for column in columns])
+        entries = _with_dates_joined([(column, sheet.cells[row][column]) for column in columns])
         cells = [None, *(cell for _column, cell in entries), None]
         for (column, cell), left, right in zip(entries, cells, cells[2:], strict=False):
             above = sheet.cells[row - 1][column] if row and chosen[row - 1, column] else None
@@ -65,11 +66,6 @@ def phrases_in(sheet: Sheet, chosen: Flags) -> Iterator[Phrase]:
             if isinstance(left, str) and not stamp_of(left):
                 before = left
             yield Phrase((row, column), cell, before, right)
-
-
-def _ticked(cell: Cell) -> Cell:
-    """Of a printed form's choices, only those whose box is ticked."""
-    return pattern("unticked").sub("", cell) if isinstance(cell, str) else cell
 
 
 def _with_dates_joined(entries: list[Entry]) -> list[Entry]:
@@ -85,7 +81,8 @@ def _with_dates_joined(entries: list[Entry]) -> list[Entry]:
 
 @remembered
 def _pairs(text: str) -> list[tuple[str, str]]:
-    parts = (part.partition(":") for part in re.split(r"(?<![:\s])\s{2,}|[，,;；]", text.replace("：", ":")))
+    gaps = r"(?<![:\s□☐☑☒■])\s{2,}(?![\s□☐☑☒■])|[，,;；]"  # tick boxes stand far apart, and are one value
+    parts = (part.partition(":") for part in re.split(gaps, text.replace("：", ":")))
     return [(label.strip(), value.strip()) for label, _colon, value in parts if label.strip()]
 
 
@@ -110,7 +107,19 @@ def points(phrases: Sequence[Phrase]) -> list[Said[str]]:
 def titles(phrases: Sequence[Phrase]) -> list[Said[str]]:
     """What "Item:" labels, and then plain titles from the bottom up."""
     plain = sorted(filter(_is_title, phrases), key=lambda phrase: -phrase.place[0])[:_MOST_TITLES]
-    return labelled(phrases, Role.ITEM) + [Said(phrase.place, phrase.text) for phrase in plain]
+    found = labelled(phrases, Role.ITEM) + [Said(phrase.place, phrase.text) for phrase in plain]
+    return [Said(place, _ticked(text)) for place, text in found]
+
+
+@remembered
+def _ticked(text: str) -> str:
+    """Of a printed form's choices, only those that are ticked. A box may stand before its word or after it."""
+    if not says("empty_box", text):
+        return text
+    parts = pattern("box").split(text)
+    words, boxes = parts[::2], parts[1::2]
+    choices = zip(words[1:] if words[-1].strip() else words, boxes, strict=False)
+    return " ".join(word.strip() for word, box in choices if not says("empty_box", box))
 
 
 def item_titles(phrases: Sequence[Phrase]) -> list[Said[str]]:
@@ -118,7 +127,7 @@ def item_titles(phrases: Sequence[Phrase]) -> list[Said[str]]:
 
 
 def _is_title(phrase: Phrase) -> bool:
-    is_value = _is_label(phrase.before) and not re.search(r"[:：].", phrase.before)
+    is_value = _is_label(phrase.before) and not re.search(r"[:：].|\d", phrase.before)
     return not is_value and _could_be_title(phrase.text)
 
 
@@ -134,7 +143,7 @@ def _could_be_title(text: str) -> bool:
     if role_of(text) in LIMITS | {Role.OTHER, Role.INITIAL} and not (items_in(text) or says("title", text)):
         return False  # the label of a row of distances or limits
     label = re.split("[:：]", text)[0]
-    is_pair = is_labelled(text) and not says("title", label) and not items_in(label)
+    is_pair = is_labelled(text) and not (says("title", label) or items_in(label) or motions_in(label))
     return not is_pair and not (signs_in(text) and not items_in(text))
 
 
@@ -162,7 +171,7 @@ def notes(phrases: Sequence[Phrase]) -> list[Said[str]]:
 
 
 def weathers(phrases: Sequence[Phrase]) -> list[Said[str]]:
-    return _following("weather_label", phrases)
+    return [Said(place, _ticked(text)) for place, text in _following("weather_label", phrases)]
 
 
 def stages(phrases: Sequence[Phrase]) -> list[Said[str]]:

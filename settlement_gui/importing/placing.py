@@ -33,6 +33,7 @@ class Placer:
             raise Question(_("The table runs by depth, which only wall deflection does."), "item")
         point_ids = np.zeros(len(seen.labels), np.int64)
         point_ids[list(seen.observed)] = self._point_ids(part)
+        part.pit_id = self._register.points[int(point_ids[seen.who[0]])].pit_id
         return Readings.of(
             point_ids[seen.who], seen.time, np.nan, depth_m=seen.depth_m if is_by_depth else np.nan
         )
@@ -80,6 +81,8 @@ def _building_of(part: Part) -> str:
     """The one numbered building that a table of building settlement is titled or named for."""
     for title in part.extract.titles if part.item is Item.BUILDING else ():
         numbers = set(pattern("building_number").findall(folded(title)))
+        if says("several_buildings", title):
+            return ""
         if len(numbers) == 1 and not says("project_name", title):
             return found[0] if (found := pattern("numbered_building").search(clean_name(title))) else ""
     return ""

@@ -1,6 +1,7 @@
 """Decides which way a file's figures run."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ _POSITIVE_AND_NEGATIVE = {
     Item.STRUT_FORCE: ("compression", "tension"),
     Item.ANCHOR_FORCE: ("tension", "compression"),
 }
-_NEARLY_ALL = 0.9
+_NEARLY_ALL, _LEAST_WITNESSES = 0.9, 3
 _ROUNDING_MM, _SMALL_MM, _NOISE_MM = 0.06, 0.5, 2
 _PLAIN = {"mm": 5, "kN": 100}  # a reading of this size does not turn into its opposite by itself
 
@@ -44,13 +45,16 @@ def settle_signs(placed: Mapping[Part, Readings], notes: FileNotes, history: His
     habits |= {_form_of(part): sign for part, sign in own.items() if sign}
     if silent:
         usual = {habits.get(_form_of(part)) for part in silent}
-        own |= dict.fromkeys(silent, _only(shown) or _from_project(silent, history, _only(usual)))
+        own |= dict.fromkeys(
+            silent,
+            _only(shown) or _from_levels_across(silent) or _from_project(silent, history, _only(usual)),
+        )
     for part, sign in own.items():
         part.sign = sign or 1
 
 
 def _form_of(part: Part) -> str:
-    return f"{part.extract.form}/{part.item}"
+    return f"{part.extract.form}/{part.item}/{part.pit_id}"
 
 
 def _only(signs: Collection[int | None]) -> int | None:
@@ -101,6 +105,20 @@ def _from_levels(part: Part) -> int | None:
     )
 
 
+def _from_levels_across(placed: Mapping[Part, Readings]) -> int | None:
+    """By how the levels and the totals move from one of a file's tables to the next."""
+    if len(placed) < 2 or not all(part.item.is_vertical and part.seen.has(Role.LEVEL) for part in placed):
+        return None
+    given = Readings.joined(
+        [
+            replace(where, value=part.amount(Role.TOTAL), level_m=part.level_m(Role.LEVEL))
+            for part, where in placed.items()
+        ]
+    )
+    before = History().including(given).before(given)
+    return _agreeing_sign(given.value - before.value, (given.level_m - before.level_m) * 1000, _ROUNDING_MM)
+
+
 def _from_project(placed: Mapping[Part, Readings], history: History, usual: int | None) -> int:
     """By the points' other readings and the form's usual sign, else as written. Never by majority: columns heave."""
     where, item = Readings.joined(list(placed.values())), next(iter(placed)).item
@@ -114,7 +132,7 @@ def _from_project(placed: Mapping[Part, Readings], history: History, usual: int 
     is_doubtful = is_nearly_all_positive and item.is_settlement
     sign = (
         _matching_sign(first_known(stated_previous, given - change), before)
-        or _agreeing_sign(given, nearest, _PLAIN[item.unit])
+        or _plain_sign(given, nearest, _PLAIN[item.unit])
         or usual
     )
     if not sign and item.is_vertical:
@@ -146,6 +164,13 @@ def _explain(part: Part, sign: int | None) -> None:
 
 def _speaks_of_signs(note: str) -> bool:
     return says("explanation", note, "sign")
+
+
+def _plain_sign(given: Floats, held: Floats, least: float) -> int | None:
+    """A flip takes several large readings, and must fit the whole table closely."""
+    sign = _agreeing_sign(given, held, least)
+    fits = median(np.abs(given + held)) < median(np.abs(held)) / 3
+    return None if sign == -1 and not (fits and (np.abs(held) > least).sum() >= _LEAST_WITNESSES) else sign
 
 
 def _matching_sign(previous: Floats, held: Floats) -> int | None:

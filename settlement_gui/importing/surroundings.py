@@ -155,4 +155,6 @@ def _supersedes(title: str, higher: str) -> bool:
     if len(theirs := items_in(higher)) != 1:
         return False
     can_move = theirs[0] is not None and (theirs[0].is_vertical or theirs[0] is Item.WALL_TOP_HORIZONTAL)
-    return bool(items_in(title)) or (says("plain_settlement", title) and not can_move)
+    if says("plain_settlement", title):
+        return not can_move
+    return says("bare_displacement", title) and says("plain_settlement", higher)

@@ -95,7 +95,8 @@ def _marked(sheet: Sheet, marks: Marks) -> list[Table]:
     """A key column or a remark that its heading names needs no mark."""
     band, body = range(max(marks.first_row - 1, 0), marks.first_row), range(marks.first_row, len(sheet.cells))
     above = sheet.cells[max(marks.first_row - _MARKED_HEAD_ROWS, 0) : marks.first_row]
-    named = {role_of(cell): index for row in above for index, cell in enumerate(row) if isinstance(cell, str)}
+    headings = (next(filter(None, reversed(cells)), None) for cells in zip(*above, strict=True))  # the lowest
+    named = {role_of(cell): index for index, cell in enumerate(headings) if isinstance(cell, str)}
     unmarked = (
         role
         for role in (Role.POINT, Role.DEPTH, *REMARKS)
@@ -164,14 +165,14 @@ def _sections(table: Table, body: range) -> Iterator[list[int]]:
     is_in_foot = False
     for row, is_read in zip(body[skipped:], has_figures[skipped:], strict=True):
         name = sheet.cells[row][side]
-        # Under a row of maxima or limits, further rows with no number in their name are more of the same.
+        # Under a row of limits, further rows with no number in their name are more of the same.
         if is_in_foot and is_read and _is_unlike(name, sheet.cells[rows[-1]][side]):
             continue
         if is_read and (has_no_foot or not _is_foot(name)):
             rows.append(row)
             is_in_foot = False
             continue
-        is_in_foot = bool(rows) and (is_in_foot or is_read)
+        is_in_foot = bool(rows) and (is_in_foot or (is_read and role_of(str(name)) in LIMITS))
         line = _line(table, sheet.cells[row], side, figures)
         if line is _Line.OTHER_TABLE:
             break

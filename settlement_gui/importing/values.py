@@ -102,7 +102,7 @@ def readings_of(part: Part, where: Readings, history: History, habits: Habits) -
     before, stated = history.before(where), stated_values(part)
     initial_m = part.level_m(Role.INITIAL)
     if part.item is Item.WATER_LEVEL:
-        shift_m = datum_shift_m(part, stated, before.value, habits)
+        shift_m = datum_shift_m(part, stated, before, habits)
         stated, initial_m = stated + shift_m, initial_values(part) + shift_m
     is_blank = np.isnan(stated) & (part.seen.mark(Role.TOTAL) == Mark.NONE)
     value = np.where(is_blank, worked_out(part, where, history, before, is_blank), stated)

@@ -4,7 +4,7 @@ import numpy as np
 
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _
-from settlement_gui.domain.readings import Floats
+from settlement_gui.domain.readings import Floats, Readings
 from settlement_gui.importing.findings import Weight
 from settlement_gui.importing.forms import Habits
 from settlement_gui.importing.observations import median
@@ -30,22 +30,21 @@ def is_depth(part: Part, role: Role, values: Floats) -> bool:
     return median(rise * (seen.number(Role.LEVEL) - seen.number(Role.INITIAL))) < 0
 
 
-def datum_shift_m(part: Part, stated_m: Floats, held_m: Floats, habits: Habits) -> Floats | float:
-    """What brings a form that has gained or lost a column to the datum of its points' last readings.
+def datum_shift_m(part: Part, stated_m: Floats, before: Readings, habits: Habits) -> Floats:
+    """What brings each point to the datum of its last reading, after a form gains or loses a column.
 
-    It is decided once, when the form is first met, so that a real fall is never taken for a change of datum.
+    It is decided once, when a point is first met in a form, so that a real fall is never taken for a change of datum.
     """
-    other_m, habit = _in_other_datum(part, stated_m), f"{part.extract.form}/other datum"
-    if habit not in habits:
-        step_m = median(np.abs(stated_m - held_m))
-        habits[habit] = int(step_m > _LEAST_DATUM_STEP_M and step_m > 3 * median(np.abs(other_m - held_m)))
-        weight = Weight.WARNING
-    else:
-        weight = Weight.NOTE
-    if not habits[habit]:
-        return 0.0
-    part.tell(weight, _("The water was counted from the same datum as these points' earlier readings."))
-    return other_m - stated_m
+    other_m, step_m = _in_other_datum(part, stated_m), np.abs(stated_m - before.value)
+    is_nearer = (step_m > _LEAST_DATUM_STEP_M) & (step_m > 3 * np.abs(other_m - before.value))
+    names = np.array([f"{part.extract.form}/datum/{point_id}" for point_id in before.point_id.tolist()])
+    is_new = ~np.isin(names, list(habits)) & ~np.isnan(stated_m)
+    for row in np.flatnonzero(is_new)[np.argsort(part.seen.time[is_new], kind="stable")].tolist():
+        habits.setdefault(str(names[row]), int(is_nearer[row]))
+    is_shifted = np.array([habits.get(name, 0) for name in names.tolist()], bool)
+    message = _("The water was counted from the same datum as these points' earlier readings.")
+    part.tell(Weight.WARNING if (is_new & is_shifted).any() else Weight.NOTE, message, is_shifted)
+    return np.where(is_shifted, other_m - stated_m, 0)
 
 
 def _in_other_datum(part: Part, stated_m: Floats) -> Floats:

@@ -18,12 +18,13 @@ from settlement_gui.prediction.bands import Banded
 from settlement_gui.prediction.baselines import NoChange, WeekLine
 from settlement_gui.prediction.neighbours import PitRecord, follow_neighbours
 from settlement_gui.prediction.options import Model, PaperSettings
-from settlement_gui.prediction.panel import Integers, Panel, Quorum, Tracker
+from settlement_gui.prediction.panel import Integers, Panel, Tracker
 from settlement_gui.prediction.paper_inputs import Conditions, Group
 from settlement_gui.prediction.plan_notes import last_works_day, plan_notes
 from settlement_gui.prediction.response import PlanTracker
 from settlement_gui.prediction.schedule import Schedule
 from settlement_gui.prediction.trend import TrendTracker
+from settlement_gui.prediction.waiting import Waiting
 
 LEAST_READING_DAYS = 3
 LONGEST_SILENCE_DAYS = 45
@@ -101,25 +102,25 @@ class _Run:
         if self.model is Model.AUTO and max(plan_ends.values()) > origins[0]:
             bands.append(Banded(PlanTracker(panel, self.schedules, tracker), loops))
         record_of = cache(partial(PitRecord.of, self.site))
-        observed, quorum, surveyed_day = 0, Quorum(loops), np.zeros(loops.count, int)
+        observed, waiting = 0, Waiting(panel, self.days)
         for origin in origins:
             today = min(int((np.datetime64(origin) - panel.days[0]).astype(int)), len(panel.days) - 1)
             while observed <= today:
                 progress(observed / len(panel.days))
+                waiting.before_observing(observed, bands)
                 for each in bands:
                     each.observe(panel.values_mm[:, observed])
-                surveyed_day[quorum.observe(~np.isnan(panel.values_mm[:, observed]))] = observed
                 observed += 1
             if today < 0:
                 yield self._result(origin, np.empty(0), today)
                 continue
-            bands_mm = bands[0].forecast(self.days)
-            if len(bands) > 1:
+            bands_mm, *planned_mm = waiting.forecasts(today, bands)
+            if planned_mm:
                 has_plan = np.array([plan_ends[point.pit_id] > origin for point in panel.points])
-                bands_mm = np.where(has_plan[:, None], bands[1].forecast(self.days), bands_mm)
+                bands_mm = np.where(has_plan[:, None], planned_mm[0], bands_mm)
             result = self._result(origin, bands_mm, today)
             if self.model is Model.AUTO:
-                self._anchor_covered(result, bands_mm[0], record_of, today, surveyed_day)
+                self._anchor_covered(result, bands_mm[0], record_of, today, waiting.surveyed_day)
                 result = replace(
                     result, notes=tuple(plan_notes(self.site, self.schedules, origin, today, self.days))
                 )

@@ -45,23 +45,6 @@ class Groups:
         return self.sum(np.where(chosen, values, 0)) / np.maximum(self.sum(chosen), 1)
 
 
-class Quorum:
-    """Whether enough of a loop was read to speak for the rest, unlike a survey that is still being typed in."""
-
-    _LEAST_SHARE = 0.4
-    _MEMORY = 0.8  # so that a loop that shrinks for good soon has a quorum again
-
-    def __init__(self, loops: Groups) -> None:
-        self._loops, self._usual_count = loops, np.zeros(loops.count)
-
-    def observe(self, is_read: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """The next day's answer, for each loop."""
-        count = self._loops.sum(is_read)
-        is_met = (count > 0) & (count >= self._LEAST_SHARE * self._usual_count)
-        self._usual_count = np.maximum(count, self._usual_count * np.where(count > 0, self._MEMORY, 1))
-        return is_met
-
-
 @dataclass(frozen=True, eq=False)
 class Panel:
     points: Sequence[Point]

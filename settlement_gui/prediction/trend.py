@@ -10,7 +10,7 @@ import numpy as np
 
 from settlement_gui.domain.readings import Floats
 from settlement_gui.prediction.filters import FilterBank, Weighting
-from settlement_gui.prediction.panel import Groups, Quorum
+from settlement_gui.prediction.panel import Groups
 
 _FROZEN_REPEATS = 2  # a value repeated exactly this often is being carried forward, or has stopped
 _SHARE_PRIOR_MM2 = 10  # how much movement of the loop it takes to believe that a point's share is not 1
@@ -28,7 +28,7 @@ class Tuning:
 class TrendTracker:
     def __init__(self, loops: Groups, tuning: Tuning = Tuning()) -> None:
         count = len(loops.of)
-        self._loops, self._quorum = loops, Quorum(loops)
+        self._loops = loops
         self._loop_bank = FilterBank(
             Groups([0] * loops.count),
             Weighting(tuning.loop_sharpness, 0.8, tuning.loop_memory, doubts_heave=True),
@@ -59,20 +59,14 @@ class TrendTracker:
             has_step, np.where(np.abs(step_mm) < 1e-9, self._repeats + 1, 0), self._repeats
         )
         is_live = has_step & ~self.is_frozen
-        is_surveyed = self._quorum.observe(is_read)
-        if (is_partial := ~is_surveyed & (loops.sum(is_read) > 0)).any():
-            # A few points' movement is their own, and the loop is taken to have gone on as expected.
-            self._loop_mm = np.where(is_partial, self._loop_bank.predict(1), self._loop_mm)
         self._loop_mm = np.where(
-            is_surveyed & (loops.sum(is_live) > 0),
-            loops.mean(self._loop_then_mm + step_mm, is_live),
-            self._loop_mm,
+            loops.sum(is_live) > 0, loops.mean(self._loop_then_mm + step_mm, is_live), self._loop_mm
         )
         loop_step_mm = has_step * (self._loop_mm[loops.of] - self._loop_then_mm)
         self._own_mm += step_mm - self._share * loop_step_mm
         self._loop_then_mm = np.where(is_read, self._loop_mm[loops.of], self._loop_then_mm)
         self._last_mm = np.where(is_read, values_mm, self._last_mm)
-        self._loop_bank.observe(np.where(is_surveyed, self._loop_mm, np.nan))
+        self._loop_bank.observe(np.where(loops.sum(is_read) > 0, self._loop_mm, np.nan))
         self._own_bank.observe(np.where(is_read, self._own_mm, np.nan), ~self.is_frozen)
 
         self._recent_mm = np.where(has_step, 0.7 * self._recent_mm + [step_mm, loop_step_mm], self._recent_mm)

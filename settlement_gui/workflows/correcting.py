@@ -33,6 +33,8 @@ def corrected(
         scope = Scope.FILE
     found = dict(requests)
     for path, names in _sheets_in(scope, preview, at).items():
+        if scope is Scope.FORM and "item" in changes:  # Sheet1 and Sheet2 may hold two items in one layout
+            names = {at[1]} & set(names)
         by_sheet = dict(requests[path].by_sheet)
         by_sheet |= {name: replace(by_sheet.get(name, Choices()), **changes) for name in names}
         given = {name: each for name, each in by_sheet.items() if each != Choices()}
@@ -61,7 +63,7 @@ def marked(marks: Marks | None, sheet: Sheet, cell: Place, role: Role) -> Marks:
     """A click on the heading means the row below it, and one further down means the whole run of rows."""
     (row, column), has_figures = cell, any_in_row(sheet.is_number)
     row += int(has_figures[row:].argmax())
-    while row and has_figures[row - 1] and sheet.filled[row - 1, column]:
+    while row and (sheet.is_number[row - 1] & sheet.is_number[row]).any() and sheet.filled[row - 1, column]:
         row -= 1
     return (
         Marks(min(row, marks.first_row), marks.roles | {column: role})

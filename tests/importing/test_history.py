@@ -240,3 +240,18 @@ def test_a_date_left_from_yesterday_replaces_nothing(folder: Path, project: Path
 
     assert second.status == 2 and "--date" in second.err
     assert readings(project) == expected("ground 2021-06-14: P1=-2")
+
+
+def test_one_strut_does_not_reverse_the_others(folder: Path, project: Path) -> None:
+    form = "支撑轴力\n点号|轴力(kN)"
+    in_turn(folder, project, f"{form}\nS1|-120\nS2|35", f"{form}\nS1|150\nS2|900")
+
+    assert list(readings(project).values()) == [-120, 150, 35, 900]
+
+
+def test_a_forms_sign_does_not_pass_to_another_pit(folder: Path, project: Path) -> None:
+    form = "地表沉降 2021年6月14日\n点号|累计(mm)"
+    for pit, rows in (("A", "A1|12\n注：下沉为正"), ("B", "A1|-22")):
+        settlement("import", project, save(folder / "r.xlsx", f"{form}\n{rows}"), "--pit", pit)
+
+    assert readings(project) == expected("ground 2021-06-14: A/A1=-12, B/A1=-22")

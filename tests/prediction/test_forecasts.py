@@ -152,3 +152,13 @@ def test_the_first_reading_of_a_survey_does_not_move_the_other_points():
 
     assert after.value[-1] == pytest.approx(before.value[-1], abs=0.1)
     assert not after.rests_on_estimate
+
+
+def test_critical_points_that_alone_are_read_are_followed():
+    series = {
+        f"P{n}": (-0.1 * np.arange(30) + 0.01 * (-1) ** np.arange(n, 30 + n)).tolist() for n in range(20)
+    }
+    for name in ("P1", "P2", "P3"):
+        series[name] += [-4.6, -6.2, -7.8, -9.4]
+
+    assert forecast(site(series)).points[P1.id].value[-1] < -14
