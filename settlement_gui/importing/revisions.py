@@ -58,7 +58,7 @@ class Intake:
         self.new_count += int(is_new.sum())
         self.point_ids.update(readings.point_id.tolist())
         if is_chosen.any():
-            chosen = readings[is_chosen]
+            chosen = readings if is_chosen.all() else readings[is_chosen]
             addresses = list(map(address, cells.row[is_chosen].tolist(), cells.column[is_chosen].tolist()))
             self.batches.append(Batch(chosen, source, addresses))
             self.history = self.history.including(chosen)

@@ -125,4 +125,4 @@ def readings_of(part: Part, where: Readings, history: History, habits: Habits) -
     found = replace(
         where, value=value, status=status, level_m=level_m.round(7), initial_level_m=initial_m.round(7)
     )
-    return found[is_kept], part.cells[is_kept]
+    return (found, part.cells) if is_kept.all() else (found[is_kept], part.cells[is_kept])

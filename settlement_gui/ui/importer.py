@@ -19,7 +19,6 @@ from settlement_gui.ui.dialogs.limits import ask_for_missing
 from settlement_gui.ui.session import POLL_MS, Session
 from settlement_gui.ui.widgets.choosers import ask_folder, ask_paths, file_name
 from settlement_gui.workflows import importing
-from settlement_gui.workflows.demo import next_report
 from settlement_gui.workflows.importing import Preview
 from settlement_gui.workflows.limits import items_without_limits
 from settlement_gui.workflows.watching import FolderWatch
@@ -81,6 +80,8 @@ class Importer(QObject):
         session.work(_("Reading"), read, show)
 
     def take_next_demo_report(self) -> None:
+        from settlement_gui.workflows.demo import next_report  # the simulator is slow to import
+
         site, project = self._session.live, self._session.project
         if project:
             self._session.work(

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QSize, Qt
@@ -244,6 +243,8 @@ class Menus(QObject):
             self._session.failed.emit(Refusal(_("Select an alert first.")))
 
     def _about(self) -> None:
+        from importlib.metadata import version  # slow to import
+
         form = Form(self._window, _("About"))
         form.explain(f"{_('Settlement')} {version('settlement-gui')}", "heading")
         form.explain(

@@ -14,7 +14,6 @@ from settlement_gui.storage.project import Project
 from settlement_gui.ui.dialogs.recovery import offer_backups, settle_conflicts
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.choosers import ask_path
-from settlement_gui.workflows.demo import demo_project
 from settlement_gui.workflows.projects import MergeReceipt, merge
 from settlement_gui.workflows.reports import write_tables
 from settlement_gui.workflows.site_workbook import site_tables
@@ -54,6 +53,8 @@ class ProjectFiles:
         self._session.open(lambda: Project(path))
 
     def demo(self) -> None:
+        from settlement_gui.workflows.demo import demo_project  # the simulator is slow to import
+
         if self._session.close_project():
             self._session.open(lambda: demo_project(self._session.preferences.folder / "demo"))
 
