@@ -1,7 +1,7 @@
 """From a file to a grid of cells, the tables in it, and their readings and problems.
 
 The file alone (`report`): `loading` gives `sheets`; `tables` finds the `bands` of headings, their `columns`,
-the `keys` of the rows and the `groups` of figures; `observing` reads the cells; `surroundings` and
+the `keys` of the rows and the `groups` of figures; `row_keys` and `observing` read the cells; `surroundings` and
 `calendar` read the text around them. Each table becomes an `extract`.
 
 With the project (`review`): `item_choice` and `quantities` make a `part` of each item in a table, `placing`

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -49,13 +50,15 @@ class Figures:
     column: NDArray[np.int32]
 
     def __getitem__(self, chosen: NDArray[Any]) -> Self:
-        return type(self)(*(column[chosen] for column in vars(self).values()))
+        return type(self)(
+            *(column[chosen] for column in (self.number, self.unit, self.mark, self.row, self.column))
+        )
 
     @property
     def exists(self) -> NDArray[np.bool_]:
         return (self.row >= 0) & (self.column >= 0)
 
-    @property
+    @cached_property
     def usual_unit(self) -> str:
         """The unit that most of them are given in, if any is."""
         return UNITS[np.bincount(self.unit[self.unit > 0], minlength=1).argmax()]
@@ -95,7 +98,7 @@ class Observations:
     @cached_property
     def observed(self) -> dict[int, Label]:
         """The labels that are in use, by index."""
-        return {code: self.labels[code] for code in np.flatnonzero(np.bincount(self.who)).tolist()}
+        return dict(compress(enumerate(self.labels), np.bincount(self.who).tolist()))
 
     @cached_property
     def names(self) -> set[str]:

@@ -4,20 +4,20 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from settlement_gui.domain.language import N_, _
 from settlement_gui.domain.readings import Floats, Times
-from settlement_gui.importing.dates import Stamp, clock_of, stamp_of, stamps_in
+from settlement_gui.importing.dates import Stamp, clock_of, stamp_of
 from settlement_gui.importing.findings import Place
 from settlement_gui.importing.groups import DEEPEST_M, Group
 from settlement_gui.importing.observations import Figures, Indices, Label, Mark, Observations
+from settlement_gui.importing.row_keys import Who, key_of, labels_of, who_in
 from settlement_gui.importing.sheets import Cell, Flags
-from settlement_gui.importing.tables import SIDES, Table
-from settlement_gui.importing.text import clean_name
+from settlement_gui.importing.tables import Table
 from settlement_gui.importing.vocabulary import (
     QUANTITIES,
     READ,
@@ -32,28 +32,15 @@ from settlement_gui.importing.vocabulary import (
     unit_in,
 )
 
-Value = TypeVar("Value")
 Resolver = Callable[[Sequence[Stamp], Place], list[datetime]]
 Reporter = Callable[[str, Sequence[Place]], None]
-_label = remembered(Label)
-
-
-class _Key(NamedTuple, Generic[Value]):
-    """A key column as its distinct values, and each row's index into them."""
-
-    values: list[Value]
-    codes: Indices
-
-    def by_row(self, dtype: Any) -> NDArray[Any]:
-        return np.array(self.values, dtype)[self.codes]
 
 
 @dataclass(frozen=True, eq=False)
 class _Rows:
     """What the key cells say of each row."""
 
-    labels: list[tuple[str, str, str]]  # name, pit and item
-    who: Indices
+    who: Who
     time: Times
     depth_m: Floats
 
@@ -68,75 +55,30 @@ def observe(
 
     heads = [(group.head.name, group.words) for group in groups]
     head_codes = {head: code for code, head in enumerate(dict.fromkeys(heads))}
-    labels = [
-        _label(name or head_name or whole.name, pit or whole.pit, item, words)
-        for name, pit, item in rows.labels
-        for head_name, words in head_codes
-    ]
+    labels = labels_of(rows.who, tuple(head_codes), whole)
 
     def spread(role: Role, by_row: NDArray[Any], by_group: NDArray[Any]) -> NDArray[Any]:
         return np.repeat(by_row[leads], len(groups)) if role in table.keys else np.tile(by_group, len(leads))
 
     found = Observations(
         labels,
-        np.add.outer(rows.who[leads] * len(head_codes), [head_codes[head] for head in heads]).ravel(),
+        np.add.outer(rows.who.codes[leads] * len(head_codes), [head_codes[head] for head in heads]).ravel(),
         spread(Role.TIME, rows.time, _group_times(table, day, resolve)),
         spread(Role.DEPTH, rows.depth_m, np.abs(np.array([group.head.depth for group in groups], float))),
         {role: _figures(table, role, chosen) for role, chosen in rows_by_role.items()},
     )
     is_said = np.zeros(len(found), bool)
-    for role in READ | REMARKS if found.has(*READ) else ():
+    for role in (READ | REMARKS) & found.figures.keys() if found.has(*READ) else ():
         is_said |= ~np.isnan(found.number(role)) | found.mark(role).astype(bool)
     return found[is_said]
 
 
-def _key(table: Table, role: Role, convert: Callable[[Cell], Value]) -> _Key[Value]:
-    if role not in table.keys:
-        return _Key([convert(None)], np.zeros(len(table.rows), np.int64))
-    column, cells = table.keys[role], table.sheet.cells
-    distinct: dict[Cell, int] = {None: 0}
-    codes = np.array([distinct.setdefault(cells[row][column], len(distinct)) for row in table.rows])
-    # Whoever merges or leaves out repeats never writes one. Otherwise a blank is an omission.
-    can_repeat = any(other in table.keys for other in (*SIDES, Role.CLOCK) if other is not role)
-    can_repeat |= role is Role.POINT and table.keys.get(Role.ITEM, -1) > column
-    writes_repeats = ((np.diff(codes) == 0) & (codes[1:] > 0)).any()
-    if can_repeat and not writes_repeats and role not in (Role.UNIT, Role.CLOCK):
-        codes = codes[np.maximum.accumulate(np.where(codes > 0, np.arange(len(codes)), 0))]
-    return _Key(list(map(convert, distinct)), codes)
-
-
-@remembered
-def _name(cell: Cell) -> str:
-    """Empty for a formula's zero, and for a date: Excel turns the name 1-2 into one."""
-    if cell in (0.0, "0"):
-        return ""
-    if isinstance(cell, str) and not cell.isdigit() and (found := stamps_in(cell)):
-        stamp, lead = found[0]
-        if not lead and not stamp.year_first:
-            return ""
-    return clean_name(cell) if isinstance(cell, str | float) else ""
-
-
 def _rows(table: Table, resolve: Resolver) -> _Rows:
-    names, pits, items = (_key(table, role, _name) for role in (Role.POINT, Role.PIT, Role.ITEM))
-    if Role.SET in table.keys:
-        names = _within_sets(names, _key(table, Role.SET, _name))
-    combined = (names.codes * len(pits.values) + pits.codes) * len(items.values) + items.codes
-    _distinct, firsts, who = np.unique(combined, return_index=True, return_inverse=True)
-    labels = list(zip(*(key.by_row(object)[firsts].tolist() for key in (names, pits, items)), strict=True))
-    depth_m = np.full(len(who), np.nan)
+    depth_m = np.full(len(table.rows), np.nan)
     if Role.DEPTH in table.keys:
         depth_m = np.abs(table.sheet.numbers[table.rows, table.keys[Role.DEPTH]])
         depth_m[depth_m > DEEPEST_M] = np.nan
-    return _Rows(labels, who, _row_times(table, resolve), depth_m)
-
-
-def _within_sets(names: _Key[str], sets: _Key[str]) -> _Key[str]:
-    pairs = zip(sets.by_row(object), names.by_row(object), strict=True)
-    values, codes = np.unique(
-        [f"{of}-{name}" if of and name else name for of, name in pairs], return_inverse=True
-    )
-    return _Key(values.tolist(), codes)
+    return _Rows(who_in(table), _row_times(table, resolve), depth_m)
 
 
 def _times(
@@ -153,11 +95,11 @@ def _group_times(table: Table, day: datetime | None, resolve: Resolver) -> Times
 
 
 def _row_times(table: Table, resolve: Resolver) -> Times:
-    stamps = _key(table, Role.TIME, lambda cell: stamp_of(cell, bare=True))
+    stamps = key_of(table, Role.TIME, lambda cell: stamp_of(cell, bare=True))
     times = _times(stamps.values, (table.rows[0], table.keys.get(Role.TIME, 0)), resolve, None)[stamps.codes]
     if Role.CLOCK not in table.keys:
         return times
-    seconds = _key(table, Role.CLOCK, _seconds).by_row("timedelta64[s]")
+    seconds = key_of(table, Role.CLOCK, _seconds).by_row("timedelta64[s]")
     return np.where(np.isnat(seconds), times, times.astype("datetime64[D]") + seconds)
 
 
@@ -168,10 +110,13 @@ def _seconds(cell: Cell) -> int | None:
 
 def _is_usable(table: Table, rows: _Rows, leave_out: Reporter) -> Flags:
     """Rows whose keys can be read. The figures of the others are listed."""
-    is_unnamed = np.array([not name for name, _pit, _item in rows.labels])[rows.who]
-    is_usable = np.ones(len(rows.who), bool)
+    is_usable = np.ones(len(table.rows), bool)
     for role, is_bad, reason in (
-        (Role.POINT, is_unnamed, N_("The row has no point name, or Excel has turned the name into a date.")),
+        (
+            Role.POINT,
+            rows.who.is_unnamed,
+            N_("The row has no point name, or Excel has turned the name into a date."),
+        ),
         (Role.TIME, np.isnat(rows.time), N_("The row has no date that can be read.")),
         (Role.DEPTH, np.isnan(rows.depth_m) & (Role.POINT not in table.keys), N_("The row has no depth.")),
     ):
@@ -188,11 +133,11 @@ def _gathered(table: Table, rows: _Rows, usable: Indices) -> tuple[Indices, dict
         quantities = (role for group in table.groups for role in group.columns if role is not Role.RATE)
         own = dict.fromkeys(quantities, np.array(table.rows)[usable])
         return usable, own | {role: np.full(len(usable), row) for role, row in table.shared_rows.items()}
-    roles = _key(table, Role.QUANTITY, lambda cell: role_of(cell) if isinstance(cell, str) else None)
+    roles = key_of(table, Role.QUANTITY, lambda cell: role_of(cell) if isinstance(cell, str) else None)
     gathered: dict[tuple[object, ...], dict[Role, int]] = defaultdict(dict)
     for i in usable.tolist():
         if (role := roles.values[roles.codes[i]]) and role in QUANTITIES | REMARKS:
-            gathered[rows.who[i], str(rows.time[i]), str(rows.depth_m[i])].setdefault(role, i)
+            gathered[rows.who.codes[i], str(rows.time[i]), str(rows.depth_m[i])].setdefault(role, i)
     return np.array([min(each.values()) for each in gathered.values()], np.int64), {
         role: np.array([table.rows[each[role]] if role in each else -1 for each in gathered.values()])
         for role in {role for each in gathered.values() for role in each}

@@ -30,6 +30,9 @@ class Understood(NamedTuple):
     key_places: Indices
 
 
+_NO_READINGS = Readings.of()
+
+
 @dataclass
 class Proposal:
     path: Path
@@ -40,8 +43,8 @@ class Proposal:
     new_points: list[Point] = field(default_factory=list)
     new_count: int = 0
     unchanged_count: int = 0
-    revised_from: Readings = field(default_factory=Readings.of)
-    revised_to: Readings = field(default_factory=Readings.of)
+    revised_from: Readings = _NO_READINGS
+    revised_to: Readings = _NO_READINGS
     point_names: dict[int, str] = field(default_factory=dict)  # of the revised readings
     site_row_count: int = 0  # pits, points and log rows set by a site workbook
     stated_limits: list[ControlValue] = field(default_factory=list)  # offered, never adopted unasked

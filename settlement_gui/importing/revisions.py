@@ -13,6 +13,7 @@ from settlement_gui.importing.part import Part
 from settlement_gui.importing.sheets import Flags
 
 _SAME_VALUE = 1e-6
+_NONE = Readings.of()
 
 
 class Intake:
@@ -27,7 +28,7 @@ class Intake:
         self.revised_from: list[Readings] = []
         self.revised_to: list[Readings] = []
         self._site, self._is_repeat = site, is_repeat
-        self._in_file = History()
+        self._in_file, self._last = History(), _NONE  # the last table joins only if another follows
 
     def without_repeats(self, part: Part, readings: Readings, cells: Figures) -> tuple[Readings, Figures]:
         """The first value for a point and time stands. A mark such as "/" yields to a value."""
@@ -35,6 +36,7 @@ class Intake:
         _keys, firsts, inverse = np.unique(keys_of(readings)[order], return_index=True, return_inverse=True)
         standing = np.empty(len(readings), np.int64)
         standing[order] = order[firsts][inverse]
+        self._in_file = self._in_file.including(self._last)
         earlier = self._in_file.at(readings)
         has_earlier = ~np.isnan(earlier.value) | (~np.isnat(earlier.time) & np.isnan(readings.value))
         is_second = has_earlier | (standing != np.arange(len(readings)))
@@ -48,7 +50,7 @@ class Intake:
                 cells,
             )
             readings, cells = readings[~is_second], cells[~is_second]
-        self._in_file = self._in_file.including(readings)
+        self._last = readings
         return readings, cells
 
     def add(self, part: Part, readings: Readings, cells: Figures, source: Source) -> None:
