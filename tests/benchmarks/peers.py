@@ -8,6 +8,7 @@ from settlement_gui.prediction.forecasting import forecast_from
 from settlement_gui.prediction.panel import carried
 from tests.benchmarks.common import SIZES, auto_ets, heading, seconds, show, timed_python
 
+ROUNDS = 9
 READ_ONLY = "import sys, pathlib, pandas; [pandas.read_excel(p, engine='openpyxl', header=None) for p in pathlib.Path(sys.argv[1]).iterdir()]"
 
 
@@ -57,7 +58,7 @@ def standard_forms(folder):
 
 def run(scratch):
     folder, project, ours, theirs = standard_forms(scratch / "forms"), scratch / "imported.pitproj", [], []
-    for _round in range(5):
+    for _round in range(ROUNDS):
         project.unlink(missing_ok=True)
         taken, _peak, lines = timed_python(
             "-m", "settlement_gui.cli", "import", project, folder, "--language", "en"
@@ -65,15 +66,18 @@ def run(scratch):
         assert "44,550 new" in lines[-1]
         ours.append(taken)
         theirs.append(timed_python("-c", READ_ONLY, folder)[0])
-    heading("Best of five", "Ours (s)", "Peer (s)", "Times as fast")
+    heading(f"Best of {ROUNDS}", "Ours (s)", "Peer (s)", "Times as fast")
     show("Import of 135 reports; pandas only reads them", min(ours), min(theirs), min(theirs) / min(ours))
 
     demo, tenfold = (simulate(22, SIZES[size]).as_of(Scale().today) for size in ("demo", "x10"))
     ours, larger = (
-        min(seconds(lambda site=site: list(forecast_from(site, [site.last_day], 7))) for _round in range(5))
+        min(
+            seconds(lambda site=site: list(forecast_from(site, [site.last_day], 7)))
+            for _round in range(ROUNDS)
+        )
         for site in (demo, tenfold)
     )
     rows = demo.daily(point.id for point in demo.settlement_points).values
-    theirs = min(seconds(lambda: [auto_ets(row, 7) for row in rows]) for _round in range(5))
+    theirs = min(seconds(lambda: [auto_ets(row, 7) for row in rows]) for _round in range(ROUNDS))
     show("Forecast of the demo; AutoETS", ours, theirs, theirs / ours)
     show("Forecast of ten times the readings", larger, "", f"{larger / ours:.1f} times as long")
