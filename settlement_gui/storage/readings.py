@@ -59,9 +59,12 @@ class Current:
 
 
 def _load(db: sqlite3.Connection, first_s: int, last_s: int) -> Current:
-    query = f"SELECT {','.join(_ROW.names or ())} FROM readings WHERE time BETWEEN ? AND ? ORDER BY 1, 2, 3"
-    chunks = iter(partial(db.execute(query, (first_s, last_s)).fetchmany, 200), [])
-    rows = np.fromiter(chain.from_iterable(paced(chunks)), _ROW)
+    span = "FROM readings WHERE time BETWEEN ? AND ?"
+    (count,) = db.execute(
+        f"SELECT count(*) {span}", (first_s, last_s)
+    ).fetchone()  # growing the array would stall
+    cursor = db.execute(f"SELECT {','.join(_ROW.names or ())} {span} ORDER BY 1, 2, 3", (first_s, last_s))
+    rows = np.fromiter(chain.from_iterable(paced(iter(partial(cursor.fetchmany, 200), []))), _ROW, count)
     # Nearly every key has one revision. Only the others need their history read.
     repeats = np.zeros(len(rows) + 1, bool)
     repeats[1:-1] = np.all([rows[name][1:] == rows[name][:-1] for name in READINGS.key_columns], axis=0)

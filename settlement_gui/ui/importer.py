@@ -1,8 +1,14 @@
-"""Importing in the window: from a menu, by dropping files, and from a watched folder."""
+"""Importing in the window: from a menu, by dropping files, and from a watched folder.
+
+The importer itself is loaded on first use, so that the Start page appears sooner.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
@@ -14,14 +20,14 @@ from settlement_gui.domain.settings import Setting
 from settlement_gui.importing.findings import Request
 from settlement_gui.storage.file import SUFFIX
 from settlement_gui.storage.project import Project
-from settlement_gui.ui.dialogs.import_preview import ImportPreview
 from settlement_gui.ui.dialogs.limits import ask_for_missing
 from settlement_gui.ui.session import POLL_MS, Session
 from settlement_gui.ui.widgets.choosers import ask_folder, ask_paths, file_name
-from settlement_gui.workflows import importing
-from settlement_gui.workflows.importing import Preview
 from settlement_gui.workflows.limits import items_without_limits
-from settlement_gui.workflows.watching import FolderWatch
+
+if TYPE_CHECKING:
+    from settlement_gui.workflows.importing import Preview
+    from settlement_gui.workflows.watching import FolderWatch
 
 
 class Importer(QObject):
@@ -56,6 +62,9 @@ class Importer(QObject):
 
     def take(self, paths: Sequence[Path], extra_edits: Sequence[Edit] = ()) -> None:
         """Reads them in the background, and shows the preview."""
+        from settlement_gui.ui.dialogs.import_preview import ImportPreview
+        from settlement_gui.workflows import importing
+
         if not paths:
             return
         session, project = self._session, self._session.project
@@ -80,7 +89,7 @@ class Importer(QObject):
         session.work(_("Reading"), read, show)
 
     def take_next_demo_report(self) -> None:
-        from settlement_gui.workflows.demo import next_report  # the simulator is slow to import
+        from settlement_gui.workflows.demo import next_report
 
         site, project = self._session.live, self._session.project
         if project:
@@ -113,6 +122,8 @@ class Importer(QObject):
         extra_edits: Sequence[Edit] = (),
         may_ask: bool = True,
     ) -> None:
+        from settlement_gui.workflows import importing
+
         session = self._session
         edits = [*preview.edits, *extra_edits]
         edits += (
@@ -160,12 +171,16 @@ class Importer(QObject):
         self._resume_watch()
 
     def _resume_watch(self) -> None:
+        from settlement_gui.workflows.watching import FolderWatch
+
         folder = self._session.preferences.get(self._watch_setting) if self._session.project else ""
         self.watch, self.waiting = FolderWatch(Path(folder)) if folder else None, []
         self.poller.start() if self.watch else self.poller.stop()
         self.waiting_changed.emit()
 
     def _poll(self) -> None:
+        from settlement_gui.workflows import importing
+
         watch, session = self.watch, self._session
 
         def look(project: Project) -> tuple[list[Path], Preview | None]:
