@@ -35,74 +35,74 @@ def items_of(
     extract: Extract, report: Report, register: Register
 ) -> tuple[dict[int, Item | None], list[str]]:
     """The item of each label in use, and notes on any guess."""
-    notes: list[str] = []
-    labels, folder = extract.observations.observed, report.path.absolute().parent.name
-    is_headed_item = any(
-        role_of(each.words) is Role.ITEM for each in extract.columns.values() if each.role is Role.ITEM
-    )
-    wordings = {(label.item, label.heading) for label in labels.values()}
+    by_wording, items, notes = _by_wording(extract), dict[int, Item | None](), []
+    for code, label in extract.observations.observed.items():
+        if len(named := by_wording[label.item, label.heading]) == 1:
+            items[code] = named[0]
+        else:
+            items[code], note = _inferred(label, named, extract, report, register)
+            notes += [note] if note else []
+    return items, notes
 
-    def stated(cell: str, heading: str) -> Items:
-        """By the row's own cell, else the user, else the headings and titles."""
-        if _is_a_description(cell, is_headed_item):
-            titled = stated_items((heading, *extract.titles))
-            if len(titled) == 1 or not items_in(cell):
-                return (extract.choices.item,) if extract.choices.item else titled
-        if item := item_named(cell):
-            return (item,)
-        in_cell, around = items_in(cell), stated_items((cell, heading, *extract.titles))
-        if chosen := extract.choices.item:
-            return _within(chosen, cell, heading, around) if len(wordings) > 1 else (chosen,)
-        return (None,) if cell and not in_cell and len(around) != 1 else around
 
-    by_wording = {wording: stated(*wording) for wording in wordings}
+def _by_wording(extract: Extract) -> dict[tuple[str, str], Items]:
+    """What the file and the user say of each cell in an item column under each heading."""
+    wordings = {(label.item, label.heading) for label in extract.observations.observed.values()}
+    found = {wording: _stated(*wording, extract, is_alone=len(wordings) == 1) for wording in wordings}
     # Beside 坡顶沉降, a bare 坡顶位移 is the other direction.
-    plain = {items[0] for items in by_wording.values() if len(items) == 1}
-    for (cell, heading), items in by_wording.items():
+    plain = {items[0] for items in found.values() if len(items) == 1}
+    for (cell, heading), items in found.items():
         if cell and len(rest := tuple(item for item in items if item not in plain)) == 1:
-            by_wording[cell, heading] = rest
+            found[cell, heading] = rest
+    return found
 
-    def inferred(label: Label, named: Items) -> Item | None:
-        """By the project's points, else the points' names, else the folder's."""
-        motions = motions_in(" ".join((label.heading, *extract.titles)))
-        possible = named or [
-            each for each in Item if len(motions) != 1 or each.is_vertical == (motions == ["vertical"])
-        ]
-        held = {point.item for point in register.named(label.name) if point.item in possible}
-        if len(held) == 1:
-            return held.pop()
-        if (hinted := item_hinted_by(label.name)) and hinted in possible:
-            notes.append(
-                _("No heading names the item. The points' names suggest: {item}.").format(item=hinted.label)
-            )
-            return hinted
-        if (
-            set(named) == _WALL_TOP
-            and says("bare_displacement", " ".join(extract.titles))
-            and any(stated_items(other.titles) == (Item.WALL_TOP_VERTICAL,) for other in report.extracts)
-        ):
-            notes.append(_("Beside a table of settlement, “displacement” was taken as horizontal."))
-            return Item.WALL_TOP_HORIZONTAL
-        # A folder may as well be named for a project, such as "Water main diversion".
-        if (
-            not named
-            and (item := item_named(folder))
-            and is_only_an_item(pattern("filing").sub("", folded(folder)))
-        ):
-            notes.append(
-                _("No heading names the item. The folder's name says: {item}.").format(item=item.label)
-            )
-            return item
-        has_subject = any(says("unknown_subject", title) for title in extract.titles[:1])
-        if not named and not held and motions == ["vertical"] and not has_subject:
-            notes.append(_("The file says only “settlement”, which was taken as ground settlement."))
-            return Item.GROUND
-        raise Question(_("Neither the sheet nor the file's name says which item was monitored."), "item")
 
-    return {
-        code: named[0] if len(named := by_wording[label.item, label.heading]) == 1 else inferred(label, named)
-        for code, label in labels.items()
-    }, notes
+def _stated(cell: str, heading: str, extract: Extract, is_alone: bool) -> Items:
+    """By the row's own cell, else the user, else the headings and titles."""
+    chosen, columns = extract.choices.item, extract.columns.values()
+    if _is_a_description(cell, any(each.role is Role.ITEM is role_of(each.words) for each in columns)):
+        titled = stated_items((heading, *extract.titles))
+        if len(titled) == 1 or not items_in(cell):
+            return (chosen,) if chosen else titled
+    if item := item_named(cell):
+        return (item,)
+    around = stated_items((cell, heading, *extract.titles))
+    if chosen:
+        return (chosen,) if is_alone else _within(chosen, cell, heading, around)
+    return (None,) if cell and not items_in(cell) and len(around) != 1 else around
+
+
+def _inferred(
+    label: Label, named: Items, extract: Extract, report: Report, register: Register
+) -> tuple[Item | None, str]:
+    """By the project's points, the points' names, the file's other tables or the folder's name. With a note."""
+    motions = motions_in(" ".join((label.heading, *extract.titles)))
+    possible = named or [
+        each for each in Item if len(motions) != 1 or each.is_vertical == (motions == ["vertical"])
+    ]
+    held = {point.item for point in register.named(label.name) if point.item in possible}
+    if len(held) == 1:
+        return held.pop(), ""
+    if (hinted := item_hinted_by(label.name)) and hinted in possible:
+        return hinted, _("No heading names the item. The points' names suggest: {item}.").format(
+            item=hinted.label
+        )
+    is_bare = set(named) == _WALL_TOP and says("bare_displacement", " ".join(extract.titles))
+    if is_bare and any(stated_items(other.titles) == (Item.WALL_TOP_VERTICAL,) for other in report.extracts):
+        return Item.WALL_TOP_HORIZONTAL, _(
+            "Beside a table of settlement, “displacement” was taken as horizontal."
+        )
+    if not named and (filed := _item_of_folder(report.path.absolute().parent.name)):
+        return filed, _("No heading names the item. The folder's name says: {item}.").format(item=filed.label)
+    has_subject = any(says("unknown_subject", title) for title in extract.titles[:1])
+    if not named and not held and motions == ["vertical"] and not has_subject:
+        return Item.GROUND, _("The file says only “settlement”, which was taken as ground settlement.")
+    raise Question(_("Neither the sheet nor the file's name says which item was monitored."), "item")
+
+
+def _item_of_folder(name: str) -> Item | None:
+    """Only if it says nothing else: a folder may as well be named for a project, such as "Water main diversion"."""
+    return item_named(name) if is_only_an_item(pattern("filing").sub("", folded(name))) else None
 
 
 def _is_a_description(cell: str, is_headed_item: bool) -> bool:

@@ -179,9 +179,8 @@ def _unheaded_side(columns: list[Column], body: Body, has_dates_across: bool) ->
         (c for c in columns if c.role in (Role.LABEL, None) and not c.stamp), key=lambda c: c.role is None
     )
     if named := next((column for column in spare if body.holds(column, is_words)), None):
-        if not named.role or says(
-            "place_heading", named.words
-        ):  # it names the point only if no column has codes
+        # An unknown column or an address names the point only if no column has codes.
+        if not named.role or says("place_heading", named.words):
             named = next((column for column in spare if _holds_distinct_codes(column, body)), named)
         return replace(named, role=Role.POINT)
     if not spare or any(column.role is Role.TIME for column in columns):
