@@ -106,14 +106,25 @@ class _Case:
         ended = replace(_as_raised(turn), time=datetime.combine(day, time()))
         return event_for(ended, Action.ENDED, self.events, now, self._peaks)
 
+    def _as_raised_alarm(self, turn: AlertEvent) -> Alert:
+        """Worded afresh, in the window's language, while its reading stands."""
+        if self.breaches and (again := self.breaches.still_showing(turn)):
+            return replace(_as_raised(turn), reason=again.reason)
+        if self.key.rule in (
+            Rule.DIFFERENTIAL,
+            Rule.TILT,
+        ):  # a pair's readings need not share the alarm's time
+            return _as_raised(turn)
+        return replace(
+            _as_raised(turn), reason=turn.text + _(" That reading, or its limit, has since been changed.")
+        )
+
     def as_open(self) -> OpenAlert | None:
         turn, alert = self._turn, self.alert
         if not turn or not self._is_raised:
             return None
         has_eased = _is_alarm(turn) and not (alert and alert.level is Level.RED)
-        raised = _as_raised(turn)
-        if _is_alarm(turn) and self.breaches and (again := self.breaches.still_showing(turn)):
-            raised = replace(raised, reason=again.reason)  # in the language of the window as it is now
+        raised = self._as_raised_alarm(turn) if _is_alarm(turn) else _as_raised(turn)
         shown = alert if alert and not has_eased else raised
         if _is_alarm(turn) and turn.reading_time != shown.time and turn.share > shown.share:
             shown = replace(

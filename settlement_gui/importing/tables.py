@@ -23,6 +23,7 @@ from settlement_gui.importing.sheets import Cell, Sheet, any_in_row
 from settlement_gui.importing.text import has_digit, is_labelled
 from settlement_gui.importing.vocabulary import (
     LIMITS,
+    READ,
     REMARKS,
     Role,
     folded,
@@ -92,24 +93,33 @@ def find_tables(sheet: Sheet, marks: Marks | None = None) -> list[Table]:
 
 
 def _marked(sheet: Sheet, marks: Marks) -> list[Table]:
-    """A key column or a remark that its heading names needs no mark."""
     band, body = range(max(marks.first_row - 1, 0), marks.first_row), range(marks.first_row, len(sheet.cells))
-    above = sheet.cells[max(marks.first_row - _MARKED_HEAD_ROWS, 0) : marks.first_row]
-    headings = (next(filter(None, reversed(cells)), None) for cells in zip(*above, strict=True))  # the lowest
-    named = {role_of(cell): index for index, cell in enumerate(headings) if isinstance(cell, str)}
-    unmarked = (
-        role
-        for role in (Role.POINT, Role.DEPTH, *REMARKS)
-        if role in named and role not in marks.roles.values()
-    )
-    roles = {named[role]: role for role in unmarked} | marks.roles
+    roles = _completed(sheet, marks)
     found = columns_under(sheet, band, range(sheet.width)) if body else []
     columns = [replace(each, role=roles.get(each.index, Role.OTHER), name="") for each in found]
-    if not (tables := list(_tables(band, Body(sheet, body), columns))):
+    # Each column of names has its own readings: those to its right, unless the first readings precede it.
+    names = sorted(index for index, role in roles.items() if role is Role.POINT)
+    names_lead = not any(role in READ and index < min(names, default=0) for index, role in roles.items())
+    cuts = names[1:] if names_lead else [index + 1 for index in names[:-1]]
+    blocks = (columns[start:stop] for start, stop in pairwise([0, *cuts, len(columns)]))
+    if not (tables := [table for block in blocks for table in _tables(band, Body(sheet, body), block)]):
         raise Question(
             _("Mark both the column of points, dates or depths, and the column of readings."), "marks"
         )
     return tables
+
+
+def _completed(sheet: Sheet, marks: Marks) -> dict[int, Role]:
+    """A key column or a remark that its heading names needs no mark, and one block's marks serve those beside it."""
+    above = sheet.cells[max(marks.first_row - _MARKED_HEAD_ROWS, 0) : marks.first_row]
+    lowest = (next(filter(None, reversed(cells)), None) for cells in zip(*above, strict=True))
+    headings = {index: cell for index, cell in enumerate(lowest) if isinstance(cell, str)}
+    unmarked = ({Role.POINT, Role.DEPTH} | REMARKS) - set(marks.roles.values())
+    named = {index: role for index, text in headings.items() if (role := role_of(text)) and role in unmarked}
+    by_heading = {headings[index]: role for index, role in marks.roles.items() if index in headings}
+    mirrored = named | {index: by_heading[text] for index, text in headings.items() if text in by_heading}
+    has_blocks = list(mirrored.values()).count(Role.POINT) > 1
+    return (mirrored if has_blocks else named) | marks.roles
 
 
 def _blocks(band: range, body: Body) -> list[range]:

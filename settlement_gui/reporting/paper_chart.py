@@ -152,7 +152,7 @@ def paint_chart(painter: QPainter, box: QRectF, chart: Chart) -> None:
             painter.setPen(_pen(look, unit))
             painter.drawLine(line)
             write(
-                line.x1() + unit / 3,
+                min(line.x1() + unit / 3, box.right() - painter.fontMetrics().horizontalAdvance(mark.label)),
                 line.y1(),
                 Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom,
                 mark.label,

@@ -33,6 +33,7 @@ class Attention(QObject):
         self._announced: set[tuple[AlertKey, int]] = set()
         self._unseen: list[AlertEvent] = []
         session.failed.connect(self.show_error)
+        session.editing.connect(lambda: self.notices.put("error", ""))
         session.alarmed.connect(self._raise_alarm)
         session.opened.connect(self._start_afresh)
         for changed in (session.changed, importer.waiting_changed):

@@ -181,19 +181,22 @@ class Importer(QObject):
     def _poll(self) -> None:
         from settlement_gui.workflows import importing
 
-        watch, session = self.watch, self._session
+        watch, session, waiting = self.watch, self._session, self.waiting
 
-        def look(project: Project) -> tuple[list[Path], Preview | None]:
+        def look(project: Project) -> tuple[list[Path], list[Path], Preview | None]:
             settled = watch.settled_files() if watch else []
             unknown = watch.unknown(settled, project.source_digests()) if watch and settled else []
-            return unknown, importing.unattended(project, unknown) if unknown else None
+            gone = [path for path in waiting if not path.exists()]
+            return unknown, gone, importing.unattended(project, unknown) if unknown else None
 
-        def act(found: tuple[list[Path], Preview | None]) -> None:
-            paths, safe = found
+        def act(found: tuple[list[Path], list[Path], Preview | None]) -> None:
+            paths, gone, safe = found
             if safe:
                 self._store(safe, False, None, may_ask=False)
-            if paths:
-                self._wait_for(paths, without=[proposal.path for proposal in safe.proposals] if safe else [])
+            if paths or gone:
+                self._wait_for(
+                    paths, without=[*gone, *(each.path for each in (safe.proposals if safe else ()))]
+                )
 
         if not session.jobs:
             session.use_project(

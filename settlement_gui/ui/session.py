@@ -40,6 +40,7 @@ class Session(QObject):
     changed = Signal()  # there is a new assessment to show
     opened = Signal()  # another project, or none
     selection_changed = Signal()
+    editing = Signal()  # an edit is on its way to the file
     activity_changed = Signal()
     failed = Signal(object)  # an exception, for the user's eyes
     informed = Signal(str)
@@ -180,6 +181,7 @@ class Session(QObject):
     ) -> None:
         """One step to undo. A function is called with the project as it stands after the edits before it."""
         author = self.preferences.author
+        self.editing.emit()
 
         def store(project: Project) -> tuple[Step, Snapshot]:
             made = [each if isinstance(each, Edit) else each(project.snapshot()) for each in edits]

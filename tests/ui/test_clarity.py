@@ -135,3 +135,41 @@ def test_marking_one_column_keeps_the_names_and_the_rows_above_the_click(user, t
 def test_date_ticks(first, last, labels):
     low_s, high_s = np.array([first, last], "datetime64[s]").astype(float)
     assert list(date_ticks(low_s, high_s, 5).values()) == labels
+
+
+def test_marks_on_blocks_side_by_side_keep_each_reading_with_its_own_name(user, tmp_path):
+    headings = ["Point", "Drop (mm)", "Total (mm)"]
+    rows = [["Ground settlement"], headings * 2, ["A1", -1, -10, "B1", -2, -20]]
+    user.drop(workbook(tmp_path / f"{day(0)}.xlsx", rows))
+    user.dialog.grid.setCurrentIndex(user.dialog.model.index(2, 1))
+    user.dialog.mark(Role.TOTAL)
+    user.wait()
+    user.enter()
+    assert (user.values("A1"), user.values("B1")) == ([-1], [-2])
+
+
+def test_a_date_that_cannot_be_read_stops_the_import(user, tmp_path):
+    user.drop(*reports(tmp_path, -2))
+    user.qtbot.keyClicks(user.dialog.corrections.date, "31/31")
+    user.enter()
+    assert "Type the date" in user.dialog.problem.text() and not user.session.project
+
+
+@pytest.mark.parametrize("typed", ["2021-06-16", "2021-6-16", "20210616"])
+def test_a_date_is_typed_as_it_is_shown(user, typed):
+    user.open(site({"DB1-1": [-1]}))
+    user.page("readings").ask_new_survey()
+    field = user.dialog.fields["Date"]
+    field.setSelectedSection(field.Section.YearSection)
+    user.qtbot.keyClicks(field, typed)
+    field.interpretText()
+    assert field.value == day(15)
+
+
+def test_an_alarm_says_that_its_reading_was_withdrawn(user):
+    user.open(site({"DB1-1": [-28, -29]}, total=30))
+    page = user.page("readings")
+    page.add_survey(moment(2))
+    user.type_cell(page.grid, "-31")
+    user.menu("undo")
+    assert "has since been changed" in user.alerts("measured")[0][1]

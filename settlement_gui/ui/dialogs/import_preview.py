@@ -84,9 +84,11 @@ class ImportPreview(Form):
         store: Callable[[Preview, bool], object],
         destination: str = "",
     ) -> None:
-        super().__init__(
-            parent, _("Import reports"), _("Import"), lambda: store(self.preview, self.adopts.isChecked())
-        )
+        def submit() -> None:
+            self.corrections.typed_date()  # a correction that was refused must not be passed over
+            store(self.preview, self.adopts.isChecked())
+
+        super().__init__(parent, _("Import reports"), _("Import"), submit)
         self._session, self.preview = session, preview
         self._requests = {proposal.path: proposal.request for proposal in preview.proposals}
         self._paths = sorted(
@@ -108,6 +110,7 @@ class ImportPreview(Form):
             ]
         )
         self.tabs, self.model = QTabBar(expanding=False, drawBase=False), SheetModel()
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # so that a click completes what is being typed
         self.grid = Grid(session, self.model)
         self.grid.horizontalHeader().setDefaultSectionSize(112)
         self.corrections = Corrections(self.attempt)

@@ -1,6 +1,7 @@
 """The fields under the import preview's sheet, where the user corrects what was understood."""
 
 from collections.abc import Callable, Collection
+from datetime import datetime
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from settlement_gui.domain.items import REPORT_UNITS, Item
 from settlement_gui.domain.language import N_, _
+from settlement_gui.domain.readings import time_text
 from settlement_gui.importing.findings import Choices
 from settlement_gui.importing.signs import sign_choice
 from settlement_gui.importing.text import clean_name
@@ -42,7 +44,7 @@ class Corrections(QWidget):
             _("Use the known points"), lambda: self.made.emit(Scope.FILE, {"same_as": self._near_misses})
         )
         self.pit.editingFinished.connect(lambda: self._correct(pit=clean_name(self.pit.text()) or None))
-        self.date.editingFinished.connect(lambda: attempt(self._correct_date))
+        self.date.editingFinished.connect(lambda: attempt(lambda: self._correct(date=self.typed_date())))
         self.item.activated.connect(lambda: self._correct(item=self.item.value))
         self.unit.activated.connect(lambda: self._correct(unit=self.unit.value))
         self.order.activated.connect(lambda: self._correct(day_first=self.order.value))
@@ -66,7 +68,7 @@ class Corrections(QWidget):
         self.item.choose(choices.item)
         self.order.choose(choices.day_first)
         self.pit.setText(choices.pit or "")
-        self.date.setText(str(choices.date.date()) if choices.date else "")
+        self.date.setText(time_text(choices.date) if choices.date else "")
         self.skips.setChecked(bool(choices.skip))
         self._near_misses = near_misses
         self.matches.setVisible(bool(near_misses))
@@ -74,8 +76,9 @@ class Corrections(QWidget):
     def _correct(self, **changes: Any) -> None:
         self.made.emit(self.scope.value, changes)
 
-    def _correct_date(self) -> None:
-        self._correct(date=moment_in(self.date.text()) if self.date.text().strip() else None)
+    def typed_date(self) -> datetime | None:
+        """Refuses what is not a date."""
+        return moment_in(self.date.text()) if self.date.text().strip() else None
 
     def _correct_sign(self) -> None:
         self._correct(

@@ -23,6 +23,7 @@ from settlement_gui.ui.widgets.basics import Picker, column, label, panel, row, 
 from settlement_gui.ui.widgets.choosers import ask_path
 from settlement_gui.ui.widgets.grids import TableView
 from settlement_gui.ui.widgets.plan_view import PlanView
+from settlement_gui.workflows.forecasting import is_long_silent
 from settlement_gui.workflows.ranking import ranking_table, state_ahead
 
 _LOW_WINDOW_PX = 600
@@ -119,8 +120,9 @@ class OverviewPage(Page):
         site, counts = self.session.site, self.session.assessment.counts
         for state, each in self.counts.items():
             count, tip = str(counts[state]), f"{state.label}: {_('Show only these points')}"
-            if state is State.FORECAST:  # with nothing forecast, a zero would read as safe
-                count = count if self.session.forecasts else "…" if self.session.is_forecasting else "?"
+            if state is State.FORECAST:  # with no current forecast, a zero would read as safe
+                is_known = self.session.forecasts and (counts[state] or not is_long_silent(site))
+                count = count if is_known else "…" if self.session.is_forecasting else "?"
                 tip += "\n" + _("Only ground, building and pipeline settlement is forecast.")
             each.setText(f"{count} {state.label}")
             each.setToolTip(tip)

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any, cast
 
 from PySide6.QtCore import QDate, QEvent, QSignalBlocker, Qt
-from PySide6.QtGui import QTextCharFormat
+from PySide6.QtGui import QKeyEvent, QKeySequence, QTextCharFormat
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -161,9 +161,27 @@ def labelled(choices: Iterable[Any]) -> list[tuple[str, Any]]:
 class DayEdit(QDateEdit):
     def __init__(self, day: date) -> None:
         super().__init__(calendarPopup=True, displayFormat="yyyy-MM-dd", keyboardTracking=False)
-        self.value = day
+        self.value, self._has_moved_on = day, False
         for weekend in (Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday):  # red is for alarms
             self.calendarWidget().setWeekdayTextFormat(weekend, QTextCharFormat())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """A full year or month moves on by itself, and the dash typed after it must not skip the next part."""
+        section, has_moved_on, self._has_moved_on = self.currentSection(), self._has_moved_on, False
+        if not (has_moved_on and event.text() in ("-", "/", ".")):
+            super().keyPressEvent(event)
+            self._has_moved_on = event.text().isdigit() and self.currentSection() != section
+
+    def event(self, event: QEvent) -> bool:
+        """Undo and redo are the project's, even here."""
+        keys = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and any(map(event.matches, keys))
+        ):
+            return False
+        return super().event(event)
 
     @property
     def value(self) -> date:

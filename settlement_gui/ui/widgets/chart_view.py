@@ -154,6 +154,9 @@ class ChartView(QFrame):
             if self.plot.getAxis(name).labelText != html.escape(text):
                 self.plot.setLabel(name, html.escape(text), color=theme.colours().muted)
                 self.plot.getAxis(name).showLabel(bool(text))
+        self._axis.setHeight((2.6 if chart.x_label else 1.5) * self.fontMetrics().height())
+        spans_s = (_DAY_S / 8, 50 * 365 * _DAY_S) if chart.time_axis else (1e-3, 1e9)
+        self.plot.setLimits(minXRange=spans_s[0], maxXRange=spans_s[1], minYRange=1e-3)
         self.plot.invertY(chart.y_down)
         self._legend.setText(self._legend_html(looks))
         self.setAccessibleName(chart.title)

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import (
@@ -274,8 +275,8 @@ class _TableModel(GridModel):
         self.reshape(len(self.order), len(self.table.headings))
 
     def as_table(self) -> Callable[[], Table]:
-        table = self.table
-        return lambda: table
+        table, order = self.table, self.order
+        return lambda: replace(table, rows=[table.rows[row] for row in order])
 
 
 class TableView(Grid):

@@ -107,10 +107,10 @@ class PlanView(QWidget):
                 painter.setOpacity(0.25 if theme.is_dark() else 0.6)
                 painter.drawImage(self._polygon(corners).boundingRect(), image)
                 painter.setOpacity(1)
-            self._paint_pits(painter)
-            self._paint_points(painter)
+            self._paint_points(painter, self._paint_pits(painter))
 
-    def _paint_pits(self, painter: QPainter) -> None:
+    def _paint_pits(self, painter: QPainter) -> QRegion:
+        """Returns the room that their names take."""
         colours = theme.colours()
         zone, floor = QColor(colours.accent), QColor(colours.grid)
         zone.setAlpha(22)
@@ -137,10 +137,13 @@ class PlanView(QWidget):
         painter.setPen(QColor(colours.muted))
         painter.setBrush(floor)
         painter.drawPath(walls)
+        taken, foot = QRegion(), Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom
         for box, name in names:
-            painter.drawText(box, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, name)
+            painter.drawText(box, foot, name)
+            taken += painter.boundingRect(box, foot, name).toRect()
+        return taken
 
-    def _paint_points(self, painter: QPainter) -> None:
+    def _paint_points(self, painter: QPainter, taken: QRegion) -> None:
         site, colours = self._session.site, theme.colours()
         size = int(
             np.clip(self._px_per_m * 5, 12 if (self._ranks < State.UNKNOWN.rank).sum() < 40 else 7, 18)
@@ -170,20 +173,27 @@ class PlanView(QWidget):
             sprite = theme.state_icon(state, site.settings).pixmap(size, size)
             for each in at[is_seen & (self._ranks == state.rank)].tolist():
                 painter.drawPixmap(QPointF(each.real - size / 2, each.imag - size / 2), sprite)
-        self._paint_names(painter, at, is_seen, size)
+        self._paint_names(painter, at, is_seen, size, taken)
         painter.setPen(QPen(QColor(colours.accent), 2))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for each in at[np.isin(self._ids, self._session.selected[:20])].tolist():
             painter.drawEllipse(QPointF(each.real, each.imag), size / 2 + 3, size / 2 + 3)
 
-    def _paint_names(self, painter: QPainter, at: Any, is_seen: Any, size: int) -> None:
+    def _paint_names(self, painter: QPainter, at: Any, is_seen: Any, size: int, taken: QRegion) -> None:
         """The most urgent first, wherever one fits clear of the others. Quiet points are named only close up."""
         points, colours, metrics = self._session.site.points, theme.colours(), self.fontMetrics()
         is_close = self._px_per_m > 6 or (self._px_per_m > 2.5 and len(self._ids) <= 30)
         is_urgent = is_seen & (self._ranks < State.UNKNOWN.rank)
-        taken = QRegion()
-        for each in at[is_urgent][:_MOST_NAMES].tolist():
-            taken += QRect(int(each.real - size / 2), int(each.imag - size / 2), size, size)
+        # A name may cover the specks of a whole site's normal points, and no other marker.
+        markers = at[is_seen & ((self._ranks < State.NORMAL.rank) | (self._px_per_m > 1.3))]
+
+        def is_clear(box: QRect) -> bool:
+            offsets = markers - complex(box.x() + box.width() / 2, box.y() + box.height() / 2)
+            is_under = (np.abs(offsets.real) < box.width() / 2 + 3) & (
+                np.abs(offsets.imag) < box.height() / 2 + 3
+            )
+            return self.rect().contains(box) and not taken.intersects(box) and not is_under.any()
+
         rows = (
             np.flatnonzero(is_seen)[: 10 * _MOST_NAMES]
             if is_close
@@ -200,11 +210,10 @@ class PlanView(QWidget):
                 (x + gap, y - height // 2),
                 (x - gap - width, y - height // 2),
                 (x - width // 2, y - gap - height),
+                (x - width // 2, y + gap),
             )
             boxes = (QRect(*corner, width, height) for corner in corners)
-            if box := next(
-                (each for each in boxes if self.rect().contains(each) and not taken.intersects(each)), None
-            ):
+            if box := next(filter(is_clear, boxes), None):
                 taken += box
                 painter.fillRect(box, ground)
                 painter.setPen(QColor(colours.text if is_urgent[row] else colours.muted))
