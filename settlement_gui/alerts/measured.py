@@ -34,6 +34,10 @@ def amount_text(value: float, unit: str) -> str:
     return f"{text.removesuffix('0') if decimals else text} {unit}"
 
 
+def _total_rule(point: Point) -> Rule:
+    return Rule.TILT if point.item is Item.TILT else Rule.TOTAL
+
+
 @dataclass(frozen=True, eq=False)
 class Measured:
     """One point's readings against the control values of their days. The last day is also held to today's."""
@@ -66,7 +70,7 @@ class Measured:
             else shares[1]
         )
         by_rule = {
-            Rule.TILT if point.item is Item.TILT else Rule.TOTAL: shares[0],
+            _total_rule(point): shares[0],
             Rule.RATE: shares[1],
             Rule.SUSTAINED_RATE: 1.0 * (is_fast == SUSTAINED_READINGS),
         }
@@ -76,9 +80,15 @@ class Measured:
     def is_past_total(self) -> bool:
         return bool(len(self.time) and self.limit.total.share(self.total[-1]) >= 1)
 
+    @property
+    def total_shares(self) -> Floats:
+        return self.shares[_total_rule(self.point)]
+
     def worst_of_last_day(self) -> tuple[float, float]:
         """The total and the rate that the alerts go by."""
-        of_total, of_rate, _sustained = (worst_row(shares, self.latest) for shares in self.shares.values())
+        of_total, of_rate = (
+            worst_row(each, self.latest) for each in (self.total_shares, self.shares[Rule.RATE])
+        )
         return float(self.total[of_total]), float(self.rate_per_day[of_rate])
 
     def holding(self) -> Iterator[Alert]:

@@ -110,10 +110,8 @@ class _Case:
         """Worded afresh, in the window's language, while its reading stands."""
         if self.breaches and (again := self.breaches.still_showing(turn)):
             return replace(_as_raised(turn), reason=again.reason)
-        if self.key.rule in (
-            Rule.DIFFERENTIAL,
-            Rule.TILT,
-        ):  # a pair's readings need not share the alarm's time
+        # A pair's readings need not share the alarm's time.
+        if self.key.rule in (Rule.DIFFERENTIAL, Rule.TILT):
             return _as_raised(turn)
         return replace(
             _as_raised(turn), reason=turn.text + _(" That reading, or its limit, has since been changed.")

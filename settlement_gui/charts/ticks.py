@@ -6,9 +6,10 @@ import numpy as np
 
 from settlement_gui.domain.language import short_date
 
+DAY_S = 86400
 _STEPS = [(1, "h"), (3, "h"), (6, "h"), (12, "h"), (1, "D"), (2, "D"), (4, "D"), (7, "D"), (14, "D")]
 _STEPS += [(months, "M") for months in (1, 2, 3, 6, 12, 24, 60, 240)]
-_SECONDS = {"h": 3600, "D": 86400, "M": 2_629_746}
+_SECONDS = {"h": 3600, "D": DAY_S, "M": 2_629_746}
 _LATEST_S = 1e10
 
 

@@ -86,6 +86,7 @@ class Readings:
 
 
 _COLUMNS = [field.name for field in fields(Readings)]
+NO_READINGS = Readings.of()
 
 
 class Track(NamedTuple):

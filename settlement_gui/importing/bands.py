@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from settlement_gui.importing.columns import axes_in_corner
+from settlement_gui.importing.columns import axes_in_corner, label_of_row
 from settlement_gui.importing.dates import COMPACT, SERIALS, heading_stamp, stamp_of, stamps_in
 from settlement_gui.importing.keys import is_clock
 from settlement_gui.importing.sheets import Cell, Entry, Flags, Sheet, any_in_row
@@ -198,10 +198,9 @@ def _next_entry(sheet: Sheet, row: int) -> Entry:
 def _headings_below_figures(sheet: Sheet, names_row: int, lowest: int) -> int | None:
     """Under a row of names may come each point's initial level or limit, and only then the row of headings."""
     for row in range(names_row + 1, lowest + 1):
-        entries = sheet.entries(row)
-        label = role_of(entries[0][1]) if entries and isinstance(entries[0][1], str) else None
-        if label not in LIMITS | {Role.INITIAL, Role.OTHER} or not sheet.is_number[row].any():
-            is_heading = label is Role.TIME and _names_columns(entries) and not sheet.is_number[row].any()
+        label, has_figures = label_of_row(sheet, row), sheet.is_number[row].any()
+        if label not in LIMITS | {Role.INITIAL, Role.OTHER} or not has_figures:
+            is_heading = label is Role.TIME and _names_columns(sheet.entries(row)) and not has_figures
             return row if is_heading and row > names_row + 1 else None
     return None
 

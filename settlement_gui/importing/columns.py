@@ -59,14 +59,15 @@ def columns_under(sheet: Sheet, band: range, span: range) -> list[Column]:
     return [_column(index, tuple(path)) for index, path in paths.items()]
 
 
+def label_of_row(sheet: Sheet, row: int) -> Role | None:
+    """The role that its first filled cell names."""
+    label = next((cell for cell in sheet.cells[row] if cell is not None), None)
+    return role_of(label) if isinstance(label, str) else None
+
+
 def _is_of_figures(sheet: Sheet, row: int) -> bool:
     """A row of initial levels or limits among the headings."""
-    label = next((cell for cell in sheet.cells[row] if cell is not None), None)
-    return (
-        isinstance(label, str)
-        and role_of(label) in LIMITS | {Role.INITIAL}
-        and bool(sheet.is_number[row].any())
-    )
+    return label_of_row(sheet, row) in LIMITS | {Role.INITIAL} and bool(sheet.is_number[row].any())
 
 
 @remembered

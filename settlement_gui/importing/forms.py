@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import msgspec
 
@@ -30,12 +31,15 @@ def fingerprint(*cells: object) -> str:
     return hashlib.sha256("|".join(words).encode()).hexdigest()[:16]
 
 
-def remembered_forms(site: Snapshot) -> dict[str, Choices]:
+def _stored_under(prefix: str, site: Snapshot) -> dict[str, Any]:
     return {
-        name.removeprefix(_PREFIX): msgspec.convert(value, Choices, str_keys=True)
-        for name, value in site.stored.items()
-        if name.startswith(_PREFIX)
+        name.removeprefix(prefix): value for name, value in site.stored.items() if name.startswith(prefix)
     }
+
+
+def remembered_forms(site: Snapshot) -> dict[str, Choices]:
+    stored = _stored_under(_PREFIX, site)
+    return {form: msgspec.convert(value, Choices, str_keys=True) for form, value in stored.items()}
 
 
 def remembered_marks(sheet: Sheet, forms: Forms) -> Marks | None:
@@ -59,10 +63,7 @@ def form_setting(form: str, corrected: Choices, known: Choices) -> Setting:
 
 
 def remembered_habits(site: Snapshot) -> Habits:
-    stored = site.stored.items()
-    return {
-        name.removeprefix(_HABIT_PREFIX): value for name, value in stored if name.startswith(_HABIT_PREFIX)
-    }
+    return _stored_under(_HABIT_PREFIX, site)
 
 
 def habit_settings(habits: Habits, known: Habits) -> list[Setting]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.limits import ControlValue
-from settlement_gui.domain.readings import Readings
+from settlement_gui.domain.readings import NO_READINGS, Readings
 from settlement_gui.domain.site import Point
 from settlement_gui.importing.findings import Finding, Request, Weight
 from settlement_gui.importing.observations import Figures, Indices
@@ -30,9 +30,6 @@ class Understood(NamedTuple):
     key_places: Indices
 
 
-_NO_READINGS = Readings.of()
-
-
 @dataclass
 class Proposal:
     path: Path
@@ -43,8 +40,8 @@ class Proposal:
     new_points: list[Point] = field(default_factory=list)
     new_count: int = 0
     unchanged_count: int = 0
-    revised_from: Readings = _NO_READINGS
-    revised_to: Readings = _NO_READINGS
+    revised_from: Readings = NO_READINGS
+    revised_to: Readings = NO_READINGS
     point_names: dict[int, str] = field(default_factory=dict)  # of the revised readings
     site_row_count: int = 0  # pits, points and log rows set by a site workbook
     stated_limits: list[ControlValue] = field(default_factory=list)  # offered, never adopted unasked

@@ -4,7 +4,7 @@ import numpy as np
 
 from settlement_gui.domain.edit import Batch, ReadingKey
 from settlement_gui.domain.language import _
-from settlement_gui.domain.readings import Readings, Source
+from settlement_gui.domain.readings import NO_READINGS, Readings, Source
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.importing.findings import Weight, address
 from settlement_gui.importing.history import History, keys_of
@@ -13,7 +13,6 @@ from settlement_gui.importing.part import Part
 from settlement_gui.importing.sheets import Flags
 
 _SAME_VALUE = 1e-6
-_NONE = Readings.of()
 
 
 class Intake:
@@ -28,7 +27,7 @@ class Intake:
         self.revised_from: list[Readings] = []
         self.revised_to: list[Readings] = []
         self._site, self._is_repeat = site, is_repeat
-        self._in_file, self._last = History(), _NONE  # the last table joins only if another follows
+        self._in_file, self._last = History(), NO_READINGS  # the last table joins only if another follows
 
     def without_repeats(self, part: Part, readings: Readings, cells: Figures) -> tuple[Readings, Figures]:
         """The first value for a point and time stands. A mark such as "/" yields to a value."""

@@ -122,7 +122,8 @@ class _Run:
             if self.model is Model.AUTO:
                 self._anchor_covered(result, bands_mm[0], record_of, today, waiting.surveyed_day)
                 result = replace(
-                    result, notes=tuple(plan_notes(self.site, self.schedules, origin, today, self.days))
+                    result,
+                    notes=tuple(plan_notes(self.site, self.schedules, plan_ends, origin, today, self.days)),
                 )
             yield result
 

@@ -5,7 +5,6 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from settlement_gui.domain.jobs import paced
 from settlement_gui.domain.language import _
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.works import EXCAVATION_FIELDS, STAGE_FIELDS, Stage
@@ -26,10 +25,14 @@ def last_works_day(site: Snapshot, pit_id: int) -> date:
 
 
 def plan_notes(
-    site: Snapshot, schedules: Mapping[int, Schedule], origin: date, today: int, days: int
+    site: Snapshot,
+    schedules: Mapping[int, Schedule],
+    ends: Mapping[int, date],
+    origin: date,
+    today: int,
+    days: int,
 ) -> Iterator[str]:
-    """`today` is the origin's place in the schedules."""
-    ends = {pit_id: last_works_day(site, pit_id) for pit_id in paced(schedules)}
+    """`ends` has each pit's `last_works_day`, and `today` is the origin's place in the schedules."""
     planned = [pit_id for pit_id, end in ends.items() if end > origin]
     if not planned:
         yield _(

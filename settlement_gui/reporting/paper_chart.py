@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPolygonF
 
 from settlement_gui.charts.chart import Band, Bars, Chart, Curve, Line, Role, Spans, axis_values
 from settlement_gui.charts.looks import Look, looks_of
-from settlement_gui.charts.ticks import date_ticks
+from settlement_gui.charts.ticks import DAY_S, date_ticks
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats
 
@@ -19,7 +19,6 @@ FONT_FAMILIES = [
     "SimSun",
     "DejaVu Sans",
 ]
-_DAY_S = 86400
 PEN_STYLES = {
     "solid": Qt.PenStyle.SolidLine,
     "dashed": Qt.PenStyle.DashLine,
@@ -77,7 +76,7 @@ def paint_chart(painter: QPainter, box: QRectF, chart: Chart) -> None:
     ]
     heights += [np.zeros(1) for mark in drawn if isinstance(mark, Bars)]
     x_range = _range(
-        [*(axis_values(mark.x) for mark in drawn), *uprights], 0.01, _DAY_S if chart.time_axis else 0.5
+        [*(axis_values(mark.x) for mark in drawn), *uprights], 0.01, DAY_S if chart.time_axis else 0.5
     )
     y_range = _range(heights, 0.08, 0.1)
     y_ends = (plot.top(), plot.bottom()) if chart.y_down else (plot.bottom(), plot.top())
@@ -107,7 +106,7 @@ def paint_chart(painter: QPainter, box: QRectF, chart: Chart) -> None:
             Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter,
             f"{tick:g}",
         )
-    scale = _DAY_S if chart.time_axis else 1
+    scale = DAY_S if chart.time_axis else 1
     if chart.time_axis:
         labels = date_ticks(*x_range, 8, has_year=True)
     else:

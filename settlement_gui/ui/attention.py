@@ -31,7 +31,7 @@ class Attention(QObject):
         self._window, self._session, self._importer, self._show_page = window, session, importer, show_page
         self.notices, self._tray = Notices(), QSystemTrayIcon(theme.application_icon(), self)
         self._announced: set[tuple[AlertKey, int]] = set()
-        self._unseen: list[AlertEvent] = []
+        self._unseen: set[AlertKey] = set()
         session.failed.connect(self.show_error)
         session.editing.connect(lambda: self.notices.put("error", ""))
         session.alarmed.connect(self._raise_alarm)
@@ -52,14 +52,17 @@ class Attention(QObject):
 
     def _start_afresh(self) -> None:
         self.notices.clear()
-        self._announced, self._unseen = set(), []
+        self._announced, self._unseen = set(), set()
 
     def _raise_alarm(self, events: Sequence[AlertEvent]) -> None:
         """The bar stays until it is dismissed or its alerts are dealt with."""
         if not (new := [each for each in events if (each.key, each.step) not in self._announced]):
             return
         self._announced |= {(each.key, each.step) for each in new}
-        self._unseen = [*(self._unseen if self.notices.is_showing("alarm") else ()), *new]
+        self._unseen = {
+            *(self._unseen if self.notices.is_showing("alarm") else ()),
+            *(each.key for each in new),
+        }
         text = self._show_alarm()
         if not self._window.isActiveWindow():
             QApplication.alert(self._window)
@@ -73,11 +76,11 @@ class Attention(QObject):
             )  # some desktops read markup
 
     def _show_alarm(self) -> str:
-        site, unseen = self._session.site, {each.key for each in self._unseen}
+        site = self._session.site
         pending = [
             each
             for each in self._session.register.open
-            if each.alert.key in unseen and not each.is_acknowledged
+            if each.alert.key in self._unseen and not each.is_acknowledged
         ]
         holding = [each for each in pending if not each.has_eased]
         first, words = (holding or pending)[:1], []

@@ -171,10 +171,12 @@ class Importer(QObject):
         self._resume_watch()
 
     def _resume_watch(self) -> None:
-        from settlement_gui.workflows.watching import FolderWatch
-
         folder = self._session.preferences.get(self._watch_setting) if self._session.project else ""
-        self.watch, self.waiting = FolderWatch(Path(folder)) if folder else None, []
+        self.watch, self.waiting = None, []
+        if folder:
+            from settlement_gui.workflows.watching import FolderWatch
+
+            self.watch = FolderWatch(Path(folder))
         self.poller.start() if self.watch else self.poller.stop()
         self.waiting_changed.emit()
 

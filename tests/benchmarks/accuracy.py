@@ -1,9 +1,7 @@
 """Forecast error on real records, beside AutoETS, the paper's network and "no change"."""
 
-import tempfile
 from dataclasses import replace
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 
@@ -73,15 +71,14 @@ def run(records):
         for a, b, c in product((4, 8, 16), (20, 60), (0.9, 0.98))
     ]
     scores, tuned = {}, {}
-    with tempfile.TemporaryDirectory() as scratch:
-        for name, site in real_sites(records, Path(scratch)):
-            panel = Panel.of(site, site.last_day)
-            origins = origins_of(panel)
-            scores[name] = {
-                model.label: scored(panel, origins, by_model(site, panel, origins, model)) for model in Model
-            }
-            scores[name]["AutoETS"] = scored(panel, origins, by_peer(panel, origins))
-            tuned[name] = {tuning: tuned_error(panel, origins, tuning) for tuning in tunings}
+    for name, site in real_sites(records):
+        panel = Panel.of(site, site.last_day)
+        origins = origins_of(panel)
+        scores[name] = {
+            model.label: scored(panel, origins, by_model(site, panel, origins, model)) for model in Model
+        }
+        scores[name]["AutoETS"] = scored(panel, origins, by_peer(panel, origins))
+        tuned[name] = {tuning: tuned_error(panel, origins, tuning) for tuning in tunings}
     heading("Mean error (mm), geometric mean", *(f"{lead} d" for lead in LEADS), "Default / this")
     ours = geometric_mean(each["Default"][0] for each in scores.values())
     for method in next(iter(scores.values())):

@@ -67,12 +67,13 @@ def timed_python(*words, **environment):
     return float(taken), round(int(peak_kb) / 1024), lines
 
 
-def real_sites(folder: Path, scratch: Path):
-    """Each file or subfolder of records as a site of its own."""
-    for path in sorted(folder.glob("*.csv")):
-        project = Project.create(scratch / f"{path.stem}.pitproj")
-        project.apply(preview(None, {path: Request(Choices(down_sign=-1))}).edits)
-        yield path.stem, project.snapshot()
+def real_sites(folder: Path):
+    """Each CSV file of records as a site of its own."""
+    with tempfile.TemporaryDirectory() as scratch:
+        for path in sorted(folder.glob("*.csv")):
+            project = Project.create(Path(scratch) / f"{path.stem}.pitproj")
+            project.apply(preview(None, {path: Request(Choices(down_sign=-1))}).edits)
+            yield path.stem, project.snapshot()
 
 
 def auto_ets(history, days):

@@ -1,8 +1,6 @@
 """A quarter of the settlement points hidden for 7 days at a time: the default beside BP-SVM and "no change"."""
 
-import tempfile
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -47,21 +45,20 @@ def run(records):
         "Default / no change",
         "In the 90% band",
     )
-    with tempfile.TemporaryDirectory() as scratch:
-        for name, site in real_sites(records, Path(scratch)):
-            try:
-                found = np.hstack(list(cases(site)))
-            except Refusal as refusal:  # BP-SVM needs instruments
-                show(name, refusal)
-                continue
-            actual, value, lower, upper, paper, last = found[:, ~np.isnan(found[0])]
-            ours, theirs, still = (np.abs(each - actual).mean() for each in (value, paper, last))
-            show(
-                name,
-                ours,
-                theirs,
-                still,
-                ours / theirs,
-                ours / still,
-                f"{np.mean((lower <= actual) & (actual <= upper)):.0%}",
-            )
+    for name, site in real_sites(records):
+        try:
+            found = np.hstack(list(cases(site)))
+        except Refusal as refusal:  # BP-SVM needs instruments
+            show(name, refusal)
+            continue
+        actual, value, lower, upper, paper, last = found[:, ~np.isnan(found[0])]
+        ours, theirs, still = (np.abs(each - actual).mean() for each in (value, paper, last))
+        show(
+            name,
+            ours,
+            theirs,
+            still,
+            ours / theirs,
+            ours / still,
+            f"{np.mean((lower <= actual) & (actual <= upper)):.0%}",
+        )

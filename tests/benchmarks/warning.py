@@ -1,8 +1,6 @@
 """Forecast alerts on the total, replayed on every reading day with limits of 20, 30 and 40 mm."""
 
-import tempfile
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -42,16 +40,15 @@ def run(records):
         "Point-days under an alert",
         "Crossed within 14 days",
     )
-    with tempfile.TemporaryDirectory() as scratch:
-        for name, site in real_sites(records, Path(scratch)):
-            warned, came_true = (
-                np.concatenate(parts)
-                for parts in zip(*(replay(site, limit) for limit in (20, 30, 40)), strict=True)
-            )
-            show(
-                name,
-                len(warned),
-                f"{warned.sum():.0f} ({warned.mean():.1%})" if len(warned) else "",
-                len(came_true),
-                f"{came_true.sum():.0f} ({came_true.mean():.1%})" if len(came_true) else "",
-            )
+    for name, site in real_sites(records):
+        warned, came_true = (
+            np.concatenate(parts)
+            for parts in zip(*(replay(site, limit) for limit in (20, 30, 40)), strict=True)
+        )
+        show(
+            name,
+            len(warned),
+            f"{warned.sum():.0f} ({warned.mean():.1%})" if len(warned) else "",
+            len(came_true),
+            f"{came_true.sum():.0f} ({came_true.mean():.1%})" if len(came_true) else "",
+        )

@@ -37,9 +37,9 @@ class OverviewPage(Page):
     def build(self) -> QLayout:
         self.counts = {state: QPushButton(checkable=True, objectName="count") for state in State}
         for each in self.counts.values():
-            each.toggled.connect(self._zoom)
-        self.when, self.zoom = Picker(picked=self._show_plan), Picker(picked=self._zoom)
-        self.item = Picker(picked=self._zoom)
+            each.toggled.connect(self._apply_filters)
+        self.when, self.zoom = Picker(picked=self._show_plan), Picker(picked=self._apply_filters)
+        self.item = Picker(picked=self._apply_filters)
         self.session.opened.connect(self._start_afresh)
         self.plan, self.ranking, self._caption = (
             PlanView(self.session),
@@ -136,9 +136,9 @@ class OverviewPage(Page):
         self.item.offer([(_("All items"), None), *((item.short_label, item) for item in items)])
         self.item.setVisible(len(items) > 1)
         self._lay_out()
-        self._zoom()
+        self._apply_filters()
 
-    def _zoom(self) -> None:
+    def _apply_filters(self) -> None:
         if self.plan.only_pit != self.zoom.value:
             self.plan.only_pit = self.zoom.value
             self.plan.fit()

@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QFont
 
 from settlement_gui.alerts.measured import Measured, level_of
-from settlement_gui.domain.alert import Level
+from settlement_gui.domain.alert import Level, Rule
 from settlement_gui.domain.choices import Choice
 from settlement_gui.domain.edit import ReadingKey
 from settlement_gui.domain.language import N_, _, short_date
@@ -87,8 +87,9 @@ class Sheet:
         if depth_m is not None:  # an inclinometer is judged as a whole
             return {}
         measured = Measured.of(self.site, point)
-        of_total, of_rate, _sustained = measured.shares.values()
-        shares = (of_rate if self.quantity is Quantity.CHANGE else of_total).tolist()
+        shares = (
+            measured.shares[Rule.RATE] if self.quantity is Quantity.CHANGE else measured.total_shares
+        ).tolist()
         return {
             time: level_of(share, self.site.settings)
             for time, share in zip(measured.time.tolist(), shares, strict=True)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QMenu, QSizePolicy, QToolButton
 
 from settlement_gui.charts.chart import Band, Bars, Chart, Curve, Line, Mark, Role, Spans, axis_values
 from settlement_gui.charts.looks import Look, looks_of
-from settlement_gui.charts.ticks import date_ticks
+from settlement_gui.charts.ticks import DAY_S, date_ticks
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import time_text
 from settlement_gui.reporting.paper_chart import PEN_STYLES, chart_image
@@ -21,7 +21,6 @@ from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import column, row
 from settlement_gui.ui.widgets.choosers import ask_path, file_name
 
-_DAY_S = 86400
 _DATE_PX, _LABEL_PX = 70, 19
 _SYMBOLS = {"dot": "o", "diamond": "d", "cross": "x"}
 _MOST_DOTS = 200  # more would merge into a thick line
@@ -155,7 +154,7 @@ class ChartView(QFrame):
                 self.plot.setLabel(name, html.escape(text), color=theme.colours().muted)
                 self.plot.getAxis(name).showLabel(bool(text))
         self._axis.setHeight((2.6 if chart.x_label else 1.5) * self.fontMetrics().height())
-        spans_s = (_DAY_S / 8, 50 * 365 * _DAY_S) if chart.time_axis else (1e-3, 1e9)
+        spans_s = (DAY_S / 8, 50 * 365 * DAY_S) if chart.time_axis else (1e-3, 1e9)
         self.plot.setLimits(minXRange=spans_s[0], maxXRange=spans_s[1], minYRange=1e-3)
         self.plot.invertY(chart.y_down)
         self._legend.setText(self._legend_html(looks))
@@ -181,7 +180,7 @@ class ChartView(QFrame):
             )
             self._shading.shapes.append((outline, _tint(look.colour, 55)))
         elif isinstance(mark, Bars):
-            width = mark.width * (_DAY_S if self.chart.time_axis else 1)
+            width = mark.width * (DAY_S if self.chart.time_axis else 1)
             bars = [
                 QRectF(x - width / 2, 0, width, y)
                 for x, y in zip(axis_values(mark.x).tolist(), mark.y.tolist(), strict=True)
@@ -274,7 +273,7 @@ class ChartView(QFrame):
         )
         if len(x) and len(y):
             margin_x = max(
-                np.ptp(x) * (0.015 if self.chart.time_axis else 0.06), _DAY_S if self.chart.time_axis else 0.6
+                np.ptp(x) * (0.015 if self.chart.time_axis else 0.06), DAY_S if self.chart.time_axis else 0.6
             )
             room_px = max(
                 self.plot.height() - 2 * _LABEL_PX - 26, 30
