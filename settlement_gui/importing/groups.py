@@ -17,10 +17,10 @@ from settlement_gui.importing.vocabulary import (
     LIMITS,
     QUANTITIES,
     READ,
-    READ_IN_ORDER,
     REMARKS,
     Role,
     items_in,
+    main_role,
     motions_in,
     role_of,
     says,
@@ -165,7 +165,7 @@ def _settled(head: Head, members: Sequence[Column], body: Body) -> list[Group]:
     """One group, and a further one for each column that repeats a date or a name."""
     rivals = _by_role(members)
     group = Group(head, {role: max(each, key=_precedence) for role, each in rivals.items()})
-    main = next(role for role in READ_IN_ORDER if role in rivals)
+    main = main_role(rivals)
     chosen = group.columns[main]
     equals = [
         each for each in rivals[main] if each is not chosen and _precedence(each) == _precedence(chosen)

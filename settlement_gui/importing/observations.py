@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from settlement_gui.domain.readings import Floats, Status, Times
 from settlement_gui.importing.findings import Place
-from settlement_gui.importing.vocabulary import READ_IN_ORDER, UNITS, Role
+from settlement_gui.importing.vocabulary import UNITS, Role, main_role
 
 Indices = NDArray[np.int64]
 
@@ -93,7 +93,7 @@ class Observations:
     @property
     def main(self) -> Figures:
         """The figures that a finding about a whole observation points to."""
-        return next(self.figures[role] for role in READ_IN_ORDER if role in self.figures)
+        return self.figures[main_role(self.figures)]
 
     @cached_property
     def observed(self) -> dict[int, Label]:

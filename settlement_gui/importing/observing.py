@@ -13,7 +13,7 @@ from settlement_gui.domain.language import N_, _
 from settlement_gui.domain.readings import Floats, Times
 from settlement_gui.importing.dates import Stamp, clock_of, stamp_of
 from settlement_gui.importing.findings import Place
-from settlement_gui.importing.groups import DEEPEST_M, Group
+from settlement_gui.importing.groups import DEEPEST_M
 from settlement_gui.importing.observations import Figures, Indices, Label, Mark, Observations
 from settlement_gui.importing.row_keys import Who, key_of, labels_of, who_in
 from settlement_gui.importing.sheets import Cell, Flags
@@ -21,10 +21,10 @@ from settlement_gui.importing.tables import Table
 from settlement_gui.importing.vocabulary import (
     QUANTITIES,
     READ,
-    READ_IN_ORDER,
     REMARKS,
     UNITS,
     Role,
+    main_role,
     remembered,
     role_of,
     says,
@@ -144,13 +144,9 @@ def _gathered(table: Table, rows: _Rows, usable: Indices) -> tuple[Indices, dict
     }
 
 
-def _main_role(group: Group) -> Role:
-    return next(role for role in READ_IN_ORDER if role in group.columns)
-
-
 def _figures(table: Table, role: Role, rows: Indices) -> Figures:
     sheet, is_by_row = table.sheet, Role.QUANTITY in table.keys or role in table.shared_rows
-    columns = [group.columns.get(_main_role(group) if is_by_row else role) for group in table.groups]
+    columns = [group.columns.get(main_role(group.columns) if is_by_row else role) for group in table.groups]
     shape = len(rows), len(columns)
     row, column = np.empty((2, *shape), np.int32)
     row[:], column[:] = rows[:, None], [each.index if each else -1 for each in columns]
@@ -172,7 +168,7 @@ def _figures(table: Table, role: Role, rows: Indices) -> Figures:
 def _row_units(table: Table, role: Role, rows: Indices) -> list[NDArray[np.int8]]:
     """From a row's label, and from a column of units, which speaks of the main figure."""
     keys = [Role.TIME if role in table.shared_rows else Role.QUANTITY]
-    if Role.QUANTITY in table.keys or role in (_main_role(table.groups[0]), Role.CHANGE):
+    if Role.QUANTITY in table.keys or role in (main_role(table.groups[0].columns), Role.CHANGE):
         keys.append(Role.UNIT)
     columns = [table.keys[key] for key in keys if key in table.keys]
     return [

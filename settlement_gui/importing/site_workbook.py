@@ -28,7 +28,7 @@ from settlement_gui.importing.vocabulary import (
     without_unit,
 )
 
-_MOST_TITLE_ROWS = 12
+MOST_TITLE_ROWS = 12
 
 
 class SiteSheet(Enum):
@@ -76,7 +76,7 @@ class SiteHeading(NamedTuple):
 
 def site_heading(sheet: Sheet) -> SiteHeading | None:
     """Which sheet of the site workbook this is. None for a table of readings, which may share some headings."""
-    for row in range(min(len(sheet.cells), _MOST_TITLE_ROWS)):
+    for row in range(min(len(sheet.cells), MOST_TITLE_ROWS)):
         entries = sheet.entries(row)
         if not any(isinstance(cell, str) and _is_headed(cell, "pit") for _column, cell in entries):
             continue

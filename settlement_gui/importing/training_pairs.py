@@ -10,16 +10,16 @@ from settlement_gui.domain.language import _
 from settlement_gui.importing.findings import address
 from settlement_gui.importing.loading import read_sheets
 from settlement_gui.importing.sheets import Sheet
+from settlement_gui.importing.site_workbook import MOST_TITLE_ROWS
 from settlement_gui.importing.vocabulary import item_named, unit_in, without_unit
 
 MOST_PAIRS = 2000
-_MOST_TITLE_ROWS = 12
 
 
 def read_pairs(path: Path) -> dict[str, list[float]]:
     """In the stored units and signs. The structure's settlement is the column `building` or `pipeline`."""
     for sheet in read_sheets(path)[0]:
-        for top in range(min(len(sheet.cells), _MOST_TITLE_ROWS)):
+        for top in range(min(len(sheet.cells), MOST_TITLE_ROWS)):
             columns = _item_columns(sheet, top)
             if Item.BUILDING in columns and len(columns) >= 2:
                 return _pairs(sheet, top, columns)

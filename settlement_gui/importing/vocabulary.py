@@ -3,6 +3,7 @@
 import re
 import tomllib
 import unicodedata
+from collections.abc import Container
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import pairwise
@@ -68,6 +69,11 @@ def folded(text: str) -> str:
 @cache
 def pattern(name: str, group: str = "words") -> re.Pattern[str]:
     return re.compile(spelled_out(WORDS[group][name]) if group == "date" else WORDS[group][name])
+
+
+def main_role(roles: Container[Role]) -> Role:
+    """The one of these quantities that gives the reading."""
+    return next(role for role in READ_IN_ORDER if role in roles)
 
 
 def spelled_out(spelling: str) -> str:
