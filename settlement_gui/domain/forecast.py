@@ -1,7 +1,8 @@
-"""Forecasts of settlement, and estimates for points that missed a reading. Neither is ever a reading."""
+"""Forecasts, and estimates for points that missed a reading. Neither is ever a reading."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,39 +12,64 @@ from settlement_gui.domain.readings import DAY, Floats, Times
 
 LONGEST_HORIZON_DAYS = 30
 TRACKED_HORIZONS_DAYS = (1, 3, 7)
+_LOG_ODDS_AT_BAND_EDGE = np.log(95 / 5)
+_MM_PER_M = 1000
+
+
+class Acceleration(NamedTuple):
+    """A point's pace has risen for several readings running. Both rates are in the forecast's unit a day."""
+
+    rate_before: float
+    rate_now: float
 
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
-    """One point on each day after `origin`, in mm, up positive. `lower` and `upper` bound a 90% band."""
+    """One point on each day after `origin`, in the item's unit and stored sign.
+
+    Each day has one distribution: `value` is its median, and `lower` and `upper` are its 5% and 95% points.
+    For an inclinometer it is of the greatest deflection into the pit.
+    """
 
     origin: date
     value: Floats
     lower: Floats
     upper: Floats
-    rests_on_estimate: bool = False  # the point was covered, so the start is estimated
+    rests_on_estimate: bool = False  # the point has no current reading, so the start is estimated
+    acceleration: Acceleration | None = None
+    datum_m: float | None = None  # for a level that is limited by its change: what the change is from
 
     @property
     def days(self) -> Times:
         return np.datetime64(self.origin) + np.arange(1, len(self.value) + 1) * DAY
 
-    def chance_past(self, limit: Bounds) -> Floats:
-        """For each day, the chance that the point has been past its limit by then.
+    @property
+    def movement(self) -> "Forecast":
+        """What control values apply to, as `Snapshot.movement`: itself, or for water its change in mm."""
+        if self.datum_m is None:
+            return self
+        value, lower, upper = (np.array([self.value, self.lower, self.upper]) - self.datum_m) * _MM_PER_M
+        rates = self.acceleration and Acceleration(*(rate * _MM_PER_M for rate in self.acceleration))
+        return replace(self, value=value, lower=lower, upper=upper, acceleration=rates, datum_m=None)
 
-        Errors are taken as logistic, whose tails are heavier than normal, with each side scaled to the band.
+    def chance_below(self, level: float | Floats) -> Floats:
+        """For each day, the chance of standing below a level.
+
+        Each side of the median is logistic, whose tails are heavier than normal, and is scaled to its half of the band.
         """
+        margin = level - self.value
+        half_band = np.where(margin < 0, self.value - self.lower, self.upper - self.value)
+        return 0.5 + 0.5 * np.tanh(0.5 * _LOG_ODDS_AT_BAND_EDGE * margin / half_band)
 
-        def beyond(margin: Floats, half_band: Floats) -> Floats:
-            return 0.5 - 0.5 * np.tanh(0.5 * np.log(19) * margin / half_band)
-
-        down = beyond(self.value + limit.below, self.value - self.lower)
-        up = beyond(limit.above - self.value, self.upper - self.value)
-        return np.maximum.accumulate(np.minimum(down + up, 1))
+    def chance_past(self, limit: Bounds) -> Floats:
+        """For each day, the chance that the point has been past its limit by then. Call it on `movement`."""
+        on_the_day = self.chance_below(-limit.below) + 1 - self.chance_below(limit.above)
+        return np.maximum.accumulate(np.clip(on_the_day, 0, 1))
 
 
 @dataclass(frozen=True, eq=False)
 class SiteForecast:
-    """One model's answer for every settlement point."""
+    """One model's answer for every point."""
 
     origin: date
     model: str

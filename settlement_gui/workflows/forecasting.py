@@ -37,6 +37,14 @@ def forecasts(
     yield from forecast_from(site, as_of or [origin_of(site)], days, Model(model), progress)
 
 
+class Forecaster:
+    """The default forecast of one project, for a caller that asks again and again."""
+
+    def forecast(self, site: Snapshot, origin: date, progress: Progress = quietly) -> SiteForecast:
+        """To the project's horizon. Nothing read after `origin` is used."""
+        return next(forecasts(site, [origin], site.settings.horizon_days, progress=progress))
+
+
 def load_models() -> None:
     """Importing them holds the interpreter, so the window has it done while there is nothing to paint."""
     import_module("settlement_gui.prediction.forecasting")
