@@ -1,12 +1,10 @@
 """Lays a report out on A4 pages. It paints plain text with QtGui, which works in a worker thread."""
 
-import os
-import sys
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import partial
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QGuiApplication, QPageSize, QPainter, QPdfWriter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPageSize, QPainter, QPdfWriter, QPen
 
 from settlement_gui.charts.chart import Bars, Chart
 from settlement_gui.domain.alert import Level, State
@@ -14,7 +12,8 @@ from settlement_gui.domain.jobs import Progress, paced, quietly
 from settlement_gui.domain.language import _
 from settlement_gui.domain.table import Table
 from settlement_gui.reporting.document import Document, Facts, Part, Passage, Signatures
-from settlement_gui.reporting.paper_chart import FONT_FAMILIES, paint_chart
+from settlement_gui.reporting.fonts import paper_font, require_fonts, searchable
+from settlement_gui.reporting.paper_chart import paint_chart
 
 _DOTS_PER_MM = 10
 _WIDTH, _HEIGHT, _MARGIN = 1800, 2640, 150  # of the text area, in dots
@@ -26,17 +25,8 @@ _LEFT, _RIGHT, _CENTRE = (
 _INK, _FAINT, _RULE, _SHADE = "#14181f", "#5b6575", "#9aa3b0", "#e9edf3"
 
 
-@cache
-def _application() -> object:
-    """Fonts need an application. Windows finds none offscreen, and has a desktop even for a scheduled task."""
-    needs_no_screen = sys.platform != "win32" and "QT_QPA_PLATFORM" not in os.environ
-    return QGuiApplication.instance() or QGuiApplication(
-        ["settlement", *(["-platform", "offscreen"] if needs_no_screen else [])]
-    )
-
-
 def document_pdf(document: Document, progress: Progress = quietly) -> bytes:
-    _application()
+    require_fonts()
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
@@ -68,14 +58,11 @@ def document_pdf(document: Document, progress: Progress = quietly) -> bytes:
             )
     finally:
         painter.end()
-    return bytes(buffer.data().data())
+    return searchable(bytes(buffer.data().data()), layout.written)
 
 
 def _font(points: float, is_bold: bool = False) -> QFont:
-    font = QFont(FONT_FAMILIES)
-    font.setPixelSize(round(points * 25.4 / 72 * _DOTS_PER_MM))
-    font.setBold(is_bold)
-    return font
+    return paper_font(round(points * 25.4 / 72 * _DOTS_PER_MM), is_bold)
 
 
 class _Layout:
@@ -91,6 +78,7 @@ class _Layout:
             _font(8, True),
         )
         self._running_title = ""
+        self.written: set[str] = set()
         red, orange, yellow, violet = "#fbd5d1", "#fde0c6", "#fdf0bd", "#e7dcfb"
         self._tints = {
             Level.RED.label: red,
@@ -140,6 +128,7 @@ class _Layout:
     def paint_text(
         self, box: QRectF, text: str, font: QFont, flags: Qt.AlignmentFlag, colour: str = _INK
     ) -> None:
+        self.written.update(text)
         self._painter.setFont(font)
         self._painter.setPen(QColor(colour))
         self._painter.drawText(box, flags | self._wrapping(text, font, box.width()), text)
