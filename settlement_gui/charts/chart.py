@@ -29,6 +29,8 @@ class Role(Enum):
     DIGGING = auto()
     STRIKING = auto()
     RAIN = auto()
+    DIG_LEVEL = auto()
+    PLANNED_DIG_LEVEL = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +67,7 @@ class Line:
     role: Role
     y: float | None = None
     x: np.datetime64 | float | None = None
+    colour: str = ""  # in place of its role's, such as the project's own for a trigger level
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,16 +92,42 @@ class Chart:
     time_axis: bool = False
     y_down: bool = False  # greater values are drawn lower: depth, or settlement shown as positive
     categories: Sequence[str] = ()  # names for x = 0, 1, 2 ...
+    x_range: tuple[float, float] | None = None  # as `axis_values`, so that stacked charts share an axis
 
 
 def since(chart: Chart, first: np.datetime64) -> Chart:
     """A chart over time, without what its curves show before `first`."""
-    curves = {
-        mark: replace(mark, x=mark.x[mark.x >= first], y=mark.y[mark.x >= first])
-        for mark in chart.marks
-        if isinstance(mark, Curve)
-    }
-    return replace(chart, marks=[curves[mark] if isinstance(mark, Curve) else mark for mark in chart.marks])
+    marks = []
+    for mark in chart.marks:
+        if isinstance(mark, Curve):
+            is_kept = mark.x >= first
+            mark = replace(mark, x=mark.x[is_kept], y=mark.y[is_kept])
+        marks.append(mark)
+    return replace(chart, marks=marks)
+
+
+def extent(chart: Chart) -> tuple[Floats, Floats]:
+    """Every x and every y that must be in view. Bars and level lines bring zero with them."""
+    xs: list[Any] = [[]]
+    ys: list[Any] = [[]]
+    for mark in chart.marks:
+        match mark:
+            case Line(y=None):
+                xs.append(axis_values([mark.x]))
+            case Line():
+                ys.append([mark.y, 0])
+            case Band():
+                xs.append(axis_values(mark.x))
+                ys += [mark.lower, mark.upper]
+            case Bars():
+                xs.append(axis_values(mark.x))
+                ys += [mark.y, [0]]
+            case Curve():
+                xs.append(axis_values(mark.x))
+                ys.append(mark.y)
+    x = np.concatenate(xs)
+    y = np.concatenate(ys)
+    return x[np.isfinite(x)], y[np.isfinite(y)]
 
 
 def axis_values(x: Any) -> Floats:

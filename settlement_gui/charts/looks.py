@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle
 from typing import Literal, NamedTuple
 
-from settlement_gui.charts.chart import Mark, Role
+from settlement_gui.charts.chart import Line, Mark, Role
 
 
 class Look(NamedTuple):
@@ -17,6 +17,7 @@ class Look(NamedTuple):
 _COLOURS = {
     Role.READING: ("#1f5fbf", "#6ea8fe"),
     Role.FORECAST: ("#7a3fd1", "#b896ff"),
+    Role.SECOND_FORECAST: ("#0b8a7a", "#3fd0bc"),
     Role.ESTIMATE: ("#0b8a7a", "#3fd0bc"),
     Role.EARLIER_FORECAST: ("#7a3fd1", "#b896ff"),
     Role.REPLAYED_FORECAST: ("#c2418c", "#f283c0"),
@@ -27,6 +28,8 @@ _COLOURS = {
     Role.DIGGING: ("#b07d48", "#c9955f"),
     Role.STRIKING: ("#5d7f5a", "#8fb98b"),
     Role.RAIN: ("#2b9fd9", "#4db8ee"),
+    Role.DIG_LEVEL: ("#8a5a2b", "#d9a871"),
+    Role.PLANNED_DIG_LEVEL: ("#8a5a2b", "#d9a871"),
 }
 _SERIES = (
     ("#0b8a7a", "#3fd0bc"),
@@ -49,12 +52,73 @@ _STYLES = {
     Role.EXCLUDED: Look("", "none", "cross"),
     Role.BASELINE: Look("", "dashed"),
     Role.WARNING: Look("", "dotted"),
+    Role.PLANNED_DIG_LEVEL: Look("", "dashed"),
 }
 
 
+def role_colour(role: Role, is_dark: bool) -> str:
+    return _COLOURS[role][is_dark]
+
+
 def looks_of(marks: Sequence[Mark], is_dark: bool = False) -> Iterator[tuple[Mark, Look]]:
-    series, current = cycle(_SERIES), _SERIES[0]
+    """Each series takes the next colour, and its forecast the same one."""
+    series_colours = cycle(_SERIES)
+    latest = _SERIES[0]
     for mark in marks:
-        current = next(series) if mark.role is Role.SERIES else current
-        colours = _SERIES[1] if mark.role is Role.SECOND_FORECAST else _COLOURS.get(mark.role, current)
-        yield mark, _STYLES.get(mark.role, Look(""))._replace(colour=colours[is_dark])
+        if mark.role is Role.SERIES:
+            latest = next(series_colours)
+        colour = _COLOURS.get(mark.role, latest)[is_dark]
+        if isinstance(mark, Line) and mark.colour:
+            colour = mark.colour
+        yield mark, _STYLES.get(mark.role, Look(""))._replace(colour=colour)
+
+
+class Inks(NamedTuple):
+    """The colours of the plan and the section."""
+
+    paper: str
+    text: str
+    muted: str
+    faint: str
+    wall: str
+    floor: str  # inside a pit, on plan
+    soil: str
+    building: str
+    settlement: tuple[str, str]  # contours, from the least to the greatest
+    forecast_settlement: tuple[str, str]
+
+
+_LIGHT_INKS = Inks(
+    paper="#ffffff",
+    text="#1a212c",
+    muted="#5a6678",
+    faint="#b3bcca",
+    wall="#3d4756",
+    floor="#eef0f4",
+    soil="#f1e9dc",
+    building="#d9dee7",
+    settlement=("#e3f0fb", "#2a6cc4"),
+    forecast_settlement=("#f0e9fb", "#7a3fd1"),
+)
+_DARK_INKS = Inks(
+    paper="#1e242d",
+    text="#e4e8ef",
+    muted="#9ba6b7",
+    faint="#566174",
+    wall="#c3cad6",
+    floor="#2a313c",
+    soil="#38342f",
+    building="#3b4554",
+    settlement=("#22344b", "#6ea8fe"),
+    forecast_settlement=("#322c4b", "#b896ff"),
+)
+
+
+def inks(is_dark: bool) -> Inks:
+    return _DARK_INKS if is_dark else _LIGHT_INKS
+
+
+def blend(start: str, end: str, share: float) -> str:
+    """The colour that share of the way from one to another."""
+    channels = zip(bytes.fromhex(start[1:]), bytes.fromhex(end[1:]), strict=True)
+    return "#" + bytes(round(first + share * (last - first)) for first, last in channels).hex()
