@@ -1,0 +1,68 @@
+"""Charts one above another, which pan and zoom together along their time axis."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRect
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QWidget
+
+from settlement_gui.charts.chart import Chart, Role
+from settlement_gui.reporting.paper_chart import chart_image
+from settlement_gui.ui.session import Session
+from settlement_gui.ui.widgets.basics import column
+from settlement_gui.ui.widgets.chart_view import ChartView, copy_image, save_image
+
+_LEAST_HEIGHT_PX = 130
+
+
+class ChartStack(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.charts: Sequence[Chart] = ()
+        self.views: list[ChartView] = []
+        self._title = ""
+        self._column = column(spacing=4)
+        self.setLayout(self._column)
+
+    def show_charts(self, charts: Sequence[Chart], title: str = "") -> None:
+        self.charts = charts
+        self._title = title
+        while len(self.views) < len(charts):
+            self._add_view()
+        for number, view in enumerate(self.views):
+            view.setVisible(number < len(charts))
+        for number, chart in enumerate(charts):
+            self._column.setStretch(number, 3 if any(mark.role is Role.SERIES for mark in chart.marks) else 2)
+        self._column.activate()
+        for view, chart in zip(self.views, charts, strict=False):
+            view.show_chart(chart)
+
+    def _add_view(self) -> None:
+        view = ChartView(self._session, least_height=_LEAST_HEIGHT_PX)
+        view.more.hide()
+        view.plot.setMouseEnabled(x=True, y=False)
+        view.plot.getViewBox().sigXRangeChanged.connect(self._follow)
+        self.views.append(view)
+        self._column.addWidget(view)
+
+    def _follow(self, _box: object, span: Sequence[float]) -> None:
+        for view in self.views:
+            if list(span) != view.plot.viewRange()[0]:
+                view.plot.setXRange(*span, padding=0)
+
+    def _image(self) -> QImage:
+        images = [chart_image(chart) for chart in self.charts]
+        stacked = images[0].copy(QRect(0, 0, images[0].width(), sum(image.height() for image in images)))
+        with QPainter(stacked) as painter:
+            for number, image in enumerate(images):
+                painter.drawImage(0, number * image.height(), image)
+        return stacked
+
+    def copy(self) -> None:
+        if self.charts:
+            copy_image(self._session, self._image())
+
+    def save(self) -> None:
+        if self.charts:
+            save_image(self, self._session, self._image(), self._title)
