@@ -20,7 +20,7 @@ from settlement_gui.domain.readings import Readings, Status
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.standing import Standing
 
-_MEASURED_STATES = {Level.RED: State.ALARM, Level.ORANGE: State.WARNING, Level.YELLOW: State.WATCH}
+_MEASURED_STATES = {Level.RED: State.RED, Level.ORANGE: State.ORANGE, Level.YELLOW: State.YELLOW}
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +119,7 @@ def _standing(measured: Measured, alerts: Sequence[Alert]) -> Standing:
     """`alerts` are the point's, most urgent first."""
     point_id = measured.point.id
     if not len(measured.time):
-        return Standing(point_id, State.UNKNOWN, _("No reading yet."))
+        return Standing(point_id, State.CANNOT_ASSESS, _("No reading yet."))
     verdicts = []
     for alert in alerts:
         if alert.key.kind is not Kind.DATA:
@@ -130,11 +130,11 @@ def _standing(measured: Measured, alerts: Sequence[Alert]) -> Standing:
                 )
             )
         elif alert.key.rule in (Rule.OVERDUE, Rule.FROZEN):
-            verdicts.append((State.UNKNOWN, alert.reason))
+            verdicts.append((State.CANNOT_ASSESS, alert.reason))
     if (status := measured.site.last_status(point_id)) is not Status.OK:
-        verdicts.append((State.UNKNOWN, _("No current reading: {status}.").format(status=status.label)))
+        verdicts.append((State.CANNOT_ASSESS, _("No current reading: {status}.").format(status=status.label)))
     if not measured.limit.total.is_set:
-        verdicts.append((State.UNKNOWN, _("No control value is set for the total.")))
+        verdicts.append((State.CANNOT_ASSESS, _("No control value is set for the total.")))
     state, reason = min(verdicts, key=lambda each: each[0].rank, default=(State.NORMAL, ""))
     total, rate = measured.worst_of_last_day()
     return Standing(

@@ -4,14 +4,25 @@ import atexit
 import gc
 import io
 import os
+import pkgutil
 import sys
+from argparse import ArgumentParser
 from collections.abc import Sequence
+from importlib import import_module
 
-from settlement_gui.cli.arguments import parser
+from settlement_gui.cli import commands
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import system_language, use_language
 
 REFUSED = 2
+
+
+def parser() -> ArgumentParser:
+    top = ArgumentParser(prog="settlement", description="Monitor and forecast settlement around excavations.")
+    subparsers = top.add_subparsers(required=True, metavar="COMMAND")
+    for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+        import_module(module.name).add_commands(subparsers)
+    return top
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -22,10 +33,8 @@ def main(words: Sequence[str] | None = None) -> int:
     atexit.register(gc.freeze)  # nor need they be searched for on the way out
     given = parser().parse_args(words)
     use_language(given.language or system_language())
-    from settlement_gui.cli import commands  # after parsing, so that --help needs no NumPy
-
     try:
-        getattr(commands, f"run_{given.command}")(given)
+        given.run(given)
         sys.stdout.flush()
     except Refusal as refusal:
         print(refusal, file=sys.stderr)

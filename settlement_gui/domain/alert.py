@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from settlement_gui.domain.choices import Choice
 from settlement_gui.domain.language import N_
+from settlement_gui.domain.record import Record
 
 Peaks = tuple[tuple[datetime, float], ...]  # when each breach was at its worst, and its share of the limit
 
@@ -64,7 +65,7 @@ class Action(Choice):
 
 
 @dataclass(frozen=True)
-class AlertEvent:
+class AlertEvent(Record, kind="alert_event", identity=("key", "step", "action", "at", "author")):
     """One line of the alert history."""
 
     key: AlertKey
@@ -82,11 +83,11 @@ class AlertEvent:
 class State(Choice):
     """A point at a glance, most urgent first."""
 
-    ALARM = "alarm", N_("Over limit")
+    RED = "red", N_("Over limit")
     FORECAST = "forecast", N_("Forecast over")
-    WARNING = "warning", N_("Warning")
-    WATCH = "watch", N_("Watch")
-    UNKNOWN = "unknown", N_("Cannot assess")
+    ORANGE = "orange", N_("Warning")
+    YELLOW = "yellow", N_("Watch")
+    CANNOT_ASSESS = "cannot_assess", N_("Cannot assess")
     NORMAL = "normal", N_("Normal")
 
 

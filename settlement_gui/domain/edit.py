@@ -5,14 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from settlement_gui.domain.alert import AlertEvent
-from settlement_gui.domain.limits import ControlValue
-from settlement_gui.domain.readings import Correction, Readings, Source, Status
-from settlement_gui.domain.settings import Setting
-from settlement_gui.domain.site import Pit, Point, StrutLevel
-from settlement_gui.domain.works import LogEntry
-
-Record = Pit | Point | StrutLevel | LogEntry | ControlValue | Correction | AlertEvent | Setting
+from settlement_gui.domain.readings import Readings, Source, Status
+from settlement_gui.domain.record import Record
 
 
 @dataclass(frozen=True)
@@ -33,6 +27,7 @@ class Edit:
     put: Sequence[Record] = ()
     remove: Sequence[Record] = ()
     batches: Sequence[Batch] = ()
+    attachments: Sequence[bytes] = ()  # files that the records refer to by `digest_of`
 
 
 class ReadingKey(NamedTuple):

@@ -9,10 +9,16 @@ import numpy as np
 
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.readings import Floats
+from settlement_gui.domain.record import Record
 
 
 @dataclass(frozen=True)
-class ControlValue:
+class ControlValue(
+    Record,
+    kind="control_value",
+    identity=("item", "pit_id", "point_id", "start"),
+    credits=("source", "author"),
+):
     """Positive amounts in the item's limit unit. A blank leaves an earlier or wider value in force."""
 
     item: Item

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from settlement_gui.domain.language import N_, _
+from settlement_gui.domain.record import Record
 
 Floats = NDArray[np.float64]
 Times = NDArray[np.datetime64]
@@ -24,10 +25,21 @@ class Status(IntEnum):
     DESTROYED = 2
     NOT_MEASURED = 3
     EXCLUDED = 4
+    UNREADABLE = 5  # the report has something there that could not be understood
 
     @property
     def label(self) -> str:
-        return _((N_("Read"), N_("Covered"), N_("Destroyed"), N_("Not measured"), N_("Excluded"))[self])
+        return _(_STATUS_LABELS[self])
+
+
+_STATUS_LABELS = {
+    Status.OK: N_("Read"),
+    Status.BLOCKED: N_("Covered"),
+    Status.DESTROYED: N_("Destroyed"),
+    Status.NOT_MEASURED: N_("Not measured"),
+    Status.EXCLUDED: N_("Excluded"),
+    Status.UNREADABLE: N_("Unreadable"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +48,7 @@ class Readings:
 
     point_id: NDArray[np.int64]
     time: Times  # datetime64[s]
-    depth_m: Floats  # wall deflection only
+    depth_m: Floats  # only for items that are read by depth
     value: Floats  # in the item's unit and stored sign
     status: NDArray[np.int8]
     level_m: Floats
@@ -118,7 +130,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Correction:
+class Correction(Record, kind="correction", identity=("point_id", "start"), credits=("reason", "author")):
     """An offset to a point's reported values from `start` on. The stored readings stay as reported."""
 
     point_id: int

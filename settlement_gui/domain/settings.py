@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+from settlement_gui.domain.record import Record
+
 
 @dataclass(frozen=True)
-class Setting:
+class Setting(Record, kind="setting", identity=("name",)):
     """One stored choice, as JSON data. Each is its own record, so that two copies merge choice by choice.
 
     A name is a field of `Settings`, or has a prefix such as `form/` for data that one feature keeps.

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from settlement_gui.domain.choices import Choice
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import N_
+from settlement_gui.domain.record import Record
 
 # The first paper's strong influence zone reaches this share of the pit's depth out from the wall.
 STRONG_ZONE_DEPTHS = 0.7
@@ -44,7 +45,7 @@ class PointKey(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Pit:
+class Pit(Record, kind="pit", identity=("id",)):
     id: int
     name: str
     start: date | None = None
@@ -59,7 +60,7 @@ class Pit:
 
 
 @dataclass(frozen=True)
-class Point:
+class Point(Record, kind="point", identity=("id",)):
     id: int
     pit_id: int
     item: Item
@@ -79,7 +80,7 @@ class Point:
 
 
 @dataclass(frozen=True)
-class StrutLevel:
+class StrutLevel(Record, kind="strut_level", identity=("pit_id", "number")):
     pit_id: int
     number: int  # counted from the top
     design_kn: float

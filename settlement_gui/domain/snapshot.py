@@ -2,12 +2,12 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,11 +18,13 @@ from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import paced
 from settlement_gui.domain.limits import AMOUNTS, ControlValue, Limit, limit_in_force
 from settlement_gui.domain.readings import Correction, Floats, Readings, Status, Times, Track, day_of, end_of
+from settlement_gui.domain.record import Record
 from settlement_gui.domain.settings import Settings
 from settlement_gui.domain.site import Pit, Point, PointKey, StrutLevel, identity
 from settlement_gui.domain.works import LogEntry
 
 _NO_ROWS = slice(0)
+Stored = TypeVar("Stored", bound=Record)
 
 
 class DailyValues(NamedTuple):
@@ -44,8 +46,15 @@ class Snapshot:
     stored: Mapping[str, Any] = field(default_factory=dict)  # every Setting, by name
     conflicts: Sequence[ReadingConflict | RecordConflict] = ()
     overruled: frozenset[tuple[ReadingKey, float | None]] = frozenset()  # imported, then typed over
+    other_records: Mapping[type[Record], Sequence[Record]] = field(default_factory=dict)  # see `records`
+    attachment: Callable[[str], bytes] = dict[str, bytes]().__getitem__  # reads a file by its digest
+    not_understood: int = 0  # how many records only a newer version can read
     replayed_day: date | None = None
     revision: int = 0  # grows with every change to the project
+
+    def records(self, kind: type[Stored]) -> Sequence[Stored]:
+        """Those of a kind that has no field of its own here."""
+        return cast(Sequence[Stored], self.other_records.get(kind, ()))
 
     # Names
 
@@ -110,22 +119,26 @@ class Snapshot:
         rows = by_point.get(point_id, _NO_ROWS)
         return Track(time[rows], value[rows])
 
-    def movement(self, point_id: int) -> Track:
-        """What control values apply to: the track, or for water its change in mm from the first reading.
+    def datum(self, point_id: int) -> float:
+        """The level from which a change of water level counts, in m. NaN before the first reading.
 
-        A report's initial water level counts as the first reading, since the project may start later than the site.
+        A report's initial level counts as the first reading, since the project may start later than the site.
         """
+        initial_m = self.readings_of(point_id).initial_level_m
+        levels_m = np.append(initial_m[~np.isnan(initial_m)], self.track(point_id).value)
+        return float(levels_m[0]) if len(levels_m) else np.nan
+
+    def movement(self, point_id: int) -> Track:
+        """What control values apply to: the track, or for water its change in mm from the datum."""
         track = self.track(point_id)
-        if self.points[point_id].item is Item.WATER_LEVEL:
-            initial_m = self.readings_of(point_id).initial_level_m
-            datum_m = np.append(initial_m[~np.isnan(initial_m)], track.value)[:1]
-            return Track(track.time, (track.value - datum_m) * 1000)
+        if self.points[point_id].item.is_limited_by_change:
+            return Track(track.time, (track.value - self.datum(point_id)) * 1000)
         return track
 
     def rates_per_day(self, point_id: int) -> Floats:
         """For each time of `movement`. For wall deflection, the fastest at any depth."""
         track = self.movement(point_id)
-        if self.points[point_id].item is not Item.WALL_DEFLECTION:
+        if not self.points[point_id].item.is_by_depth:
             return track.rates_per_day()
         readings, fastest = self.readings_of(point_id), np.full(len(track.time), np.nan)
         readings = readings[readings.status == Status.OK]

@@ -6,6 +6,7 @@ from datetime import date
 
 from settlement_gui.domain.choices import Choice
 from settlement_gui.domain.language import N_
+from settlement_gui.domain.record import Record
 
 
 class Stage(Choice):
@@ -40,7 +41,7 @@ STAGE_FIELDS = {
 
 
 @dataclass(frozen=True)
-class LogEntry:
+class LogEntry(Record, kind="log_entry", identity=("pit_id", "day")):
     """The works up to that day's reading. Each value holds until a later row gives another; weather does not."""
 
     pit_id: int

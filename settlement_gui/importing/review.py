@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from settlement_gui.domain.edit import Edit, Record
+from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.jobs import Progress, quietly
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Readings, Source, day_of, end_of
+from settlement_gui.domain.record import Record
 from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot

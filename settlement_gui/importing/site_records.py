@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from settlement_gui.domain.edit import Record
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.limits import ControlValue
 from settlement_gui.domain.readings import Floats, Times, day_of
+from settlement_gui.domain.record import Record
 from settlement_gui.domain.site import Pit, Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.works import STAGE_FIELDS, LogEntry

@@ -79,15 +79,14 @@ class _Layout:
         )
         self._running_title = ""
         self.written: set[str] = set()
-        red, orange, yellow, violet = "#fbd5d1", "#fde0c6", "#fdf0bd", "#e7dcfb"
+        red, orange, yellow = "#fbd5d1", "#fde0c6", "#fdf0bd"
         self._tints = {
             Level.RED.label: red,
-            State.ALARM.label: red,
+            State.RED.label: red,
             Level.ORANGE.label: orange,
-            State.WARNING.label: orange,
+            State.ORANGE.label: orange,
             Level.YELLOW.label: yellow,
-            State.WATCH.label: yellow,
-            State.FORECAST.label: violet,
+            State.YELLOW.label: yellow,
         }
 
     def add(self, part: Part) -> None:

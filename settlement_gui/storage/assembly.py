@@ -65,6 +65,7 @@ def assemble(db: sqlite3.Connection, current: Current, records: Held) -> Snapsho
         alert_events=[event for event in held[AlertEvent] if event.key.point_id in points],
         settings=msgspec.convert(stored, Settings),
         stored=stored,
+        other_records=held,
         conflicts=[*current.conflicts, *conflicts],
         overruled=frozenset(current.overruled),
         revision=len(records.changes),

@@ -50,6 +50,10 @@ class Project:
         file.create(path)
         return cls(path)
 
+    @classmethod
+    def open_or_create(cls, path: Path) -> Self:
+        return cls(path) if path.exists() else cls.create(path)
+
     # Reading
 
     def differs_from(self, site: Snapshot) -> bool:

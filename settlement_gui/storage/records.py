@@ -9,10 +9,10 @@ from typing import Any
 import msgspec
 
 from settlement_gui.domain.alert import AlertEvent
-from settlement_gui.domain.edit import Record
 from settlement_gui.domain.jobs import paced
 from settlement_gui.domain.limits import ControlValue
 from settlement_gui.domain.readings import Correction
+from settlement_gui.domain.record import Record
 from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.site import Pit, Point, StrutLevel
 from settlement_gui.domain.works import LogEntry

@@ -13,8 +13,8 @@ from settlement_gui.storage.file import Damaged
 from settlement_gui.ui import theme
 from settlement_gui.ui.dialogs.limits import ask_for_missing
 from settlement_gui.ui.dialogs.recovery import offer_backups, settle_conflicts
-from settlement_gui.ui.importer import Importer
 from settlement_gui.ui.session import Session
+from settlement_gui.ui.watcher import Watcher
 from settlement_gui.ui.widgets.notices import Notices
 from settlement_gui.workflows import works
 from settlement_gui.workflows.forecasting import is_long_silent
@@ -25,10 +25,10 @@ LOG_NAME = "errors.log"
 
 class Attention(QObject):
     def __init__(
-        self, window: QWidget, session: Session, importer: Importer, show_page: Callable[[str], object]
+        self, window: QWidget, session: Session, watcher: Watcher, show_page: Callable[[str], object]
     ) -> None:
         super().__init__(window)
-        self._window, self._session, self._importer, self._show_page = window, session, importer, show_page
+        self._window, self._session, self._watcher, self._show_page = window, session, watcher, show_page
         self.notices, self._tray = Notices(), QSystemTrayIcon(theme.application_icon(), self)
         self._announced: set[tuple[AlertKey, int]] = set()
         self._unseen: set[AlertKey] = set()
@@ -36,7 +36,7 @@ class Attention(QObject):
         session.editing.connect(lambda: self.notices.put("error", ""))
         session.alarmed.connect(self._raise_alarm)
         session.opened.connect(self._start_afresh)
-        for changed in (session.changed, importer.waiting_changed):
+        for changed in (session.changed, watcher.waiting_changed):
             changed.connect(self._refresh)
 
     def show_error(self, error: BaseException) -> None:
@@ -103,7 +103,7 @@ class Attention(QObject):
 
     def _refresh(self) -> None:
         session, put, window = self._session, self.notices.put, self._window
-        live, waiting = session.live, self._importer.waiting
+        live, waiting = session.live, self._watcher.waiting
         put("alarm", "") if session.as_of else self._show_alarm()
         put(
             "replay",
@@ -133,7 +133,7 @@ class Attention(QObject):
         put(
             "waiting",
             f"{text} {waiting[-1].name}" if waiting else "",
-            [(_("Review…"), lambda: self._importer.take(self._importer.waiting))],
+            [(_("Review…"), self._watcher.review)],
             "caution",
         )
         text = ngettext(

@@ -1,20 +1,17 @@
 """The open project as the window sees it. Every change of data leads, unasked, to new alerts and a new forecast."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from settlement_gui.alerts.assessment import Assessment, assess, with_forecast
-from settlement_gui.alerts.register import Register, reconcile
-from settlement_gui.domain.alert import Action, Kind, Level
+from settlement_gui.alerts.assessment import Assessment
+from settlement_gui.alerts.register import Register
 from settlement_gui.domain.edit import Edit
-from settlement_gui.domain.forecast import Forecast, SiteForecast
-from settlement_gui.domain.jobs import Progress, Refusal, part_of
+from settlement_gui.domain.forecast import Forecast
+from settlement_gui.domain.jobs import Progress
 from settlement_gui.domain.language import _
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.storage.backups import back_up
@@ -22,7 +19,7 @@ from settlement_gui.storage.project import Project
 from settlement_gui.ui.jobs import Job, Lane
 from settlement_gui.ui.preferences import Preferences
 from settlement_gui.workflows import forecasting
-from settlement_gui.workflows.assessing import failure_text
+from settlement_gui.workflows.monitor import Monitor, Review, record
 from settlement_gui.workflows.projects import BACKUP_INTERVAL
 
 Result = TypeVar("Result")
@@ -65,13 +62,21 @@ class Session(QObject):
         self.project = project
         self.live = Snapshot()  # the project as it is now
         self.as_of: date | None = None
-        self.assessment, self.register = Assessment(self.live, None), Register()
+        self.review = Review()
+        self.monitor = Monitor()
         self.selected: list[int] = []
         self._has_picked = False
         self.undo_steps: list[Step] = []
         self.redo_steps: list[Step] = []
-        self._last_forecast: tuple[Snapshot, SiteForecast] | None = None
         self._is_unreachable, self._assessed_on = False, date.today()
+
+    @property
+    def assessment(self) -> Assessment:
+        return self.review.assessment
+
+    @property
+    def register(self) -> Register:
+        return self.review.register
 
     @property
     def site(self) -> Snapshot:
@@ -264,90 +269,46 @@ class Session(QObject):
 
     def reassess(self) -> None:
         """Measured alerts come first and never wait for a model. A result for older data is dropped."""
-        live, as_of, known = self.live, self.as_of, self._last_forecast
+        monitor = self.monitor
         self._assessed_on = date.today()
 
-        def measure(progress: Progress) -> tuple[Assessment, Register]:
-            site = live.as_of(as_of) if as_of else live
-            assessment = assess(site, as_of or site.last_day, progress)
-            if known and known[1].origin == assessment.day and forecasting.has_same_inputs(known[0], site):
-                assessment = with_forecast(assessment, known[1], progress)
-            return assessment, reconcile(assessment, datetime.now())
-
-        def show(result: tuple[Assessment, Register]) -> None:
-            self._show(result)
-            if result[0].day and not result[0].forecast:
-                job = Job(_("Training"), self._show, partial(self._show_failure, result[0]), can_cancel=True)
-                self._forecaster.start(job, partial(_forecast, result[0]))
+        def show(review: Review) -> None:
+            self._show(review)
+            if review.awaits_forecast:
+                job = Job(_("Training"), self._show, self.failed.emit, can_cancel=True)
+                self._forecaster.start(job, partial(monitor.forecast, review))
 
         self._forecaster.cancel_all()
-        self._forecaster.start(Job("", show, self.failed.emit, can_cancel=True), measure)
+        job = Job("", show, self.failed.emit, can_cancel=True)
+        self._forecaster.start(job, partial(monitor.measure, self.live, self.as_of))
 
-    def _show_failure(self, assessment: Assessment, error: Exception) -> None:
-        self.assessment = replace(assessment, failure=failure_text(error))
-        self.changed.emit()
-
-    def _show(self, result: tuple[Assessment, Register]) -> None:
-        assessment, register = self.assessment, self.register = result
+    def _show(self, review: Review) -> None:
+        self.review = review
         # Until the user picks a point, the most urgent one is selected.
-        kept = [each for each in self.selected if each in self.site.points and self._has_picked]
-        self.selected = kept or list(assessment.standings)[:1]
-        if assessment.forecast:
-            self._last_forecast = assessment.site, assessment.forecast
+        kept = [point_id for point_id in self.selected if point_id in self.site.points and self._has_picked]
+        self.selected = kept or list(review.assessment.standings)[:1]
         if not self.as_of:
-            self._record(assessment, register)
+            self._record(review)
         self.changed.emit()
 
-    def _record(self, assessment: Assessment, register: Register) -> None:
-        """Stores what was raised, once the forecast is in, and the forecast itself. Neither can be undone."""
-        site = assessment.site
-        if reds := [
-            each
-            for each in register.news
-            if each.action is Action.RAISED and each.level is Level.RED and each.key.kind is not Kind.DATA
-        ]:
-            self.alarmed.emit(reds)
+    def _record(self, review: Review) -> None:
+        """What the monitor stores cannot be undone, and calls for no new assessment."""
+        if review.new_alarms:
+            self.alarmed.emit(review.new_alarms)
 
         def store(project: Project) -> Snapshot | None:
-            if assessment.forecast:
-                forecasting.keep(project, site, assessment.forecast)
-            with suppress(Refusal):  # a read-only project still shows its alerts
-                held = project.excerpt()
-                known = {(each.key, each.step, each.action) for each in held.alert_events}
-                news = [each for each in register.news if (each.key, each.step, each.action) not in known]
-                if (
-                    news
-                    and project.apply([Edit(_("Raise alerts"), news)])
-                    and held.revision == self.live.revision
-                ):
-                    return project.snapshot()
-            return None
+            return project.snapshot() if record(project, review) else None
 
         def keep_up(stored: Snapshot | None) -> None:
             if stored and stored.revision == self.live.revision + 1:
                 self.live = stored
 
-        if register.news or assessment.forecast:
-            self.use_project(store, keep_up)
+        self.use_project(store, keep_up)
 
     def select(self, point_ids: Sequence[int]) -> None:
         if point_ids and (list(point_ids) != self.selected or not self._has_picked):
             self.selected, self._has_picked = list(point_ids), True
             self.selection_changed.emit()
-
-
-def _forecast(assessment: Assessment, progress: Progress) -> tuple[Assessment, Register]:
-    site = assessment.site
-    forecast = next(
-        forecasting.forecasts(
-            site,
-            [assessment.day] if assessment.day else [],
-            site.settings.horizon_days,
-            progress=part_of(progress, 0, 0.9),
-        )
-    )
-    assessed = with_forecast(assessment, forecast, part_of(progress, 0.9, 1))
-    return assessed, reconcile(assessed, datetime.now())
 
 
 def _ignore(_result: Any) -> None:

@@ -43,11 +43,11 @@ _DARK = Colours("#151920", "#1e242d", "#343d4b", "#2a313c", "#2b3441", "#25405f"
                 "#6ea8fe", "#0e1724", "#ff8a7f", "#4a3d17", "#b896ff", "#43b97a")
 # fmt: on
 _SHAPES = {
-    State.ALARM: '<path d="M8 2h8l6 6v8l-6 6H8l-6-6V8z" fill="{0}"/><path d="M12 7v6M12 17v.1" stroke="#fff" stroke-width="2.8" stroke-linecap="round"/>',
+    State.RED: '<path d="M8 2h8l6 6v8l-6 6H8l-6-6V8z" fill="{0}"/><path d="M12 7v6M12 17v.1" stroke="#fff" stroke-width="2.8" stroke-linecap="round"/>',
     State.FORECAST: '<path d="M3.5 4.5h17L12 20z" fill="{0}" fill-opacity=".3" stroke="{0}" stroke-width="3" stroke-linejoin="round"/>',
-    State.WARNING: '<path d="M2 20.5h20L12 2.5z" fill="{0}"/>',
-    State.WATCH: '<path d="M12 2.5l9.5 9.5-9.5 9.5L2.5 12z" fill="{0}"/>',
-    State.UNKNOWN: '<circle cx="12" cy="12" r="6.5" fill="none" stroke="{0}" stroke-width="2.8"/>',
+    State.ORANGE: '<path d="M2 20.5h20L12 2.5z" fill="{0}"/>',
+    State.YELLOW: '<path d="M12 2.5l9.5 9.5-9.5 9.5L2.5 12z" fill="{0}"/>',
+    State.CANNOT_ASSESS: '<circle cx="12" cy="12" r="6.5" fill="none" stroke="{0}" stroke-width="2.8"/>',
     State.NORMAL: '<circle cx="12" cy="12" r="5" fill="{0}"/>',
 }
 _colours = _LIGHT
@@ -135,12 +135,16 @@ def level_colour(level: Level, settings: Settings) -> str:
 
 def state_icon(state: State, settings: Settings) -> QIcon:
     """A state shows by its shape as well as its colour."""
-    levels = {State.ALARM: Level.RED, State.WARNING: Level.ORANGE, State.WATCH: Level.YELLOW}
-    others = {State.FORECAST: _colours.forecast, State.UNKNOWN: _colours.muted, State.NORMAL: _colours.normal}
+    levels = {State.RED: Level.RED, State.ORANGE: Level.ORANGE, State.YELLOW: Level.YELLOW}
+    others = {
+        State.FORECAST: _colours.forecast,
+        State.CANNOT_ASSESS: _colours.muted,
+        State.NORMAL: _colours.normal,
+    }
     return _drawn(_SHAPES[state].format(others.get(state) or level_colour(levels[state], settings)))
 
 
 def alert_icon(kind: Kind, level: Level, settings: Settings) -> QIcon:
-    measured = (State.WATCH, State.WARNING, State.ALARM)[level.rank]
-    shape = {Kind.MEASURED: measured, Kind.FORECAST: State.FORECAST, Kind.DATA: State.UNKNOWN}[kind]
+    measured = (State.YELLOW, State.ORANGE, State.RED)[level.rank]
+    shape = {Kind.MEASURED: measured, Kind.FORECAST: State.FORECAST, Kind.DATA: State.CANNOT_ASSESS}[kind]
     return _drawn(_SHAPES[shape].format(level_colour(level, settings)))

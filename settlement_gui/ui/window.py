@@ -1,5 +1,6 @@
 """The main window: the site tree, the pages and the alerts."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, QTimer, Signal
@@ -11,7 +12,9 @@ from settlement_gui.storage.file import SUFFIX
 from settlement_gui.ui import theme
 from settlement_gui.ui.attention import Attention
 from settlement_gui.ui.importer import Importer
-from settlement_gui.ui.menus import Menus
+from settlement_gui.ui.menus import alerts, edit, file, help, reports, site, view
+from settlement_gui.ui.menus.bar import Menus
+from settlement_gui.ui.menus.toolbar import add_toolbar
 from settlement_gui.ui.pages.buildings import BuildingsPage
 from settlement_gui.ui.pages.models import ModelsPage
 from settlement_gui.ui.pages.overview import OverviewPage
@@ -23,6 +26,7 @@ from settlement_gui.ui.pages.works import WorksPage
 from settlement_gui.ui.preferences import Preferences
 from settlement_gui.ui.project_files import ProjectFiles
 from settlement_gui.ui.session import Session
+from settlement_gui.ui.watcher import Watcher
 from settlement_gui.ui.widgets.alerts_panel import AlertsPanel
 from settlement_gui.ui.widgets.as_of import AsOf
 from settlement_gui.ui.widgets.basics import column, panel, split
@@ -43,7 +47,8 @@ class Window(QMainWindow):
         self.setWindowIcon(theme.application_icon())
         session = self.session = Session(preferences, self, self._finish_typing)
         self.files, self.importer = ProjectFiles(self, session), Importer(self, session)
-        self.attention = Attention(self, session, self.importer, self.show_page)
+        self.watcher = Watcher(self, session, self.importer)
+        self.attention = Attention(self, session, self.watcher, self.show_page)
         self.tree, self.alerts, self.as_of, self.status = (
             SiteTree(session),
             AlertsPanel(session),
@@ -89,7 +94,8 @@ class Window(QMainWindow):
         self._stack.addWidget(self._columns)
         self.setCentralWidget(panel(column(self.attention.notices, (self._stack, 1), spacing=0)))
         self.setStatusBar(self.status)
-        self.menus = Menus(self)
+        self.menus = Menus(self, session)
+        self._fill_menus()
 
         self.resize((self.screen().availableSize() - _FRAME_PX).boundedTo(QSize(1366, 740)))
         self.restoreGeometry(preferences.get("geometry", QByteArray()))
@@ -100,6 +106,21 @@ class Window(QMainWindow):
         self._preparer.timeout.connect(self._prepare_a_page)
         self._preparer.start()
         self._show_project()
+
+    def _fill_menus(self) -> None:
+        new_menu = self.menus.new_menu
+        file.fill(new_menu(_("&File")), self.files, self.importer, self.watcher)
+        edit.fill(new_menu(_("&Edit")), self.restyle_wanted.emit)
+        titles = {name: self.tabs.tabText(place) for place, name in enumerate(self.pages)}
+        go_to_search = partial(self.reveal, self.search)
+        go_to_tree = partial(self.reveal, self.tree)
+        view.fill(new_menu(_("&View")), titles, self.go_to_page, self.as_of, go_to_search, go_to_tree)
+        site.fill(new_menu(_("&Site")), self.tree)
+        alerts.fill(new_menu(_("&Alerts")), self.alerts, self.reveal)
+        reports.fill(new_menu(_("&Reports")), self.alerts)
+        help.fill(new_menu(_("&Help")))
+        add_toolbar(self.menus, self.as_of)
+        self.menus.enable()
 
     def _prepare_a_page(self) -> None:
         """One at a time at idle moments, so that neither starting nor a first click is one long stall."""

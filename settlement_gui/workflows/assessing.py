@@ -1,50 +1,16 @@
-"""Reviewing alerts: what holds on a day, and what people do about it."""
+"""What people do about alerts, and its history."""
 
-import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import datetime
 
-from settlement_gui.alerts.assessment import Assessment, assess, with_forecast
 from settlement_gui.alerts.register import event_for, histories
 from settlement_gui.domain.alert import Action, OpenAlert
 from settlement_gui.domain.edit import Edit
-from settlement_gui.domain.jobs import Cancelled, Progress, Refusal, part_of, quietly
+from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Table
-from settlement_gui.workflows import forecasting
-
-
-def assessments(
-    site: Snapshot, as_of: Sequence[date] = (), progress: Progress = quietly
-) -> Iterator[Assessment]:
-    """For each day replayed, in date order, or else for now. If forecasting fails, measured alerts go on."""
-    days = sorted(set(as_of))
-    forecasts = forecasting.forecasts(
-        site, days, site.settings.horizon_days, progress=part_of(progress, 0.2, 0.9)
-    )
-    failure = ""
-    for day in list[date | None](days) or [None]:
-        measured = assess(site.as_of(day) if day else site, day or site.last_day, part_of(progress, 0, 0.2))
-        try:
-            yield (
-                replace(measured, failure=failure)
-                if failure or not measured.day
-                else with_forecast(measured, next(forecasts), part_of(progress, 0.9, 1))
-            )
-        except Cancelled:
-            raise
-        except Exception as error:
-            failure = failure_text(error)
-            yield replace(measured, failure=failure)
-
-
-def failure_text(error: BaseException) -> str:
-    logging.getLogger(__name__).info("Forecasting failed", exc_info=error)
-    return _("Forecasting failed ({cause}). Measured alerts still hold.").format(
-        cause=error or type(error).__name__
-    )
 
 
 def acted(site: Snapshot, alerts: Sequence[OpenAlert], action: Action, author: str, text: str) -> Edit:

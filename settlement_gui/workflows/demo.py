@@ -6,10 +6,11 @@ from functools import cache
 from pathlib import Path
 
 from settlement_gui.demo.site import Scale, simulate
-from settlement_gui.domain.edit import Batch, Edit, Record
+from settlement_gui.domain.edit import Batch, Edit
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _, current_language
 from settlement_gui.domain.readings import Source
+from settlement_gui.domain.record import Record
 from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.reporting.content import Situation, reading_parts

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from settlement_gui.domain.edit import Batch, Edit, ReadingConflict, ReadingKey, Record, RecordConflict
+from settlement_gui.domain.edit import Batch, Edit, ReadingConflict, ReadingKey, RecordConflict
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Correction, Readings, Status
+from settlement_gui.domain.record import Record
 from settlement_gui.domain.site import Pit, Point, PointKey, StrutLevel
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.importing.text import clean_name, spelling

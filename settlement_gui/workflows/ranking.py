@@ -14,8 +14,8 @@ from settlement_gui.domain.table import Slight, Table, Value
 
 _AHEAD = {
     Level.RED: State.FORECAST,
-    Level.ORANGE: State.WARNING,
-    Level.YELLOW: State.WATCH,
+    Level.ORANGE: State.ORANGE,
+    Level.YELLOW: State.YELLOW,
     None: State.NORMAL,
 }
 
@@ -24,13 +24,13 @@ def state_ahead(site: Snapshot, standing: Standing) -> State:
     """By the forecast value, against the limit then. What cannot be assessed now is never normal then."""
     limit = site.limit(standing.point_id, site.today + timedelta(site.settings.horizon_days)).total
     if (standing.share or 0) >= 1:
-        return State.ALARM
+        return State.RED
     if standing.crossing or standing.state is State.FORECAST:
         return State.FORECAST
     if standing.ahead_mm is None or not limit.is_set:
-        return State.UNKNOWN
+        return State.CANNOT_ASSESS
     ahead = _AHEAD[level_of(float(limit.share(standing.ahead_mm)), site.settings)]
-    return State.UNKNOWN if ahead is State.NORMAL and standing.state is State.UNKNOWN else ahead
+    return State.CANNOT_ASSESS if ahead is State.NORMAL and standing.state is State.CANNOT_ASSESS else ahead
 
 
 def ranking_table(site: Snapshot, standings: Sequence[Standing]) -> Table:

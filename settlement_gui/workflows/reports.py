@@ -16,7 +16,7 @@ from settlement_gui.domain.table import Table
 from settlement_gui.reporting import content
 from settlement_gui.reporting.document import Document
 from settlement_gui.reporting.saving import save
-from settlement_gui.workflows.assessing import assessments
+from settlement_gui.workflows.monitor import Monitor
 
 
 def _verdict_name(first: date, last: date) -> str:
@@ -50,7 +50,7 @@ def require_readings(site: Snapshot, first: date, last: date) -> None:
 
 
 def situation_on(site: Snapshot, first: date, last: date, progress: Progress = quietly) -> content.Situation:
-    assessment = next(assessments(site, [last], progress))
+    assessment = next(Monitor().reviews(site, [last], progress)).assessment
     forecast = assessment.forecast
     return content.Situation(
         assessment.site,

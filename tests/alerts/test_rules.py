@@ -14,7 +14,7 @@ from settlement_gui.domain.readings import Readings
 from settlement_gui.domain.settings import Settings
 from settlement_gui.domain.works import LogEntry, Stage
 from settlement_gui.prediction import forecasting
-from settlement_gui.workflows.assessing import assessments
+from settlement_gui.workflows.monitor import Monitor
 from tests.sites import PIT, day, moment, point, site
 
 P1 = point("P1")
@@ -117,7 +117,7 @@ def test_a_whole_loop_moving_together_is_a_shift_and_not_six_spikes():
 @pytest.mark.parametrize(("repeats", "found"), [(4, {}), (5, {"frozen": "yellow"})])
 def test_a_frozen_value(repeats, found):
     made = site({"P1": [-1, -2, *[-3] * repeats]}, total=30)
-    assert (levels(made, Kind.DATA), state(made)) == (found, State.UNKNOWN if found else State.NORMAL)
+    assert (levels(made, Kind.DATA), state(made)) == (found, State.CANNOT_ASSESS if found else State.NORMAL)
 
 
 @pytest.mark.parametrize(
@@ -128,7 +128,7 @@ def test_overdue_by_the_points_own_habit(every, waited, level):
     made = site({"P1": {n * every: -n for n in range(5)}}, total=30).as_of(day(4 * every + waited))
     assert (levels(made, Kind.DATA).get("overdue"), state(made)) == (
         level,
-        State.UNKNOWN if level else State.NORMAL,
+        State.CANNOT_ASSESS if level else State.NORMAL,
     )
 
 
@@ -146,8 +146,8 @@ def test_the_interval_for_each_stage(today, days):
 
 def test_no_limit_or_no_current_reading_is_never_green():
     assert state(site({"P1": [-1, -2]}, total=30)) is State.NORMAL
-    assert state(site({"P1": [-1, -2]})) is state(site({"P1": [-1, None]}, total=30)) is State.UNKNOWN
-    assert state(site({"P1": [-31, None]}, total=30)) is State.ALARM
+    assert state(site({"P1": [-1, -2]})) is state(site({"P1": [-1, None]}, total=30)) is State.CANNOT_ASSESS
+    assert state(site({"P1": [-31, None]}, total=30)) is State.RED
 
 
 def forecast_alert(last_mm, step_mm, half_band_mm):
@@ -187,7 +187,8 @@ def test_when_a_forecast_alert_is_raised(last_mm, step_mm, half_band_mm, level):
 
 def test_measured_alerts_go_on_when_forecasting_fails(monkeypatch):
     monkeypatch.setattr(forecasting, "TrendTracker", lambda loops: 1 / 0)
-    found = list(assessments(site({"P1": [-28, -29, -30, -31]}, total=30), [day(2), day(3)]))
+    reviews = Monitor().reviews(site({"P1": [-28, -29, -30, -31]}, total=30), [day(2), day(3)])
+    found = [review.assessment for review in reviews]
     assert [(each.alerts[0].level, "Forecasting failed" in each.failure) for each in found] == [
         ("red", True)
     ] * 2
@@ -203,7 +204,7 @@ def test_raising_a_limit_from_tomorrow_does_not_hide_todays_breach():
 
 
 def test_a_rate_limit_alone_does_not_make_a_point_green():
-    assert state(site({"P1": [-80.5, -81]}, rate=3)) is State.UNKNOWN
+    assert state(site({"P1": [-80.5, -81]}, rate=3)) is State.CANNOT_ASSESS
 
 
 def test_a_sites_heave_limit_does_not_loosen_a_points_own_total():

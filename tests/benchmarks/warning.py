@@ -6,7 +6,7 @@ import numpy as np
 
 from settlement_gui.domain.alert import Kind, Rule
 from settlement_gui.domain.limits import ControlValue
-from settlement_gui.workflows.assessing import assessments
+from settlement_gui.workflows.monitor import Monitor
 from tests.benchmarks.common import heading, real_sites, show
 
 
@@ -19,7 +19,8 @@ def replay(site, limit_mm):
         ],
     )
     warned_on = {point_id: [] for point_id in site.points}
-    for assessment in assessments(site, site.reading_days):
+    for review in Monitor().reviews(site, site.reading_days):
+        assessment = review.assessment
         for alert in assessment.alerts:
             if alert.key[1:] == (Kind.FORECAST, Rule.TOTAL):
                 warned_on[alert.key.point_id].append(assessment.day)

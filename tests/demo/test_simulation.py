@@ -1,15 +1,12 @@
-from datetime import datetime
-
 import numpy as np
 
-from settlement_gui.alerts.register import reconcile
 from settlement_gui.demo.site import Scale, simulate
 from settlement_gui.domain.alert import Kind
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.readings import Status
 from settlement_gui.prediction.equivalents import VARIABLES
-from settlement_gui.workflows.assessing import assessments
 from settlement_gui.workflows.demo import DEMO_SEED
+from settlement_gui.workflows.monitor import Monitor
 from tests.conftest import SMALL
 from tests.sites import contents
 
@@ -28,5 +25,5 @@ def test_the_demo_is_at_the_papers_scale_and_opens_with_a_few_alerts_of_each_kin
     )
     assert {point.item for point in demo.points.values()} == {*VARIABLES, Item.BUILDING}
     assert 125 < len(demo.reading_days) < 135 and np.any(demo.readings.status == Status.BLOCKED)
-    opened = reconcile(next(assessments(demo)), datetime.now()).open
+    opened = next(Monitor().reviews(demo)).register.open
     assert len(opened) < 25 and {each.alert.key.kind for each in opened} == set(Kind)

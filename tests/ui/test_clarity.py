@@ -23,7 +23,7 @@ def ranked(user, heading):
 
 def test_old_records_can_be_seen_as_they_stood_on_their_last_day(user):
     user.open(site(SETTLING, total=30))
-    assert user.session.assessment.counts[State.UNKNOWN] == 1
+    assert user.session.assessment.counts[State.CANNOT_ASSESS] == 1
     user.click("Show the site as it stood then")
     assert (user.session.as_of, user.session.assessment.counts[State.NORMAL]) == (day(29), 1)
     assert (ranked(user, "Chance (%)"), ranked(user, "Reaches limit")) == (["99", "<1"], [str(day(32)), ""])
@@ -60,7 +60,7 @@ def test_an_eased_alarm_is_worded_in_the_language_of_the_window(user):
 
 def test_one_projects_filters_do_not_hide_the_next_ones_points(user, tmp_path):
     user.open(site(SETTLING, total=30))
-    user.window.pages["overview"].counts[State.ALARM].click()
+    user.window.pages["overview"].counts[State.RED].click()
     user.window.files.open(stored(site(SETTLING, total=30), tmp_path / "next.pitproj").path)
     user.wait()
     assert ranked(user, "Point") == ["DB1-2", "DB1-1"]

@@ -57,7 +57,7 @@ def test_from_a_dropped_workbook_to_a_plotted_forecast_and_an_alert(imported, tm
 
     user.drop(daily_report(tmp_path, 41, {"DB1-1": -14.4, "DB1-2": -30.1, "DB1-3": -8.6}))
     user.enter()
-    assert (user.session.assessment.counts[State.ALARM], user.alerts("forecast")) == (1, [])
+    assert (user.session.assessment.counts[State.RED], user.alerts("forecast")) == (1, [])
     assert "DB1-2: 30.1 mm" in user.notices["alarm"]
     user.menu("undo")
     assert len(user.values("DB1-2")) == 41
@@ -125,17 +125,17 @@ def test_a_watched_folder_imports_a_known_form_and_holds_back_the_rest(user, tmp
     user.drop(daily_report(folder, 0, {"DB1-1": -1, "DB1-2": -2}))
     user.enter()
     user.enter()
-    user.window.importer.watch_folder(folder)
-    user.window.importer.poller.setInterval(30)
+    user.window.watcher.watch_folder(folder)
+    user.window.watcher.poller.setInterval(30)
     whole = daily_report(tmp_path, 1, {"DB1-1": -1.5, "DB1-2": -2.5}).read_bytes()
     (folder / "~$report 1.xlsx").write_bytes(b"lock")
     (folder / "report 1.xlsx").write_bytes(whole[:900])
-    qtbot.waitUntil(lambda: bool(user.window.importer.waiting))
+    qtbot.waitUntil(lambda: bool(user.window.watcher.waiting))
     (folder / "report 1.xlsx").write_bytes(whole)
-    qtbot.waitUntil(lambda: user.values("DB1-1") == [-1, -1.5] and not user.window.importer.waiting)
+    qtbot.waitUntil(lambda: user.values("DB1-1") == [-1, -1.5] and not user.window.watcher.waiting)
     daily_report(folder, 2, {"DB1-1": -1.6, "DB01-2": -2.6})
     qtbot.waitUntil(lambda: "report 2.xlsx" in user.notices.get("waiting", ""))
-    user.window.importer.poller.stop()
+    user.window.watcher.poller.stop()
     user.wait()
     user.click("Review…")
     user.click("Use the known points")
@@ -211,7 +211,7 @@ def test_another_programs_change_is_picked_up_and_a_merge_asks_about_its_conflic
         project.apply([Edit("Enter", batches=[Batch(readings(point("P1"), {2: value}))])])
     qtbot.waitUntil(lambda: user.values("P1") == [-1, -2, -3], timeout=20_000)
     user.menu("merge")
-    assert user.session.assessment.counts[State.ALARM] == 1
+    assert user.session.assessment.counts[State.RED] == 1
     user.dialog.fields["table"].selectRow(1)
     user.click("Keep")
     assert (user.values("P1"), user.notices["conflicts"]) == ([-1, -2, -3], "")

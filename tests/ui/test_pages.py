@@ -203,7 +203,7 @@ def test_the_overview_filters_looks_ahead_and_lets_a_point_be_placed_on_a_drawin
     page, moving = user.page("overview"), point("DB1-2").id
     assert page.plan.states[moving] is State.FORECAST
     page.when.setCurrentIndex(1)
-    assert page.plan.states[point("DB1-1").id] is State.UNKNOWN  # its last reading is years old
+    assert page.plan.states[point("DB1-1").id] is State.CANNOT_ASSESS  # its last reading is years old
     page.counts[State.FORECAST].click()
     user.wait()
     assert ([row[0] for row in page.ranking.table.rows], list(page.plan.states)) == (["DB1-2"], [moving])

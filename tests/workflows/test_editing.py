@@ -162,11 +162,11 @@ def test_linking_a_replacement_never_turns_an_alarm_green(tmp_path):
     project = stored(site({lost: [-11], "P2": [None]}, total=30), tmp_path / "linked.pitproj")
     project.apply([Edit("Limit", [ControlValue(Item.GROUND, None, P1.id, total=10)])])
     project.apply([editing.replacement(project.snapshot(), lost, P2, "Dug out", "")])
-    assert assess(project.snapshot(), day(0)).standings[P1.id].state is State.ALARM
+    assert assess(project.snapshot(), day(0)).standings[P1.id].state is State.RED
     project.apply([Edit("Read", batches=[Batch(Readings.of(P2.id, moment(1), -1))])])
     now = project.snapshot()
     assert [(each.point_id, each.state) for each in assess(now, day(1)).standings.values()] == [
-        (P2.id, State.ALARM)
+        (P2.id, State.RED)
     ]
     assert (now.points[P2.id].structure, now.points[P2.id].x_m) == ("Hall", 3)
 

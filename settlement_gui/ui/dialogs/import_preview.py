@@ -49,10 +49,10 @@ from settlement_gui.workflows.correcting import Scope, corrected, marked
 from settlement_gui.workflows.importing import Preview
 
 _SHAPES = {
-    Weight.QUESTION: State.ALARM,
-    Weight.LEFT_OUT: State.WARNING,
-    Weight.WARNING: State.WATCH,
-    Weight.NOTE: State.UNKNOWN,
+    Weight.QUESTION: State.RED,
+    Weight.LEFT_OUT: State.ORANGE,
+    Weight.WARNING: State.YELLOW,
+    Weight.NOTE: State.CANNOT_ASSESS,
 }
 _MARKABLE = (
     Role.POINT,
@@ -181,7 +181,7 @@ class ImportPreview(Form):
         }
         shape = next(
             (_SHAPES[weight] for weight in Weight if weight in weights),
-            State.NORMAL if is_read else State.UNKNOWN,
+            State.NORMAL if is_read else State.CANNOT_ASSESS,
         )
         return theme.state_icon(shape, self._session.site.settings)
 

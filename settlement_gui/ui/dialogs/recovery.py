@@ -5,11 +5,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from settlement_gui.domain.edit import ReadingConflict, Record, RecordConflict
+from settlement_gui.domain.edit import ReadingConflict, RecordConflict
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.domain.limits import ControlValue
 from settlement_gui.domain.readings import Correction, Status, time_text
+from settlement_gui.domain.record import Record
 from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.site import Pit, Point, StrutLevel
 from settlement_gui.domain.snapshot import Snapshot

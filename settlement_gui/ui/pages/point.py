@@ -97,7 +97,9 @@ class PointPage(Page):
         session, site = self.session, self.session.site
         standing, forecast = session.assessment.standings.get(point.id), session.assessment.forecast
         self._icon.setPixmap(
-            theme.state_icon(standing.state if standing else State.UNKNOWN, site.settings).pixmap(20, 20)
+            theme.state_icon(standing.state if standing else State.CANNOT_ASSESS, site.settings).pixmap(
+                20, 20
+            )
         )
         self.title.setText(
             point.name

@@ -146,7 +146,7 @@ class PlanView(QWidget):
     def _paint_points(self, painter: QPainter, taken: QRegion) -> None:
         site, colours = self._session.site, theme.colours()
         size = int(
-            np.clip(self._px_per_m * 5, 12 if (self._ranks < State.UNKNOWN.rank).sum() < 40 else 7, 18)
+            np.clip(self._px_per_m * 5, 12 if (self._ranks < State.CANNOT_ASSESS.rank).sum() < 40 else 7, 18)
         )
         at = self.pixels(
             self._places
@@ -156,11 +156,11 @@ class PlanView(QWidget):
             np.abs(at.imag - self.height() / 2) < self.height() / 2 + 20
         )
         # Thousands of quiet points are drawn in one call each, and only the few others as icons.
-        for state, colour in ((State.NORMAL, colours.normal), (State.UNKNOWN, colours.muted)):
+        for state, colour in ((State.NORMAL, colours.normal), (State.CANNOT_ASSESS, colours.muted)):
             dots = at[is_seen & (self._ranks == state.rank)]
             points = arrayToQPolygonF(dots.real, dots.imag) if len(dots) else QPolygonF()
-            width = float(np.clip(self._px_per_m * 3, 2, 8)) * (1.3 if state is State.UNKNOWN else 1)
-            for fill, share in [(colour, 1.0)] + [(colours.surface, 0.55)] * (state is State.UNKNOWN):
+            width = float(np.clip(self._px_per_m * 3, 2, 8)) * (1.3 if state is State.CANNOT_ASSESS else 1)
+            for fill, share in [(colour, 1.0)] + [(colours.surface, 0.55)] * (state is State.CANNOT_ASSESS):
                 painter.setPen(
                     QPen(
                         QColor(fill),
@@ -169,7 +169,7 @@ class PlanView(QWidget):
                     )
                 )
                 painter.drawPoints(points)
-        for state in reversed(list(State)[: State.UNKNOWN.rank]):  # the most urgent on top
+        for state in reversed(list(State)[: State.CANNOT_ASSESS.rank]):  # the most urgent on top
             sprite = theme.state_icon(state, site.settings).pixmap(size, size)
             for each in at[is_seen & (self._ranks == state.rank)].tolist():
                 painter.drawPixmap(QPointF(each.real - size / 2, each.imag - size / 2), sprite)
@@ -183,7 +183,7 @@ class PlanView(QWidget):
         """The most urgent first, wherever one fits clear of the others. Quiet points are named only close up."""
         points, colours, metrics = self._session.site.points, theme.colours(), self.fontMetrics()
         is_close = self._px_per_m > 6 or (self._px_per_m > 2.5 and len(self._ids) <= 30)
-        is_urgent = is_seen & (self._ranks < State.UNKNOWN.rank)
+        is_urgent = is_seen & (self._ranks < State.CANNOT_ASSESS.rank)
         # A name may cover the specks of a whole site's normal points, and no other marker.
         markers = at[is_seen & ((self._ranks < State.NORMAL.rank) | (self._px_per_m > 1.3))]
 

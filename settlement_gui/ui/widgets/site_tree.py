@@ -81,7 +81,7 @@ class _Model(QAbstractItemModel):
             return node.text
         found = [standings[each] for each in node.point_ids if each in standings]
         states = {each.state for each in found}
-        state = next((each for each in State if each in states), State.UNKNOWN)
+        state = next((each for each in State if each in states), State.CANNOT_ASSESS)
         if role == DECORATION:
             return state_icon(state, self._session.site.settings)
         return plain_tip(f"{node.text}: {state.label}\n{found[0].reason if len(found) == 1 else ''}".strip())

@@ -1,0 +1,55 @@
+"""The commands for a project as a whole."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from settlement_gui.cli.arguments import (
+    Commands,
+    add_command,
+)
+from settlement_gui.cli.commands.alarms import print_alerts
+from settlement_gui.cli.output import print_table, warn
+from settlement_gui.domain.language import _
+from settlement_gui.storage.project import Project
+from settlement_gui.workflows import export
+from settlement_gui.workflows.projects import merge
+
+
+def add_commands(commands: Commands) -> None:
+    add_command(
+        commands,
+        "demo",
+        run_demo,
+        "Write a simulated site's daily reports and project, and print its alerts.",
+        "folder",
+    )
+
+    add_command(commands, "export", run_export, "Print the current readings.")
+
+    add_command(commands, "merge", run_merge, "Add to PROJECT what another copy of it has.").add_argument(
+        "other", type=Path, metavar="OTHER"
+    )
+
+
+def run_demo(given: Namespace) -> None:
+    from settlement_gui.workflows.demo import write_demo
+
+    folder: Path = given.folder
+    project = write_demo(folder)
+    warn(_("This site is simulated. Its project is {path}").format(path=project.path))
+    print_alerts(project.snapshot(), [])
+
+
+def run_export(given: Namespace) -> None:
+    print_table(export.READING_COLUMNS, export.reading_rows(Project(given.project).snapshot()))
+
+
+def run_merge(given: Namespace) -> None:
+    receipt = merge(Project(given.project), given.other)
+    print(receipt)
+    if receipt.after.conflicts:
+        warn(
+            _(
+                "Both values of each conflict are kept, and the more severe is used. Open the project to choose."
+            )
+        )

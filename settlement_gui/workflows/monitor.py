@@ -1,0 +1,115 @@
+"""The monitor: it assesses a project, forecasts it and keeps its alert register.
+
+The window, the commands and the watched folder all call it. One that is kept does only the new work.
+"""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+
+from settlement_gui.alerts.assessment import Assessment, assess, with_forecast
+from settlement_gui.alerts.register import Register, reconcile
+from settlement_gui.domain.alert import Action, AlertEvent, Kind, Level
+from settlement_gui.domain.edit import Edit
+from settlement_gui.domain.forecast import SiteForecast
+from settlement_gui.domain.jobs import Cancelled, Progress, Refusal, part_of, quietly
+from settlement_gui.domain.language import _
+from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.storage.project import Project
+from settlement_gui.workflows import forecasting
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    """How a site stands on one day, and which of its alerts are open."""
+
+    assessment: Assessment = field(default_factory=lambda: Assessment(Snapshot(), None))
+    register: Register = field(default_factory=Register)
+
+    @property
+    def awaits_forecast(self) -> bool:
+        assessment = self.assessment
+        return assessment.day is not None and not assessment.forecast and not assessment.failure
+
+    @property
+    def new_alarms(self) -> list[AlertEvent]:
+        return [
+            event
+            for event in self.register.news
+            if event.action is Action.RAISED and event.level is Level.RED and event.key.kind is not Kind.DATA
+        ]
+
+
+class Monitor:
+    """Serves one project, from one thread at a time."""
+
+    def __init__(self) -> None:
+        self._last_forecast: tuple[Snapshot, SiteForecast] | None = None
+
+    def measure(self, live: Snapshot, as_of: date | None = None, progress: Progress = quietly) -> Review:
+        """Measured alerts never wait for a model. A forecast is included only if it is already known."""
+        site = live.as_of(as_of) if as_of else live
+        assessment = assess(site, as_of or site.last_day, progress)
+        if self._last_forecast:
+            earlier, forecast = self._last_forecast
+            if forecast.origin == assessment.day and forecasting.has_same_inputs(earlier, site):
+                assessment = with_forecast(assessment, forecast, progress)
+        return _reviewed(assessment)
+
+    def forecast(self, measured: Review, progress: Progress = quietly) -> Review:
+        """If forecasting fails, the review says why, and its measured alerts go on."""
+        assessment = measured.assessment
+        if not assessment.day or not measured.awaits_forecast:
+            return measured
+        site = assessment.site
+        try:
+            days = site.settings.horizon_days
+            forecast = next(
+                forecasting.forecasts(site, [assessment.day], days, progress=part_of(progress, 0, 0.9))
+            )
+            assessment = with_forecast(assessment, forecast, part_of(progress, 0.9, 1))
+        except Cancelled:
+            raise
+        except Exception as error:
+            return replace(measured, assessment=replace(assessment, failure=_failure_text(error)))
+        self._last_forecast = site, forecast
+        return _reviewed(assessment)
+
+    def reviews(
+        self, live: Snapshot, as_of: Sequence[date] = (), progress: Progress = quietly
+    ) -> Iterator[Review]:
+        """Measured and forecast: for each day replayed, in date order, or else for now."""
+        days: Sequence[date | None] = sorted(set(as_of))
+        for day in days or [None]:
+            measured = self.measure(live, day, part_of(progress, 0, 0.2))
+            yield self.forecast(measured, part_of(progress, 0.2, 1))
+
+
+def record(project: Project, review: Review) -> list[int]:
+    """Stores the forecast, and the alerts that were raised or have ended. Returns the changes made.
+
+    A read-only project stores neither, and still shows its alerts.
+    """
+    assessment = review.assessment
+    if assessment.forecast:
+        forecasting.keep(project, assessment.site, assessment.forecast)
+    if review.register.news:
+        with suppress(Refusal):
+            known = {(event.key, event.step, event.action) for event in project.excerpt().alert_events}
+            news = [
+                event for event in review.register.news if (event.key, event.step, event.action) not in known
+            ]
+            return project.apply([Edit(_("Raise alerts"), news)])
+    return []
+
+
+def _reviewed(assessment: Assessment) -> Review:
+    return Review(assessment, reconcile(assessment, datetime.now()))
+
+
+def _failure_text(error: BaseException) -> str:
+    logging.getLogger(__name__).info("Forecasting failed", exc_info=error)
+    cause = str(error) or type(error).__name__
+    return _("Forecasting failed ({cause}). Measured alerts still hold.").format(cause=cause)
