@@ -12,12 +12,14 @@ from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import N_
 from settlement_gui.domain.record import Record
 
-# The first paper's strong influence zone reaches this share of the pit's depth out from the wall.
+# The zone of strong influence reaches this share of the pit's depth out from the wall.
 STRONG_ZONE_DEPTHS = 0.7
+# Between two points that are closer than this, a survey's noise would pass for a slope.
+SHORTEST_BAY_M = 0.5
 
 
 class SupportType(Choice):
-    """In the order of the first paper's codes, 1 to 5."""
+    """In the order of their codes, 1 to 5, in the site workbook and the settlement network's inputs."""
 
     GRAVITY_WALL = "gravity_wall", N_("Gravity wall")
     SOIL_MIXING_WALL = "soil_mixing_wall", N_("Soil mixing wall")
@@ -27,7 +29,7 @@ class SupportType(Choice):
 
 
 class Soil(Choice):
-    """In the order of the first paper's codes, 1 to 5."""
+    """In the order of their codes, 1 to 5, in the site workbook and the settlement network's inputs."""
 
     SILT = "silt", N_("Silt")
     SANDY_SILT = "sandy_silt", N_("Sandy silt")
@@ -57,6 +59,7 @@ class Pit(Record, kind="pit", identity=("id",)):
     support_stiffness: float | None = None
     support_depth_m: float | None = None
     soils: tuple[Soil, ...] = ()
+    ground_level_m: float | None = None  # on the datum of its water levels
 
 
 @dataclass(frozen=True)
@@ -67,8 +70,8 @@ class Point(Record, kind="point", identity=("id",)):
     name: str
     distance_m: float | None = None  # out from the wall
     chainage_m: float | None = None  # along the wall
-    x_m: float | None = None
-    y_m: float | None = None
+    x_m: float | None = None  # easting
+    y_m: float | None = None  # northing
     structure: str = ""  # groups the points of one building or pipeline
     strut_level: int | None = None  # counted from the top
 
@@ -83,16 +86,18 @@ class Point(Record, kind="point", identity=("id",)):
 class StrutLevel(Record, kind="strut_level", identity=("pit_id", "number")):
     pit_id: int
     number: int  # counted from the top
-    design_kn: float
+    design_kn: float  # its capacity; the control value is set apart
     depth_m: float | None = None
 
 
 def distance_between_m(first: Point, second: Point) -> float | None:
     """By coordinates, else by position along and out from the wall. None if unknown, or too close to give a tilt."""
     for names in (("x_m", "y_m"), ("chainage_m", "distance_m")):
-        ends = [[getattr(point, name) for name in names] for point in (first, second)]
-        if None not in ends[0] + ends[1]:
-            return apart_m if (apart_m := math.dist(*ends)) >= 0.5 else None
+        here = [getattr(first, name) for name in names]
+        there = [getattr(second, name) for name in names]
+        if None not in here + there:
+            apart_m = math.dist(here, there)
+            return apart_m if apart_m >= SHORTEST_BAY_M else None
     return None
 
 
@@ -104,4 +109,5 @@ def identity(*natural_key: object) -> int:
 
 def natural_order(name: str) -> list[str | int]:
     """A sort key that puts DBC2 before DBC10."""
-    return [int(part) if i % 2 else part.casefold() for i, part in enumerate(re.split(r"(\d{1,18})", name))]
+    parts = re.split(r"(\d{1,18})", name)  # every second part is a number
+    return [int(part) if index % 2 else part.casefold() for index, part in enumerate(parts)]
