@@ -1,0 +1,71 @@
+"""What a survey's own figures say against it, apart from any forecast."""
+
+import numpy as np
+
+from settlement_gui.domain.language import _, listed
+from settlement_gui.domain.readings import Status
+from settlement_gui.domain.survey import Method
+from settlement_gui.field import formulas
+from settlement_gui.field.archive import Archive
+from settlement_gui.field.observations import Observations, method_of
+from settlement_gui.field.reduction import Reduced, gauge_forces_kn
+
+# One face misread by this many counts per unit sine bends a 0.5 m step by 0.3 mm: 30 counts on a classic probe.
+_CHECKSUM_SINE = 0.0012
+# Bending loads a strut's gauges unevenly. One that is further than this from the rest, as a share of them, and by
+# more than a light load, is more likely to be faulty.
+_STRAY_GAUGE_SHARE = 1.0
+_LIGHT_LOAD_KN = 200
+
+
+def doubts_about(archive: Archive, point_id: int, reduced: Reduced, time: np.datetime64) -> list[str]:
+    every = archive.observations(point_id)
+    rows = every[every["time"] == time]
+    if not (rows["status"] == Status.OK).any():
+        is_unreadable = (rows["status"] == Status.UNREADABLE).any()
+        return [_("Its figures cannot be read, or disagree.")] if is_unreadable else []
+    match method_of(archive.points[point_id].item):
+        case Method.PROBE:
+            return _of_hole(archive, point_id, rows, reduced.sources[reduced.sources["time"] == time])
+        case Method.GAUGE:
+            return _of_gauges(archive, point_id, rows, every[every["time"] < time])
+    return []
+
+
+def _of_hole(archive: Archive, point_id: int, rows: Observations, used: Observations) -> list[str]:
+    doubts = []
+    read = rows[rows["status"] == Status.OK]
+    departures = formulas.checksum_departures(read["a0"], read["a180"])
+    most = _CHECKSUM_SINE * abs(archive.constants(point_id).probe_constant or np.inf)
+    if len(unsteady := read[np.abs(departures) > most]):
+        message = _("A0 + A180 departs from the hole's usual sum by up to {counts:.0f}, at {depths} m.")
+        doubts.append(message.format(counts=np.abs(departures).max(), depths=_depths(unsteady)))
+    if len(unread := used[used["status"] != Status.OK]):
+        message = _("Not read at {depths} m, where the hole is taken to lean as it last did.")
+        doubts.append(message.format(depths=_depths(unread)))
+    if len(extra := read[~np.isin(read["depth_m"], used["depth_m"])]):
+        message = _("The reference survey has no depth of {depths} m, so those counts are not used.")
+        doubts.append(message.format(depths=_depths(extra)))
+    return doubts
+
+
+def _depths(rows: Observations) -> str:
+    return listed([f"{depth_m:g}" for depth_m in rows["depth_m"].tolist()], most=6)
+
+
+def _of_gauges(archive: Archive, point_id: int, rows: Observations, earlier: Observations) -> list[str]:
+    doubts = []
+    read = rows[rows["status"] == Status.OK]
+    last = earlier[(earlier["time"] == earlier["time"][-1:]) & (earlier["status"] == Status.OK)]
+    expected = {*last["gauge"].tolist(), *rows["gauge"][rows["status"] != Status.NOT_MEASURED].tolist()}
+    if missing := sorted(expected - {"", *read["gauge"].tolist()}):
+        message = _("Gauge {gauges} gave no reading, so the force is the mean of the others.")
+        doubts.append(message.format(gauges=listed(missing)))
+    if len(read) > 2:
+        forces_kn = gauge_forces_kn(archive, point_id, read)
+        middle_kn = np.median(forces_kn)
+        is_stray = np.abs(forces_kn - middle_kn) > max(_STRAY_GAUGE_SHARE * abs(middle_kn), _LIGHT_LOAD_KN)
+        if is_stray.any():
+            message = _("Gauge {gauges} is far from the others.")
+            doubts.append(message.format(gauges=listed(read["gauge"][is_stray].tolist())))
+    return doubts

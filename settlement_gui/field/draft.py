@@ -1,0 +1,143 @@
+"""One raw file on its way into a project: the records that it adds, and what is to be said of it."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import date, datetime
+
+import numpy as np
+
+from settlement_gui.domain.edit import Batch, Edit
+from settlement_gui.domain.language import _, listed
+from settlement_gui.domain.readings import Times, time_text
+from settlement_gui.domain.record import Record, digest_of
+from settlement_gui.domain.site import identity
+from settlement_gui.domain.survey import Constants, Method, Survey
+from settlement_gui.field.archive import Archive
+from settlement_gui.field.cells import Unclear, times_in
+from settlement_gui.field.naming import Names
+from settlement_gui.field.observations import Observations, figures_of, pack, spans_of
+from settlement_gui.field.raw import Asked, Finding, Raw, Taken, Weight
+from settlement_gui.field.raw_tables import RawTable
+
+
+class Draft:
+    def __init__(self, held: Archive, archive: Archive, asked: Asked) -> None:
+        """`held` is the project before any raw file of this import, and `archive` after those before this one."""
+        self.held = held
+        self.archive = archive
+        self.asked = asked
+        self.names = Names(archive)
+        self.taken = Taken()
+        self.records: list[Record] = []
+        self.constants: dict[int, Constants] = {}  # those that this file sets, by point id
+        self.attachments: list[bytes] = []
+        self.surveys: list[tuple[Survey, Observations]] = []
+        self.batches: list[Batch] = []
+        self.carried: list[str] = []  # the points whose totals are carried on
+        self.has_observations = False
+        self.accepted = ""  # the reason, once a failed line has been accepted
+
+    def edit(self, label: str) -> Edit:
+        surveys = [survey for survey, _rows in self.surveys]
+        records = [*self.names.made, *self.records, *self.constants.values(), *surveys]
+        return Edit(label, records, attachments=list(dict.fromkeys(self.attachments)))
+
+    def say(self, weight: Weight, raw: Raw, text: str, option: str = "") -> None:
+        self.taken.findings.append(Finding(weight, raw.sheet, text, option))
+
+    def leave_out(self, raw: Raw, rows: list[int], why: str) -> None:
+        if rows:
+            message = _("Rows {rows}: {why}")
+            self.say(
+                "left_out", raw, message.format(rows=listed(list(map(str, dict.fromkeys(rows)))), why=why)
+            )
+
+    def pit_of(self, names: Collection[str], method: Method) -> str:
+        """For names that the file gives no pit."""
+        return self.names.shared_pit(names, method) or self.asked.likely_pit or ""
+
+    def constants_of(self, point_id: int) -> Constants:
+        return self.constants.get(point_id) or self.archive.constants(point_id)
+
+    def set_constant(self, point_id: int, name: str, value: float) -> None:
+        self.constants[point_id] = replace(self.constants_of(point_id), **{name: value})  # type: ignore[arg-type]
+
+    def asked_time(self) -> datetime:
+        if self.asked.date is None:
+            raise Unclear(_("The file does not say on which day it was observed."), "date")
+        self._require_past(self.asked.date)
+        return self.asked.date
+
+    def times_of(self, table: RawTable) -> Times:
+        """For each of its rows. NaT where its date cannot be read."""
+        days = table.filled_down("time")
+        if not any(days):
+            return np.full(len(days), np.datetime64(self.asked_time(), "s"))
+        times = times_in(days, table.column("time", 1), self.asked.day_first)
+        known = times[~np.isnat(times)]
+        if not len(known):
+            return np.full(len(days), np.datetime64(self.asked_time(), "s"))
+        self._require_past(known.max().item())
+        self.taken.own_day = max(known.max().item().date(), self.taken.own_day or date.min)
+        return times
+
+    def _require_past(self, time: datetime) -> None:
+        if time.date() > date.today():
+            raise Unclear(_("{date} is in the future.").format(date=time_text(time)), "date")
+
+    def keep(
+        self,
+        raw: Raw,
+        method: Method,
+        rows: Observations,
+        book: bytes = b"",
+        line_marks: tuple[str, ...] = (),
+    ) -> None:
+        """Adds a survey of those observations that the project does not have. They are by point and time."""
+        self.has_observations = self.has_observations or len(rows) > 0
+        rows = rows[self._are_fresh(raw, method, rows)]
+        if not len(rows):
+            return
+        survey_id = identity(raw.digest, raw.sheet, digest_of(rows.tobytes()))
+        rows["survey_id"] = survey_id
+        packed = pack(rows)
+        survey = Survey(
+            survey_id,
+            1 + len(self.surveys) + max((survey.number for survey in self.archive.all(Survey)), default=0),
+            method,
+            rows["time"].min().item(),
+            rows["time"].max().item(),
+            raw.file,
+            raw.sheet,
+            raw.digest,
+            digest_of(packed),
+            digest_of(book) if book else "",
+            line_marks,
+            accepted=self.accepted if book else "",
+        )
+        self.surveys.append((survey, rows))
+        self.attachments += filter(None, (raw.data, packed, book))
+
+    def _are_fresh(self, raw: Raw, method: Method, rows: Observations) -> np.ndarray:
+        """A workbook that grows by a day adds that day only, and an old file never undoes a second measurement."""
+        is_fresh = np.ones(len(rows), bool)
+        surveys = self.held.surveys(method)
+        last = max((survey.last for survey in surveys), default=datetime.min)
+        if not len(rows) or rows["time"].min().item() > last:
+            return is_fresh
+        own = [survey for survey in surveys if (survey.file_digest, survey.sheet) == (raw.digest, raw.sheet)]
+        seen = {pair for survey in own for pair in self.held.observed(survey)}
+        for of_point in spans_of(rows["point_id"]):
+            point_id = int(rows["point_id"][of_point.start])
+            held = self.held.observations(point_id) if point_id in self.held.points else rows[:0]
+            held_spans = {held["time"][span.start].item(): span for span in spans_of(held["time"])}
+            for span in spans_of(rows["time"][of_point]):
+                group = rows[of_point][span]
+                time = group["time"][0].item()
+                if time in held_spans and (
+                    (point_id, time) in seen
+                    or figures_of(method, held[held_spans[time]]) == figures_of(method, group)
+                ):
+                    is_fresh[of_point][span] = False
+                    self.taken.unchanged_count += len(group) if method is Method.PROBE else 1
+        return is_fresh

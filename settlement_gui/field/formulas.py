@@ -1,0 +1,60 @@
+"""The arithmetic of probes, gauges and coordinates."""
+
+from typing import Any
+
+import numpy as np
+
+from settlement_gui.domain.readings import Floats
+
+_USUAL_STEP_M = 0.5  # a metric probe's wheels are this far apart
+
+
+def step_lengths_m(depths_m: Floats) -> Floats:
+    """Each depth's own step, from the depth above. The first is as long as the second."""
+    if len(depths_m) < 2:
+        return np.full(len(depths_m), _USUAL_STEP_M)
+    lengths_m = np.diff(depths_m)
+    return np.concatenate([lengths_m[:1], lengths_m])
+
+
+def step_offsets_mm(a0: Floats, a180: Floats, probe_constant: float, lengths_m: Floats) -> Floats:
+    """How far the top of each step leans out over its foot. `probe_constant` is counts per unit sine."""
+    return (a0 - a180) / 2 / probe_constant * lengths_m * 1000
+
+
+def summed_from_toe_mm(offsets_mm: Floats) -> Floats:
+    """Depths run along the last axis, from the top. Each includes its own step."""
+    return np.flip(np.cumsum(np.flip(offsets_mm, -1), -1), -1)
+
+
+def summed_from_top_mm(offsets_mm: Floats, top_mm: Any) -> Floats:
+    """For a hole whose toe is not fixed, from the surveyed movement of its top (GB 50497-2019, 6.4.5)."""
+    return top_mm + offsets_mm - np.cumsum(offsets_mm, -1)
+
+
+def checksum_departures(a0: Floats, a180: Floats) -> Floats:
+    """A0 + A180 is twice the probe's bias, which is the same all down the hole. This is each depth's departure."""
+    checksums = a0 + a180
+    return checksums - np.median(checksums)
+
+
+def wire_force_kn(frequency_hz: Any, zero_hz: Any, factor_kn: Any) -> Floats:
+    """A wire's strain goes with the square of its frequency. `factor_kn` is per Hz²."""
+    return factor_kn * (frequency_hz**2 - zero_hz**2)
+
+
+def frequency_hz(modulus: Floats) -> Floats:
+    """From a readout's 模数, which is f² / 1000."""
+    return np.sqrt(np.where(modulus < 0, np.nan, modulus) * 1000)
+
+
+def steel_force_kn(microstrain: float, diameter_mm: float, wall_mm: float, modulus_gpa: float = 206) -> float:
+    """In a steel tube, N = E A x strain. GB 50017 gives structural steel a modulus of 206 GPa."""
+    area_mm2 = np.pi * (diameter_mm - wall_mm) * wall_mm
+    return modulus_gpa * area_mm2 * microstrain * 1e-6
+
+
+def towards_pit_mm(east_m: Floats, north_m: Floats, inward_bearing_deg: float) -> Floats:
+    """The part of a movement that lies along a bearing, which is clockwise from north."""
+    bearing = np.radians(inward_bearing_deg)
+    return (east_m * np.sin(bearing) + north_m * np.cos(bearing)) * 1000
