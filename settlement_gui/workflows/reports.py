@@ -1,6 +1,6 @@
 """Writing the daily report, an alert's bulletin, the site workbook and any table."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
@@ -104,3 +104,9 @@ def _write(document: Document, path: Path, progress: Progress) -> None:
         from settlement_gui.reporting.xlsx import document_workbook
 
         save(path, document_workbook(document, progress))
+
+
+def write_plain_reports(site: Snapshot, paths_by_day: Mapping[date, Path]) -> None:
+    """Each day's readings as a bare workbook, such as a survey crew sends in."""
+    for day, path in paths_by_day.items():
+        _write(Document("", list(content.reading_parts(content.Situation(site, day, day)))), path, quietly)
