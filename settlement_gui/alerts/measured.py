@@ -1,149 +1,155 @@
-"""Alerts on what was measured. They never depend on a model."""
+"""The measured alerts that hold: each point by the worst reading of its last day."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from settlement_gui.alerts.breaches import Breaches, worst_row
+from settlement_gui.alerts.breaches import LEVELS, Breaches, Exceedance, time_at
+from settlement_gui.alerts.history import History, rule_for, table_of
+from settlement_gui.alerts.rules import NO_LEVEL, Judged, RowLimits, gauges
+from settlement_gui.alerts.series import Series
+from settlement_gui.alerts.stretch import Stretch, first_row_needed
+from settlement_gui.alerts.wording import measured_alert
 from settlement_gui.domain.alert import Alert, AlertKey, Kind, Level, Rule
-from settlement_gui.domain.items import Item
-from settlement_gui.domain.language import _, short_date
-from settlement_gui.domain.limits import Limit
-from settlement_gui.domain.readings import Floats, Times, day_of
-from settlement_gui.domain.settings import Settings
+from settlement_gui.domain.language import _
+from settlement_gui.domain.rates import DAY_S, Rows
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 
-SUSTAINED_SHARE = 0.7
-SUSTAINED_READINGS = 3
 
+class Latest(NamedTuple):
+    """The figures that a point's alerts go by."""
 
-def level_of(share: float, settings: Settings) -> Level | None:
-    """A level starts on reaching its share of the control value."""
-    starts = (Level.RED, 1.0), (Level.ORANGE, settings.orange_share), (Level.YELLOW, settings.yellow_share)
-    return next((level for level, start in starts if start is not None and share >= start), None)
-
-
-def amount_text(value: float, unit: str) -> str:
-    """Unsigned, and never rounded up to look as if it had reached a round limit."""
-    decimals = 0 if unit == "kN" else 2
-    text = f"{np.floor(round(abs(value) * 10**decimals, 6)) / 10**decimals:.{decimals}f}"
-    return f"{text.removesuffix('0') if decimals else text} {unit}"
-
-
-def _total_rule(point: Point) -> Rule:
-    return Rule.TILT if point.item is Item.TILT else Rule.TOTAL
+    time: datetime  # of the last reading
+    total: float
+    rate_per_day: float  # NaN at the first reading
+    share: float  # of the total control value
 
 
 @dataclass(frozen=True, eq=False)
+class LastDay:
+    alerts: Sequence[Alert] = ()  # measured ones, and flags on single automated shots
+    latest: Mapping[int, Latest] = field(default_factory=dict)
+
+
+def last_days(series: Sequence[Series]) -> Stretch:
+    """Each point's last day, and what the rules need of the days before."""
+    starts = []
+    for one in series:
+        midnight_s = one.time_s[-1] // DAY_S * DAY_S
+        starts.append(first_row_needed(one, int(one.time_s.searchsorted(midnight_s))))
+    return Stretch.of(series, starts)
+
+
+def judge_last_day(site: Snapshot, history: History, stretch: Stretch) -> LastDay:
+    """The worst reading counts, so that a morning's breach outlasts a calm afternoon."""
+    rows = np.flatnonzero(stretch.is_of_last_day)
+    alerts: list[Alert] = []
+    worst: dict[Rule, Judged] = {}
+    for rule, confirmed, as_read in _judged(site, stretch, rows):
+        chosen = _worst_of_each_point(stretch.place[rows], confirmed)
+        worst[rule] = confirmed.at(chosen)
+        for key, reading in _exceeding(stretch, rule, rows[chosen], worst[rule]):
+            earlier = history.exceedances[key.point_id].get(key.rule)
+            alerts.append(measured_alert(site, key, reading, earlier.onset(reading) if earlier else None))
+        if stretch.is_automated.any():
+            chosen = _worst_of_each_point(stretch.place[rows], as_read)
+            shots = chosen[as_read.rank[chosen] > worst[rule].rank]
+            alerts += (
+                _single_shot(site, *shot)
+                for shot in _exceeding(stretch, rule, rows[shots], as_read.at(shots))
+            )
+    figures = zip(
+        stretch.timeline.time_s[stretch.timeline.lasts].astype("datetime64[s]").tolist(),
+        worst[Rule.TOTAL].amount.tolist(),
+        worst[Rule.RATE].amount.tolist(),
+        worst[Rule.TOTAL].share.tolist(),
+        strict=True,
+    )
+    latest = {series.point.id: Latest(*own) for series, own in zip(stretch.series, figures, strict=True)}
+    return LastDay(alerts, latest)
+
+
+def _judged(site: Snapshot, stretch: Stretch, rows: Rows) -> Iterator[tuple[Rule, Judged, Judged]]:
+    """Each rule at these rows, confirmed and as read: by their own day's limit or by today's, whichever is worse."""
+    then = RowLimits.of(stretch)
+    today = RowLimits.of(stretch, site.today)
+    by_today = {}
+    if (then.index[rows] != today.index[rows]).any():
+        by_today = {gauge.rule: gauge for gauge in gauges(stretch, today)}
+    for gauge in gauges(stretch, then):
+        confirmed = gauge.confirmed(stretch).at(rows)
+        as_read = gauge.as_read.at(rows)
+        if now := by_today.get(gauge.rule):
+            confirmed = confirmed.or_worse(now.confirmed(stretch).at(rows))
+            as_read = as_read.or_worse(now.as_read.at(rows))
+        yield gauge.rule, confirmed, as_read
+
+
+def _worst_of_each_point(places: Rows, judged: Judged) -> Rows:
+    """The latest of equals."""
+    order = np.lexsort((judged.share, judged.rank, places))
+    return order[np.append(places[1:] != places[:-1], True)]
+
+
+def _exceeding(
+    stretch: Stretch, rule: Rule, rows: Rows, judged: Judged
+) -> Iterator[tuple[AlertKey, Exceedance]]:
+    is_exceeding = judged.rank > NO_LEVEL
+    rows = rows[is_exceeding]
+    table = table_of(stretch, rows, judged.at(is_exceeding))
+    for place, figures in zip(stretch.place[rows].tolist(), table.tolist(), strict=True):
+        point = stretch.series[place].point
+        yield AlertKey(point.id, Kind.MEASURED, rule_for(rule, point)), Exceedance(*figures)
+
+
+def _single_shot(site: Snapshot, key: AlertKey, reading: Exceedance) -> Alert:
+    shot = measured_alert(site, key, reading)
+    reason = _("One automated reading, not confirmed by another: {reason}").format(reason=shot.reason)
+    level = Level.ORANGE if shot.level is Level.RED else Level.YELLOW
+    flag = AlertKey(key.point_id, Kind.DATA, Rule.UNCONFIRMED)
+    return replace(shot, key=flag, level=level, reason=reason)
+
+
+def breaches_of(site: Snapshot, history: History) -> Iterator[tuple[AlertKey, Breaches]]:
+    for point_id, by_rule in history.exceedances.items():
+        for rule, exceedances in by_rule.items():
+            if exceedances.has_red:
+                key = AlertKey(point_id, Kind.MEASURED, rule)
+                yield key, Breaches(exceedances, partial(measured_alert, site, key))
+
+
+def levels_by_reading(site: Snapshot, point: Point, of_rate: bool) -> dict[datetime, Level]:
+    """The level of each total, or of each rate, as it was read. Readings below every level are left out."""
+    if not (series := Series.of(site, point)):
+        return {}
+    stretch = Stretch.of([series], [0])
+    rule = Rule.RATE if of_rate else Rule.TOTAL
+    then, today = (
+        next(
+            gauge.as_read.rank for gauge in gauges(stretch, RowLimits.of(stretch, day)) if gauge.rule is rule
+        )
+        for day in (None, site.today)
+    )
+    ranks = np.where(stretch.is_of_last_day, np.maximum(then, today), then)
+    return {time_at(int(series.time_s[row])): LEVELS[ranks[row]] for row in np.flatnonzero(ranks > NO_LEVEL)}
+
+
 class Measured:
-    """One point's readings against the control values of their days. The last day is also held to today's."""
+    """For the Readings page, until it calls `levels_by_reading`."""
 
-    site: Snapshot
-    point: Point
-    time: Times
-    total: Floats
-    rate_per_day: Floats
-    shares: dict[Rule, Floats]
-    limit: Limit  # today's
-    latest: int  # the first reading of the last day
+    def __init__(self, site: Snapshot, point: Point) -> None:
+        self.time = site.track(point.id).time
+        totals, rates = (levels_by_reading(site, point, of_rate) for of_rate in (False, True))
+        self.total_shares = np.array([totals.get(time) for time in self.time.tolist()], object)
+        self.shares = {Rule.RATE: np.array([rates.get(time) for time in self.time.tolist()], object)}
 
-    @classmethod
-    def of(cls, site: Snapshot, point: Point) -> "Measured":
-        (time, total), rate = site.movement(point.id), site.rates_per_day(point.id)
-        latest = int(time.searchsorted(time[-1].astype("datetime64[D]"))) if len(time) else 0
-        limit = site.limit(point.id, max(site.today, day_of(time[-1])) if len(time) else site.today)
-        shares = np.nan_to_num([limit.total.share(total), limit.rate_per_day.share(rate)])
-        if starts := {value.start for value in site.control_values_of(point.id) if value.start}:
-            by_today = shares[:, latest:].copy()
-            for start in (date.min, *sorted(starts)):
-                then, rows = site.limit(point.id, start), slice(time.searchsorted(np.datetime64(start)), None)
-                shares[:, rows] = then.total.share(total[rows]), then.rate_per_day.share(rate[rows])
-            shares[:, latest:] = np.fmax(shares[:, latest:], by_today)
-        shares = np.nan_to_num(shares)
-        is_fast = (
-            np.convolve(shares[1] > SUSTAINED_SHARE, np.ones(SUSTAINED_READINGS))[: len(time)]
-            if len(time)
-            else shares[1]
-        )
-        by_rule = {
-            _total_rule(point): shares[0],
-            Rule.RATE: shares[1],
-            Rule.SUSTAINED_RATE: 1.0 * (is_fast == SUSTAINED_READINGS),
-        }
-        return cls(site, point, time, total, rate, by_rule, limit, latest)
+    of = classmethod(lambda cls, site, point: cls(site, point))
 
-    @property
-    def is_past_total(self) -> bool:
-        return bool(len(self.time) and self.limit.total.share(self.total[-1]) >= 1)
 
-    @property
-    def total_shares(self) -> Floats:
-        return self.shares[_total_rule(self.point)]
-
-    def worst_of_last_day(self) -> tuple[float, float]:
-        """The total and the rate that the alerts go by."""
-        of_total, of_rate = (
-            worst_row(each, self.latest) for each in (self.total_shares, self.shares[Rule.RATE])
-        )
-        return float(self.total[of_total]), float(self.rate_per_day[of_rate])
-
-    def holding(self) -> Iterator[Alert]:
-        """By the worst reading of the last day, so that a morning's breach outlasts a calm afternoon."""
-        for rule, shares in self.shares.items() if len(self.time) else ():
-            row = worst_row(shares, self.latest)
-            if level := level_of(shares[row], self.site.settings):
-                yield self._alert(rule, level, row)
-
-    def breaches(self) -> Iterator[tuple[AlertKey, Breaches]]:
-        for rule, shares in self.shares.items():
-            if shares.max(initial=0) >= 1:
-                key = AlertKey(self.point.id, Kind.MEASURED, rule)
-                yield key, Breaches(self.time, shares, partial(self._alert, rule, Level.RED))
-
-    def _alert(self, rule: Rule, level: Level, row: int) -> Alert:
-        limits = [
-            self.site.limit(self.point.id, day_of(self.time[row])),
-            *[self.limit] * (row >= self.latest),
-        ]
-        total_limit = min(each.total.facing(self.total[row]) for each in limits)
-        rate_limit = min(each.rate_per_day.facing(self.rate_per_day[row]) for each in limits)
-        item, share, day = (
-            self.point.item,
-            float(self.shares[rule][row]),
-            short_date(day_of(self.time[row]), self.site.today),
-        )
-        total, rate, unit = self.total[row], self.rate_per_day[row], item.limit_unit
-        percent = f"{np.floor(round(share * 100, 6)):.0f}%"
-        if rule is Rule.SUSTAINED_RATE:
-            message = _(
-                "Above 70% of the rate limit of {limit:g} {unit} a day on three readings in a row, to {day}."
-            )
-            reason = message.format(limit=rate_limit, unit=unit, day=day)
-        elif rule is Rule.RATE:
-            message = _("{amount} a day on {day}, {percent} of the limit of {limit:g} {unit} a day.")
-            reason = message.format(
-                amount=amount_text(rate, unit),
-                day=day,
-                percent=percent,
-                limit=rate_limit,
-                unit=unit,
-            )
-        else:
-            if item.is_vertical and total > 0:
-                message = _("{amount} of heave on {day}, {percent} of the limit of {limit:g} {unit}.")
-            else:
-                message = _("{amount} on {day}, {percent} of the limit of {limit:g} {unit}.")
-            reason = message.format(
-                amount=amount_text(total, unit),
-                day=day,
-                percent=percent,
-                limit=total_limit,
-                unit=unit,
-            )
-        return Alert(
-            AlertKey(self.point.id, Kind.MEASURED, rule), level, reason, self.time[row].item(), share
-        )
+def level_of(level: Level | None, _settings: object) -> Level | None:
+    return level

@@ -1,126 +1,277 @@
-"""Alerts on what is forecast. They concern the full control value, and end once it is passed."""
+"""Alerts on what is forecast. Each ends once the level that it warns of has been reached."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date, timedelta
-from typing import Any
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from settlement_gui.alerts.measured import Measured, amount_text
+from settlement_gui.alerts.measured import Latest
+from settlement_gui.alerts.outlook import LIKELY, Outlook
+from settlement_gui.alerts.series import Series
+from settlement_gui.alerts.wording import amount_text, per_day
 from settlement_gui.domain.alert import Alert, AlertKey, Kind, Level, Rule
-from settlement_gui.domain.forecast import Forecast
+from settlement_gui.domain.forecast import Forecast, SiteForecast
 from settlement_gui.domain.language import _, short_date
-from settlement_gui.domain.limits import Bounds
-from settlement_gui.domain.readings import Floats, day_of
+from settlement_gui.domain.limits import Bounds, Limit
+from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.snapshot import Snapshot
 
-# A lesser chance raises an alert only if the forecast is heading there, and is not just a wide band near the limit.
-_POSSIBLE, _LIKELY, _VERY_LIKELY = 0.2, 0.5, 0.8
+# A forecast of the control value is red when it is this likely and this soon.
+_VERY_LIKELY = 0.8
 _SOON_DAYS = 3
+_BRISK_SHARE = 0.5  # of the rate limit, above which speeding up is orange
+_MM_PER_M = 1000
+
+
+class Ahead(NamedTuple):
+    """What the forecast adds to a point's standing."""
+
+    total: float  # on the last day of the horizon
+    chance: float | None
+    crossing: date | None
 
 
 @dataclass(frozen=True, eq=False)
-class Outlook:
-    """A forecast against the total control value in force on each of its days."""
-
-    forecast: Forecast
-    limit: Bounds
-    chance: Floats  # of being past it by each day
-
-    @classmethod
-    def of(cls, site: Snapshot, point_id: int, forecast: Forecast) -> "Outlook | None":
-        """None where the point has no such control value."""
-        origin, days = forecast.origin, len(forecast.value)
-        limit = now = site.limit(point_id, origin).total
-        if any(value.start and value.start > origin for value in site.control_values_of(point_id)):
-            by_day = [site.limit(point_id, origin + timedelta(lead + 1)).total for lead in range(days)]
-            limit = Bounds(*np.array(by_day).T)
-        if np.isinf(limit).all():
-            return None
-        time, value = site.track(point_id)
-        last_mm = value[time.searchsorted(np.datetime64(origin + timedelta(1))) - 1]
-        is_past = now.share(last_mm) >= 1 and np.min(limit.share(last_mm)) >= 1
-        return cls(forecast, limit, np.ones(days) if is_past else forecast.chance_past(limit))
-
-    def first_day(self, is_so: Any) -> date | None:
-        return self.forecast.origin + timedelta(int(is_so.argmax()) + 1) if is_so.any() else None
-
-    @property
-    def crossing(self) -> date | None:
-        """The day on which the forecast itself reaches the limit."""
-        return self.first_day(self.limit.share(self.forecast.value) >= 1)
-
-    @property
-    def is_alarming(self) -> bool:
-        value = self.forecast.value
-        is_heading_there = self.limit.share(value + np.diff(value, prepend=value[0]))[-1] >= 1  # a day later
-        return self.crossing is not None or self.chance[-1] >= (_POSSIBLE if is_heading_there else _LIKELY)
-
-    @property
-    def crossing_range(self) -> tuple[date | None, date | None]:
-        """When the near and the far edge of the band reach it."""
-        edges = np.array([self.limit.share(self.forecast.lower), self.limit.share(self.forecast.upper)]) >= 1
-        return self.first_day(edges.any(axis=0)), self.first_day(edges.all(axis=0))
+class Predicted:
+    alerts: Sequence[Alert] = ()
+    ahead: Mapping[int, Ahead] = field(default_factory=dict)
 
 
-def forecast_alerts(measured: Measured, forecast: Forecast, outlook: Outlook | None) -> Iterator[Alert]:
-    point_id, time = measured.point.id, measured.time[-1].item()
-    caveat = (
-        _(" It rests on an estimate: the point was last read on {day}.").format(day=short_date(time.date()))
-        if forecast.rests_on_estimate
-        else ""
+def predict(
+    site: Snapshot, forecast: SiteForecast, series: Mapping[int, Series], latest: Mapping[int, Latest]
+) -> Predicted:
+    """For the points in `latest` that are forecast."""
+    point_ids = [point_id for point_id in forecast.points if point_id in latest]
+    if not point_ids:
+        return Predicted()
+    points = _Points(
+        site,
+        [series[point_id] for point_id in point_ids],
+        [latest[point_id] for point_id in point_ids],
+        [forecast.points[point_id].movement for point_id in point_ids],
     )
-    if outlook and not measured.is_past_total and outlook.is_alarming:
-        chance, last_day = float(outlook.chance[-1]), day_of(forecast.days[-1])
-        expected, (earliest, latest) = outlook.crossing or last_day, outlook.crossing_range
-        lead = (expected - forecast.origin).days
-        limit = np.broadcast_to(outlook.limit.facing(forecast.value[lead - 1]), forecast.value.shape)[
-            lead - 1
-        ]
-        words = {
-            "limit": limit,
-            "day": short_date(expected),
-            "chance": min(chance, 0.99),
-            "first": short_date(earliest or expected),
-        }
-        if not outlook.crossing and earliest in (None, expected):
-            reason = _("May reach {limit:g} mm by {day} ({chance:.0%}).").format(**words)
-        elif not outlook.crossing:
-            reason = _("May reach {limit:g} mm by {day} ({chance:.0%}), on {first} at the earliest.").format(
-                **words
-            )
-        elif (earliest, latest) in ((expected, expected), (expected, None)):
-            reason = _("Reaches {limit:g} mm about {day} ({chance:.0%}).").format(**words)
-        elif latest:
-            reason = _("Reaches {limit:g} mm about {day} ({chance:.0%}), between {first} and {last}.").format(
-                **words, last=short_date(latest)
-            )
-        else:
-            reason = _("Reaches {limit:g} mm about {day} ({chance:.0%}), on {first} at the earliest.").format(
-                **words
-            )
-        level = (
-            Level.RED
-            if chance >= _VERY_LIKELY and lead <= _SOON_DAYS
-            else Level.ORANGE
-            if chance >= _LIKELY
-            else Level.YELLOW
-        )
-        yield Alert(
-            AlertKey(point_id, Kind.FORECAST, Rule.TOTAL), level, reason + caveat, time, chance, expected
-        )
+    alerts = [
+        *points.totals(),
+        *points.next_levels(),
+        *points.ranges(),
+        *points.rates(),
+        *points.accelerations(),
+    ]
+    return Predicted(alerts, dict(zip(point_ids, points.ahead(), strict=True)))
 
-    steps = np.diff(forecast.value)
-    too_fast = np.flatnonzero(measured.limit.rate_per_day.share(steps) >= 1)
-    if len(too_fast) and measured.shares[Rule.RATE][-1] < 1:
-        day, step = day_of(forecast.days[too_fast[0] + 1]), steps[too_fast[0]]
-        message = _("Moves {amount} a day about {day}, against a limit of {limit:g} mm a day.")
-        reason = message.format(
-            amount=amount_text(step, "mm"),
-            day=short_date(day),
-            limit=measured.limit.rate_per_day.facing(step),
+
+@dataclass(frozen=True, eq=False)
+class _Points:
+    site: Snapshot
+    series: Sequence[Series]
+    latest: Sequence[Latest]
+    forecasts: Sequence[Forecast]  # in the unit of the limit
+
+    @cached_property
+    def _stacked(self) -> Forecast:
+        """Days by points."""
+        bands = np.array([(forecast.value, forecast.lower, forecast.upper) for forecast in self.forecasts])
+        value, lower, upper = bands.transpose(1, 2, 0)
+        return Forecast(self.forecasts[0].origin, value, lower, upper)
+
+    @cached_property
+    def _limits(self) -> tuple[list[list[Limit]], list[int]]:
+        """Each distinct schedule's limit on each day ahead, and which of them each point has."""
+        days = [self._stacked.origin + timedelta(lead + 1) for lead in range(len(self._stacked.value))]
+        schedules = {id(series.schedule): series.schedule for series in self.series}
+        places = {identity: place for place, identity in enumerate(schedules)}
+        by_day = [[schedule.on(day) for day in days] for schedule in schedules.values()]
+        return by_day, [places[id(series.schedule)] for series in self.series]
+
+    def _columns(self, pick: Callable[[Limit], tuple[float, float]]) -> tuple[Floats, Floats]:
+        """Two tables of days by points."""
+        by_day, places = self._limits
+        first, second = np.array([list(map(pick, limits)) for limits in by_day])[places].T
+        return first, second
+
+    def _limit(self, place: int) -> Limit:
+        by_day, places = self._limits
+        return by_day[places[place]][0]
+
+    @cached_property
+    def _total(self) -> Outlook:
+        below, above = self._columns(lambda limit: limit.total)
+        return Outlook(self._stacked, -below, above)
+
+    @cached_property
+    def _is_short_of_total(self) -> list[bool]:
+        has_limit = np.isfinite(self._total.floor).any(axis=0) | np.isfinite(self._total.ceiling).any(axis=0)
+        return [
+            is_set and latest.share < 1
+            for is_set, latest in zip(has_limit.tolist(), self.latest, strict=True)
+        ]
+
+    def ahead(self) -> Iterator[Ahead]:
+        outlook = self._total
+        for total, is_short, chance, lead_days in zip(
+            self._stacked.value[-1].tolist(),
+            self._is_short_of_total,
+            outlook.chance[-1].tolist(),
+            outlook.lead_days.tolist(),
+            strict=True,
+        ):
+            yield Ahead(total, chance, outlook.day_at(lead_days)) if is_short else Ahead(total, None, None)
+
+    def totals(self) -> Iterator[Alert]:
+        for place in np.flatnonzero(self._total.is_alarming & self._is_short_of_total).tolist():
+            yield self._reaching(self._total, place, Rule.TOTAL)
+
+    def next_levels(self) -> Iterator[Alert]:
+        """Where the lower levels were given as amounts. Each has an action of its own in the contract."""
+        levels = {}
+        bounds = np.full((2, len(self.series)), np.inf)
+        for place, latest in enumerate(self.latest):
+            limit = self._limit(place)
+            if limit.has_own_levels:
+                unreached = (
+                    level for level in limit.total_levels if limit.total_triggers[level.rank] > latest.share
+                )
+                if (level := next(unreached, Level.RED)) is not Level.RED:
+                    levels[place] = level
+                    bounds[:, place] = limit.total_levels[level]
+        below, above = np.broadcast_to(bounds[:, None], (2, *self._stacked.value.shape))
+        outlook = Outlook(self._stacked, -below, above)
+        for place, level in levels.items():
+            if outlook.is_alarming[place]:
+                yield self._reaching(outlook, place, Rule.TRIGGER, level)
+
+    def ranges(self) -> Iterator[Alert]:
+        """A least force, and water's lowest and highest levels. These are set in the unit of a reading."""
+        minimum, maximum = self._columns(lambda limit: (limit.minimum, limit.maximum))
+        unlimited = np.full(minimum.shape, np.inf)
+        if np.isinf(minimum).all() and np.isinf(maximum).all():
+            return
+        values = np.array([series.value[-1] for series in self.series])
+        totals = np.array([series.total[-1] for series in self.series])
+        scales = np.array(
+            [_MM_PER_M if series.point.item.is_limited_by_change else 1 for series in self.series]
         )
-        yield Alert(
-            AlertKey(point_id, Kind.FORECAST, Rule.RATE), Level.ORANGE, reason + caveat, time, _LIKELY, day
-        )
+        floor, ceiling = (totals + (level - values) * scales for level in (minimum, maximum))
+        for rule, outlook, levels, is_short in (
+            (Rule.MINIMUM, Outlook(self._stacked, floor, unlimited), minimum, values > minimum[0]),
+            (Rule.MAXIMUM, Outlook(self._stacked, -unlimited, ceiling), maximum, values < maximum[0]),
+        ):
+            for place in np.flatnonzero(outlook.is_alarming & is_short).tolist():
+                yield self._reaching(outlook, place, rule, as_set=levels[:, place])
+
+    def _reaching(
+        self,
+        outlook: Outlook,
+        place: int,
+        rule: Rule,
+        level: Level | None = None,
+        as_set: Floats | None = None,
+    ) -> Alert:
+        """`as_set` is the level on each day in the unit of a reading, for a rule whose level is set so."""
+        item = self.series[place].point.item
+        chance = float(outlook.chance[-1, place])
+        lead_days = int(outlook.lead_days[place]) or len(outlook.forecast.value)
+        amount: float | None = float(outlook.forecast.value[-1, place])
+        if as_set is None:
+            on_the_day = lead_days - 1, place
+            bounds = Bounds(-outlook.floor[on_the_day], outlook.ceiling[on_the_day])
+            trigger = float(bounds.facing(outlook.forecast.value[on_the_day]))
+            unit = item.limit_unit
+        else:
+            trigger = float(as_set[lead_days - 1])
+            unit = item.unit
+            amount = None if item.is_limited_by_change else amount
+        target = f"{trigger:g} {unit}"
+        if level:
+            target = _("{target} ({level})").format(target=target, level=self.site.settings.name_of(level))
+        elif as_set is not None:
+            words = _("the minimum of {target}") if rule is Rule.MINIMUM else _("the maximum of {target}")
+            target = words.format(target=target)
+        reason = _reaching_text(outlook, place, lead_days, target)
+        level = level or _level_by_likelihood(chance, lead_days)
+        return self._alert(place, rule, level, reason, chance, lead_days, amount, trigger, unit)
+
+    def rates(self) -> Iterator[Alert]:
+        steps = np.diff(self._stacked.value, axis=0)
+        below, above = self._columns(lambda limit: limit.rate_per_day)
+        is_too_fast = Bounds(below[1:], above[1:]).share(steps) >= 1  # type: ignore[arg-type]
+        for place in np.flatnonzero(is_too_fast.any(axis=0)).tolist():
+            bounds = self._limit(place).rate_per_day
+            if bounds.share(self.latest[place].rate_per_day) >= 1:
+                continue
+            first = int(is_too_fast[:, place].argmax())
+            step = float(steps[first, place])
+            limit = float(Bounds(below[first + 1, place], above[first + 1, place]).facing(step))
+            unit = self.series[place].point.item.limit_unit
+            lead_days = first + 2  # the first step is from the first day ahead to the second
+            reason = _("Moves {amount} a day about {day}, against a limit of {limit:g} {unit} a day.").format(
+                amount=amount_text(step, unit),
+                day=short_date(self._stacked.origin + timedelta(lead_days)),
+                limit=limit,
+                unit=unit,
+            )
+            yield self._alert(
+                place, Rule.RATE, Level.ORANGE, reason, LIKELY, lead_days, step, limit, per_day(unit)
+            )
+
+    def accelerations(self) -> Iterator[Alert]:
+        for place, forecast in enumerate(self.forecasts):
+            if rates := forecast.acceleration:
+                unit = self.series[place].point.item.limit_unit
+                is_brisk = self._limit(place).rate_per_day.share(rates.rate_now) > _BRISK_SHARE
+                level = Level.ORANGE if is_brisk else Level.YELLOW
+                reason = _("Speeding up: {now} a day, from {before}.").format(
+                    now=amount_text(rates.rate_now, unit), before=amount_text(rates.rate_before, unit)
+                )
+                rate = float(rates.rate_now)
+                yield self._alert(
+                    place, Rule.ACCELERATION, level, reason, LIKELY, 0, rate, None, per_day(unit)
+                )
+
+    def _alert(
+        self,
+        place: int,
+        rule: Rule,
+        level: Level,
+        reason: str,
+        chance: float,
+        lead_days: int,
+        amount: float | None,
+        trigger: float | None,
+        unit: str,
+    ) -> Alert:
+        time = self.latest[place].time
+        if self.forecasts[place].rests_on_estimate:
+            caveat = _(" It rests on an estimate: the point was last read on {day}.")
+            reason += caveat.format(day=short_date(time.date()))
+        key = AlertKey(self.series[place].point.id, Kind.FORECAST, rule)
+        return Alert(key, level, reason, time, chance, self._total.day_at(lead_days), amount, trigger, unit)
+
+
+def _level_by_likelihood(chance: float, lead_days: int) -> Level:
+    if chance >= _VERY_LIKELY and lead_days <= _SOON_DAYS:
+        return Level.RED
+    return Level.ORANGE if chance >= LIKELY else Level.YELLOW
+
+
+def _reaching_text(outlook: Outlook, place: int, lead_days: int, target: str) -> str:
+    near_days, far_days = (int(leads[place]) for leads in outlook.band_leads_days)
+    may_be_sooner = 0 < near_days < lead_days
+    if not outlook.lead_days[place] and may_be_sooner:
+        words = _("May reach {target} by {day} ({chance:.0%}), on {first} at the earliest.")
+    elif not outlook.lead_days[place]:
+        words = _("May reach {target} by {day} ({chance:.0%}).")
+    elif far_days > near_days:
+        words = _("Reaches {target} about {day} ({chance:.0%}), between {first} and {last}.")
+    elif may_be_sooner:
+        words = _("Reaches {target} about {day} ({chance:.0%}), on {first} at the earliest.")
+    else:
+        words = _("Reaches {target} about {day} ({chance:.0%}).")
+    day, first, last = (
+        short_date(outlook.forecast.origin + timedelta(days)) for days in (lead_days, near_days, far_days)
+    )
+    chance = min(float(outlook.chance[-1, place]), 0.99)  # a forecast is never certain
+    return words.format(target=target, day=day, first=first, last=last, chance=chance)

@@ -1,149 +1,187 @@
-"""Alerts on the data itself. They flag a reading, and never hide a measured alarm."""
+"""Questions about the data itself. Each keeps a point from being normal, and none hides a measured level."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from datetime import date
-from itertools import pairwise
-from statistics import median
+from collections.abc import Iterator
+from datetime import datetime
 
 import numpy as np
 
-from settlement_gui.alerts.measured import Measured, amount_text
+from settlement_gui.alerts.breaches import time_at
+from settlement_gui.alerts.due import LONGEST_INTERVAL_DAYS as LONGEST_INTERVAL_DAYS
+from settlement_gui.alerts.series import Series
+from settlement_gui.alerts.stretch import Stretch
+from settlement_gui.alerts.wording import amount_text, moment_text
 from settlement_gui.domain.alert import Alert, AlertKey, Kind, Level, Rule
 from settlement_gui.domain.edit import ReadingConflict
-from settlement_gui.domain.items import Item
-from settlement_gui.domain.jobs import Progress, counted, part_of
-from settlement_gui.domain.language import _, ngettext, short_date
-from settlement_gui.domain.readings import DAY, Status, day_of
-from settlement_gui.domain.site import Pit
+from settlement_gui.domain.language import _, short_date
+from settlement_gui.domain.rates import DAY_S, Rows
+from settlement_gui.domain.readings import Floats, Status
 from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.domain.works import LogEntry, Stage
 
-FROZEN_READINGS = 5  # on at least as many days
-LEAST_SPIKE_MM = 3.0
-LEAST_SHIFT_MM = 1.0
-LEAST_LOOP = 5
-LONGEST_INTERVAL_DAYS = 7
-_USUAL_READINGS = 15
-_COARSE = (Item.CRACK, Item.TILT, Item.WALL_TOP_HORIZONTAL)  # read so coarsely that values repeat honestly
+_FROZEN_READINGS = 5  # on at least as many days
 
+_USUAL_STEPS = 14  # show how far a point usually departs from its pace
+_PACE_STEPS = 5  # show that pace
+_LEAST_STEPS = 2
+_SPIKE_TIMES = 8  # the usual departure
+_SPIKE_SHARE_OF_LARGE_STEP = 0.3  # 3 mm for a levelled point
+_SPIKE_SHARE_OF_LIMIT = 0.25  # for an item that has no large step of its own, such as a force
 
-def stage_interval_days(pit: Pit, log: Sequence[LogEntry], today: date) -> int | None:
-    """The most days between readings that GB 50497 allows a grade 1 pit, where the log shows its stage."""
-    rows = [row for row in log if row.day <= today]
-    depth_m = next(
-        (row.excavation_depth_m for row in reversed(rows) if row.excavation_depth_m is not None), None
-    )
-    if pit.grade not in (None, 1):
-        return None
-    if next((row.brace_removal for row in reversed(rows) if row.brace_removal), None) is Stage.ONGOING:
-        return 1
-    if cast := next((row.day for row in rows if row.bottom_slab is Stage.FINISHED and not row.planned), None):
-        return next(days for age, days in ((28, 7), (14, 5), (7, 3), (0, 1)) if (today - cast).days >= age)
-    if depth_m and pit.depth_m:
-        return 3 if depth_m <= pit.depth_m / 3 else 2 if depth_m <= pit.depth_m * 2 / 3 else 1
-    return None
+_LEAST_LOOP = 5  # points
+_LEAST_SHIFT_MM = 1.0
+_SHIFT_TIMES = 4  # the usual departure
+_ALIKE_SHARE = 0.8  # of a loop's points
 
 
-def data_alerts(site: Snapshot, points: Sequence[Measured], progress: Progress) -> Iterator[Alert]:
-    intervals = {
-        pit.id: stage_interval_days(pit, site.log.get(pit.id, ()), site.today) for pit in site.pits.values()
+def data_alerts(site: Snapshot, stretch: Stretch) -> Iterator[Alert]:
+    """`stretch` has the last days of the points."""
+    yield from _frozen(site, stretch)
+    yield from _jumps(site, stretch)
+    yield from _partly_read(site, stretch)
+
+
+def _flag(point_id: int, rule: Rule, level: Level, reason: str, time: datetime) -> Alert:
+    return Alert(AlertKey(point_id, Kind.DATA, rule), level, reason, time, since=time)
+
+
+def conflict_alerts(site: Snapshot) -> Iterator[Alert]:
+    keys = {
+        conflict.key.point_id: conflict.key
+        for conflict in site.conflicts
+        if isinstance(conflict, ReadingConflict)
     }
+    for point_id, key in keys.items():
+        words = _("Two copies of the project disagree on the reading of {day}.")
+        reason = words.format(day=short_date(key.time.date(), site.today))
+        yield _flag(point_id, Rule.CONFLICT, Level.ORANGE, reason, key.time)
+
+
+def unreadable_alerts(site: Snapshot) -> Iterator[Alert]:
+    """A cell of a point's last day that could not be understood may have been a breach."""
+    readings = site.readings
+    rows = np.flatnonzero(readings.status == Status.UNREADABLE)
+    latest = dict(zip(readings.point_id[rows].tolist(), readings.time[rows].tolist(), strict=True))
+    for point_id, time in latest.items():
+        if time.date() >= (site.last_read(point_id) or time.date()):
+            words = _(
+                "The report of {day} has something here that could not be read. Check it, and type the value."
+            )
+            yield _flag(
+                point_id, Rule.UNREADABLE, Level.ORANGE, words.format(day=moment_text(site, time)), time
+            )
+
+
+def _partly_read(site: Snapshot, stretch: Stretch) -> Iterator[Alert]:
+    for series in stretch.series:
+        if series.hole and len(missed_m := series.hole.missed_m):
+            last = time_at(int(series.time_s[-1]))
+            depths = "–".join(f"{depth_m:g}" for depth_m in sorted({missed_m[0], missed_m[-1]}))
+            words = _("Not read at {depths} m on {day}. Those depths keep the values that they last had.")
+            reason = words.format(depths=depths, day=moment_text(site, last))
+            yield Alert(AlertKey(series.point.id, Kind.DATA, Rule.PARTIAL), Level.YELLOW, reason, last)
+
+
+def _frozen(site: Snapshot, stretch: Stretch) -> Iterator[Alert]:
+    lasts = stretch.timeline.lasts
+    is_repeated = stretch.timeline.counts >= _FROZEN_READINGS
+    for back in range(1, _FROZEN_READINGS):
+        is_repeated &= stretch.total[np.maximum(lasts - back, 0)] == stretch.total[lasts]
+    for place in np.flatnonzero(is_repeated).tolist():
+        series = stretch.series[place]
+        if series.point.item.is_coarse or (series.hole and len(series.hole.missed_m)):
+            continue
+        first = np.flatnonzero(np.append(True, series.total != series.total[-1]))[-1]
+        noticed_s = max(
+            series.time_s[first + _FROZEN_READINGS - 1], series.time_s[first] + (_FROZEN_READINGS - 1) * DAY_S
+        )
+        if noticed_s <= series.time_s[-1]:
+            words = _(
+                "Exactly the same value since {day}. It may be a lost point that is being carried forward."
+            )
+            reason = words.format(day=short_date(time_at(int(series.time_s[first])).date(), site.today))
+            key = AlertKey(series.point.id, Kind.DATA, Rule.FROZEN)
+            yield Alert(
+                key, Level.YELLOW, reason, time_at(int(series.time_s[-1])), since=time_at(int(noticed_s))
+            )
+
+
+def _medians(table: Floats) -> Floats:
+    """Of each row, passing over NaN. NumPy's own is slow on many short rows."""
+    ordered = np.sort(table, axis=1)
+    counts = (~np.isnan(table)).sum(axis=1)
+    rows = np.arange(len(table))
+    return (ordered[rows, (counts - 1) // 2] + ordered[rows, counts // 2]) / 2
+
+
+def _departures(stretch: Stretch, rows: Rows) -> tuple[Floats, Floats]:
+    """How far each of these rows of the last day departs from its point's pace; and for each point, how far is usual."""
+    timeline = stretch.timeline
+    steps = stretch.total - timeline.before(stretch.total)
+    gaps_days = np.diff(timeline.time_s, prepend=0).clip(0) / DAY_S
+    first_of_last_day = timeline.lasts + 1 - np.bincount(stretch.place[rows])
+    # A point that is new today is compared with its first steps of the day.
+    ends = np.maximum(first_of_last_day, np.minimum(timeline.firsts + 1 + _LEAST_STEPS, timeline.lasts))
+    earlier = ends[:, None] + np.arange(-_USUAL_STEPS, 0)
+    is_own = earlier > timeline.firsts[:, None]
+    earlier = earlier.clip(0)
+    paces = np.where(is_own, steps[earlier] / np.maximum(gaps_days[earlier], 1), np.nan)
+    pace = np.where(is_own.sum(axis=1) >= _LEAST_STEPS, _medians(paces[:, -_PACE_STEPS:]), np.nan)
+    # Across a gap of several days a point wanders further, as a random walk does.
+    departures = (steps - timeline.spread(pace) * gaps_days) / np.sqrt(np.maximum(gaps_days, 1))
+    return departures[rows], _medians(np.where(is_own, np.abs(departures[earlier]), np.nan))
+
+
+def _loop_shifts(stretch: Stretch, last_departures: Floats, usual: Floats) -> Floats:
+    """For each point, how far its whole loop moved together at the last survey; or zero."""
     loops = defaultdict(list)
-    for each in counted(points, part_of(progress, 0, 0.5)):
-        if len(each.time):
-            yield from _overdue(each, intervals[each.point.pit_id])
-            yield from _frozen(each)
-            if each.point.item.unit == "mm" and len(each.time) > 3:
-                loops[each.point.pit_id, each.point.item, each.time[-1]].append(each)
-    for loop in counted(loops.values(), part_of(progress, 0.5, 1)):
-        yield from _jumps(loop)
-    for conflict in {
-        each.key.point_id: each for each in site.conflicts if isinstance(each, ReadingConflict)
-    }.values():
-        reason = _("Two copies of the project disagree on the reading of {day}.").format(
-            day=short_date(conflict.key.time.date())
-        )
-        yield Alert(
-            AlertKey(conflict.key.point_id, Kind.DATA, Rule.CONFLICT), Level.ORANGE, reason, conflict.key.time
-        )
+    last_times_s = stretch.timeline.time_s[stretch.timeline.lasts].tolist()
+    for place in np.flatnonzero(~np.isnan(last_departures)).tolist():
+        point = stretch.series[place].point
+        loops[point.pit_id, point.item, last_times_s[place]].append(place)
+    shifts = np.zeros(len(usual))
+    for (_pit_id, item, _time_s), places in loops.items():
+        if item.is_vertical and len(places) >= _LEAST_LOOP:
+            shift = np.median(last_departures[places])
+            is_large = abs(shift) >= max(_LEAST_SHIFT_MM, _SHIFT_TIMES * np.median(usual[places]))
+            is_alike = np.abs(last_departures[places] - shift) < abs(shift) / 2
+            if is_large and is_alike.mean() >= _ALIKE_SHARE:
+                shifts[places] = shift
+    return shifts
 
 
-def _alert(measured: Measured, rule: Rule, reason: str, level: Level = Level.YELLOW) -> Alert:
-    return Alert(AlertKey(measured.point.id, Kind.DATA, rule), level, reason, measured.time[-1].item())
+def _least_spike(site: Snapshot, series: Series) -> float:
+    item = series.point.item
+    if item.large_step is None:
+        return _SPIKE_SHARE_OF_LIMIT * min(series.schedule.on(site.today).total)
+    return _SPIKE_SHARE_OF_LARGE_STEP * item.large_step * (1000 if item.is_limited_by_change else 1)
 
 
-def _overdue(measured: Measured, stage_days: int | None) -> Iterator[Alert]:
-    """With no stage to go by, a point is due as often as it has lately been read."""
-    days = sorted(set(measured.time[-12:].astype("datetime64[D]").tolist()))
-    gaps = [(later - earlier).days for earlier, later in pairwise(days)][-5:]
-    due_days = stage_days or (
-        min(max(round(median(gaps)), gaps[-1]), LONGEST_INTERVAL_DAYS) if gaps else LONGEST_INTERVAL_DAYS
-    )
-    waited = (measured.site.today - days[-1]).days
-    if waited > due_days:
-        last = short_date(days[-1], measured.site.today)
-        if measured.site.last_status(measured.point.id) is Status.DESTROYED:
-            reason = _("Destroyed, and last read on {day}. Link the point that replaces it.").format(day=last)
-        else:
-            reason = ngettext(
-                "Last read on {day}; a reading is due every day.",
-                "Last read on {day}; a reading is due every {n} days.",
-                due_days,
-            ).format(day=last, n=due_days)
-        yield _alert(measured, Rule.OVERDUE, reason, Level.ORANGE if waited > 3 * due_days else Level.YELLOW)
-
-
-def _frozen(measured: Measured) -> Iterator[Alert]:
-    total = measured.total
-    if (
-        measured.point.item in _COARSE
-        or len(total) < FROZEN_READINGS
-        or (total[-FROZEN_READINGS:] != total[-1]).any()
-    ):
-        return
-    since = measured.time[np.flatnonzero(np.append(True, total != total[-1]))[-1]]
-    if measured.time[-1] - since >= (FROZEN_READINGS - 1) * DAY:
-        reason = _(
-            "Exactly the same value since {day}. It may be a lost point that is being carried forward."
-        )
-        yield _alert(measured, Rule.FROZEN, reason.format(day=short_date(day_of(since), measured.site.today)))
-
-
-def _surprises(measured: Measured) -> tuple[list[float], float]:
-    """How far each reading of the last day departs from the point's recent pace, and how far is usual."""
-    first = max(0, measured.latest - _USUAL_READINGS)
-    steps, gaps = np.diff(measured.total[first:]).tolist(), (np.diff(measured.time[first:]) / DAY).tolist()
-    count = max(measured.latest - first - 1, 1)
-    pace = median(step / max(gap, 1) for step, gap in zip(steps[:count][-5:], gaps[:count][-5:], strict=True))
-    departures = [(step - pace * gap) / max(gap, 1) ** 0.5 for step, gap in zip(steps, gaps, strict=True)]
-    return departures[count:], median(map(abs, departures[:count]))
-
-
-def _jumps(loop: Sequence[Measured]) -> Iterator[Alert]:
+def _jumps(site: Snapshot, stretch: Stretch) -> Iterator[Alert]:
     """All of a loop moving alike points to its benchmark. One point alone is a spike."""
-    surprises = [_surprises(each) for each in loop]
-    lasts = np.array([departures[-1] for departures, _usual in surprises])
-    shift = float(np.median(lasts))
-    is_large = abs(shift) >= max(LEAST_SHIFT_MM, 4 * median(usual for _departures, usual in surprises))
-    is_shifted = (
-        loop[0].point.item.is_vertical
-        and len(loop) >= LEAST_LOOP
-        and is_large
-        and np.mean(np.abs(lasts - shift) < abs(shift) / 2) >= 0.8
-    )
-    for each, (departures, usual) in zip(loop, surprises, strict=True):
-        day = short_date(day_of(each.time[-1]), each.site.today)
-        if is_shifted:
-            message = _("The whole loop moved together by about {amount} on {day}. Check the benchmark.")
-            yield _alert(each, Rule.LOOP_SHIFT, message.format(amount=amount_text(shift, "mm"), day=day))
-            departures = [*departures[:-1], departures[-1] - shift]
-        place = max(range(len(departures)), key=lambda i: abs(departures[i]))
-        if abs(departures[place]) >= max(LEAST_SPIKE_MM, 8 * usual):
-            step = np.diff(each.total)[place - len(departures)]
-            message = _(
+    rows = np.flatnonzero(stretch.is_of_last_day)
+    places = stretch.place[rows]
+    departures, usual = _departures(stretch, rows)
+    is_last = np.append(places[1:] != places[:-1], True)
+    shifts = _loop_shifts(stretch, departures[is_last], usual)
+    for place in np.flatnonzero(shifts).tolist():
+        series = stretch.series[place]
+        last = time_at(int(series.time_s[-1]))
+        words = _("The whole loop moved together by about {amount} on {day}. Check the benchmark.")
+        reason = words.format(amount=amount_text(shifts[place], "mm"), day=moment_text(site, last))
+        yield _flag(series.point.id, Rule.LOOP_SHIFT, Level.YELLOW, reason, last)
+
+    departures[is_last] -= shifts
+    sizes = np.abs(departures)
+    unusual = np.flatnonzero(sizes >= _SPIKE_TIMES * usual[places])
+    greatest = {int(places[found]): found for found in unusual[np.argsort(sizes[unusual], kind="stable")]}
+    for place, found in sorted(greatest.items()):
+        series = stretch.series[place]
+        if sizes[found] >= _least_spike(site, series):
+            row = rows[found]
+            time = time_at(int(stretch.timeline.time_s[row]))
+            step = amount_text(stretch.total[row] - stretch.total[row - 1], series.point.item.limit_unit)
+            words = _(
                 "Jumped by {amount} on {day}, far more than usual. It may be a blunder or a failure: measure it again."
             )
-            yield _alert(
-                each, Rule.SPIKE, message.format(amount=amount_text(step, "mm"), day=day), Level.ORANGE
-            )
+            reason = words.format(amount=step, day=moment_text(site, time))
+            yield _flag(series.point.id, Rule.SPIKE, Level.ORANGE, reason, time)

@@ -1,165 +1,218 @@
 """Differential settlement and tilt between the points of a structure."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from settlement_gui.alerts.breaches import Breaches, worst_row
-from settlement_gui.alerts.measured import amount_text, level_of
-from settlement_gui.domain.alert import Alert, AlertKey, Kind, Level, Rule
+from settlement_gui.alerts.breaches import Breaches, Exceedance, Exceedances
+from settlement_gui.alerts.pairs import Comparison, Surveys
+from settlement_gui.alerts.rules import NO_LEVEL, TILT_RATE_MM_PER_M, Gauge, Judged, on_three_days
+from settlement_gui.alerts.wording import amount_text, measured_alert, moment_text
+from settlement_gui.domain.alert import Alert, AlertKey, Kind, Rule
 from settlement_gui.domain.items import Item
-from settlement_gui.domain.jobs import paced
-from settlement_gui.domain.language import _, short_date
-from settlement_gui.domain.limits import limit_in_force
-from settlement_gui.domain.readings import Floats, Times, day_of
-from settlement_gui.domain.site import Point, distance_between_m
+from settlement_gui.domain.jobs import Progress, counted, quietly
+from settlement_gui.domain.language import _
+from settlement_gui.domain.limits import Triggers, share_of
+from settlement_gui.domain.rates import Timeline
+from settlement_gui.domain.readings import Floats
+from settlement_gui.domain.schedules import limit_in_force
+from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 
 RULES = Rule.DIFFERENTIAL, Rule.TILT
 
 
-class Pair(NamedTuple):
-    amount: float  # in mm, or for tilt in mm per m
-    lower: Point
-    higher: Point
-
-
-@dataclass(frozen=True, eq=False)
-class Surveys:
-    points: Sequence[Point]
-    time: Times
-    values_mm: Floats  # points by times: each point's latest value
-    is_of_day: NDArray[np.bool_]  # whether that was read on the same day
-
-    @classmethod
-    def of(cls, site: Snapshot, points: Sequence[Point]) -> "Surveys":
-        points = [point for point in points if point.id not in site.replaced and site.last_read(point.id)]
-        tracks = [site.track(point.id) for point in points]
-        time = np.unique(np.concatenate([np.array([], "datetime64[s]"), *(track.time for track in tracks)]))
-        values_mm = np.empty((len(points), len(time)))
-        is_of_day = np.empty(values_mm.shape, bool)
-        for row, track in enumerate(tracks):
-            latest = track.time.searchsorted(time, "right") - 1
-            values_mm[row] = np.where(latest >= 0, track.value[latest], np.nan)
-            is_of_day[row] = (latest >= 0) & (track.time[latest] >= time.astype("datetime64[D]"))
-        return cls(points, time, values_mm, is_of_day)
-
-    def compared_at(self, lower: int) -> NDArray[np.int64]:
-        """For each point and time, the latest time at which it could be compared with this one, or -1.
-
-        Both must be of one day, unless they are never read on one day.
-        """
-        is_paired = self.is_of_day & self.is_of_day[lower]
-        is_paired |= ~is_paired.any(axis=1, keepdims=True) & (self.is_of_day | self.is_of_day[lower])
-        return np.maximum.accumulate(np.where(is_paired, np.arange(len(self.time)), -1), axis=1)
-
-    def above(self, rule: Rule, lower: int) -> tuple[Floats, Floats]:
-        """How far each point last stood above this one, at each time; and the same on each pair's last day only."""
-        columns = self.compared_at(lower)
-        amounts = np.take_along_axis(self.values_mm - self.values_mm[lower], columns, axis=1)
-        if rule is Rule.TILT:
-            apart_m = [distance_between_m(self.points[lower], other) or np.nan for other in self.points]
-            amounts /= np.array(apart_m)[:, None]
-        amounts[np.isnan(amounts) | (columns < 0)] = amounts[lower] = -np.inf
-        days = self.time.astype("datetime64[D]")
-        return amounts, np.where(days == days[columns[:, -1:]], amounts, -np.inf)
-
-    def pair(self, lower: int, amounts: Floats, column: int) -> Pair:
-        higher = int(amounts[:, column].argmax())
-        return Pair(float(amounts[higher, column]), self.points[lower], self.points[higher])
-
-    def worst(self, rule: Rule) -> Pair | None:
-        """Each pair counts as it stood on the last day that both were read."""
-        pairs = []
-        for lower in range(len(self.points)):
-            _all, latest = self.above(rule, lower)
-            pairs.append(self.pair(lower, latest, int(latest.max(axis=0).argmax())))
-        return max((each for each in pairs if each.amount >= 0), key=lambda each: each.amount, default=None)
-
-
 def structure_limit(site: Snapshot, rule: Rule, point: Point, day: date) -> float:
     """Tilt that is computed shares the control value of tilt that is read, unless it has its own."""
     own = site.limit(point.id, day)
-    if rule is Rule.DIFFERENTIAL or own.tilt_mm_per_m < np.inf:
-        return own.differential_mm if rule is Rule.DIFFERENTIAL else own.tilt_mm_per_m
+    if rule is Rule.DIFFERENTIAL:
+        return own.differential_mm
+    if own.tilt_mm_per_m < np.inf or point.item is not Item.BUILDING:
+        return own.tilt_mm_per_m
     for_tilt = (
-        each
-        for each in site.control_values
-        if each.item is Item.TILT and not each.point_id and each.pit_id in (None, point.pit_id)
+        value for value in site.control_values if value.item is Item.TILT and value.scope.covers(point)
     )
-    return limit_in_force(for_tilt, day, None).total.below if point.item is Item.BUILDING else np.inf
+    return limit_in_force(for_tilt, day, None).total.below
 
 
-def judge_structures(site: Snapshot) -> tuple[list[Alert], dict[AlertKey, Breaches]]:
-    """The alerts that hold, and every breach."""
-    starts = [date.min, *sorted({each.start for each in site.control_values if each.start})]
-    holding, breaches = list[Alert](), dict[AlertKey, Breaches]()
-    for points in paced(site.structures.values()):
-        surveys = Surveys.of(site, points)
-        for rule in RULES:
-            judged = _Judged(site, surveys, rule, starts)
-            holding += judged.holding()
-            breaches |= dict(judged.breaches())
-    return holding, breaches
+class _Inputs(NamedTuple):
+    """All that a structure's judgement rests on, in a form that compares."""
+
+    rule: Rule
+    points: tuple[Point, ...]
+    readings: tuple[bytes, ...]
+    starts: tuple[date, ...]
+    limits: tuple[tuple[float, ...], ...]  # for each point: from each start, then today
+    triggers: Triggers
 
 
-class _Judged:
+class _Finding(NamedTuple):
+    """The worst pair in which one point is the one that has moved further. That point carries the alert."""
+
+    row: int
+    history: Exceedances | None
+    partners: NDArray[np.int64]  # at each time
+    holding: tuple[Exceedance, int] | None  # with its partner
+
+
+@dataclass(frozen=True, eq=False)
+class _Structure:
     """One structure under one rule. As for a single point, a last day is also held to today's limit."""
 
-    def __init__(self, site: Snapshot, surveys: Surveys, rule: Rule, starts: Sequence[date]) -> None:
-        self._site, self._surveys, self._rule = site, surveys, rule
-        periods = np.array(starts, "datetime64[s]").searchsorted(surveys.time, "right") - 1
-        self._limits = np.full((2, *surveys.values_mm.shape), np.inf)  # of each day, and for a last day
-        self._shares = np.zeros_like(self._limits)
-        for row, point in enumerate(surveys.points):
-            limits = np.array([structure_limit(site, rule, point, day) for day in (*starts, site.today)])
-            if limits.min() < np.inf:
-                self._limits[:, row] = limits[periods], np.minimum(limits[periods], limits[-1])
-                amounts = np.max(surveys.above(rule, row), axis=1, initial=0)
-                self._shares[:, row] = np.round(amounts / self._limits[:, row], 9)
+    inputs: _Inputs
+    surveys: Surveys
 
     @cached_property
-    def _owners(self) -> NDArray[np.int64]:
-        """At each time, the lower point of the pair that took the structure to its level. It carries the alert."""
-        levels = [level_of(share, self._site.settings) for share in self._shares[0].max(axis=0).tolist()]
-        starts = [column * (levels[column] is not levels[column - 1]) for column in range(len(levels))]
-        return self._shares[0].argmax(axis=0)[np.maximum.accumulate(starts)]
+    def _limits(self) -> tuple[Floats, Floats]:
+        """Points by times: of each day, and for a last day."""
+        limits = np.array(self.inputs.limits)
+        periods = np.array(self.inputs.starts, "datetime64[s]").searchsorted(self.surveys.time, "right") - 1
+        return limits[:, periods], np.minimum(limits[:, periods], limits[:, -1:])
 
-    def _key(self, row: int) -> AlertKey:
-        return AlertKey(self._surveys.points[row].id, Kind.MEASURED, self._rule)
+    def _worst_partner(self, amounts: Floats, limits: Floats) -> tuple[Judged, NDArray[np.int64]]:
+        partners = np.nan_to_num(amounts / limits).argmax(axis=0)
+        times = np.arange(len(partners))
+        limit = limits[partners, times]
+        gauge = Gauge(
+            self.inputs.rule,
+            amounts[partners, times],
+            lambda amount: (limit, share_of(amount, limit)),
+            self.inputs.triggers,
+        )
+        return gauge.as_read, partners
 
-    def holding(self) -> Iterator[Alert]:
-        latest = self._shares[1].max(axis=0, initial=0)
-        if level := level_of(latest.max(initial=0), self._site.settings):
-            yield self._alert(1, level, worst_row(latest, 0))
+    def _table(self, columns: NDArray[np.int64], judged: Judged) -> Floats:
+        return np.column_stack([columns, self.surveys.time.view(np.int64)[columns], *judged.at(columns)])
 
-    def breaches(self) -> Iterator[tuple[AlertKey, Breaches]]:
-        shares = self._shares[0].max(axis=0, initial=0)
-        for row in set(self._owners[shares >= 1].tolist()) if (shares >= 1).any() else ():
-            own = np.where(self._owners == row, shares, 0)
-            yield self._key(row), Breaches(self._surveys.time, own, partial(self._alert, 0, Level.RED))
+    @cached_property
+    def findings(self) -> tuple[list[_Finding], dict[int, Exceedances]]:
+        """For each point that has any; and by point, the readings at which a building was tilting too fast."""
+        findings = []
+        greatest = np.zeros(self.surveys.values_mm.shape)
+        for row in self._rows_to_judge():
+            comparison = self.surveys.compared(self.inputs.rule, row)
+            amounts = np.where(comparison.is_mover, np.abs(comparison.above), np.nan)
+            greatest[row] = np.fmax.reduce(amounts, axis=0, initial=0)
+            then, for_last_day = (np.minimum(limits, limits[row]) for limits in self._limits)
+            judged, partners = self._worst_partner(amounts, then)
+            columns = np.flatnonzero(judged.rank > NO_LEVEL)
+            history = Exceedances(self._table(columns, judged)) if len(columns) else None
+            holding = self._holding(comparison, np.where(comparison.is_latest, amounts, np.nan), for_last_day)
+            if history or holding:
+                findings.append(_Finding(row, history, partners, holding))
+        is_building_tilt = self.inputs.rule is Rule.TILT and self.surveys.points[0].item is Item.BUILDING
+        return findings, self._tilting(greatest) if is_building_tilt else {}
 
-    def _alert(self, view: int, level: Level, column: int) -> Alert:
-        surveys, unit = self._surveys, "mm/m" if self._rule is Rule.TILT else "mm"
-        row = int(self._shares[view, :, column].argmax())
-        amount, lower, higher = surveys.pair(row, surveys.above(self._rule, row)[view], column)
-        time = surveys.time[surveys.compared_at(row)[surveys.points.index(higher), column]]
-        reason = _(
+    def _rows_to_judge(self) -> list[int]:
+        """A point that is never far from the structure's highest or lowest is in no differential worth the work."""
+        values_mm = self.surveys.values_mm
+        if self.inputs.rule is Rule.TILT:
+            return list(range(len(values_mm)))
+        spread_mm = np.fmax(np.fmax.reduce(values_mm) - values_mm, values_mm - np.fmin.reduce(values_mm))
+        shares = share_of(np.fmax.reduce(spread_mm, axis=1), np.min(self.inputs.limits))
+        return np.flatnonzero(shares >= min(self.inputs.triggers)).tolist()
+
+    def _holding(
+        self, comparison: Comparison, amounts: Floats, limits: Floats
+    ) -> tuple[Exceedance, int] | None:
+        judged, partners = self._worst_partner(amounts, limits)
+        column = np.lexsort([judged.share])[-1:]
+        if judged.rank[column[0]] == NO_LEVEL:
+            return None
+        partner = int(partners[column[0]])
+        read_at = self.surveys.time.view(np.int64)[comparison.column[partner, column[0]]]
+        return Exceedance(*self._table(column, judged)[0].tolist())._replace(time_s=float(read_at)), partner
+
+    def _tilting(self, tilts: Floats) -> dict[int, Exceedances]:
+        timeline = Timeline.of_one(self.surveys.time)
+        rate = timeline.rates_per_day(tilts.max(axis=0))
+        columns = np.flatnonzero(on_three_days(timeline, share_of(rate, TILT_RATE_MM_PER_M) > 1))
+        limit = np.full(len(rate), TILT_RATE_MM_PER_M)
+        judged = Gauge(Rule.TILT_RATE, rate, lambda _rate: (limit, np.ones(len(rate)))).as_read
+        owners = tilts.argmax(axis=0)[columns]
+        return {row: Exceedances(self._table(columns[owners == row], judged)) for row in set(owners.tolist())}
+
+    def _key(self, row: int, rule: Rule) -> AlertKey:
+        return AlertKey(self.surveys.points[row].id, Kind.MEASURED, rule)
+
+    def holding(self, site: Snapshot) -> Iterator[Alert]:
+        findings, tilting = self.findings
+        for finding in findings:
+            if finding.holding:
+                yield self._alert(site, finding, *finding.holding)
+        last_day = self.surveys.time[-1].astype("datetime64[D]").astype("datetime64[s]").item()
+        for row, readings in tilting.items():
+            if reading := readings.worst_red(last_day):
+                yield self._tilt_rate_alert(site, row, reading)
+
+    def breaches(self, site: Snapshot) -> Iterator[tuple[AlertKey, Breaches]]:
+        findings, tilting = self.findings
+        for finding in findings:
+            if finding.history and finding.history.has_red:
+                key = self._key(finding.row, self.inputs.rule)
+                yield key, Breaches(finding.history, partial(self._alert, site, finding))
+        for row, readings in tilting.items():
+            yield (
+                self._key(row, Rule.TILT_RATE),
+                Breaches(readings, partial(self._tilt_rate_alert, site, row)),
+            )
+
+    def _tilt_rate_alert(self, site: Snapshot, row: int, reading: Exceedance) -> Alert:
+        return measured_alert(site, self._key(row, Rule.TILT_RATE), reading)
+
+    def _alert(
+        self, site: Snapshot, finding: _Finding, reading: Exceedance, partner: int | None = None
+    ) -> Alert:
+        point = self.surveys.points[finding.row]
+        other = self.surveys.points[finding.partners[int(reading.row)] if partner is None else partner]
+        unit = "mm/m" if self.inputs.rule is Rule.TILT else "mm"
+        words = _(
             "{structure}: {amount} between {lower} and {higher} on {day}, against a limit of {limit:g} {unit}."
-        ).format(
-            structure=lower.structure,
-            amount=amount_text(amount, unit),
-            lower=lower.name,
-            higher=higher.name,
-            day=short_date(day_of(time), self._site.today),
-            limit=self._limits[view, row, column],
+        )
+        reason = words.format(
+            structure=point.structure,
+            amount=amount_text(reading.amount, unit),
+            lower=point.name,
+            higher=other.name,
+            day=moment_text(site, reading.time),
+            limit=reading.limit,
             unit=unit,
         )
-        is_own_level = level_of(self._shares[0, :, column].max(), self._site.settings) is level
-        key = self._key(self._owners[column] if is_own_level else row)
-        return Alert(key, level, reason, time.item(), float(self._shares[view, row, column]))
+        onset = finding.history.onset(reading) if finding.history else None
+        return reading.alert(self._key(finding.row, self.inputs.rule), reason, unit, onset)
+
+
+@dataclass(frozen=True, eq=False)
+class Structures:
+    """The structures that have a limit. One whose points, readings and limits are as before is not judged again."""
+
+    judged: Mapping[_Inputs, _Structure] = field(default_factory=dict)
+
+    def of(self, site: Snapshot, progress: Progress = quietly) -> Self:
+        starts = (date.min, *sorted({value.start for value in site.control_values if value.start}))
+        judged = {}
+        for members in counted(site.structures.values(), progress):
+            points = tuple(
+                point for point in members if site.is_monitored(point.id) and site.last_read(point.id)
+            )
+            for rule in RULES if len(points) > 1 else ():
+                days = (*starts, site.today)
+                limits = tuple(
+                    tuple(structure_limit(site, rule, point, day) for day in days) for point in points
+                )
+                if np.min(limits) < np.inf:
+                    readings = tuple(column.tobytes() for point in points for column in site.track(point.id))
+                    inputs = _Inputs(rule, points, readings, starts, limits, site.usual_triggers)
+                    judged[inputs] = self.judged.get(inputs) or _Structure(inputs, Surveys.of(site, points))
+        return type(self)(judged)
+
+    def holding(self, site: Snapshot) -> list[Alert]:
+        return [alert for structure in self.judged.values() for alert in structure.holding(site)]
+
+    def breaches(self, site: Snapshot) -> dict[AlertKey, Breaches]:
+        return dict(pair for structure in self.judged.values() for pair in structure.breaches(site))

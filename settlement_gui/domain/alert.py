@@ -21,23 +21,54 @@ class Rule(Choice):
     TOTAL = "total", N_("Total")
     RATE = "rate", N_("Rate")
     SUSTAINED_RATE = "sustained_rate", N_("Sustained rate")
+    MINIMUM = "minimum", N_("Below the minimum")
+    MAXIMUM = "maximum", N_("Above the maximum")
+    LOSS = "loss", N_("Loss of force")
     DIFFERENTIAL = "differential", N_("Differential settlement")
     TILT = "tilt", N_("Tilt")
+    TILT_RATE = "tilt_rate", N_("Tilt rate")
+    OBSERVED = "observed", N_("Observed danger")
+    TRIGGER = "trigger", N_("Next level")
+    ACCELERATION = "acceleration", N_("Speeding up")
     OVERDUE = "overdue", N_("Overdue")
     FROZEN = "frozen", N_("Frozen value")
     SPIKE = "spike", N_("Spike")
     LOOP_SHIFT = "loop_shift", N_("Loop shift")
     CONFLICT = "conflict", N_("Conflicting readings")
+    UNREADABLE = "unreadable", N_("Unreadable cell")
+    PARTIAL = "partial", N_("Partly read")
+    UNCONFIRMED = "unconfirmed", N_("Single shot")
 
 
 class Level(Choice):
+    """Shown by the project's own name for it: see `Settings.name_of`."""
+
     YELLOW = "yellow", N_("Yellow")
     ORANGE = "orange", N_("Orange")
     RED = "red", N_("Red")
 
+    @property
+    def state(self) -> "State":
+        return State(self.value)
+
+
+class State(Choice):
+    """A point at a glance, most urgent first. A forecast never changes it."""
+
+    RED = "red", N_("Red")
+    ORANGE = "orange", N_("Orange")
+    YELLOW = "yellow", N_("Yellow")
+    CANNOT_ASSESS = "cannot_assess", N_("Cannot assess")
+    NORMAL = "normal", N_("Normal")
+    RETIRED = "retired", N_("Retired")
+
+    @property
+    def level(self) -> Level | None:
+        return next((level for level in Level if level.value == self.value), None)
+
 
 class AlertKey(NamedTuple):
-    """At most one alert is open for each of these."""
+    """What an alert's history is kept under."""
 
     point_id: int
     kind: Kind
@@ -54,6 +85,17 @@ class Alert:
     time: datetime  # of the reading that it rests on
     share: float = 0  # of the control value; for a forecast alert, the chance
     expected_date: date | None = None
+    amount: float | None = None  # what was measured or is forecast, in the stored sign
+    trigger: float | None = None  # where its level starts
+    unit: str = ""  # of those two
+    since: datetime | None = None  # the first of the run of readings at this level or above
+    level_before: Level | None = None  # of the reading before that run
+    is_unconfirmed: bool = False  # its reading is in a report that waits to be imported
+
+    @property
+    def is_alarm(self) -> bool:
+        """An alarm is closed by a person, with a reason, and never by the value falling back."""
+        return self.key.kind is Kind.MEASURED and self.level is Level.RED
 
 
 class Action(Choice):
@@ -61,7 +103,7 @@ class Action(Choice):
     ACKNOWLEDGED = "acknowledged", N_("Acknowledged")
     NOTED = "noted", N_("Action noted")
     CLOSED = "closed", N_("Closed")
-    ENDED = "ended", N_("Ended")  # by itself, which a measured red alarm never does
+    ENDED = "ended", N_("Ended")  # by itself, which an open alarm never does
 
 
 @dataclass(frozen=True)
@@ -78,17 +120,11 @@ class AlertEvent(Record, kind="alert_event", identity=("key", "step", "action", 
     text: str = ""  # the reason, or the engineer's note
     author: str = ""
     peaks: Peaks = ()  # of each breach of this rule that had been seen
+    owner: str = ""  # who is to deal with it, if not the author
 
-
-class State(Choice):
-    """A point at a glance, most urgent first."""
-
-    RED = "red", N_("Over limit")
-    FORECAST = "forecast", N_("Forecast over")
-    ORANGE = "orange", N_("Warning")
-    YELLOW = "yellow", N_("Watch")
-    CANNOT_ASSESS = "cannot_assess", N_("Cannot assess")
-    NORMAL = "normal", N_("Normal")
+    @property
+    def is_of_alarm(self) -> bool:
+        return self.key.kind is Kind.MEASURED and self.level is Level.RED
 
 
 @dataclass(frozen=True)
@@ -97,6 +133,12 @@ class OpenAlert:
     has_eased: bool  # an alarm that no longer holds, and waits for someone to close it
     events: tuple[AlertEvent, ...]  # since it was last raised
     peaks: Peaks = ()  # of every breach of this rule so far
+    owner: str = ""  # who last took it on, or was given it
+    action_taken: str = ""  # the last note
+
+    @property
+    def raising(self) -> AlertEvent:
+        return next(event for event in reversed(self.events) if event.action is Action.RAISED)
 
     @property
     def is_acknowledged(self) -> bool:

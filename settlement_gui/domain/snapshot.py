@@ -1,29 +1,32 @@
 """Everything in a project at one revision. It never changes, so any thread may read it."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, datetime
 from functools import cached_property
 from itertools import count
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from settlement_gui.domain.alert import AlertEvent
+from settlement_gui.domain.corrections import corrected, offsets
 from settlement_gui.domain.edit import ReadingConflict, ReadingKey, RecordConflict
 from settlement_gui.domain.items import Item
-from settlement_gui.domain.jobs import paced
-from settlement_gui.domain.limits import AMOUNTS, ControlValue, Limit, limit_in_force
+from settlement_gui.domain.limits import ControlValue, Limit, Triggers
+from settlement_gui.domain.profiles import Profiles, greatest
 from settlement_gui.domain.readings import Correction, Floats, Readings, Status, Times, Track, day_of, end_of
 from settlement_gui.domain.record import Record
+from settlement_gui.domain.retirement import Retirement
+from settlement_gui.domain.schedules import Schedule, Schedules
 from settlement_gui.domain.settings import Settings
 from settlement_gui.domain.site import Pit, Point, PointKey, StrutLevel, identity
+from settlement_gui.domain.tracks import Tracks, rows_by_point
 from settlement_gui.domain.works import LogEntry
 
 _NO_ROWS = slice(0)
+_MM_PER_M = 1000
 Stored = TypeVar("Stored", bound=Record)
 
 
@@ -84,15 +87,61 @@ class Snapshot:
     def structures(self) -> dict[tuple[int, str], list[Point]]:
         """The settlement points of each named structure, by pit id and name."""
         groups = defaultdict(list)
-        for point in self.settlement_points:
-            if point.structure:
+        for point in self.points.values():
+            if point.structure and point.item.is_settlement:
                 groups[point.pit_id, point.structure].append(point)
         return dict(groups)
 
+    # Which points are still monitored
+
     @cached_property
-    def replaced(self) -> set[int]:
-        """Lost points whose successors have been read."""
-        return {each.replaces for each in self.corrections if each.replaces and self.last_read(each.point_id)}
+    def replaced(self) -> dict[int, int]:
+        """Lost points, with their successors. One that is read again after its successor's first reading is not lost."""
+        found = {}
+        for link in self.corrections:
+            if link.replaces and len(new_times := self.track(link.point_id).time):
+                is_found_again = (self.track(link.replaces).time[-1:] > new_times[0]).any()
+                if not is_found_again:
+                    found[link.replaces] = link.point_id
+        return found
+
+    @cached_property
+    def retirements(self) -> Sequence[Retirement]:
+        """Earliest first."""
+        return sorted(self.records(Retirement), key=lambda retirement: retirement.start)
+
+    @cached_property
+    def _retirements(self) -> dict[int | None, list[Retirement]]:
+        """By the id of the pit or the point."""
+        found = defaultdict(list)
+        for retirement in self.retirements:
+            found[retirement.point_id or retirement.pit_id].append(retirement)
+        return dict(found)
+
+    def retirement(self, point_id: int, day: date) -> Retirement | None:
+        """The one that holds on that day, of the point's own and its pit's."""
+        scopes = (point_id, self.points[point_id].pit_id) if self._retirements else ()
+        candidates = [retirement for scope in scopes for retirement in self._retirements.get(scope, ())]
+        if not candidates:
+            return None
+        time = self.track(point_id).time
+        if day < self.today:  # for today, a reading dated ahead of this computer's clock counts too
+            time = time[: time.searchsorted(end_of(day), "right")]
+        last_read = day_of(time[-1]) if len(time) else None
+        return next((retirement for retirement in candidates if retirement.holds(day, last_read)), None)
+
+    def is_retired(self, point_id: int, day: date) -> bool:
+        return self.retirement(point_id, day) is not None
+
+    @cached_property
+    def _unmonitored(self) -> set[int]:
+        return {point_id for point_id in self.points if self.is_retired(point_id, self.today)} | set(
+            self.replaced
+        )
+
+    def is_monitored(self, point_id: int) -> bool:
+        """Neither retired nor replaced, today."""
+        return point_id not in self._unmonitored
 
     # Readings
 
@@ -106,92 +155,89 @@ class Snapshot:
 
     def offsets(self, readings: Readings) -> Floats:
         """What corrections add to each of these readings."""
-        offsets = np.zeros(len(readings))
-        for each in self.corrections:
-            offsets[(readings.point_id == each.point_id) & (readings.time >= np.datetime64(each.start))] += (
-                each.offset
-            )
-        return offsets
+        return offsets(self.corrections, readings)
+
+    def corrected(self) -> "Snapshot":
+        """From a snapshot whose readings are as they were reported."""
+        if not self.corrections:
+            return self
+        current, readings = corrected(self.corrections, self.readings)
+        return replace(self, corrections=current, readings=readings)
 
     def track(self, point_id: int) -> Track:
-        """A point's usable values. For wall deflection, the greatest over depth at each time."""
-        by_point, time, value = self._usable
-        rows = by_point.get(point_id, _NO_ROWS)
-        return Track(time[rows], value[rows])
+        """A point's usable values. Down a hole, the greatest over depth at each time."""
+        return self._tracks.of_point(point_id)
 
     def datum(self, point_id: int) -> float:
-        """The level from which a change of water level counts, in m. NaN before the first reading.
+        """The level from which a change of water level now counts, in m. NaN before the first reading."""
+        datums_m = self._datums_m(point_id)
+        return float(datums_m[-1]) if len(datums_m) else np.nan
 
-        A report's initial level counts as the first reading, since the project may start later than the site.
+    def _datums_m(self, point_id: int) -> Floats:
+        """For each time of the track: the initial level that a report last gave, so that its own total stands.
+
+        Earlier readings take the first that was given. If none ever was, the first reading is the datum.
         """
-        initial_m = self.readings_of(point_id).initial_level_m
-        levels_m = np.append(initial_m[~np.isnan(initial_m)], self.track(point_id).value)
-        return float(levels_m[0]) if len(levels_m) else np.nan
+        own = self.readings_of(point_id)
+        stated = own[~np.isnan(own.initial_level_m)]
+        time, level_m = self.track(point_id)
+        if not len(stated):
+            return np.repeat(level_m[:1], len(time))
+        return stated.initial_level_m[np.maximum(stated.time.searchsorted(time, "right") - 1, 0)]
 
     def movement(self, point_id: int) -> Track:
         """What control values apply to: the track, or for water its change in mm from the datum."""
         track = self.track(point_id)
         if self.points[point_id].item.is_limited_by_change:
-            return Track(track.time, (track.value - self.datum(point_id)) * 1000)
+            return Track(track.time, (track.value - self._datums_m(point_id)) * _MM_PER_M)
         return track
 
     def rates_per_day(self, point_id: int) -> Floats:
-        """For each time of `movement`. For wall deflection, the fastest at any depth."""
-        track = self.movement(point_id)
-        if not self.points[point_id].item.is_by_depth:
-            return track.rates_per_day()
-        readings, fastest = self.readings_of(point_id), np.full(len(track.time), np.nan)
-        readings = readings[readings.status == Status.OK]
-        depths_m = np.nan_to_num(readings.depth_m, nan=-1)
-        for depth_m in np.unique(depths_m):
-            time = readings.time[depths_m == depth_m]
-            rates, rows = (
-                Track(time, readings.value[depths_m == depth_m]).rates_per_day(),
-                track.time.searchsorted(time),
-            )
-            fastest[rows] = np.where(
-                np.isnan(rates) | (np.abs(fastest[rows]) > np.abs(rates)), fastest[rows], rates
-            )
-        return fastest
+        """For each time of `movement`. Down a hole, the fastest at any depth."""
+        if self.points[point_id].item.is_by_depth:
+            return greatest(Profiles.of(self.readings_of(point_id)).rates_per_day)
+        return self.movement(point_id).rates_per_day()
+
+    def last_read(self, point_id: int) -> date | None:
+        time = self.track(point_id).time
+        return day_of(time[-1]) if len(time) else None
 
     def last_status(self, point_id: int) -> Status:
-        """Of the point's latest entry. An inclinometer counts as read if any depth was."""
-        rows = self._rows.get(point_id, _NO_ROWS)
-        time, status = self.readings.time[rows], self.readings.status[rows]
-        return (
-            Status(min(status[bisect_left(time, time[-1]) :].tolist())) if len(time) else Status.NOT_MEASURED
-        )
+        """Of the point's latest entry. A hole counts as read if any depth was."""
+        rows = self._rows.get(point_id)
+        if rows is None:
+            return Status.NOT_MEASURED
+        if self.readings.status.item(rows.stop - 1) == Status.OK:
+            return Status.OK
+        time = self.readings.time[rows]
+        return Status(self.readings.status[rows][time == time[-1]].min())
 
     def daily(self, point_ids: Iterable[int]) -> DailyValues:
         """Tracks on a grid of days, from the first day that any of these points was read to the last."""
-        tracks = [self.track(point_id) for point_id in paced(point_ids)]
-        read = [track.time for track in tracks if len(track.time)]
-        if not read:
-            return DailyValues(np.array([], "datetime64[D]"), np.empty((len(tracks), 0)))
-        first = min(time[0] for time in read).astype("datetime64[D]")
-        days = np.arange(first, max(time[-1] for time in read).astype("datetime64[D]") + 1)
-        values = np.full((len(tracks), len(days)), np.nan)
-        for row, track in paced(zip(values, tracks, strict=True)):
-            column = (track.time.astype("datetime64[D]") - first).astype(int)
-            last_of_day = np.diff(column, append=-1) != 0
-            row[column[last_of_day]] = track.value[last_of_day]
-        return DailyValues(days, values)
+        return DailyValues(*self._tracks.daily(list(point_ids)))
 
     @cached_property
     def reading_days(self) -> list[date]:
         """The days on which anything was read."""
-        days = self.readings.time.astype(np.int64)[self.readings.status == Status.OK] // 86400
-        first = days.min(initial=2**62)
-        return (first + np.flatnonzero(np.bincount(days - first))).astype("datetime64[D]").tolist()
+        return self._tracks.days()
 
-    @property
+    @cached_property
     def last_day(self) -> date | None:
-        return self.reading_days[-1] if self.reading_days else None
+        return self._tracks.last_day()
 
     @property
     def today(self) -> date:
         """The day by which a reading is overdue and a forecast out of date. A simulated site keeps its own clock."""
         return self.replayed_day or (self.last_day if self.settings.simulated else None) or date.today()
+
+    @property
+    def has_own_clock(self) -> bool:
+        return self.today != date.today()
+
+    @property
+    def now(self) -> datetime:
+        """A day that is replayed is seen from its end."""
+        return end_of(self.today).item() if self.has_own_clock else datetime.now()
 
     def shown_sign(self, item: Item) -> int:
         """Multiply a stored value by this to show it."""
@@ -199,51 +245,36 @@ class Snapshot:
 
     @cached_property
     def _rows(self) -> dict[int, slice]:
-        return _rows_by_point(self.readings.point_id)
+        return rows_by_point(self.readings.point_id)
 
     @cached_property
-    def _usable(self) -> tuple[dict[int, slice], Times, Floats]:
-        """Each track's rows, and their times and values."""
-        is_read = self.readings.status == Status.OK
-        point_id, time, value = (
-            self.readings.point_id[is_read],
-            self.readings.time[is_read],
-            self.readings.value[is_read],
-        )
-        is_first = np.ones(len(time), bool)
-        is_first[1:] = (point_id[1:] != point_id[:-1]) | (time[1:] != time[:-1])
-        if is_first.all():
-            return _rows_by_point(point_id), time, value
-        firsts = np.flatnonzero(is_first)
-        high, low = np.maximum.reduceat(value, firsts), np.minimum.reduceat(value, firsts)
-        return _rows_by_point(point_id[firsts]), time[firsts], np.where(high >= -low, high, low)
+    def _tracks(self) -> Tracks:
+        return Tracks.of(self.readings)
 
     # Control values
 
+    @cached_property
+    def usual_triggers(self) -> Triggers:
+        """The project's shares, for a control value that has no levels of its own."""
+        return Triggers(self.settings.yellow_share or np.inf, self.settings.orange_share or np.inf)
+
+    @cached_property
+    def _schedules(self) -> Schedules:
+        return Schedules(self.control_values, self.pits, self.usual_triggers)
+
     def control_values_of(self, point_id: int) -> list[ControlValue]:
-        """Those of every date that bear on a point: its own, its pit's and the site's."""
-        point = self.points[point_id]
-        scopes = (point.item, None, None), (point.item, point.pit_id, None), (point.item, None, point.id)
-        return [value for scope in scopes for value in self._control_values.get(scope, ())]
+        """Those of every date that bear on a point."""
+        return self._schedules.applicable(self.points[point_id])
+
+    def schedule(self, point_id: int) -> Schedule:
+        return self._schedules.of_point(self.points[point_id])
 
     def limit(self, point_id: int, day: date) -> Limit:
-        depth_m = self.pits[self.points[point_id].pit_id].depth_m
-        return limit_in_force(self.control_values_of(point_id), day, depth_m)
+        return self.schedule(point_id).on(day)
 
     def amended(self, value: ControlValue) -> ControlValue:
         """A control value with its blanks filled from the one of the same scope and start that it replaces."""
-        same_scope = self._control_values.get((value.item, value.pit_id, value.point_id), ())
-        old = next((each for each in same_scope if each.start == value.start), value)
-        return replace(
-            value, **{name: getattr(old, name) for name in AMOUNTS if getattr(value, name) is None}
-        )
-
-    @cached_property
-    def _control_values(self) -> dict[tuple[Item, int | None, int | None], list[ControlValue]]:
-        by_scope = defaultdict(list)
-        for value in self.control_values:
-            by_scope[value.item, None if value.point_id else value.pit_id, value.point_id].append(value)
-        return by_scope
+        return value.over(self._schedules.replaced_by(value) or value)
 
     # Replay
 
@@ -251,28 +282,17 @@ class Snapshot:
         """The project with no reading or observed weather after `day`. Later log rows serve as the plan."""
         log = {
             pit_id: [row if row.day <= day else replace(row, planned=True, weather=None) for row in rows]
-            for pit_id, rows in paced(self.log.items())
+            for pit_id, rows in self.log.items()
         }
+        is_known = self.readings.time <= end_of(day)
         return replace(
             self,
-            readings=self.readings[self.readings.time <= end_of(day)],
+            readings=self.readings if is_known.all() else self.readings[is_known],
             log=log,
-            corrections=[each for each in self.corrections if each.start.date() <= day],
+            corrections=[correction for correction in self.corrections if correction.start.date() <= day],
             alert_events=[event for event in self.alert_events if event.reading_time.date() <= day],
             replayed_day=day,
         )
-
-    def last_read(self, point_id: int) -> date | None:
-        time = self.track(point_id).time
-        return day_of(time[-1]) if len(time) else None
-
-
-def _rows_by_point(point_ids: NDArray[np.int64]) -> dict[int, slice]:
-    """A lookup. Searching the array for each point releases the GIL so often that the window's thread starves."""
-    starts = np.flatnonzero(np.diff(point_ids, prepend=-1)).tolist()
-    return dict(
-        zip(point_ids[starts].tolist(), map(slice, starts, [*starts[1:], len(point_ids)]), strict=False)
-    )
 
 
 def _unused_id(taken: Mapping[int, object], *natural_key: object) -> int:

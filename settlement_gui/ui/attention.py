@@ -1,24 +1,29 @@
 """Whatever needs the user's attention, shown in place above the pages."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
-from settlement_gui.domain.alert import AlertEvent, AlertKey
+from settlement_gui.domain.alert import AlertEvent, Level
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _, ngettext
+from settlement_gui.notices.setup import Setup
 from settlement_gui.storage.backups import backups_of
 from settlement_gui.storage.file import Damaged
 from settlement_gui.ui import theme
 from settlement_gui.ui.dialogs.limits import ask_for_missing
 from settlement_gui.ui.dialogs.recovery import offer_backups, settle_conflicts
+from settlement_gui.ui.dialogs.retirement import retire
+from settlement_gui.ui.notifier import Notifier
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.watcher import Watcher
 from settlement_gui.ui.widgets.notices import Notices
 from settlement_gui.workflows import works
 from settlement_gui.workflows.forecasting import is_long_silent
 from settlement_gui.workflows.limits import items_without_limits
+from settlement_gui.workflows.retiring import finished_pits
 
 LOG_NAME = "errors.log"
 
@@ -28,141 +33,208 @@ class Attention(QObject):
         self, window: QWidget, session: Session, watcher: Watcher, show_page: Callable[[str], object]
     ) -> None:
         super().__init__(window)
-        self._window, self._session, self._watcher, self._show_page = window, session, watcher, show_page
-        self.notices, self._tray = Notices(), QSystemTrayIcon(theme.application_icon(), self)
-        self._announced: set[tuple[AlertKey, int]] = set()
-        self._unseen: set[AlertKey] = set()
+        self._window = window
+        self._session = session
+        self._watcher = watcher
+        self._show_page = show_page
+        self.notices = Notices()
+        self.notifier = Notifier(self, session)
+        self._tray = QSystemTrayIcon(theme.application_icon(), self)
+        self._announced: set[Hashable] = set()
         session.failed.connect(self.show_error)
         session.editing.connect(lambda: self.notices.put("error", ""))
-        session.alarmed.connect(self._raise_alarm)
+        session.alarmed.connect(self._announce_alarms)
         session.opened.connect(self._start_afresh)
-        for changed in (session.changed, watcher.waiting_changed):
-            changed.connect(self._refresh)
+        session.changed.connect(self._refresh)
+        watcher.waiting_changed.connect(self._show_watch)
+        self.notifier.changed.connect(self._show_sending)
 
     def show_error(self, error: BaseException) -> None:
         if isinstance(error, Damaged) and backups_of(error.path):
-            return offer_backups(self._window, self._session, error.path, str(error))
+            offer_backups(self._window, self._session, error.path, str(error))
+            return
         text = str(error)
         if not isinstance(error, Refusal):
             text = _(
                 "Something went wrong, and the last action was not completed. Your project is unharmed. The details are in {path}"
             ).format(path=self._session.preferences.folder / LOG_NAME)
-        self.notices.put("error", "")
-        return self.notices.put("error", text, style="caution")
+        self.notices.put("error", "")  # so that the same message returns after it was dismissed
+        self.notices.put("error", text, style="caution")
 
     def _start_afresh(self) -> None:
         self.notices.clear()
-        self._announced, self._unseen = set(), set()
+        self._announced = set()
+        self._offer_moved_notices()
 
-    def _raise_alarm(self, events: Sequence[AlertEvent]) -> None:
-        """The bar stays until it is dismissed or its alerts are dealt with."""
-        if not (new := [each for each in events if (each.key, each.step) not in self._announced]):
-            return
-        self._announced |= {(each.key, each.step) for each in new}
-        self._unseen = {
-            *(self._unseen if self.notices.is_showing("alarm") else ()),
-            *(each.key for each in new),
-        }
-        text = self._show_alarm()
-        if not self._window.isActiveWindow():
+    # Calling the user to the window
+
+    def _announce_alarms(self, events: Sequence[AlertEvent]) -> None:
+        points = self._session.site.points
+        self._announce(
+            {(event.key, event.step): f"{points[event.key.point_id].name}: {event.text}" for event in events}
+        )
+
+    def _announce(self, texts: dict[Hashable, str]) -> None:
+        """Each thing once, by what identifies it."""
+        new = [text for identity, text in texts.items() if identity not in self._announced]
+        self._announced.update(texts)
+        if new and not self._window.isActiveWindow():
             QApplication.alert(self._window)
-            self.notify(text)
+            self.notify("\n".join(new[:3]))
 
     def notify(self, text: str) -> None:
         if QSystemTrayIcon.isSystemTrayAvailable():
+            plain = text.replace("<", "‹")  # some desktops read markup
             self._tray.show()
-            self._tray.showMessage(
-                _("Settlement"), text.replace("<", "‹"), QSystemTrayIcon.MessageIcon.Critical
-            )  # some desktops read markup
+            self._tray.showMessage(_("Settlement"), plain, QSystemTrayIcon.MessageIcon.Critical)
 
-    def _show_alarm(self) -> str:
-        site = self._session.site
-        pending = [
-            each
-            for each in self._session.register.open
-            if each.alert.key in self._unseen and not each.is_acknowledged
-        ]
-        holding = [each for each in pending if not each.has_eased]
-        first, words = (holding or pending)[:1], []
-        if holding:
-            words.append(
-                ngettext("{n} new red alert.", "{n} new red alerts.", len(holding)).format(n=len(holding))
-            )
-        if eased := len(pending) - len(holding):
-            message = ngettext("{n} earlier breach has eased.", "{n} earlier breaches have eased.", eased)
-            words.append(message.format(n=eased))
-        named = [f"{site.points[each.alert.key.point_id].name}: {each.alert.reason}" for each in first]
-        text = " ".join([*words[:1], *named, *words[1:]])
-
-        def show() -> None:
-            self._session.select([first[0].alert.key.point_id])
-            self._show_page("point")
-
-        self.notices.put("alarm", text, [(_("Show"), show)], "alarm")
-        return text
+    # The bars
 
     def _refresh(self) -> None:
-        session, put, window = self._session, self.notices.put, self._window
-        live, waiting = session.live, self._watcher.waiting
-        put("alarm", "") if session.as_of else self._show_alarm()
-        put(
-            "replay",
-            _("This is the site as it stood on {day}.").format(day=session.as_of) if session.as_of else "",
-            [(_("Back to now"), lambda: session.replay(None))],
+        self._show_alarms()
+        self._show_strangers()
+        self._show_day()
+        self._show_finished_pit()
+        self._show_missing_limits()
+        self._show_conflicts()
+        self._show_passed_plan()
+        session = self._session
+        self.notices.put(
+            "forecast", session.assessment.failure, [(_("Try again"), session.reassess)], "caution"
         )
-        last_day, is_silent = live.last_day, not session.as_of and is_long_silent(live)
-        put(
-            "silent",
-            _("Nothing has been read since {day}, so few points can be assessed today.").format(day=last_day)
-            * is_silent,
-            [(_("Show the site as it stood then"), lambda: session.replay(last_day))],
+
+    def _show_alarms(self) -> None:
+        """It is drawn from the register, so it stays true, and stays until its alarms are acknowledged."""
+        session = self._session
+        alarms = () if session.as_of else (shown for shown in session.register.open if shown.alert.is_alarm)
+        pending = [shown for shown in alarms if not shown.is_acknowledged]
+        if not pending:
+            self.notices.put("alarm", "")
+            return
+        holding = [shown for shown in pending if not shown.has_eased]
+        latest = max(
+            holding or pending, key=lambda shown: (shown.raising.at, shown.alert.since or shown.alert.time)
+        ).alert
+        counts = []
+        if holding:
+            words = _("{level}: {count} not acknowledged.")
+            counts.append(words.format(level=session.site.settings.name_of(Level.RED), count=len(holding)))
+        if eased := len(pending) - len(holding):
+            words = ngettext("{n} earlier breach has eased.", "{n} earlier breaches have eased.", eased)
+            counts.append(words.format(n=eased))
+        named = f"{session.site.points[latest.key.point_id].name}: {latest.reason}"
+
+        def show() -> None:
+            session.select([latest.key.point_id])
+            self._show_page("point")
+
+        self.notices.put("alarm", " ".join([counts[0], named, *counts[1:]]), [(_("Show"), show)], "alarm")
+
+    def _show_strangers(self) -> None:
+        strangers = sorted(
+            self._session.assessment.strangers, key=lambda stranger: -stranger.alert.level.rank
         )
-        put("forecast", session.assessment.failure, [(_("Try again"), session.reassess)], "caution")
-        missing = " · ".join(item.label for item in items_without_limits(live))
-        put(
-            "limits",
-            missing and _("No control values, so no alerts, for: {items}.").format(items=missing),
-            [(_("Set them…"), lambda: ask_for_missing(window, session))],
-            "caution",
+        words = _("{name}, which is not yet in the project: {reason}")
+        texts: dict[Hashable, str] = {
+            (point, alert.key.rule, alert.level): words.format(name=point.name, reason=alert.reason)
+            for point, alert in strangers
+        }
+        style = "alarm" if any(stranger.alert.is_alarm for stranger in strangers) else "caution"
+        self.notices.put("strangers", " ".join(texts.values()), [(_("Review…"), self._watcher.review)], style)
+        self._announce(texts)
+
+    def _show_day(self) -> None:
+        session = self._session
+        replay = (
+            _("This is the site as it stood on {day}.").format(day=session.as_of) if session.as_of else ""
         )
-        text = ngettext(
-            "{n} report in the watched folder needs a look.",
-            "{n} reports in the watched folder need a look.",
-            len(waiting),
-        ).format(n=len(waiting))
-        put(
-            "waiting",
-            f"{text} {waiting[-1].name}" if waiting else "",
-            [(_("Review…"), self._watcher.review)],
-            "caution",
+        self.notices.put("replay", replay, [(_("Back to now"), lambda: session.replay(None))])
+        last_day = session.live.last_day
+        silent = ""
+        if not session.as_of and is_long_silent(session.live):
+            silent = _("Nothing has been read since {day}, so few points can be assessed today.").format(
+                day=last_day
+            )
+        self.notices.put(
+            "silent", silent, [(_("Show the site as it stood then"), lambda: session.replay(last_day))]
         )
-        text = ngettext(
+
+    def _show_finished_pit(self) -> None:
+        pit, last_day = next(iter(finished_pits(self._session.assessment).items()), (None, None))
+        if not (pit and last_day):
+            self.notices.put("finished", "")
+            return
+        text = _("{pit} has not been read since {day}. If it is finished, retire it.").format(
+            pit=pit.name, day=last_day
+        )
+        self.notices.put(
+            "finished", text, [(_("Retire…"), lambda: retire(self._window, self._session, [pit], []))]
+        )
+
+    def _show_missing_limits(self) -> None:
+        missing = " · ".join(item.label for item in items_without_limits(self._session.live))
+        text = missing and _("No control values, so no alerts, for: {items}.").format(items=missing)
+        remedy = _("Set them…"), lambda: ask_for_missing(self._window, self._session)
+        self.notices.put("limits", text, [remedy], "caution")
+
+    def _show_conflicts(self) -> None:
+        count = len(self._session.live.conflicts)
+        words = ngettext(
             "{n} conflict from a merge waits for your choice.",
             "{n} conflicts from a merge wait for your choice.",
-            len(live.conflicts),
+            count,
         )
-        put(
-            "conflicts",
-            text.format(n=len(live.conflicts)) if live.conflicts else "",
-            [(_("Review…"), lambda: settle_conflicts(window, session))],
-            "caution",
+        remedy = _("Review…"), lambda: settle_conflicts(self._window, self._session)
+        self.notices.put("conflicts", words.format(n=count) if count else "", [remedy], "caution")
+
+    def _show_passed_plan(self) -> None:
+        text = ""
+        if passed := works.unconfirmed(self._session.live):
+            words = _("The works planned up to {day} have fallen due. Did they happen?")
+            text = words.format(day=max(row.day for row in passed))
+
+        def confirm() -> None:
+            self._session.edit(lambda site: works.confirmed(works.unconfirmed(site)))
+
+        remedies = [(_("Yes, as planned"), confirm), (_("Edit the log"), lambda: self._show_page("works"))]
+        self.notices.put("plan", text, remedies)
+
+    def _show_watch(self) -> None:
+        watcher = self._watcher
+        count = len(watcher.waiting)
+        words = ngettext(
+            "{n} report in the watched folder needs a look.",
+            "{n} reports in the watched folder need a look.",
+            count,
         )
-        passed = works.unconfirmed(live)
-        text = (
-            _("The works planned up to {day} have fallen due. Did they happen?").format(
-                day=max(row.day for row in passed)
-            )
-            if passed
-            else ""
+        text = f"{words.format(n=count)} {watcher.waiting[-1].name}" if count else ""
+        self.notices.put("waiting", text, [(_("Review…"), watcher.review)], "caution")
+        self._announce(dict.fromkeys(watcher.waiting, text))
+        lost = ""
+        if watcher.watch and not watcher.is_reachable:
+            words = _("The watched folder cannot be reached, so no report is coming in: {folder}")
+            lost = words.format(folder=watcher.watch.folder)
+        self.notices.put("folder", lost, style="caution")
+
+    def _show_sending(self) -> None:
+        self.notices.put(
+            "sending", " ".join(self.notifier.failures), [(_("Try again"), self.notifier.send)], "caution"
         )
-        put(
-            "plan",
-            text,
-            [
-                (
-                    _("Yes, as planned"),
-                    lambda: session.edit(lambda site: works.confirmed(works.unconfirmed(site))),
-                ),
-                (_("Edit the log"), lambda: self._show_page("works")),
-            ],
+
+    def _offer_moved_notices(self) -> None:
+        office = self.notifier.office
+        setup: Setup | None = None
+        with suppress(Refusal):  # another copy's damaged set-up is no concern of this one
+            setup = office.left_behind() if office else None
+        if not (office and setup):
+            return
+
+        def move() -> None:
+            office.save(setup)
+            self.notices.put("moved", "")
+            self.notifier.send()
+
+        words = _("Notices were set up for this project when it was at {path}. None is sent from here.")
+        self.notices.put(
+            "moved", words.format(path=setup.project_path), [(_("Send them from here"), move)], "caution"
         )

@@ -1,39 +1,48 @@
-"""The watched folder in the window: reports saved there are imported unasked, or wait for a look."""
+"""The watched folder in the window: reports saved there are imported unasked, or wait for a look.
+
+The importer is loaded only once a folder is watched, so that the Start page appears sooner.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QMainWindow
 
+from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
-from settlement_gui.storage.project import Project
 from settlement_gui.ui.importer import Importer
 from settlement_gui.ui.session import POLL_MS, Session
+from settlement_gui.ui.widgets.basics import label, plain_tip
 from settlement_gui.ui.widgets.choosers import ask_folder
 
 if TYPE_CHECKING:
-    from settlement_gui.workflows.importing import Preview
-    from settlement_gui.workflows.watching import FolderWatch
+    from settlement_gui.workflows.watching import FolderWatch, Look
+
+_BADGE_PX = 200
 
 
 class Watcher(QObject):
-    waiting_changed = Signal()
+    waiting_changed = Signal()  # or the folder, or whether it can be reached
 
-    def __init__(self, window: QWidget, session: Session, importer: Importer) -> None:
+    def __init__(self, window: QMainWindow, session: Session, importer: Importer) -> None:
         super().__init__(window)
         self._window = window
         self._session = session
         self._importer = importer
         self.watch: FolderWatch | None = None
         self.waiting: list[Path] = []  # saved in the watched folder, and in need of a look
+        self.is_reachable = True
+        self._is_looking = False
+        self.badge = label("", "badge")
+        self.badge.setParent(window)
+        self.badge.hide()
         self.poller = QTimer(self, interval=POLL_MS)
         self.poller.timeout.connect(self._poll)
         session.opened.connect(self._resume_watch)
-        importer.imported.connect(lambda paths: self._wait_for([], without=paths))
+        importer.imported.connect(self._poll)
 
     def review(self) -> None:
         self._importer.take(self.waiting)
@@ -56,39 +65,62 @@ class Watcher(QObject):
 
     def _resume_watch(self) -> None:
         folder = self._session.preferences.get(self._watch_setting) if self._session.project else ""
-        self.watch, self.waiting = None, []
+        self.watch = None
+        self.waiting = []
+        self.is_reachable = True
+        self._is_looking = False
+        self.poller.stop()
+        if self._session.monitor.waiting:
+            self._session.monitor.waiting = []
+            self._session.reassess()
         if folder:
             from settlement_gui.workflows.watching import FolderWatch
 
             self.watch = FolderWatch(Path(folder))
-        self.poller.start() if self.watch else self.poller.stop()
+            self.poller.start()
+            self._show_badge(self.watch.folder)
+        self.badge.setVisible(bool(folder))
         self.waiting_changed.emit()
+
+    def _show_badge(self, folder: Path) -> None:
+        text = _("Watching {folder}").format(folder=folder.name or folder)
+        self.badge.setText(self.badge.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, _BADGE_PX))
+        self.badge.setToolTip(plain_tip(str(folder)))
+        if self.badge.parent() is self._window:
+            self._window.statusBar().addPermanentWidget(self.badge)
 
     def _poll(self) -> None:
-        from settlement_gui.workflows import importing
+        """It waits for no other work, since a report may hold an alarm."""
+        watch = self.watch
+        if not watch or self._is_looking:
+            return
 
-        watch, session, waiting = self.watch, self._session, self.waiting
+        def act(look: Look) -> None:
+            if watch is self.watch:
+                self._is_looking = False
+                self._take(look)
 
-        def look(project: Project) -> tuple[list[Path], list[Path], Preview | None]:
-            settled = watch.settled_files() if watch else []
-            unknown = watch.unknown(settled, project.source_digests()) if watch and settled else []
-            gone = [path for path in waiting if not path.exists()]
-            return unknown, gone, importing.unattended(project, unknown) if unknown else None
+        def fail(error: Exception) -> None:
+            self._is_looking = False
+            if isinstance(error, Refusal):  # the project's file is busy or away, which the session reports
+                watch.try_again()
+            else:
+                self._session.failed.emit(error)
 
-        def act(found: tuple[list[Path], list[Path], Preview | None]) -> None:
-            paths, gone, safe = found
-            if safe:
-                self._importer.store(safe, False, None, may_ask=False)
-            if paths or gone:
-                self._wait_for(
-                    paths, without=[*gone, *(each.path for each in (safe.proposals if safe else ()))]
-                )
+        self._is_looking = True
+        self._session.use_project(watch.look, act, failed=fail)
 
-        if not session.jobs:
-            session.use_project(
-                look, act, failed=lambda _error: None
-            )  # the session's own poll reports a lost file
-
-    def _wait_for(self, paths: Sequence[Path], without: Sequence[Path]) -> None:
-        self.waiting = [path for path in dict.fromkeys([*self.waiting, *paths]) if path not in without]
-        self.waiting_changed.emit()
+    def _take(self, look: Look) -> None:
+        session = self._session
+        reports = list(look.waiting.values())
+        has_changed = list(map(id, reports)) != list(map(id, session.monitor.waiting))
+        session.monitor.waiting = reports
+        if look.safe:
+            self._importer.store(look.safe, False, None, may_ask=False)
+        if has_changed:
+            session.as_of = None  # as for an import: what has just come in is shown at once
+            session.reassess()
+        if has_changed or look.is_reachable != self.is_reachable:
+            self.waiting = list(look.waiting)
+            self.is_reachable = look.is_reachable
+            self.waiting_changed.emit()

@@ -1,61 +1,51 @@
-"""What people do about alerts, and its history."""
+"""What people do about alerts, and the history of that."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from settlement_gui.alerts.register import event_for, histories
-from settlement_gui.domain.alert import Action, OpenAlert
+from settlement_gui.alerts.register import event_for, histories, next_step
+from settlement_gui.domain.alert import Action, AlertEvent, OpenAlert, Rule
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.domain.table import Table
+from settlement_gui.domain.table import Table, Value
 
 
-def acted(site: Snapshot, alerts: Sequence[OpenAlert], action: Action, author: str, text: str) -> Edit:
+def acted(
+    site: Snapshot, alerts: Sequence[OpenAlert], action: Action, author: str, text: str, owner: str = ""
+) -> Edit:
+    """`owner` is who is to deal with them, where that changes."""
     if not author.strip():
         raise Refusal(_("Give your name."))
     if action is not Action.ACKNOWLEDGED and not text.strip():
         raise Refusal(_("Give the reason, or the action taken."))
-    stored, now = histories(site.alert_events), datetime.now()
-    events = []
-    for each in alerts:
+    stored = histories(site.alert_events)
+    now = datetime.now()
+    events: list[AlertEvent] = []
+    for shown in alerts:
+        key = shown.alert.key
         # The raising may not be stored yet, if the file was busy or read-only at the time.
-        earlier = max(
-            stored.get(each.alert.key, []),
-            list(each.events),
-            key=lambda found: found[-1].step if found else -1,
-        )
-        last_read = site.track(each.alert.key.point_id).time[-1:].tolist()
-        seen = replace(each.alert, time=max([each.alert.time, *last_read]))
-        events += [
-            *each.events,
-            event_for(seen, action, earlier, now, each.peaks, text.strip(), author.strip()),
-        ]
+        step = max(next_step(stored.get(key, [])), next_step(shown.events))
+        last_read = [] if key.rule is Rule.OBSERVED else site.track(key.point_id).time[-1:].tolist()
+        seen = replace(shown.alert, time=max([shown.alert.time, *last_read]))
+        event = event_for(seen, action, step, now, shown.peaks, text.strip(), author.strip())
+        stored[key] = [replace(event, owner=owner.strip())]
+        events += [*shown.events, *stored[key]]
     return Edit(action.label, events)
 
 
 def history_table(site: Snapshot) -> Table:
     """Newest first. Two laptops that raised the same alert show it once."""
-    events = {(each.key, each.step, each.action, each.author, each.text): each for each in site.alert_events}
-    rows = []
-    for event in sorted(events.values(), key=lambda each: (each.at, each.step), reverse=True):
+    events = {
+        (event.key, event.step, event.action, event.author, event.text): event for event in site.alert_events
+    }
+    rows: list[list[Value]] = []
+    for event in sorted(events.values(), key=lambda event: (event.at, event.step), reverse=True):
         pit, item, name = site.key_of(event.key.point_id)
-        rows.append(
-            (
-                event.at,
-                pit,
-                name,
-                item.label,
-                event.key.kind.label,
-                event.key.rule.label,
-                event.level.label,
-                event.action.label,
-                event.author,
-                event.text,
-            )
-        )
+        rule = [event.key.kind.label, event.key.rule.label, site.settings.name_of(event.level)]
+        rows.append([event.at, pit, name, item.label, *rule, event.action.label, event.author, event.text])
     headings = [
         _("Time"),
         _("Pit"),

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 import numpy as np
 
 from settlement_gui.domain.edit import Batch, Edit, ReadingConflict, ReadingKey, RecordConflict
-from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Correction, Readings, Status
@@ -29,46 +28,36 @@ def _checked_name(name: str, taken: Iterable[str]) -> str:
 
 def pit_saved(site: Snapshot, pit: Pit, levels: Sequence[StrutLevel] = ()) -> Edit:
     """A pit with an id that the project does not know is added."""
-    name = _checked_name(pit.name, (each.name for each in site.pits.values() if each.id != pit.id))
+    name = _checked_name(pit.name, (other.name for other in site.pits.values() if other.id != pit.id))
     pit = replace(pit, name=name, id=pit.id if pit.id in site.pits else site.pit_named(name).id)
     old_levels = [level for level in site.strut_levels if level.pit_id == pit.id]
-    return Edit(
-        _("Edit pit {name}").format(name=name),
-        [pit, *(replace(level, pit_id=pit.id) for level in levels)],
-        old_levels,
-    )
+    new_levels = [replace(level, pit_id=pit.id) for level in levels]
+    return Edit(_("Edit pit {name}").format(name=name), [pit, *new_levels], old_levels)
 
 
 def point_saved(site: Snapshot, point: Point) -> Edit:
-    """Adds, edits or moves a point. Its readings follow it."""
+    """Adds, edits or moves a point. Its readings and its own control values follow it."""
     rivals = (
-        each.name
-        for each in site.points.values()
-        if (each.pit_id, each.item) == (point.pit_id, point.item) and each.id != point.id
+        other.name
+        for other in site.points.values()
+        if (other.pit_id, other.item) == (point.pit_id, point.item) and other.id != point.id
     )
-    name, old = _checked_name(point.name, rivals), site.points.get(point.id)
+    name = _checked_name(point.name, rivals)
+    old = site.points.get(point.id)
     if old and old.item.unit != point.item.unit and len(site.readings_of(old.id)):
-        raise Refusal(
-            _("Its readings are in {unit}, so it cannot become an item with another unit.").format(
-                unit=old.item.unit
-            )
-        )
-    point_id = (
-        old.id if old else site.point_named(PointKey(site.pits[point.pit_id].name, point.item, name)).id
-    )
-    own_limits = [
+        words = _("Its readings are in {unit}, so it cannot become an item with another unit.")
+        raise Refusal(words.format(unit=old.item.unit))
+    point_id = (old or site.point_named(PointKey(site.pits[point.pit_id].name, point.item, name))).id
+    old_limits = [
         value for value in site.control_values if value.point_id == point_id and value.item is not point.item
     ]
-    moved_limits = [replace(value, item=point.item) for value in own_limits]
-    return Edit(
-        _("Edit point {name}").format(name=name),
-        [replace(point, id=point_id, name=name), *moved_limits],
-        own_limits,
-    )
+    moved_limits = [replace(value, item=point.item) for value in old_limits]
+    saved = replace(point, id=point_id, name=name)
+    return Edit(_("Edit point {name}").format(name=name), [saved, *moved_limits], old_limits)
 
 
 def points_moved(site: Snapshot, points: Sequence[Point], pit_id: int) -> Edit:
-    taken = {(each.item, spelling(each.name)) for each in site.points.values() if each.pit_id == pit_id}
+    taken = {(other.item, spelling(other.name)) for other in site.points.values() if other.pit_id == pit_id}
     moved = [replace(point, pit_id=pit_id) for point in points if point.pit_id != pit_id]
     for point in moved:
         if (point.item, spelling(point.name)) in taken:
@@ -80,13 +69,17 @@ def points_moved(site: Snapshot, points: Sequence[Point], pit_id: int) -> Edit:
 def removed(site: Snapshot, pits: Sequence[Pit], points: Sequence[Point]) -> Edit:
     """With all that belongs to them, which a later point of the same name must not inherit."""
     pit_ids = {pit.id for pit in pits}
-    gone = {each.id: each for each in (*points, *(p for p in site.points.values() if p.pit_id in pit_ids))}
-    doomed: list[Record] = [*pits, *gone.values()]
-    doomed += [each for each in site.corrections if each.point_id in gone]
-    doomed += [each for each in site.control_values if each.point_id in gone or each.pit_id in pit_ids]
-    doomed += [each for each in site.strut_levels if each.pit_id in pit_ids]
-    doomed += [entry for pit_id in pit_ids for entry in site.log.get(pit_id, ())]
-    return Edit(_("Remove pits and points"), remove=doomed)
+    gone = {point.id: point for point in points}
+    gone |= {point.id: point for point in site.points.values() if point.pit_id in pit_ids}
+    belongings: list[Record] = [*site.corrections, *site.control_values, *site.strut_levels]
+    for records in (*site.log.values(), *site.other_records.values()):
+        belongings += records
+    doomed = [
+        record
+        for record in belongings
+        if getattr(record, "point_id", None) in gone or getattr(record, "pit_id", None) in pit_ids
+    ]
+    return Edit(_("Remove pits and points"), remove=[*pits, *gone.values(), *doomed])
 
 
 def _reason(text: str) -> str:
@@ -97,22 +90,17 @@ def _reason(text: str) -> str:
 
 def exclusion(site: Snapshot, keys: Sequence[ReadingKey], is_excluded: bool, reason: str) -> Edit:
     """An excluded reading keeps its value, and is left out of alerts and forecasts."""
-    chosen = Readings.joined(
-        [
-            (own := site.series(key.point_id, key.depth_m))[
-                (own.time == np.datetime64(key.time)) & ~np.isnan(own.value)
-            ]
-            for key in keys
-        ]
-    )
+    parts = []
+    for key in keys:
+        own = site.series(key.point_id, key.depth_m)
+        parts.append(own[(own.time == np.datetime64(key.time)) & ~np.isnan(own.value)])
+    chosen = Readings.joined(parts)
     if not len(chosen):
         raise Refusal(_("Select one or more readings first."))
     status = np.full(len(chosen), Status.EXCLUDED if is_excluded else Status.OK, np.int8)
-    changed = replace(chosen, status=status, value=(chosen.value - site.offsets(chosen)).round(6))
-    return Edit(
-        _("Exclude readings") if is_excluded else _("Restore readings"),
-        batches=[Batch(changed, note=_reason(reason))],
-    )
+    as_reported = (chosen.value - site.offsets(chosen)).round(6)
+    batch = Batch(replace(chosen, status=status, value=as_reported), note=_reason(reason))
+    return Edit(_("Exclude readings") if is_excluded else _("Restore readings"), batches=[batch])
 
 
 def benchmark_shift(
@@ -121,18 +109,17 @@ def benchmark_shift(
     """`offset_mm`, up positive, is added to these points' values from `start` on."""
     if not offset_mm or not points:
         raise Refusal(_("Give the points, and a correction other than zero."))
-    held = {(each.point_id, each.start): each for each in site.corrections}
+    held = {(correction.point_id, correction.start): correction for correction in site.corrections}
     corrections = []
     for point in points:
         old = held.get((point.id, start), Correction(point.id, start, 0, ""))
-        corrections.append(
-            replace(
-                old,
-                offset=old.offset + offset_mm,
-                reason="; ".join(filter(None, (old.reason, _reason(reason)))),
-                author=author,
-            )
-        )
+        if (
+            old.replaces
+        ):  # a carried total follows the lost point, so the shift goes beside it and not into it
+            sooner = start - timedelta(seconds=1)
+            old = held.get((point.id, sooner), Correction(point.id, sooner, 0, ""))
+        reasons = "; ".join(filter(None, (old.reason, _reason(reason))))
+        corrections.append(replace(old, offset=old.offset + offset_mm, reason=reasons, author=author))
     return Edit(_("Correct a benchmark shift"), corrections)
 
 
@@ -142,33 +129,35 @@ def replacement(site: Snapshot, lost: Point, new: Point, reason: str, author: st
     It also takes the lost point's control values, structure and position, where it has none of its own.
     """
     track = site.track(lost.id)
-    if lost.item is Item.WALL_DEFLECTION:
+    if lost.item.is_by_depth:
         raise Refusal(_("An inclinometer has a total at each depth, so it cannot be linked."))
-    if lost.id == new.id or lost.item is not new.item or not len(track.time) or lost.item is Item.WATER_LEVEL:
-        raise Refusal(_("Choose a lost point that has a total, and another point of the same item."))
-    if any(
-        each.replaces in (lost.id, new.id) or (each.replaces and each.point_id == new.id)
-        for each in site.corrections
+    if (
+        lost.id == new.id
+        or lost.item is not new.item
+        or not len(track.time)
+        or lost.item.is_limited_by_change
     ):
+        raise Refusal(_("Choose a lost point that has a total, and another point of the same item."))
+    links = [correction for correction in site.corrections if correction.replaces]
+    if any(link.replaces in (lost.id, new.id) or link.point_id == new.id for link in links):
         raise Refusal(_("One of these points is already linked."))
-    start = [*site.readings_of(new.id).time[:1].tolist(), track.time[-1].item()][0]
-    carried = track.value[max(int(track.time.searchsorted(np.datetime64(start), "right")) - 1, 0)]
+    new_times = site.readings_of(new.id).time
+    start = new_times[0] if len(new_times) else track.time[-1]
+    carried = track.value[max(int(track.time.searchsorted(start, "right")) - 1, 0)]
     inherited: dict[str, Any] = {
         name: value for name, value in vars(lost).items() if getattr(new, name) in (None, "")
     }
     records: list[Record] = [replace(new, **inherited)]
-    if not any(each.point_id == new.id for each in site.control_values):
+    if not any(value.point_id == new.id for value in site.control_values):
         records += [
-            replace(each, point_id=new.id) for each in site.control_values if each.point_id == lost.id
+            replace(value, point_id=new.id) for value in site.control_values if value.point_id == lost.id
         ]
-    records.append(Correction(new.id, start, float(carried), _reason(reason), author, lost.id))
+    records.append(Correction(new.id, start.item(), float(carried), _reason(reason), author, lost.id))
     return Edit(_("Link a replacement point"), records)
 
 
 def settled(conflict: ReadingConflict | RecordConflict, version: int) -> Edit:
     if isinstance(conflict, RecordConflict):
         return Edit(_("Settle a conflict"), [conflict.versions[version]])
-    return Edit(
-        _("Settle a conflict"),
-        batches=[Batch(conflict.versions[version : version + 1], note=_("Chosen after a merge"))],
-    )
+    chosen = Batch(conflict.versions[version : version + 1], note=_("Chosen after a merge"))
+    return Edit(_("Settle a conflict"), batches=[chosen])

@@ -1,41 +1,40 @@
-"""Setting control values, and the standard's suggestions for them."""
+"""Setting control values, and the standards' suggestions for them."""
 
-import math
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
+from itertools import pairwise
+from typing import Any
 
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _, listed
-from settlement_gui.domain.limits import AMOUNTS, ControlValue
+from settlement_gui.domain.limits import AMOUNTS, LOWER_LEVELS, ControlValue, Scope
 from settlement_gui.domain.snapshot import Snapshot
+
+_SIGNED = "minimum", "maximum"  # a water level may lie below the site's datum
 
 
 @dataclass(frozen=True)
 class Preset:
     item: Item
     source: str
-    ranges: dict[str, tuple[float, float]]  # by the field of ControlValue, or "capacity_percent"
+    ranges: dict[
+        str, tuple[float, float]
+    ]  # by the field of ControlValue, or by a share that presets.toml explains
 
     def suggestions(self, site: Snapshot) -> Iterator[ControlValue]:
-        """The strict end of each range. A share of capacity gives a value to each strut whose level has one."""
+        """The strict end of each range. A share of capacity gives a value to each strut level that has one."""
         lows = {name: float(low) for name, (low, _high) in self.ranges.items()}
-        if "capacity_percent" not in lows:
-            yield ControlValue(self.item, **lows, source=self.source)  # type: ignore[arg-type]
-            return
-        design_kn = {(level.pit_id, level.number): level.design_kn for level in site.strut_levels}
-        for point in site.points.values():
-            if point.item is self.item and (
-                capacity := design_kn.get((point.pit_id, point.strut_level or 0))
-            ):
+        amounts: dict[str, Any] = {name: low for name, low in lows.items() if name in AMOUNTS}
+        if amounts:
+            yield ControlValue(self.item, **amounts, source=self.source)
+        if percent := lows.get("capacity_percent"):
+            for level in site.strut_levels:
+                total = level.design_kn * percent / 100
                 yield ControlValue(
-                    self.item,
-                    None,
-                    point.id,
-                    total=capacity * lows["capacity_percent"] / 100,
-                    source=self.source,
+                    self.item, level.pit_id, strut_level=level.number, total=total, source=self.source
                 )
 
 
@@ -43,51 +42,146 @@ def presets(grade: int) -> dict[Item, Preset]:
     table = tomllib.loads((files("settlement_gui.resources") / "presets.toml").read_text(encoding="utf-8"))
     found = {}
     for entry in table["preset"]:
-        item, source = Item(entry.pop("item")), entry.pop("standard")
+        item = Item(entry.pop("item"))
+        source = entry.pop("standard")
         if "table" in entry:
             source = _("{standard}, table {number}").format(standard=source, number=entry.pop("table"))
-        found[item] = Preset(
-            item, source, {name: tuple(by.get("any") or by[str(grade)]) for name, by in entry.items()}
-        )
+        if "after" in entry:
+            source = _("as for {item}, {source}").format(item=Item(entry.pop("after")).label, source=source)
+        ranges = {
+            name: tuple(by_grade.get("any") or by_grade[str(grade)]) for name, by_grade in entry.items()
+        }
+        found[item] = Preset(item, source, ranges)
     return found
 
 
 def items_without_limits(site: Snapshot) -> list[Item]:
-    unlimited = {point.item for point in site.points.values()} - {value.item for value in site.control_values}
-    return sorted(unlimited, key=lambda item: item.rank)
+    monitored = {point.item for point in site.points.values() if site.is_monitored(point.id)}
+    return sorted(monitored - {value.item for value in site.control_values}, key=lambda item: item.rank)
+
+
+def amounts_for(item: Item) -> list[str]:
+    """The fields of a control value that mean something for an item."""
+    applies = {
+        "depth_percent": item.unit == "mm",
+        "heave_total": item.is_vertical,
+        "heave_rate_per_day": item.is_vertical,
+        "differential_mm": item.is_settlement,
+        "tilt_mm_per_m": item.is_settlement,
+        "minimum": item.is_force or item.is_limited_by_change or item.unit == "kPa",
+        "maximum": item.is_limited_by_change,
+        "loss_percent": item.is_force,
+    }
+    return [name for name in AMOUNTS if applies.get(name, True)]
+
+
+def checked(value: ControlValue) -> ControlValue:
+    """Refuses a control value that could not guard what it seems to."""
+    given = {name: amount for name in AMOUNTS if (amount := getattr(value, name)) is not None}
+    if not given:
+        raise Refusal(_("Give at least one control value, such as --total 30."))
+    if any(amount <= 0 for name, amount in given.items() if name not in _SIGNED):
+        raise Refusal(_("A control value must be above zero."))
+    for red, lower_levels in LOWER_LEVELS.items():
+        levels = [given[name] for name in (*lower_levels, red) if name in given]
+        if levels and (red not in given or any(lower >= higher for lower, higher in pairwise(levels))):
+            raise Refusal(_("The levels must rise from yellow through orange to red, and red must be given."))
+    if any(name in given and name not in amounts_for(value.item) for name in (*_SIGNED, "loss_percent")):
+        raise Refusal(
+            _("A minimum is for forces, pressures and water, a maximum for water, and a loss for forces.")
+        )
+    highest = given.get("maximum" if value.item.is_limited_by_change else "total")
+    if highest is not None and "minimum" in given and given["minimum"] >= highest:
+        raise Refusal(_("The minimum must be below the greatest value allowed."))
+    if given.get("loss_percent", 0) > 100:
+        raise Refusal(_("A loss cannot be more than 100%."))
+    return value
+
+
+def in_scope(value: ControlValue, scope: Scope) -> ControlValue:
+    return replace(value, **scope._asdict())
+
+
+def scope_text(site: Snapshot, scope: Scope) -> str:
+    point = site.points.get(scope.point_id or 0)
+    pit = site.pits.get(point.pit_id if point else scope.pit_id or 0)
+    if (scope.point_id and not point) or (scope.pit_id and not pit):
+        return "?"  # removed since
+    level = "" if scope.strut_level is None else _("Strut level {number}").format(number=scope.strut_level)
+    names = point and point.name, scope.structure, level, pit and pit.name
+    return " · ".join(filter(None, names)) or _("Whole site")
+
+
+def scopes_of(site: Snapshot, item: Item) -> list[Scope]:
+    """All that a control value of the item could be set for, widest first."""
+    points = [point for point in site.points.values() if point.item is item]
+    levels = sorted({point.strut_level for point in points if point.strut_level is not None})
+    scopes = [Scope(), *(Scope(pit_id) for pit_id in site.pits)]
+    scopes += [Scope(strut_level=level) for level in levels if len(site.pits) > 1]
+    scopes += [Scope(point.pit_id, structure=point.structure) for point in points if point.structure]
+    scopes += [
+        Scope(point.pit_id, strut_level=point.strut_level)
+        for point in points
+        if point.strut_level is not None
+    ]
+    return list(dict.fromkeys([*scopes, *(Scope(point_id=point.id) for point in points)]))
 
 
 def overridden_note(site: Snapshot, value: ControlValue) -> str:
     """Names the narrower scopes whose own, looser values keep this one from applying."""
-    names = []
-    for each in site.control_values:
-        pit_id = site.points[each.point_id].pit_id if each.point_id else each.pit_id
-        is_within = each.point_id and value.pit_id == pit_id if value.pit_id else pit_id
-        is_looser = any((getattr(each, name) or 0) > (getattr(value, name) or math.inf) for name in AMOUNTS)
-        if each.item is value.item and pit_id and is_within and is_looser and not value.point_id:
-            names.append(site.points[each.point_id].name if each.point_id else site.pits[pit_id].name)
-    names = list(dict.fromkeys(names))
-    message = _("These keep looser control values of their own, which come first ({count}): {names}")
-    return message.format(count=len(names), names=listed(names)) if names else ""
+    scopes = {
+        other.scope: None
+        for point in site.points.values()
+        if point.item is value.item and value.scope.covers(point)
+        for other in site.control_values_of(point.id)
+        if other.scope.narrowness > value.scope.narrowness and _is_looser(other, value)
+    }
+    if not scopes:
+        return ""
+    words = _("These keep looser control values of their own, which come first ({count}): {names}")
+    return words.format(count=len(scopes), names=listed([scope_text(site, scope) for scope in scopes]))
+
+
+def _is_looser(value: ControlValue, than: ControlValue) -> bool:
+    for name in AMOUNTS:
+        own = getattr(value, name)
+        other = getattr(than, name)
+        if own is not None and other is not None and (own < other if name == "minimum" else own > other):
+            return True
+    return False
+
+
+def pit_ids_named(site: Snapshot, name: str | None) -> list[int]:
+    """Every pit's, if no name is given."""
+    found = [pit.id for pit in site.pits.values() if name in (None, pit.name)]
+    if name is not None and not found:
+        names = ", ".join(pit.name for pit in site.pits.values())
+        raise Refusal(_("There is no pit {pit}. The pits are: {names}.").format(pit=name, names=names))
+    return found
 
 
 def scope_named(
-    site: Snapshot, item: Item, pit: str | None, point: str | None
-) -> tuple[int | None, int | None]:
-    """The pit and point ids of a control value. A name that matches nothing is refused, lest a limit guard nothing."""
-    pit_ids = [each.id for each in site.pits.values() if pit in (None, each.name)]
-    if pit is not None and not pit_ids:
-        names = ", ".join(each.name for each in site.pits.values())
-        raise Refusal(_("There is no pit {pit}. The pits are: {names}.").format(pit=pit, names=names))
+    site: Snapshot,
+    item: Item,
+    pit: str | None,
+    point: str | None,
+    structure: str = "",
+    strut_level: int | None = None,
+) -> Scope:
+    """A name that matches nothing is refused, lest a limit guard nothing."""
+    pit_ids = pit_ids_named(site, pit)
+    scope = Scope(None if pit is None else pit_ids[0], None, structure, strut_level)
+    covered = [known for known in site.points.values() if known.item is item and scope.covers(known)]
+    if (structure or strut_level is not None) and not covered:
+        words = _(
+            "No point of the item {item} belongs to {scope}. Give the points their structure or strut level first."
+        )
+        raise Refusal(words.format(item=item.value, scope=scope_text(site, scope)))
     if point is None:
-        return None if pit is None else pit_ids[0], None
-    found = [
-        each
-        for each in site.points.values()
-        if (each.name, each.item) == (point, item) and each.pit_id in pit_ids
-    ]
+        return scope
+    found = [known for known in covered if known.name == point]
     if not found:
         raise Refusal(_("There is no point {point} of the item {item}.").format(point=point, item=item.value))
     if len(found) > 1:
         raise Refusal(_("More than one pit has a point {point}. Give the pit too.").format(point=point))
-    return None, found[0].id
+    return Scope(point_id=found[0].id)

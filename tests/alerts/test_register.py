@@ -57,7 +57,7 @@ def test_a_warning_ends_by_itself_but_an_alarm_waits_for_a_person(tmp_path):
     engineer.does(Action.CLOSED, "A blunder")
     assert engineer.reads(-5.1) == engineer.reads(-5.2) == []
     assert engineer.reads(-30.5) == [("red", False, False)]
-    assert ("Closed", "engineer", "A blunder") in [
+    assert ["Closed", "engineer", "A blunder"] in [
         row[-3:] for row in history_table(engineer.project.snapshot()).rows
     ]
 

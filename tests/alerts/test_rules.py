@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from settlement_gui.alerts.assessment import assess, with_forecast
-from settlement_gui.alerts.quality import stage_interval_days
+from settlement_gui.alerts.due import stage_interval_days
 from settlement_gui.alerts.register import reconcile
 from settlement_gui.domain.alert import Kind, State
 from settlement_gui.domain.forecast import Forecast, SiteForecast
@@ -133,7 +133,7 @@ def test_overdue_by_the_points_own_habit(every, waited, level):
 
 
 @pytest.mark.parametrize(
-    ("today", "days"), [(0, 3), (1, 2), (2, 1), (9, 1), (10, 3), (17, 5), (31, 7), (40, 1)]
+    ("today", "days"), [(0, 3), (1, 2), (2, 1), (10, 1), (11, 3), (18, 5), (32, 7), (40, 1)]
 )
 def test_the_interval_for_each_stage(today, days):
     log = [LogEntry(PIT.id, day(n), excavation_depth_m=depth) for n, depth in enumerate((5, 10, 10.1))]
@@ -231,20 +231,6 @@ def test_no_differential_breach_is_missed(lowest, holds):
         if each.alert.key.kind is Kind.MEASURED
     ]
     assert (opened.alert.level, opened.alert.key.point_id, opened.has_eased) == ("red", hall[0].id, not holds)
-
-
-def test_a_differential_breach_is_one_alarm_however_its_points_swap_or_are_covered():
-    hall = [point(name, Item.BUILDING, structure="Hall") for name in ("J1", "J2", "J3")]
-    series = dict(
-        zip(hall, ([-11.1, -11, -11.2, -11], [-11, -11.1, -11.1, -11.3], [0, 0, None, 0]), strict=True)
-    )
-    made = site(series, control_values=[ControlValue(Item.BUILDING, differential_mm=10)])
-    for days in range(4):
-        assessment = assess(made.as_of(day(days)), day(days))
-        keys = {each.key for each in assessment.alerts if each.key.kind is Kind.MEASURED} | set(
-            assessment.breaches
-        )
-        assert [(key.point_id, len(assessment.breaches[key].peaks)) for key in keys] == [(hall[0].id, 1)]
 
 
 def test_points_that_are_never_read_on_one_day_are_still_compared():

@@ -3,7 +3,8 @@ import pytest
 
 from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.items import Item
-from settlement_gui.domain.limits import Bounds, ControlValue, limit_in_force
+from settlement_gui.domain.limits import Bounds, ControlValue
+from settlement_gui.domain.schedules import limit_in_force
 from settlement_gui.domain.site import natural_order
 from tests.sites import day, point, site
 

@@ -33,7 +33,7 @@ def test_old_records_can_be_seen_as_they_stood_on_their_last_day(user):
 
 def test_with_nothing_forecast_the_count_is_not_zero(user):
     user.open(site({point("W1", Item.WALL_TOP_HORIZONTAL): [1, 2, 3]}, total=30))
-    assert user.window.pages["overview"].counts[State.FORECAST].text().startswith("?")
+    assert user.window.pages["overview"].counts.forecast.text().startswith("?")
 
 
 def test_the_table_shows_the_reading_that_the_alert_goes_by(user):
@@ -43,7 +43,7 @@ def test_the_table_shows_the_reading_that_the_alert_goes_by(user):
 
 def test_the_banner_leads_with_what_holds_now(user):
     user.open(site({"DB1-1": [-1, -40, -2], "DB1-2": [-28, -29, -31]}, total=30))
-    assert user.notices["alarm"].startswith("1 new red alert. DB1-2: 31.0 mm")
+    assert user.notices["alarm"].startswith("Red: 1 not acknowledged. DB1-2: 31.0 mm")
     assert user.notices["alarm"].endswith("1 earlier breach has eased.")
 
 
@@ -60,7 +60,7 @@ def test_an_eased_alarm_is_worded_in_the_language_of_the_window(user):
 
 def test_one_projects_filters_do_not_hide_the_next_ones_points(user, tmp_path):
     user.open(site(SETTLING, total=30))
-    user.window.pages["overview"].counts[State.RED].click()
+    user.window.pages["overview"].counts.of_state[State.RED].click()
     user.window.files.open(stored(site(SETTLING, total=30), tmp_path / "next.pitproj").path)
     user.wait()
     assert ranked(user, "Point") == ["DB1-2", "DB1-1"]
@@ -172,4 +172,4 @@ def test_an_alarm_says_that_its_reading_was_withdrawn(user):
     page.add_survey(moment(2))
     user.type_cell(page.grid, "-31")
     user.menu("undo")
-    assert "has since been changed" in user.alerts("measured")[0][1]
+    assert "has since been changed" in user.alerts("measured")[-1][1]

@@ -68,7 +68,7 @@ def test_as_of_shows_the_whole_window_on_an_earlier_day_and_stores_nothing(impor
     user.window.as_of.day.value = day(20)
     user.wait()
     assert (len(user.values("DB1-2")), user.alerts("forecast"), user.alerts("data")) == (21, [], [])
-    assert user.window.pages["overview"].counts[State.NORMAL].text().startswith("3")
+    assert user.window.pages["overview"].counts.of_state[State.NORMAL].text().startswith("3")
     user.menu("later")
     assert user.session.assessment.forecast.origin == day(21)
     user.click("Back to now")

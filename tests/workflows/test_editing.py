@@ -75,7 +75,9 @@ def test_a_benchmark_shift_is_added_from_its_time_on_and_typed_values_are_not_sh
 def test_a_replacement_point_carries_the_total_on_to_its_alarm(project):
     project.apply([editing.replacement(project.snapshot(), P1, P2, "Dug out", "engineer")])
     standings = assess(project.snapshot(), day(4)).standings
-    assert (values(project, P2), list(standings), standings[P2.id].state) == ([-28, -31], [P2.id], "alarm")
+    assert values(project, P2) == [-28, -31]
+    assert standings[P2.id].state is State.RED
+    assert standings[P1.id].state is State.RETIRED
 
 
 def test_removing_a_pit_can_be_undone_and_a_freed_name_makes_a_new_point(project):
@@ -166,7 +168,8 @@ def test_linking_a_replacement_never_turns_an_alarm_green(tmp_path):
     project.apply([Edit("Read", batches=[Batch(Readings.of(P2.id, moment(1), -1))])])
     now = project.snapshot()
     assert [(each.point_id, each.state) for each in assess(now, day(1)).standings.values()] == [
-        (P2.id, State.RED)
+        (P2.id, State.RED),
+        (P1.id, State.RETIRED),
     ]
     assert (now.points[P2.id].structure, now.points[P2.id].x_m) == ("Hall", 3)
 

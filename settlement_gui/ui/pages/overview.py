@@ -6,10 +6,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QRectF, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QResizeEvent
-from PySide6.QtWidgets import QInputDialog, QLayout, QMenu, QPushButton, QToolButton
+from PySide6.QtWidgets import QInputDialog, QLayout, QMenu, QToolButton
 
 from settlement_gui.charts.plan import Plan, placement, site_plan
-from settlement_gui.domain.alert import State
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
@@ -21,12 +20,13 @@ from settlement_gui.ui.jobs import Job
 from settlement_gui.ui.pages.page import Page
 from settlement_gui.ui.widgets.basics import Picker, column, label, panel, row, split, tool
 from settlement_gui.ui.widgets.choosers import ask_path
-from settlement_gui.ui.widgets.grids import TableView
+from settlement_gui.ui.widgets.fitted_table import FittedTable
 from settlement_gui.ui.widgets.plan_view import PlanView
-from settlement_gui.workflows.forecasting import is_long_silent
-from settlement_gui.workflows.ranking import ranking_table, state_ahead
+from settlement_gui.ui.widgets.state_counts import StateCounts
+from settlement_gui.workflows.ranking import is_forecast_to_rise, ranking_table, state_ahead
 
 _LOW_WINDOW_PX = 600
+_GIVING_WAY = 10, 9, 5, 7, 4, 1  # the reason, last read, chance, rate, forecast total and pit
 _DRAWING = "plan/drawing"
 _LONGEST_SIDE_PX = 2600  # the image is kept in the project file
 
@@ -35,15 +35,14 @@ class OverviewPage(Page):
     point_opened = Signal()
 
     def build(self) -> QLayout:
-        self.counts = {state: QPushButton(checkable=True, objectName="count") for state in State}
-        for each in self.counts.values():
-            each.toggled.connect(self._apply_filters)
+        self.counts = StateCounts()
+        self.counts.toggled.connect(self._apply_filters)
         self.when, self.zoom = Picker(picked=self._show_plan), Picker(picked=self._apply_filters)
         self.item = Picker(picked=self._apply_filters)
         self.session.opened.connect(self._start_afresh)
         self.plan, self.ranking, self._caption = (
             PlanView(self.session),
-            TableView(self.session),
+            FittedTable(self.session, _GIVING_WAY),
             label("", "muted"),
         )
         self._caption.setMinimumWidth(1)
@@ -90,7 +89,7 @@ class OverviewPage(Page):
         card = panel(column(head, (self.plan, 1), margin=6, spacing=0), "card")
         self._body = split((card, 5), (self.ranking, 4))
         self._order_by_height()
-        return column(row(*self.counts.values(), spacing=4), (self._body, 1))
+        return column(self.counts, (self._body, 1))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -106,9 +105,9 @@ class OverviewPage(Page):
 
     def _start_afresh(self) -> None:
         """One project's filters and view must not hide the next one's points."""
-        for each in (*self.counts.values(), self.arrange):
-            with QSignalBlocker(each):
-                each.setChecked(False)
+        self.counts.release()
+        with QSignalBlocker(self.arrange):
+            self.arrange.setChecked(False)
         for picker in (self.when, self.zoom, self.item):
             picker.choose(None)
         self.plan.start_afresh()
@@ -117,16 +116,8 @@ class OverviewPage(Page):
         self.update()
 
     def refresh(self) -> None:
-        site, counts = self.session.site, self.session.assessment.counts
-        for state, each in self.counts.items():
-            count, tip = str(counts[state]), f"{state.label}: {_('Show only these points')}"
-            if state is State.FORECAST:  # with no current forecast, a zero would read as safe
-                is_known = self.session.forecasts and (counts[state] or not is_long_silent(site))
-                count = count if is_known else "…" if self.session.is_forecasting else "?"
-                tip += "\n" + _("Only ground, building and pipeline settlement is forecast.")
-            each.setText(f"{count} {state.label}")
-            each.setToolTip(tip)
-            each.setIcon(theme.state_icon(state, site.settings))
+        site = self.session.site
+        self.counts.show_counts(self.session)
         self.when.offer(
             [(_("Now"), False), (_("In {days} days").format(days=site.settings.horizon_days), True)]
         )
@@ -189,9 +180,9 @@ class OverviewPage(Page):
     def _filter(self, pit_id: int | None) -> Callable[[Standing], bool]:
         """By the counts that are pressed and the item chosen. A worker may call what it returns."""
         points, item = self.session.site.points, self.item.value
-        wanted = {state for state, each in self.counts.items() if each.isChecked()} or set(State)
+        is_counted = self.counts.chosen()
         return lambda each: (
-            each.state in wanted
+            is_counted(each)
             and item in (None, points[each.point_id].item)
             and pit_id in (None, points[each.point_id].pit_id)
         )
@@ -205,8 +196,12 @@ class OverviewPage(Page):
             return ranked, ranking_table(site, ranked)
 
         def show(made: tuple[list[Standing], Table]) -> None:
-            self._ranked, icons = made[0], {state: theme.state_icon(state, site.settings) for state in State}
-            self.ranking.show_table(made[1], [icons[each.state] for each in self._ranked])
+            self._ranked, table = made
+            icons = [
+                theme.point_icon(standing.state, is_forecast_to_rise(standing), site.settings)
+                for standing in self._ranked
+            ]
+            self.ranking.show_table(table, icons)
 
         if self._ranking_job:
             self._ranking_job.cancel()

@@ -12,9 +12,10 @@ from settlement_gui.domain.site import Pit, Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.importing.text import spelling
 from settlement_gui.ui.session import Session
-from settlement_gui.ui.theme import state_icon
+from settlement_gui.ui.theme import point_icon
 from settlement_gui.ui.widgets.basics import plain_tip
 from settlement_gui.ui.widgets.grids import DECORATION, DISPLAY, ROOT, TIP, Index
+from settlement_gui.workflows.ranking import is_forecast_to_rise
 
 
 @dataclass(eq=False, slots=True)
@@ -76,15 +77,19 @@ class _Model(QAbstractItemModel):
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role not in (DISPLAY, DECORATION, TIP):
             return None
-        node, standings = self.node(index), self._session.assessment.standings
+        node = self.node(index)
         if role == DISPLAY:
             return node.text
-        found = [standings[each] for each in node.point_ids if each in standings]
-        states = {each.state for each in found}
-        state = next((each for each in State if each in states), State.CANNOT_ASSESS)
+        standings = self._session.assessment.standings
+        settings = self._session.site.settings
+        found = [standings[point_id] for point_id in node.point_ids if point_id in standings]
+        state = min(
+            {standing.state for standing in found}, key=lambda state: state.rank, default=State.CANNOT_ASSESS
+        )
         if role == DECORATION:
-            return state_icon(state, self._session.site.settings)
-        return plain_tip(f"{node.text}: {state.label}\n{found[0].reason if len(found) == 1 else ''}".strip())
+            return point_icon(state, state is State.NORMAL and any(map(is_forecast_to_rise, found)), settings)
+        reasons = [found[0].reason, found[0].forecast_reason] if len(found) == 1 else []
+        return plain_tip("\n".join([f"{node.text}: {settings.name_of(state)}", *filter(None, reasons)]))
 
 
 class SiteTree(QTreeView):

@@ -1,0 +1,68 @@
+"""The trigger levels as lines, for any chart of a point."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from settlement_gui.charts.chart import Line, Role
+from settlement_gui.domain.alert import Level
+from settlement_gui.domain.language import _
+from settlement_gui.domain.limits import Bounds
+from settlement_gui.domain.readings import Floats
+from settlement_gui.domain.site import Point
+from settlement_gui.domain.snapshot import Snapshot
+
+_CRAMPED_TIMES = 3  # with values this many times the limit, the lines lie too close for a label each
+
+
+def total_lines(
+    site: Snapshot, point: Point, values: Floats, day: date | None = None, across: bool = False
+) -> list[Line]:
+    """`values` are those drawn, in the limit's unit and the stored sign. `across` suits a profile down a hole."""
+    item = point.item
+    limit = site.limit(point.id, day or site.today)
+    lines = list(_level_lines(site, point, limit.total_levels, values, item.limit_unit))
+    for amount, words in (
+        (limit.minimum, _("Minimum {amount:g} {unit}")),
+        (limit.maximum, _("Maximum {amount:g} {unit}")),
+    ):
+        drawn_at = (amount - site.datum(point.id)) * 1000 if item.is_limited_by_change else amount
+        if np.isfinite(drawn_at):
+            label = words.format(amount=amount, unit=item.unit)
+            lines.append(Line(label, Role.LIMIT, y=drawn_at, colour=site.settings.colour_of(Level.RED)))
+    return [replace(line, x=line.y, y=None) for line in lines] if across else lines
+
+
+def rate_lines(site: Snapshot, point: Point, rates: Floats) -> list[Line]:
+    """A chart of rates is low, so only the red line is labelled."""
+    unit = _("{unit}/d").format(unit=point.item.limit_unit)
+    lines = _level_lines(site, point, site.limit(point.id, site.today).rate_levels, rates, unit)
+    return [line if line.role is Role.LIMIT else replace(line, label="") for line in lines]
+
+
+def _level_lines(
+    site: Snapshot, point: Point, levels: Mapping[Level, Bounds], values: Floats, unit: str
+) -> Iterator[Line]:
+    """On the side where the values lie, and on the other if they come near it. Settlement always has its own."""
+    if not levels:
+        return
+    reach = {-1: -np.fmin.reduce(values, initial=0), 1: np.fmax.reduce(values, initial=0)}
+    main_side = 1 if reach[1] > reach[-1] and not point.item.is_settlement else -1
+    lowest = next(iter(levels.values()))
+    for side in reach:
+        red = levels[Level.RED].facing(side)
+        is_near = reach[side] > min(red / 2, lowest.facing(side))
+        if red == np.inf or not (side == main_side or is_near):
+            continue
+        is_cramped = max(reach.values()) > _CRAMPED_TIMES * red
+        for level, bounds in levels.items():
+            amount = bounds.facing(side)
+            is_labelled = not is_cramped or (level is Level.RED and side == main_side)
+            yield Line(
+                f"{site.settings.name_of(level)} {amount:g} {unit}" if is_labelled else "",
+                Role.LIMIT if level is Level.RED else Role.WARNING,
+                y=site.shown_sign(point.item) * side * amount,
+                colour=site.settings.colour_of(level),
+            )

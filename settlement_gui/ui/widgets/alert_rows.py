@@ -1,0 +1,155 @@
+"""The rows of the alerts panel, and how they are painted."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from settlement_gui.domain.alert import Kind, OpenAlert
+from settlement_gui.domain.language import _
+from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.ui import theme
+from settlement_gui.ui.session import Session
+from settlement_gui.ui.widgets.basics import plain_tip
+from settlement_gui.ui.widgets.grids import DISPLAY, READ_ONLY, ROOT, TIP, Index
+from settlement_gui.workflows.register import Event, level_words, point_names, reason_of, rules_of
+
+_WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignTop
+_MIDDLE = Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight
+_ELIDE = Qt.TextElideMode.ElideRight
+_TEXT_LEFT_PX = 32  # leaves room for the icon
+_TEXT_RIGHT_PX = 8
+_TOP_PX = 5
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A row of the panel. One with no alerts is the heading of its part."""
+
+    part: Kind | None  # none is the part for what is new or worse
+    title: str
+    place: str = ""  # at the right of the title
+    reason: str = ""
+    alerts: Sequence[OpenAlert] = ()
+    summary: str = ""  # leads the tooltip
+
+    @classmethod
+    def of(cls, site: Snapshot, event: Event, part: Kind | None) -> "Entry":
+        alert = event.worst.alert
+        pit, item, name = site.key_of(alert.key.point_id)
+        reason = reason_of(event.worst)
+        if event.title != name:
+            reason = _("{label}: {text}").format(label=name, text=reason)
+        place = f"{item.short_label} · {pit}" if len(site.pits) > 1 else item.short_label
+        summary = f"{level_words(site, alert)} · {rules_of(event)} · {place}\n{point_names(site, event)}"
+        return cls(part, event.title, place, reason, event.alerts, summary)
+
+    @property
+    def kind(self) -> Kind | None:
+        return self.alerts[0].alert.key.kind if self.alerts else self.part
+
+    @cached_property
+    def unbroken_reason(self) -> str:
+        """A figure stays on the line of its unit."""
+        return re.sub(r"(?<=\d) (?=mm|kN|kPa)", "\xa0", self.reason)
+
+
+class Rows(QAbstractListModel):
+    entries: Sequence[Entry] = ()
+
+    def show(self, entries: Sequence[Entry]) -> None:
+        self.beginResetModel()
+        self.entries = entries
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.entries)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return READ_ONLY
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        entry = self.entries[index.row()]
+        if role == TIP and entry.alerts:
+            events = (event for event in entry.alerts[0].events if event.author)
+            acts = [
+                f"{event.at:%Y-%m-%d %H:%M} {event.action.label} {event.author} {event.text}"
+                for event in events
+            ]
+            return plain_tip("\n".join([entry.summary, entry.reason, *acts]))
+        return f"{entry.title} {entry.reason}".strip() if role == DISPLAY else None
+
+
+class RowPainter(QStyledItemDelegate):
+    def __init__(self, session: Session, rows: Rows, view: QListView) -> None:
+        super().__init__(view)
+        self._session = session
+        self._rows = rows
+        self._view = view
+
+    @property
+    def _bold(self) -> QFont:
+        font = QFont(self._view.font())
+        font.setBold(True)
+        return font
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        entry = self._rows.entries[index.row()]
+        metrics = self._view.fontMetrics()
+        room = QRect(0, 0, self._view.viewport().width() - _TEXT_LEFT_PX - _TEXT_RIGHT_PX, 0)
+        reason_px = (
+            metrics.boundingRect(room, _WRAPPED, entry.unbroken_reason).height() if entry.alerts else 0
+        )
+        return QSize(1, metrics.height() + reason_px + 2 * _TOP_PX + 1)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        entry = self._rows.entries[index.row()]
+        painter.save()
+        if entry.alerts:
+            if option.state & QStyle.StateFlag.State_Selected:
+                painter.fillRect(option.rect, QColor(theme.colours().selected))
+            self._paint_event(painter, option.rect, entry)
+        else:
+            self._paint_heading(painter, option.rect, entry)
+        painter.restore()
+
+    def _paint_heading(self, painter: QPainter, box: QRect, entry: Entry) -> None:
+        colours = theme.colours()
+        inside = box.adjusted(10, 0, -10, 0)
+        painter.fillRect(box, QColor(colours.window))
+        painter.setPen(QColor(colours.muted if entry.part else colours.accent))
+        painter.setFont(self._bold)
+        painter.drawText(inside, _MIDDLE, entry.title)
+        painter.setFont(self._view.font())
+        painter.drawText(inside, _MIDDLE | _RIGHT, entry.place)
+
+    def _paint_event(self, painter: QPainter, box: QRect, entry: Entry) -> None:
+        colours = theme.colours()
+        line_px = self._view.fontMetrics().height()
+        head = QRect(box.adjusted(_TEXT_LEFT_PX, _TOP_PX, -_TEXT_RIGHT_PX, 0))
+        head.setHeight(line_px)
+        painter.fillRect(head.left(), box.bottom(), box.width(), 1, QColor(colours.grid))
+        icon_box = QRect(box.left() + 9, head.top(), 16, line_px)
+        theme.open_alert_icon(entry.alerts[0], self._session.site.settings).paint(painter, icon_box)
+        is_acknowledged = all(shown.is_acknowledged for shown in entry.alerts)
+        if is_acknowledged:
+            theme.icon("check").paint(painter, icon_box.translated(0, line_px))
+
+        bold_metrics = QFontMetrics(self._bold)
+        title = bold_metrics.elidedText(entry.title, _ELIDE, head.width() * 2 // 3)
+        painter.setPen(QColor(colours.muted if is_acknowledged else colours.text))
+        painter.setFont(self._bold)
+        painter.drawText(head, title)
+        painter.setFont(self._view.font())
+        painter.drawText(head.adjusted(0, line_px, 0, box.height()), _WRAPPED, entry.unbroken_reason)
+        painter.setPen(QColor(colours.muted))
+        room_px = head.width() - bold_metrics.horizontalAdvance(title) - _TEXT_RIGHT_PX
+        painter.drawText(
+            head, _RIGHT, painter.fontMetrics().elidedText(entry.place, Qt.TextElideMode.ElideMiddle, room_px)
+        )
