@@ -1,37 +1,44 @@
-"""Buildings and pipelines: how each stands, now and as forecast."""
+"""Buildings, pipelines, roads and tunnels: how each stands, now and as forecast."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from settlement_gui.alerts.uneven import Surveys, structure_limit
-from settlement_gui.charts.chart import Chart, Curve
-from settlement_gui.charts.outcome import Outcome
+from settlement_gui.alerts.pairs import Pair, Surveys
+from settlement_gui.alerts.uneven import structure_limit
+from settlement_gui.charts.buildings import assumptions, building_of, facade_outlooks
 from settlement_gui.domain.alert import Rule
-from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.items import Item
-from settlement_gui.domain.jobs import Progress
 from settlement_gui.domain.language import _, short_date
-from settlement_gui.domain.readings import day_of
-from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Table, Value
-from settlement_gui.importing.training_pairs import read_pairs
-from settlement_gui.prediction.options import IndirectSettings, Split
 
-_PAIRS = "pairs/"
+COLUMNS = (
+    "structure",
+    "settlement_mm",
+    "differential_mm",
+    "tilt",
+    "angular_distortion",
+    "deflection_ratio",
+    "category",
+    "pit",
+    "facade",
+    "date",
+    "strain",
+    "assumptions",
+)
+_RATIO_DECIMALS = 7
 
 
 class Structure(NamedTuple):
     name: str
     pit_id: int
-    points: list[Point]  # none, for one that is known only from a numerical simulation
-    is_named: bool  # unnamed points may belong to different buildings, so they raise no alert between them
+    points: list[Point]
+    is_named: bool  # unnamed points may belong to different buildings, so nothing is worked out between them
 
 
 def structures(site: Snapshot) -> list[Structure]:
@@ -40,96 +47,104 @@ def structures(site: Snapshot) -> list[Structure]:
         if not point.structure and point.item is not Item.GROUND:
             loose[point.pit_id, point.item].append(point)
     named = [Structure(name, pit_id, points, True) for (pit_id, name), points in site.structures.items()]
-    simulated = (name.split("/", 2)[1:] for name in site.stored if name.startswith(_PAIRS))
-    named += [
-        Structure(name, int(pit_id), [], True) for pit_id, name in simulated if int(pit_id) in site.pits
-    ]
     return named + [Structure(item.label, pit_id, points, False) for (pit_id, item), points in loose.items()]
 
 
+def _latest_mm(site: Snapshot, points: Sequence[Point]) -> dict[Point, float]:
+    tracks = {point: site.track(point.id) for point in points if point.id not in site.replaced}
+    return {point: float(track.value[-1]) for point, track in tracks.items() if len(track.value)}
+
+
 def structure_table(site: Snapshot, structure: Structure, forecasts: Mapping[int, Forecast]) -> Table:
-    sign, points = site.shown_sign(structure.points[0].item), structure.points
-    last = {point: float(track.value[-1]) for point in points if len((track := site.track(point.id)).value)}
-    ahead = {point: float(forecasts[point.id].value[-1]) for point in points if point.id in forecasts}
-    rows: list[list[Value]] = []
-    if last:
-        worst = max(last, key=lambda point: abs(last[point]))
-        limit = site.limit(worst.id, site.today).total.facing(last[worst])
-        read_on, *days = (day_of(site.track(point.id).time[-1]) for point in (worst, *last))
-        forecast_mm = sign * max(ahead.values(), key=abs) if ahead else None
-        rows.append(
-            [
-                _("Greatest settlement (mm)"),
-                worst.name if read_on == max(days) else f"{worst.name} ({short_date(read_on, site.today)})",
-                sign * last[worst],
-                forecast_mm,
-                limit if limit < np.inf else None,
-            ]
+    """What control values apply to."""
+    ahead_mm = {
+        point: float(forecasts[point.id].value[-1]) for point in structure.points if point.id in forecasts
+    }
+    rows = [*_extreme_rows(site, structure, ahead_mm), *_pair_rows(site, structure, ahead_mm)]
+    days = _("In {days} days").format(days=site.settings.horizon_days)
+    return Table(structure.name, [_("Measure"), _("Where"), _("Now"), days, _("Control value")], rows)
+
+
+def _extreme_rows(
+    site: Snapshot, structure: Structure, ahead_mm: Mapping[Point, float]
+) -> Iterator[list[Value]]:
+    """Settlement and heave are told apart, so that a point that rose is never the greatest settlement."""
+    latest_mm = _latest_mm(site, structure.points)
+    if not latest_mm:
+        return
+    sign = site.shown_sign(structure.points[0].item)
+    days = {point: site.last_read(point.id) or site.today for point in latest_mm}
+    for text, way in ((_("Greatest settlement (mm)"), -1), (_("Greatest heave (mm)"), 1)):
+        point = max(latest_mm, key=lambda point: way * latest_mm[point])
+        if way * latest_mm[point] <= 0:
+            continue
+        where = point.name
+        if days[point] < max(days.values()):
+            where += f" ({short_date(days[point], site.today)})"
+        forecast_mm = (
+            sign * way * max(0.0, *(way * value for value in ahead_mm.values())) if ahead_mm else None
         )
-    now = Surveys.of(site, points)
-    ahead_mm = np.reshape(list(ahead.values()), (-1, 1))
-    then = Surveys(list(ahead), np.zeros(1, "datetime64[s]"), ahead_mm, np.isfinite(ahead_mm))
-    for rule, label in (
-        (Rule.DIFFERENTIAL, _("Differential settlement (mm)")),
-        (Rule.TILT, _("Tilt (mm/m)")),
-    ):
-        if worst_pair := now.worst(rule):
-            amount, lower, higher = worst_pair
-            limit, later = structure_limit(site, rule, lower, site.today), then.worst(rule)
-            shown_limit = limit if structure.is_named and limit < np.inf else None
-            rows.append(
-                [label, f"{lower.name} – {higher.name}", amount, later.amount if later else None, shown_limit]
-            )
-        elif len(points) > 1 and rule is Rule.TILT:
-            rows.append([label, _("Needs the points' positions"), None, None, None])
-    ahead_label = _("In {days} days").format(days=site.settings.horizon_days)
-    return Table(structure.name, [_("Measure"), _("Where"), _("Now"), ahead_label, _("Limit")], rows)
+        limit_mm = site.limit(point.id, site.today).total.facing(way)
+        yield [text, where, sign * latest_mm[point], forecast_mm, limit_mm if limit_mm < np.inf else None]
 
 
-def pairs_imported(path: Path, pit_id: int) -> Edit:
-    """Training pairs from a numerical model, for a structure that cannot be read. It is named after the file."""
-    return Edit(
-        _("Import {file}").format(file=path.name),
-        [Setting(f"{_PAIRS}{pit_id}/{path.stem}", read_pairs(path))],
-    )
-
-
-def validation(
-    site: Snapshot,
-    structure: Structure,
-    points: Sequence[Point],
-    settings: IndirectSettings,
-    split: Split,
-    progress: Progress,
-) -> Outcome:
-    from settlement_gui.prediction.structure_study import from_simulation, validate  # SciPy is slow to import
-
-    if structure.points:
-        return validate(site, points, settings, split, progress)
-    return from_simulation(
-        site,
-        structure.pit_id,
-        site.stored[f"{_PAIRS}{structure.pit_id}/{structure.name}"],
-        settings,
-        progress,
-    )
-
-
-def variable_charts(site: Snapshot, pit_id: int) -> tuple[list[Chart], str]:
-    """A chart of each equivalent variable, and a note on what is missing or assumed."""
-    from settlement_gui.prediction.equivalents import equivalents
-    from settlement_gui.prediction.neighbours import PitRecord
-
-    found = equivalents(site, PitRecord.of(site, pit_id))
-    charts = [
-        Chart(
-            item.label,
-            "",
-            item.unit,
-            [Curve("", found.days, site.shown_sign(item) * values)],
-            time_axis=True,
-            y_down=site.shown_sign(item) < 0,
+def _latest_pair(surveys: Surveys, rule: Rule) -> Pair | None:
+    """The worst, with each pair as it was last read. An earlier survey of the same day does not count."""
+    pairs = [
+        Pair(amount, lower, higher)
+        for row, lower in enumerate(surveys.points)
+        for higher, amount in zip(
+            surveys.points, surveys.compared(rule, row).above[:, -1].tolist(), strict=True
         )
-        for item, values in found.values.items()
+        if amount >= 0
     ]
-    return charts, " ".join(found.notes)
+    return max(pairs, key=lambda pair: pair.amount, default=None)
+
+
+def _pair_rows(
+    site: Snapshot, structure: Structure, ahead_mm: Mapping[Point, float]
+) -> Iterator[list[Value]]:
+    now = Surveys.of(site, structure.points)
+    column_mm = np.reshape(list(ahead_mm.values()), (-1, 1))
+    then = Surveys(list(ahead_mm), np.zeros(1, "datetime64[s]"), column_mm, np.isfinite(column_mm))
+    for rule, text in ((Rule.DIFFERENTIAL, _("Differential settlement (mm)")), (Rule.TILT, _("Tilt (mm/m)"))):
+        if pair := _latest_pair(now, rule):
+            limit = structure_limit(site, rule, pair.lower, site.today)
+            later = _latest_pair(then, rule)
+            where = f"{pair.lower.name} – {pair.higher.name}"
+            shown_limit = limit if structure.is_named and limit < np.inf else None
+            yield [text, where, pair.amount, later.amount if later else None, shown_limit]
+        elif len(structure.points) > 1 and rule is Rule.TILT:
+            yield [text, _("Needs the points' positions"), None, None, None]
+
+
+def building_rows(site: Snapshot) -> Iterator[list[Value]]:
+    """For COLUMNS: each named building's worst façade. Settlement is positive, and what is not known is blank."""
+    for (pit_id, name), points in site.structures.items():
+        building = building_of(site, points)
+        latest_mm = _latest_mm(site, points)
+        if building is None or not latest_mm:
+            continue
+        pair = _latest_pair(Surveys.of(site, points), Rule.DIFFERENTIAL)
+        outlooks = facade_outlooks(site, points, {})
+        row: dict[str, Value] = {
+            "structure": name,
+            "settlement_mm": round(max(0.0, -min(latest_mm.values())), 2),
+            "differential_mm": round(pair.amount, 2) if pair else None,
+            "pit": site.pits[pit_id].name,
+            "assumptions": " ".join(assumptions(building, outlooks)),
+        }
+        if outlooks:
+            worst = outlooks[0].now
+            ratios = {
+                "tilt": worst.tilt,
+                "angular_distortion": worst.angular_distortion,
+                "deflection_ratio": worst.span.deflection_ratio if worst.span else None,
+                "strain": worst.strain,
+            }
+            row |= {
+                column: round(ratio, _RATIO_DECIMALS) for column, ratio in ratios.items() if ratio is not None
+            }
+            row |= {"facade": worst.facade.name, "date": worst.day}
+            row["category"] = worst.category.rank if worst.category else None
+        yield [row.get(column) for column in COLUMNS]

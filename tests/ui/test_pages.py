@@ -2,16 +2,14 @@ import numpy as np
 import pytest
 from openpyxl import load_workbook
 from pypdf import PdfReader
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QApplication, QLabel, QTextBrowser
 
 from settlement_gui.charts.chart import Role
-from settlement_gui.domain.alert import State
 from settlement_gui.domain.edit import Batch, Edit
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.works import Stage
-from tests.sites import PIT, day, moment, point, readings, site, workbook
+from tests.sites import PIT, day, moment, point, readings, site
 
 THREE = {"DB1-1": [-1, -2, -3], "DB1-2": [-28, -29, -31], "DB1-10": [0, -0.5, -1]}
 
@@ -198,58 +196,24 @@ def test_the_point_page_overlays_hovers_and_copies(user, simulated):
     ]
 
 
-def test_the_overview_filters_looks_ahead_and_lets_a_point_be_placed_on_a_drawing(user, qtbot, tmp_path):
-    user.open(site({"DB1-1": -0.1 * np.arange(30), "DB1-2": -0.95 * np.arange(30)}, total=30))
-    page, moving = user.page("overview"), point("DB1-2").id
-    assert page.plan.states[moving] is State.FORECAST
-    page.when.setCurrentIndex(1)
-    assert page.plan.states[point("DB1-1").id] is State.CANNOT_ASSESS  # its last reading is years old
-    page.counts[State.FORECAST].click()
-    user.wait()
-    assert ([row[0] for row in page.ranking.table.rows], list(page.plan.states)) == (["DB1-2"], [moving])
-    drawing = QImage(400, 200, QImage.Format.Format_RGB32)
-    drawing.fill(Qt.GlobalColor.gray)
-    drawing.save(str(tmp_path / "drawing.png"))
-    page.use_drawing(tmp_path / "drawing.png", 100)
-    user.wait()
-    assert page.plan.drawing[1].height() == 50
-    page.arrange.click()
-    at = page.plan.pixels(page.plan.plan.places[moving])
-    start = QPoint(round(at.real), round(at.imag))
-    qtbot.mousePress(page.plan, Qt.MouseButton.LeftButton, pos=start)
-    qtbot.mouseMove(page.plan, start + QPoint(40, 20))
-    qtbot.mouseRelease(page.plan, Qt.MouseButton.LeftButton, pos=start + QPoint(40, 20))
-    user.wait()
-    assert page.plan.pixels(page.plan.plan.places[moving]) == pytest.approx(at + 40 + 20j, abs=0.1)
-    assert user.session.site.points[moving].x_m is None
-
-
-def test_the_buildings_page(user, simulated, tmp_path):
+def test_the_buildings_page_gives_a_category_that_follows_the_buildings_details(user, simulated):
     user.open(simulated)
     page = user.page("buildings")
-    assert [row[0] for row in page.summary.table.rows] == [
-        "Greatest settlement (mm)",
-        "Differential settlement (mm)",
-        "Tilt (mm/m)",
-    ]
-    assert all(
-        abs(ahead) > abs(now) > 0 and limit for _name, _where, now, ahead, limit in page.summary.table.rows
+    assert len(page.facades.table.rows) == 4
+    assert "Forecast for" in page.verdict.text()
+    assert "Assumed: Masonry, 10 m high" in page.note.text()
+    assert {Role.READING, Role.FORECAST} <= {mark.role for mark in page.profile.chart.marks}
+    user.click("Details…")
+    user.fill(
+        **{"Height, foundation to eaves (m)": "18", "Construction": "Frame", "Horizontal strain (%)": "0.2"}
     )
-    for tab in (1, 2, 3):
-        page.tabs.setCurrentIndex(tab)
-        user.wait()
-    assert {"BP", "SVM", "BP-SVM", "Default"} <= {row[1] for row in page.validation.table.table.rows}
-    assert (len(page.variable_charts), page.deflection.chart.y_label) == (7, "Depth (m)")
-    user.will_choose(
-        workbook(
-            tmp_path / "Tunnel.xlsx", [["Ground (mm)", "Building (mm)"], *([-n, -n / 2] for n in range(40))]
-        )
-    )
-    user.click("Import simulated pairs…")
-    page.structure.setCurrentIndex(1)
+    user.enter()
+    assert page.verdict.text().startswith("Damage category 3 Moderate")
+    assert page.note.text().startswith("Frame, 18 m high")
     page.tabs.setCurrentIndex(1)
-    user.wait()
-    assert "numerical simulation" in page.validation.summary.text()
+    measures = [row[0] for row in page.summary.table.rows]
+    assert measures == ["Greatest settlement (mm)", "Differential settlement (mm)", "Tilt (mm/m)"]
+    assert Role.ESTIMATE in {mark.role for mark in page.settlement.chart.marks}
 
 
 def test_the_models_page_scores_issued_forecasts_and_exports_a_study(user, tmp_path):

@@ -1,20 +1,23 @@
-"""Add or edit a pit, or points."""
+"""Add or edit a pit, points, or what is known of a building."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from settlement_gui.domain.building import ASSUMED_HEIGHT_M, Building, Construction
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import N_, _
 from settlement_gui.domain.site import Pit, Point, Soil, StrutLevel, SupportType
+from settlement_gui.geometry.positions import site_geometry
 from settlement_gui.importing.site_workbook import typed_soils
 from settlement_gui.ui.dialogs.form import Form
 from settlement_gui.ui.session import Session
-from settlement_gui.ui.widgets.basics import DayEdit, labelled, panel, row
+from settlement_gui.ui.widgets.basics import DayEdit, Picker, labelled, panel, row
 from settlement_gui.workflows import editing, entering
 
 _PIT_SIZES = {"length_m": N_("Length (m)"), "width_m": N_("Width (m)"), "depth_m": N_("Design depth (m)")}
@@ -22,22 +25,44 @@ _WALL_SIZES = {"support_stiffness": N_("Wall stiffness"), "support_depth_m": N_(
 _PLACES = {
     "distance_m": N_("From the wall (m)"),
     "chainage_m": N_("Along the wall (m)"),
-    "x_m": N_("x (m)"),
-    "y_m": N_("y (m)"),
+    "x_m": N_("Easting, x (m)"),
+    "y_m": N_("Northing, y (m)"),
 }
+_BLANK = ("", None)
+_GRADES = (1, 2, 3)
+_OFFERED_STRUT_LEVELS = 9
+_GREATEST_STRAIN_PERCENT = 2  # far past the worst category, so a greater figure is in another unit
 
 
-def _items(text: str) -> list[str]:
+def _numbers(text: str) -> list[float]:
+    """A comma with no space after it is a decimal or a thousands mark, and parts nothing."""
+    return [entering.number_in(word) for word in re.split(r"(?:,\s|[，、;\s])+", text.strip()) if word]
+
+
+def _strut_levels(pit_id: int, capacities: str, depths: str) -> list[StrutLevel]:
+    capacities_kn = _numbers(capacities)
+    depths_m = _numbers(depths)
+    if any(capacity_kn <= 0 for capacity_kn in capacities_kn):
+        raise Refusal(_("A design capacity must be above zero."))
+    if len(depths_m) > len(capacities_kn):
+        raise Refusal(_("Give a design capacity for each strut level that has a depth."))
+    if depths_m != sorted(depths_m) or min(depths_m, default=0) < 0:
+        raise Refusal(_("Give the struts' depths below the ground, from the top down."))
+    depth_by_number = dict(enumerate(depths_m, 1))
     return [
-        part
-        for part in text.replace("，", ",").replace("、", ",").replace(";", ",").split(",")
-        if part.strip()
+        StrutLevel(pit_id, number, capacity_kn, depth_by_number.get(number))
+        for number, capacity_kn in enumerate(capacities_kn, 1)
     ]
 
 
 def edit_pit(parent: QWidget, session: Session, pit: Pit | None = None) -> None:
     old = pit or Pit(0, "")
-    held = {level.number: level for level in session.live.strut_levels if level.pit_id == old.id}
+    held = sorted(
+        (level for level in session.live.strut_levels if level.pit_id == old.id),
+        key=lambda level: level.number,
+    )
+    held_capacities = ", ".join(f"{level.design_kn:g}" for level in held)
+    held_depths = ", ".join(f"{level.depth_m:g}" for level in held if level.depth_m is not None)
 
     def submit() -> None:
         sizes: dict[str, Any] = {field: edit.value for field, edit in numbers.items()}
@@ -47,41 +72,39 @@ def edit_pit(parent: QWidget, session: Session, pit: Pit | None = None) -> None:
             start=start.value if has_start.isChecked() else None,
             grade=grade.value,
             support_type=support.value,
-            soils=typed_soils(_items(soils.text())),
+            soils=typed_soils([word for word in re.split("[,，、;]", soils.text()) if word.strip()]),
             **sizes,
         )
-        forces = [
-            entering.number_in(text) for text in struts.text().replace("，", " ").replace(", ", " ").split()
-        ]
-        if any(force <= 0 for force in forces):
-            raise Refusal(_("A design value must be above zero."))
-        levels = [
-            replace(held.get(number, StrutLevel(old.id, number, force)), design_kn=force)
-            for number, force in enumerate(forces, 1)
-        ]
+        levels = held  # which may skip a number or a depth, as two lists cannot say
+        if (capacities.text(), depths.text()) != (held_capacities, held_depths):
+            levels = _strut_levels(old.id, capacities.text(), depths.text())
         session.edit(editing.pit_saved(session.live, new, levels))
 
     form = Form(parent, _("Edit the pit") if pit else _("Add a pit"), _("Save"), submit)
     name = form.text(_("Name"), old.name)
-    has_start, start = (
-        QCheckBox(checked=old.start is not None, accessibleName=_("Digging starts")),
-        DayEdit(old.start or session.live.today),
-    )
+    has_start = QCheckBox(checked=old.start is not None, accessibleName=_("Digging starts"))
+    start = DayEdit(old.start or session.live.today)
     start.setEnabled(has_start.isChecked())
     has_start.toggled.connect(start.setEnabled)
     form.add(_("Digging starts"), panel(row(has_start, (start, 1))))
     numbers = {field: form.number(_(text), getattr(old, field)) for field, text in _PIT_SIZES.items()}
-    grade = form.pick(_("Safety grade"), [("", None), *((str(each), each) for each in (1, 2, 3))], old.grade)
-    support = form.pick(_("Wall"), [("", None), *labelled(SupportType)], old.support_type)
+    numbers["ground_level_m"] = form.number(_("Ground level (m)"), old.ground_level_m, is_signed=True)
+    numbers["ground_level_m"].setPlaceholderText(_("On the datum of the water levels"))
+    grade = form.pick(_("Safety grade"), [_BLANK, *((str(number), number) for number in _GRADES)], old.grade)
+    support = form.pick(_("Wall"), [_BLANK, *labelled(SupportType)], old.support_type)
     numbers |= {field: form.number(_(text), getattr(old, field)) for field, text in _WALL_SIZES.items()}
     soils = form.text(_("Soils, top down"), ", ".join(soil.label for soil in old.soils))
     soils.setPlaceholderText(", ".join(soil.label for soil in Soil))
-    struts = form.text(
-        _("Strut design values, top down (kN)"),
-        ", ".join(f"{held[number].design_kn:g}" for number in sorted(held)),
-    )
-    struts.setPlaceholderText("3000, 4500, 4000")
+    capacities = form.text(_("Struts' design capacities, top down (kN)"), held_capacities)
+    capacities.setPlaceholderText("3000, 4500, 4000")
+    depths = form.text(_("Struts' depths, top down (m)"), held_depths)
+    depths.setPlaceholderText("1.0, 5.5, 9.5")
     form.present(620)
+
+
+def _pick_strut_level(form: Form, chosen: int | None) -> Picker:
+    numbers = range(1, max(_OFFERED_STRUT_LEVELS, chosen or 0) + 1)
+    return form.pick(_("Strut level"), [_BLANK, *((str(number), number) for number in numbers)], chosen)
 
 
 def edit_point(
@@ -89,7 +112,8 @@ def edit_point(
 ) -> None:
     site = session.live
     if not site.pits:
-        return edit_pit(parent, session)
+        edit_pit(parent, session)
+        return
     old = point or Point(0, pit_id or next(iter(site.pits)), Item.GROUND, "")
 
     def submit() -> None:
@@ -107,19 +131,19 @@ def edit_point(
 
     form = Form(parent, _("Edit the point") if point else _("Add a point"), _("Save"), submit)
     name = form.text(_("Name"), old.name)
-    pit = form.pick(_("Pit"), [(each.name, each.id) for each in site.pits.values()], old.pit_id)
+    pit = form.pick(_("Pit"), [(pit.name, pit.id) for pit in site.pits.values()], old.pit_id)
     item = form.pick(_("Item"), labelled(Item), old.item)
     numbers = {
-        field: form.number(_(text), getattr(old, field), field != "distance_m")
+        field: form.number(_(text), getattr(old, field), is_signed=field != "distance_m")
         for field, text in _PLACES.items()
     }
+    if position := site_geometry(site).positions.get(old.id):
+        for field, metres in position._asdict().items():
+            if metres is not None:
+                numbers[field].setPlaceholderText(_("{metres:z.1f}, from the outline").format(metres=metres))
     structure = form.text(_("Structure"), old.structure)
-    level = form.pick(
-        _("Strut level"),
-        [("", None), *((str(each), each) for each in range(1, max(10, (old.strut_level or 0) + 1)))],
-        old.strut_level,
-    )
-    return form.present()
+    level = _pick_strut_level(form, old.strut_level)
+    form.present()
 
 
 def edit_points(parent: QWidget, session: Session, points: Sequence[Point]) -> None:
@@ -127,23 +151,44 @@ def edit_points(parent: QWidget, session: Session, points: Sequence[Point]) -> N
 
     def submit() -> None:
         moved = editing.points_moved(session.live, points, pit.value).put if pit.value else ()
-        given: dict[str, Any] = {"structure": structure.text().strip(), "strut_level": level.value}
-        changed = {each.id: each for each in (*points, *moved) if isinstance(each, Point)}
-        session.edit(
-            Edit(
-                _("Edit points"),
-                [
-                    replace(each, **{name: value for name, value in given.items() if value})
-                    for each in changed.values()
-                ],
-            )
-        )
+        typed: dict[str, Any] = {"structure": structure.text().strip(), "strut_level": level.value}
+        given = {field: value for field, value in typed.items() if value}
+        by_id = {point.id: point for point in (*points, *moved) if isinstance(point, Point)}
+        session.edit(Edit(_("Edit points"), [replace(point, **given) for point in by_id.values()]))
 
     form = Form(parent, _("Edit points"), _("Save"), submit)
     form.explain(_("{count} points are selected. A blank leaves each as it is.").format(count=len(points)))
     pit = form.pick(
-        _("Move to pit"), [("", None), *((each.name, each.id) for each in session.live.pits.values())], None
+        _("Move to pit"), [_BLANK, *((pit.name, pit.id) for pit in session.live.pits.values())], None
     )
     structure = form.text(_("Structure"))
-    level = form.pick(_("Strut level"), [("", None), *((str(each), each) for each in range(1, 10))], None)
+    level = _pick_strut_level(form, None)
+    form.present()
+
+
+def edit_building(parent: QWidget, session: Session, building: Building) -> None:
+    def submit() -> None:
+        if height.value == 0:
+            raise Refusal(_("A height must be above zero."))
+        if (strain.value or 0) > _GREATEST_STRAIN_PERCENT:
+            raise Refusal(_("Give the strain in percent: 0.3 mm in a metre is 0.03."))
+        new = replace(
+            building,
+            height_m=height.value,
+            construction=construction.value,
+            horizontal_strain_percent=strain.value,
+        )
+        session.edit(Edit(_("Building details"), [new]))
+
+    form = Form(parent, _("Building details"), _("Save"), submit)
+    form.explain(building.name, "strong")
+    height = form.number(_("Height, foundation to eaves (m)"), building.height_m)
+    height.setPlaceholderText(f"{ASSUMED_HEIGHT_M:g}")
+    construction = form.pick(_("Construction"), [_BLANK, *labelled(Construction)], building.construction)
+    strain = form.number(_("Horizontal strain (%)"), building.horizontal_strain_percent)
+    form.explain(
+        _(
+            "Levelling does not show how a building is stretched. Give the designer's figure, or one from taping."
+        )
+    )
     form.present()

@@ -1,184 +1,178 @@
-"""The Buildings page: each structure's settlement and tilt, and estimates for points that cannot be read."""
+"""The Buildings page: each structure's façades and likely damage, and its settlement over time."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
-from PySide6.QtWidgets import QGridLayout, QLayout, QTabWidget
+from PySide6.QtWidgets import QLayout, QStackedWidget, QTabBar
 
-from settlement_gui.charts import points as charts
+from settlement_gui.charts.buildings import (
+    FacadeOutlook,
+    assumptions,
+    building_of,
+    facade_outlooks,
+    facade_table,
+    profile_chart,
+    profile_text,
+    worst_ahead,
+)
 from settlement_gui.charts.chart import Chart, Mark
-from settlement_gui.domain.items import Item
-from settlement_gui.domain.language import _
-from settlement_gui.prediction.options import Design, IndirectSettings, Kernel, Scaling, Split, Training
+from settlement_gui.charts.review import review_charts
+from settlement_gui.domain.jobs import Progress
+from settlement_gui.domain.language import _, short_date
+from settlement_gui.domain.table import Table
+from settlement_gui.ui.dialogs.site import edit_building
+from settlement_gui.ui.jobs import Job
 from settlement_gui.ui.pages.page import Page
-from settlement_gui.ui.widgets.basics import STRETCH, Picker, button, column, label, labelled, panel, row
+from settlement_gui.ui.widgets.basics import STRETCH, Picker, button, column, label, panel, row
 from settlement_gui.ui.widgets.chart_view import ChartView
-from settlement_gui.ui.widgets.choosers import ask_path
 from settlement_gui.ui.widgets.grids import TableView
-from settlement_gui.ui.widgets.outcome_view import OutcomeView
 from settlement_gui.workflows import forecasting, structures
 from settlement_gui.workflows.structures import Structure
+
+_MOST_CURVES = 8  # as many as there are colours
+_MOST_ROWS = 4  # of façades in view at once
+_DAMAGE_TAB = 0
+_SETTLEMENT_TAB = 1
+
+
+class _Findings(NamedTuple):
+    outlooks: list[FacadeOutlook]
+    summary: Table
+    history: Chart
 
 
 class BuildingsPage(Page):
     def build(self) -> QLayout:
         session = self.session
-        self.structure, self._note = Picker(picked=self._show_structure), label("", "muted", wraps=True)
-        self.summary, self.settlement = TableView(session), ChartView(session, shows_title=False)
-        self.target, self.split = (
-            Picker(picked=self._show_tab),
-            Picker(labelled(Split), picked=self._show_tab),
-        )
-        self.scaling, self.kernel = (
-            Picker(labelled(Scaling), picked=self._show_tab),
-            Picker(labelled(Kernel), picked=self._show_tab),
-        )
-        self.training = Picker(labelled(reversed(Training)), picked=self._show_tab)
-        options = {
-            _("Target"): self.target,
-            _("Split"): self.split,
-            _("Normalisation"): self.scaling,
-            _("SVM kernel"): self.kernel,
-            _("BP training"): self.training,
-        }
-        for name, picker in options.items():
-            picker.setToolTip(name)
-            picker.setAccessibleName(name)
-            picker.setMinimumWidth(60)
-        self.validation, self._variables_note = OutcomeView(session), label("", "muted", wraps=True)
-        self._variables, self.variable_charts = QGridLayout(), list[ChartView]()
-        self.hole, self.deflection = Picker(picked=self._show_tab), ChartView(session)
-        self.tabs = QTabWidget(documentMode=True)
-        self._shown: object = None
-        for title, layout in (
-            (_("Settlement and tilt"), column(self.summary, (self.settlement, 1))),
-            (
-                _("Measured and estimated"),
-                column(row(*options.values(), STRETCH, spacing=4), (self.validation, 1)),
-            ),
-            (_("Equivalent variables"), column(self._variables_note, (self._variables, 1))),
-            (_("Wall deflection"), column(row(self.hole, STRETCH), (self.deflection, 1))),
+        self._outlooks: list[FacadeOutlook] = []
+        self._jobs: list[Job] = []
+        self.structure = Picker(picked=self._show_structure)
+        self.structure.setAccessibleName(_("Structure"))
+        self.structure.setMinimumWidth(70)
+        self.details = button(_("Details…"), self._edit_building)
+        self.verdict = label("", "strong", wraps=True)
+        self.note = label("", "muted", wraps=True)
+        self.facades = TableView(session)
+        self.facades.row_chosen.connect(self._show_facade)
+        self.profile = ChartView(session)
+        self.summary = TableView(session)
+        self.settlement = ChartView(session, shows_title=False)
+
+        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False, objectName="inner")
+        self._bodies = QStackedWidget()
+        for title, table, chart in (
+            (_("Façades"), self.facades, self.profile),
+            (_("Settlement and tilt"), self.summary, self.settlement),
         ):
-            layout.setContentsMargins(0, 8, 0, 0)
-            self.tabs.addTab(panel(layout), title)
+            self.tabs.addTab(title)
+            self._bodies.addWidget(panel(column(table, (chart, 1), spacing=6)))
         self.tabs.currentChanged.connect(self._show_tab)
-        pairs = button(_("Import simulated pairs…"), self._import_pairs, "import")
-        pairs.setToolTip(_("For a structure that cannot be read: training pairs from a numerical model"))
-        return column(row(self.structure, STRETCH, pairs), self._note, (self.tabs, 1), spacing=4)
+        head = row(self.structure, self.tabs, STRETCH, self.details)
+        return column(head, self.verdict, self.note, (self._bodies, 1), spacing=4)
+
+    def lack(self) -> str:
+        if self.session.site.points and not structures.structures(self.session.site):
+            return _("The project has no building or pipeline points.")
+        return super().lack()
 
     def follow_selection(self) -> None:
         """The page keeps to its own choice of structure."""
 
     def refresh(self) -> None:
-        site, held = self.session.site, self.structure.value
+        site = self.session.site
+        held = self.structure.value
         found = structures.structures(site)
-        chosen = next((each for each in found if held and each[:2] == held[:2]), None)
+        same = (new for new in found if held and (new.pit_id, new.name) == (held.pit_id, held.name))
         self.structure.offer(
-            [(f"{each.name} · {site.pits[each.pit_id].name}", each) for each in found], chosen
+            [(f"{new.name} · {site.pits[new.pit_id].name}", new) for new in found], next(same, None)
         )
         self._show_structure()
 
-    def _show_structure(self) -> None:
-        site, structure = self.session.site, self.structure.value
-        self.tabs.setVisible(structure is not None)
-        if structure is None:
-            return self._note.setText(_("The project has no building or pipeline points."))
-        self._note.setText(
-            ""
-            if structure.is_named
-            else _(
-                "Give these points a structure (Edit > Edit the selection) to get alerts on differential settlement and tilt."
-            )
-        )
-        self._note.setVisible(not structure.is_named)
-        self.target.offer(
-            [
-                (_("Worst point"), structure.points),
-                *((point.name, [point]) for point in structure.points),
-            ]
-        )
-        self.hole.offer(
-            [
-                (point.name, point)
-                for point in site.points.values()
-                if point.pit_id == structure.pit_id and point.item is Item.WALL_DEFLECTION
-            ]
-        )
-        self.tabs.setTabEnabled(0, bool(structure.points))
-        self.tabs.setTabEnabled(3, self.hole.count() > 0)
-        return self._show_tab()
-
     def _show_tab(self) -> None:
-        session, site, structure, tab = (
-            self.session,
-            self.session.site,
-            self.structure.value,
-            self.tabs.currentIndex(),
-        )
-        design = Design(11, self.training.value, tolerance=1e-3)
-        settings, points, split = (
-            IndirectSettings(self.kernel.value, self.scaling.value, design),
-            self.target.value,
-            self.split.value,
-        )
-        shown = (
-            site,
-            structure,
-            tab,
-            settings,
-            points,
-            split,
-            self.hole.value,
-            tab == 0 and bool(session.forecasts),
-        )
-        if structure is None or shown == self._shown:
-            return
-        self._shown = shown
-        if tab == 0 and structure.points:
-            self._show_settlement(structure, shown)
-        elif tab == 1:
-            self.validation.run(
-                _("Training"),
-                lambda progress: structures.validation(site, structure, points, settings, split, progress),
-            )
-        elif tab == 2:
-            session.work(
-                "",
-                lambda _progress: structures.variable_charts(site, structure.pit_id),
-                lambda found: self._show_variables(*found) if self._shown is shown else None,
-            )
-        elif self.hole.value:
-            self.deflection.show_chart(charts.deflection_chart(site, self.hole.value))
+        self._bodies.setCurrentIndex(self.tabs.currentIndex())
 
-    def _show_settlement(self, structure: Structure, shown: object) -> None:
-        session, site = self.session, self.session.site
-        self.summary.show_table(structures.structure_table(site, structure, session.forecasts))
+    def _show_structure(self) -> None:
+        site = self.session.site
+        forecasts = self.session.forecasts
+        structure: Structure = self.structure.value
+        by_movement = sorted(structure.points, key=lambda point: -abs(site.track(point.id).value[-1:]).sum())
+        plotted = [point for point in structure.points if point in by_movement[:_MOST_CURVES]]
+
+        def work_out(_progress: Progress) -> _Findings:
+            outlooks = facade_outlooks(site, structure.points, forecasts) if structure.is_named else []
+            history = replace(review_charts(site, plotted, forecasts)[0], title=structure.name)
+            return _Findings(outlooks, structures.structure_table(site, structure, forecasts), history)
+
+        def show(findings: _Findings) -> None:
+            self._show_findings(structure, findings)
+            self._jobs.append(
+                self.session.work(
+                    "", lambda _progress: forecasting.estimate_marks(site, *plotted), self._add_estimates
+                )
+            )
+
+        for job in self._jobs:
+            job.cancel()
+        self._jobs = [self.session.work("", work_out, show)]
+
+    def _show_findings(self, structure: Structure, findings: _Findings) -> None:
+        site = self.session.site
+        had_facades = bool(self._outlooks)
+        outlooks = self._outlooks = findings.outlooks
+        building = building_of(site, structure.points) if structure.is_named else None
+        self.details.setVisible(building is not None)
+        self.verdict.setText(_verdict(outlooks))
+        self.verdict.setVisible(bool(outlooks))
+        if building:
+            self.note.setText(" ".join(assumptions(building, outlooks)))
+        elif not structure.is_named:
+            self.note.setText(
+                _(
+                    "Select a building's points and give them a structure (Ctrl+E), to get its damage category and its alarms on differential settlement and tilt."
+                )
+            )
+        self.note.setVisible(bool(building) or not structure.is_named)
+
+        self.tabs.setTabEnabled(_DAMAGE_TAB, bool(outlooks))
+        if not (outlooks and had_facades):
+            self.tabs.setCurrentIndex(_DAMAGE_TAB if outlooks else _SETTLEMENT_TAB)
+        self.summary.show_table(findings.summary)
         self.summary.fit_height()
-        worst = sorted(structure.points, key=lambda point: -abs(site.track(point.id).value[-1:]).sum())[:8]
-        points = [point for point in structure.points if point in worst]
-        chart = charts.overlay_chart(site, points, session.forecasts, structure.name)
-        self.settlement.show_chart(chart)
-
-        def add(marks: list[Mark]) -> None:
-            if self._shown is shown and marks:
-                self.settlement.show_chart(replace(chart, marks=[*chart.marks, *marks]), keeps_view=True)
-
-        session.work("", lambda _progress: forecasting.estimate_marks(site, *points), add)
-
-    def _show_variables(self, found: list[Chart], note: str) -> None:
-        self._variables_note.setText(note)
-        for place in range(len(self.variable_charts), len(found)):
-            self.variable_charts.append(ChartView(self.session, least_height=130))
-            self._variables.addWidget(self.variable_charts[-1], place // 3, place % 3)
-        for place, view in enumerate(self.variable_charts):
-            view.setVisible(place < len(found))
-            if place < len(found):
-                view.show_chart(found[place])
-
-    def _import_pairs(self) -> None:
-        site, selected = self.session.site, self.session.selected
-        pit_id = site.points[selected[0]].pit_id if selected else next(iter(site.pits))
-        title = _("Training pairs for a structure beside {pit}").format(pit=site.pits[pit_id].name)
-        if path := ask_path(self, title, _("Reports (*.xlsx *.xlsm *.xls *.ods *.csv)")):
-            self.session.work(
-                _("Reading"), lambda _progress: structures.pairs_imported(path, pit_id), self.session.edit
+        self.settlement.show_chart(findings.history)
+        if outlooks:
+            self.facades.show_table(facade_table(site, structure.name, outlooks))
+            self.facades.fit_height()
+            hidden_px = (
+                max(len(outlooks) - _MOST_ROWS, 0) * self.facades.verticalHeader().defaultSectionSize()
             )
+            self.facades.setFixedHeight(self.facades.maximumHeight() - hidden_px)
+            self._show_facade(next(iter(self.facades.chosen_rows), 0))
+
+    def _show_facade(self, row_number: int) -> None:
+        self.profile.show_chart(profile_chart(self.session.site, self._outlooks[row_number]))
+
+    def _add_estimates(self, marks: list[Mark]) -> None:
+        chart = self.settlement.chart
+        if marks:
+            self.settlement.show_chart(replace(chart, marks=[*chart.marks, *marks]), keeps_view=True)
+
+    def _edit_building(self) -> None:
+        if building := building_of(self.session.live, self.structure.value.points):
+            edit_building(self, self.session, building)
+
+
+def _verdict(outlooks: list[FacadeOutlook]) -> str:
+    if not outlooks:
+        return ""
+    now = outlooks[0].now
+    sentences = []
+    if now.category:
+        sentences.append(_("Damage category {category}.").format(category=now.category.label))
+    sentences.append(
+        _("Worst is {facade}: {measures}.").format(facade=now.facade.name, measures=profile_text(now))
+    )
+    ahead = worst_ahead(outlooks)
+    if ahead and ahead.category:
+        message = _("Forecast for {day}: category {category}.")
+        sentences.append(message.format(day=short_date(ahead.day), category=ahead.category.label))
+    return " ".join(sentences)

@@ -1,0 +1,127 @@
+"""The review plot: any points of any items on one time axis, above the dig level."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from settlement_gui.charts.chart import Chart, Curve, Mark, Role, axis_values, extent, since
+from settlement_gui.charts.levels import total_lines
+from settlement_gui.charts.ticks import DAY_S
+from settlement_gui.domain.forecast import Forecast
+from settlement_gui.domain.items import Item
+from settlement_gui.domain.language import _
+from settlement_gui.domain.readings import day_of
+from settlement_gui.domain.review_plot import ReviewPlot
+from settlement_gui.domain.site import Point
+from settlement_gui.domain.snapshot import Snapshot
+
+MOST_POINTS = 24
+_MARGIN = 0.015  # of the time axis, at each end
+
+
+def axis_of(item: Item) -> str:
+    """Items with the same axis share a chart."""
+    if item.is_vertical:
+        return _("Vertical (mm)")
+    if item.is_total:
+        return _("Towards the pit (mm)")
+    if item.is_limited_by_change:
+        return _("Water, change (mm)")
+    if item.is_force:
+        return _("Force (kN)")
+    return _("Pressure (kPa)") if item.unit == "kPa" else f"{item.label} ({item.unit})"
+
+
+def review_charts(
+    site: Snapshot, points: Sequence[Point], forecasts: Mapping[int, Forecast], first_day: date | None = None
+) -> list[Chart]:
+    """One for each kind of axis, then the dig level if the log has it. They are to be stacked."""
+    by_axis = defaultdict(list)
+    for point in sorted(points, key=lambda point: point.item.rank):
+        by_axis[axis_of(point.item)].append(point)
+    pit_ids = list(dict.fromkeys(point.pit_id for point in points))
+    charts = [_chart(site, own, forecasts, names_pits=len(pit_ids) > 1) for own in by_axis.values()]
+    if first_day:
+        charts = [since(chart, np.datetime64(first_day)) for chart in charts]
+    times_s = np.concatenate([[], *(extent(chart)[0] for chart in charts)])
+    if not len(times_s):
+        return charts
+    ends = np.array([times_s.min(), times_s.max()]).astype(np.int64).astype("datetime64[s]")
+    if dig_marks := [mark for pit_id in pit_ids for mark in _dig_marks(site, pit_id, ends, len(pit_ids) > 1)]:
+        charts.append(Chart(_("Dig level"), "", _("Depth (m)"), dig_marks, time_axis=True, y_down=True))
+    margin_s = max(_MARGIN * float(np.ptp(times_s)), DAY_S / 2)
+    first_s, last_s = axis_values(ends).tolist()
+    return [replace(chart, x_range=(first_s - margin_s, last_s + margin_s)) for chart in charts]
+
+
+def _chart(
+    site: Snapshot, points: Sequence[Point], forecasts: Mapping[int, Forecast], names_pits: bool
+) -> Chart:
+    items = list(dict.fromkeys(point.item for point in points))
+    sign = site.shown_sign(items[0])
+    marks: list[Mark] = []
+    values = []
+    for point in points:
+        time, total = site.movement(point.id)
+        values.append(total)
+        words = [point.name]
+        if len(items) > 1:
+            words.append(point.item.short_label)
+        if names_pits:
+            words.append(site.pits[point.pit_id].name)
+        marks.append(Curve(" · ".join(words), time, sign * total))
+        if len(time) and point.id in forecasts:
+            ahead = forecasts[point.id].movement
+            joint = slice(-1, None) if day_of(time[-1]) == ahead.origin else slice(0)
+            days = np.concatenate([time[joint], ahead.days])
+            marks.append(Curve("", days, sign * np.append(total[joint], ahead.value), Role.SERIES_FORECAST))
+            values.append(ahead.value)
+    # A level line would mislead about any point that it does not apply to.
+    levels = [site.limit(point.id, site.today).total_levels for point in points]
+    if all(own == levels[0] for own in levels):
+        marks += total_lines(site, points[0], np.concatenate(values))
+    title = ", ".join(item.label for item in items)
+    return Chart(title, "", axis_of(items[0]), marks, time_axis=True, y_down=sign < 0)
+
+
+def _dig_marks(site: Snapshot, pit_id: int, ends: np.ndarray, names_pits: bool) -> list[Mark]:
+    """Each depth holds until the next. With several pits, each is a series of its own colour."""
+    rows = [row for row in site.log.get(pit_id, ()) if row.excavation_depth_m is not None]
+    if not rows:
+        return []
+    first, last = ends.astype("datetime64[D]")
+    days = np.arange(first, last + 1)
+    latest = np.array([row.day for row in rows], "datetime64[D]").searchsorted(days, "right") - 1
+    days = days[latest >= 0]
+    latest = latest[latest >= 0]
+    depths_m = np.array([row.excavation_depth_m for row in rows], float)[latest]
+    is_planned = np.array([row.planned for row in rows])[latest]
+    done = int(is_planned.argmax()) if is_planned.any() else len(days)
+    name = site.pits[pit_id].name if names_pits else ""
+    marks: list[Mark] = [
+        Curve(name, days[:done], depths_m[:done], Role.SERIES if names_pits else Role.DIG_LEVEL)
+    ]
+    if done < len(days):
+        ahead = slice(max(done - 1, 0), None)
+        role = Role.SERIES_FORECAST if names_pits else Role.PLANNED_DIG_LEVEL
+        marks.append(Curve("" if names_pits else _("Planned"), days[ahead], depths_m[ahead], role))
+    return marks if len(days) else []
+
+
+def points_of(site: Snapshot, plot: ReviewPlot) -> list[Point]:
+    return [site.points[point_id] for point_id in plot.point_ids[:MOST_POINTS] if point_id in site.points]
+
+
+def report_plots(
+    site: Snapshot, forecasts: Mapping[int, Forecast], pit_ids: Collection[int] = ()
+) -> list[tuple[str, list[Chart]]]:
+    """The saved plots that are marked for reports, with their names. Given pits, only those pits' points."""
+    plots = []
+    for plot in sorted(site.records(ReviewPlot), key=lambda plot: plot.name):
+        points = [point for point in points_of(site, plot) if not pit_ids or point.pit_id in pit_ids]
+        if plot.is_in_reports and points:
+            plots.append((plot.name, review_charts(site, points, forecasts, plot.first_day)))
+    return plots

@@ -1,0 +1,224 @@
+"""The section through the wall: the pit on the left, the retained ground on the right, and its trough above.
+
+Depth, distance, deflection and settlement each have their own scale, and each scale has its axis.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from settlement_gui.charts.chart import Role
+from settlement_gui.charts.drawing import Area, Shape, Sheet, Strokes, line, rectangle
+from settlement_gui.charts.lettering import ABOVE, BELOW, LEFT, RIGHT, Key, KeyEntry, line_entry
+from settlement_gui.charts.looks import inks, role_colour
+from settlement_gui.charts.section_curves import deflection_shapes, trough_shapes
+from settlement_gui.charts.section_sheet import SectionSheet
+from settlement_gui.charts.symbols import state_entry
+from settlement_gui.charts.wall_section import Gauge, Support, WallSection, wall_section
+from settlement_gui.domain.alert import State
+from settlement_gui.domain.forecast import Forecast
+from settlement_gui.domain.items import Item
+from settlement_gui.domain.language import _, short_date
+from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.geometry.positions import site_geometry
+from settlement_gui.geometry.sections import Section, nearest, pit_sections
+
+_WATER_OPACITY = 0.1
+_SAME_DEPTH_M = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class SectionDrawing:
+    cut: WallSection
+    states: Mapping[int, State] = field(default_factory=dict)
+
+    @property
+    def title(self) -> str:
+        site = self.cut.site
+        name = _("Section {name}").format(name=self.cut.section.name)
+        simulated = _("(simulated data)") if site.settings.simulated else ""
+        return f"{name} · {site.pits[self.cut.section.pit_id].name} · {self.cut.day} {simulated}".strip()
+
+    def shapes(self, sheet: Sheet) -> list[Shape]:
+        key = self._key(sheet)
+        on = SectionSheet(sheet, self.cut, self.states, sheet.height - key.height)
+        # Whatever is labelled first gets the best place, so the curves come before what lies beneath them.
+        axes = [*on.depth_axis(), *on.distance_axis()]
+        curves = [*trough_shapes(on), *deflection_shapes(on)]
+        supports = list(_supports(on))
+        ground = [*_soil(on), *_water(on)]
+        figures = list(_figures(on))
+        return [
+            *ground,
+            *axes,
+            *supports,
+            *_wall(on),
+            *curves,
+            *figures,
+            *on.lettering.shapes(),
+            *key.shapes(),
+        ]
+
+    def _key(self, sheet: Sheet) -> Key:
+        cut = self.cut
+        gauges = [
+            *(gauge for _distance_m, gauge in cut.trough),
+            *filter(None, [cut.hole, cut.well]),
+            *cut.others,
+        ]
+        gauges += [support.gauge for support in cut.supports]
+        width = 2 * sheet.hairline
+        measured = _("Measured, {day}").format(day=short_date(cut.day))
+        entries: list[KeyEntry] = [
+            line_entry(sheet, measured, role_colour(Role.READING, sheet.is_dark), width)
+        ]
+        if len(cut.shapes) > 1:
+            earlier = short_date(cut.shapes[0].day)
+            entries.append(
+                line_entry(sheet, earlier, role_colour(Role.BASELINE, sheet.is_dark), sheet.hairline)
+            )
+        if cut.forecast_day and any(gauge.ahead for gauge in gauges):
+            text = _("Forecast for {day}, also in brackets").format(day=short_date(cut.forecast_day))
+            entries.append(
+                line_entry(sheet, text, role_colour(Role.FORECAST, sheet.is_dark), width, is_dashed=True)
+            )
+        states = {self.states.get(gauge.point.id) for gauge in gauges}
+        entries += [state_entry(sheet, cut.site.settings, state) for state in State if state in states]
+        return Key(sheet, entries, cut.notes)
+
+
+def _soil(on: SectionSheet) -> Iterator[Shape]:
+    cut = on.cut
+    ink = inks(on.sheet.is_dark)
+    brown = role_colour(Role.DIG_LEVEL, on.sheet.is_dark)
+    width = 1.5 * on.sheet.hairline
+    yield Area([rectangle(complex(on.wall, on.ground), complex(on.right, on.bottom))], ink.soil)
+    yield Strokes([on.across_ground(0)], brown, width)
+    if cut.dig_depth_m is None:
+        return
+    floor = on.across_pit(cut.dig_depth_m)
+    yield Area([rectangle(floor[0], complex(on.wall, on.bottom))], ink.soil)
+    yield Strokes([floor], brown, width)
+    on.label_line(_("Dug to {depth:.1f} m").format(depth=cut.dig_depth_m), floor, brown, (BELOW, ABOVE))
+    deepest_m = cut.dig_depth_m
+    design_m = cut.site.pits[cut.section.pit_id].depth_m
+    for text, depth_m, colour in (
+        (_("Planned {depth:.1f} m"), cut.planned_depth_m, role_colour(Role.FORECAST, on.sheet.is_dark)),
+        (_("Formation {depth:.1f} m"), design_m, ink.muted),
+    ):
+        if depth_m and depth_m > deepest_m + _SAME_DEPTH_M:
+            deepest_m = depth_m
+            yield Strokes([on.across_pit(depth_m)], colour, on.sheet.hairline, is_dashed=True)
+            on.label_line(text.format(depth=depth_m), on.across_pit(depth_m), colour, (BELOW, ABOVE))
+
+
+def _wall(on: SectionSheet) -> Iterator[Shape]:
+    corner = complex(on.wall, on.ground - on.sheet.text_size / 4)
+    opposite = complex(on.wall + on.sheet.text_size / 2, on.y_of(on.toe_m))
+    yield Area([rectangle(corner, opposite)], inks(on.sheet.is_dark).wall)
+
+
+def _is_drawn(on: SectionSheet, support: Support) -> bool:
+    return support.level.depth_m is not None and support.level.depth_m <= on.depth_m
+
+
+def _supports(on: SectionSheet) -> Iterator[Shape]:
+    """A strut crosses the pit, and an anchor slopes back into the ground."""
+    ink = inks(on.sheet.is_dark)
+    for support in on.cut.supports:
+        if not _is_drawn(on, support):
+            continue
+        level, gauge = support
+        member = on.across_pit(level.depth_m or 0)
+        if gauge.point.item is Item.ANCHOR_FORCE:
+            member = line(member[1], member[1] + (on.right - on.wall) * (0.4 + 0.1j))
+        yield Strokes([member], ink.muted, 3 * on.sheet.hairline, level.is_inferred)
+        text = _figure_text(on, gauge)
+        if level.design_kn:
+            text += " · " + _("{share:.0%} of capacity").format(share=gauge.value / level.design_kn)
+        start = member[0] + 0.8 * on.sheet.text_size
+        yield from on.symbol(gauge, start)
+        on.label_line(text, line(start + 0.5 * on.sheet.text_size, member[1]), ink.text, (BELOW, ABOVE, 0))
+
+
+def _water_depth_m(on: SectionSheet, level_m: float) -> float | None:
+    """None if it cannot be drawn."""
+    if on.cut.ground_level_m is None or not 0 <= on.cut.ground_level_m - level_m <= on.depth_m:
+        return None
+    return on.cut.ground_level_m - level_m
+
+
+def _water(on: SectionSheet) -> Iterator[Shape]:
+    well = on.cut.well
+    if not well or (depth_m := _water_depth_m(on, well.value)) is None:
+        return
+    size = on.sheet.text_size
+    blue = role_colour(Role.RAIN, on.sheet.is_dark)
+    table = on.across_ground(depth_m)
+    yield Area([rectangle(table[0], complex(on.right, on.bottom))], blue, _WATER_OPACITY)
+    yield Strokes([table], blue, 1.3 * on.sheet.hairline)
+    if well.ahead and (ahead_m := _water_depth_m(on, float(well.ahead.value[-1]))) is not None:
+        yield Strokes(
+            [on.across_ground(ahead_m)], role_colour(Role.FORECAST, on.sheet.is_dark), on.sheet.hairline, True
+        )
+    tip = table[1] - 1.2 * size
+    yield Area([tip + size * line(0, -0.35 - 0.55j, 0.35 - 0.55j)], blue)
+    yield from on.symbol(well, tip + 0.9j * size)
+    text = f"{Item.WATER_LEVEL.label} {_figure_text(on, well)}"
+    on.lettering.put(
+        text,
+        tip + 0.9j * size,
+        inks(on.sheet.is_dark).text,
+        (LEFT, LEFT + BELOW),
+        (0.9 * size,),
+        is_backed=False,
+    )
+
+
+def _figure_text(on: SectionSheet, gauge: Gauge) -> str:
+    return f"{on.cut.dated(gauge)}  {on.value_text(gauge)} {gauge.point.item.unit}"
+
+
+def _figures(on: SectionSheet) -> Iterator[Shape]:
+    """What has no place in the picture is listed in the ground behind the wall, from the bottom up."""
+    cut = on.cut
+    gauges = [*cut.others, *(support.gauge for support in cut.supports if not _is_drawn(on, support))]
+    if cut.well and _water_depth_m(on, cut.well.value) is None:
+        gauges.append(cut.well)
+    size = on.sheet.text_size
+    place = complex(on.wall + 2 * size, on.bottom - size)
+    for gauge in reversed(gauges):
+        text = f"{gauge.point.item.label}  {_figure_text(on, gauge)}"
+        if on.lettering.put(
+            text, place, inks(on.sheet.is_dark).text, (RIGHT,), (0.9 * size,), is_backed=False
+        ):
+            yield from on.symbol(gauge, place)
+        place -= 1.1j * on.sheet.line_height
+
+
+def sections_by_concern(site: Snapshot, pit_id: int) -> list[Section]:
+    """The one whose ground or wall has used most of its control value comes first; with none, the one that moved most."""
+    geometry = site_geometry(site)
+    holes = [point for point in geometry.points[pit_id] if point.item is Item.WALL_DEFLECTION]
+
+    def concern(section: Section) -> tuple[float, float]:
+        hole = nearest(geometry, section.foot, holes)
+        shares = [0.0]
+        amounts_mm = [0.0]
+        for point in filter(None, [*section.row, hole]):
+            for total in site.track(point.id).value[-1:]:
+                shares.append(float(site.limit(point.id, site.today).total.share(total)))
+                amounts_mm.append(abs(total))
+        return max(shares), max(amounts_mm)
+
+    return sorted(pit_sections(site, pit_id), key=concern, reverse=True)
+
+
+def worst_section(
+    site: Snapshot, pit_id: int, forecasts: Mapping[int, Forecast], states: Mapping[int, State] | None = None
+) -> SectionDrawing | None:
+    """For a report. None if the pit has no section with a current reading."""
+    for section in sections_by_concern(site, pit_id):
+        cut = wall_section(site, section, forecasts)
+        if cut.trough or cut.hole:
+            return SectionDrawing(cut, states or {})
+    return None

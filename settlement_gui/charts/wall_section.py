@@ -1,0 +1,223 @@
+"""What a section through the wall shows on one day, gathered from the instruments nearest to it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from typing import NamedTuple
+
+import numpy as np
+
+from settlement_gui.domain.forecast import Forecast
+from settlement_gui.domain.items import Item
+from settlement_gui.domain.language import _, listed, short_date
+from settlement_gui.domain.readings import DAY, Floats, Status, day_of
+from settlement_gui.domain.site import Point
+from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.geometry.digging import dig_depth_m
+from settlement_gui.geometry.positions import site_geometry
+from settlement_gui.geometry.sections import Section, nearest
+from settlement_gui.geometry.struts import Level, strut_levels
+
+_CURRENT_DAYS = 31  # an older reading is not drawn; a younger one that is not of the day is dated
+_EARLIER_DAYS = 7  # the wall's shape is also drawn as it was this long before
+_SPACING_M = 5.0  # between points whose distances from the wall are not known
+# These are given as figures beside the drawing.
+_LISTED_ITEMS = (
+    Item.WALL_TOP_HORIZONTAL,
+    Item.WALL_TOP_VERTICAL,
+    Item.COLUMN,
+    Item.BASE_HEAVE,
+    Item.LAYERED_SETTLEMENT,
+    Item.PORE_PRESSURE,
+    Item.EARTH_PRESSURE,
+)
+
+
+class Gauge(NamedTuple):
+    """A point's latest value and its forecast, in the item's unit and stored sign."""
+
+    point: Point
+    day: date
+    value: float
+    ahead: Forecast | None
+
+
+class WallShape(NamedTuple):
+    day: date
+    depth_m: Floats
+    deflection_mm: Floats
+
+
+class Support(NamedTuple):
+    level: Level
+    gauge: Gauge
+
+
+@dataclass(frozen=True, eq=False)
+class WallSection:
+    site: Snapshot
+    section: Section
+    day: date
+    forecast_day: date | None = None
+    dig_depth_m: float | None = None
+    planned_depth_m: float | None = None  # on the forecast's day
+    trough: Sequence[tuple[float, Gauge]] = ()  # each with its distance from the wall
+    has_distances: bool = True
+    hole: Gauge | None = None
+    shapes: Sequence[WallShape] = ()  # the latest last
+    supports: Sequence[Support] = ()
+    well: Gauge | None = None
+    ground_level_m: float | None = None  # on the datum of the water levels
+    others: Sequence[Gauge] = ()
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def shape_ahead(self) -> WallShape | None:
+        """The latest shape, grown in proportion to the forecast of its greatest deflection."""
+        if not (self.hole and self.hole.ahead and self.shapes and self.forecast_day):
+            return None
+        latest = self.shapes[-1]
+        if latest.deflection_mm.max() <= 0:
+            return None
+        growth = self.hole.ahead.value[-1] / latest.deflection_mm.max()
+        return WallShape(self.forecast_day, latest.depth_m, growth * latest.deflection_mm)
+
+    def dated(self, gauge: Gauge) -> str:
+        """Its name, with the day of its reading if that is not the section's."""
+        if gauge.day == self.day:
+            return gauge.point.name
+        return f"{gauge.point.name} ({short_date(gauge.day)})"
+
+
+def wall_section(site: Snapshot, section: Section, forecasts: Mapping[int, Forecast]) -> WallSection:
+    gathering = _Gathering(site, section, forecasts)
+    log = site.log.get(section.pit_id, ())
+    forecast = next(iter(forecasts.values()), None)
+    forecast_day = day_of(forecast.days[-1]) if forecast else None
+    trough, has_distances = gathering.trough()
+    hole = gathering.nearest(Item.WALL_DEFLECTION)
+    well = gathering.nearest(Item.WATER_LEVEL)
+    dug_m = dig_depth_m(log, gathering.day)
+    if dug_m is None:
+        gathering.notes.append(_("The works log gives no dig level."))
+    return WallSection(
+        site,
+        section,
+        gathering.day,
+        forecast_day,
+        dug_m,
+        dig_depth_m(log, forecast_day, is_planned=True) if forecast_day else None,
+        trough,
+        has_distances,
+        hole,
+        _wall_shapes(site, hole.point) if hole else (),
+        [*gathering.supports(Item.STRUT_FORCE), *gathering.supports(Item.ANCHOR_FORCE)],
+        well,
+        gathering.ground_level_m(well) if well else None,
+        [gauge for item in _LISTED_ITEMS if (gauge := gathering.nearest(item))],
+        list(dict.fromkeys(gathering.notes)),
+    )
+
+
+class _Gathering:
+    def __init__(self, site: Snapshot, section: Section, forecasts: Mapping[int, Forecast]) -> None:
+        self._site = site
+        self._section = section
+        self._forecasts = forecasts
+        self._geometry = site_geometry(site)
+        self._points = self._geometry.points[section.pit_id]
+        self.day = site.replayed_day or site.last_day or site.today
+        self.notes: list[str] = []
+
+    def _gauge(self, point: Point) -> Gauge | None:
+        time, value = self._site.track(point.id)
+        if not len(time) or day_of(time[-1]) < self.day - timedelta(_CURRENT_DAYS):
+            return None
+        return Gauge(point, day_of(time[-1]), float(value[-1]), self._forecasts.get(point.id))
+
+    def _gauges(self, points: Sequence[Point]) -> dict[Point, Gauge]:
+        return {point: gauge for point in points if (gauge := self._gauge(point))}
+
+    def _is_placed(self, point: Point) -> bool:
+        return self._geometry.apart_m(self._section.foot, point) is not None
+
+    def nearest(self, item: Item) -> Gauge | None:
+        """Where positions are not known, a pit's only instrument of a kind is taken, and said to be."""
+        gauges = self._gauges([point for point in self._points if point.item is item])
+        point = nearest(self._geometry, self._section.foot, list(gauges))
+        if point is None and len(gauges) == 1 and not any(map(self._is_placed, gauges)):
+            point = next(iter(gauges))
+            self.notes.append(
+                _("An instrument with no position is shown if it is the pit's only one of its kind.")
+            )
+        if point is None and item is Item.WALL_DEFLECTION:
+            self.notes.append(_("No inclinometer with a current reading is known to be near this section."))
+        return gauges[point] if point else None
+
+    def trough(self) -> tuple[list[tuple[float, Gauge]], bool]:
+        row = self._section.row
+        distances_m = [self._geometry.positions[point.id].distance_m for point in row]
+        known_m = [max(distance_m, 0) for distance_m in distances_m if distance_m is not None]
+        has_distances = len(known_m) == len(row)
+        if not has_distances:
+            known_m = [_SPACING_M * number for number in range(1, len(row) + 1)]
+            self.notes.append(
+                _("The points' distances from the wall are not known, so they are evenly spaced.")
+            )
+        gauges = self._gauges(row)
+        if missing := [point.name for point in row if point not in gauges]:
+            self.notes.append(_("No current reading: {names}.").format(names=listed(missing, 5)))
+        return [
+            (distance_m, gauges[point])
+            for distance_m, point in zip(known_m, row, strict=True)
+            if point in gauges
+        ], has_distances
+
+    def supports(self, item: Item) -> Iterator[Support]:
+        """On each level the nearest gauge, or else the one with the greatest load in the latest survey."""
+        for level in strut_levels(self._site, [point for point in self._points if point.item is item]):
+            gauges = self._gauges(level.gauges)
+            if not gauges:
+                continue
+            point = nearest(self._geometry, self._section.foot, list(gauges))
+            if point is None:
+                point = max(gauges, key=lambda point: (gauges[point].day, abs(gauges[point].value)))
+                if len(gauges) > 1:
+                    self.notes.append(
+                        _("Where no gauge is known to be near, a level shows its greatest load in the pit.")
+                    )
+            if level.is_inferred and level.depth_m is not None:
+                self.notes.append(
+                    _(
+                        "A dashed strut is placed by its gauges' names and the dig level when they were first read."
+                    )
+                )
+            yield Support(level, gauges[point])
+
+    def ground_level_m(self, well: Gauge) -> float | None:
+        """As entered for the pit, else as levelled on this section. Failing both, a level below zero is a depth."""
+        entered_m = self._site.pits[self._section.pit_id].ground_level_m
+        if entered_m is not None:
+            return entered_m
+        for point in self._section.row:
+            levels_m = self._site.readings_of(point.id).level_m
+            if np.isfinite(levels_m).any():
+                self.notes.append(_("The water is drawn below the level of {name}.").format(name=point.name))
+                return float(levels_m[np.isfinite(levels_m)][-1])
+        if well.value <= 0:
+            self.notes.append(
+                _("The pit has no ground level, so the water level is drawn as a depth below the ground.")
+            )
+            return 0.0
+        return None
+
+
+def _wall_shapes(site: Snapshot, hole: Point) -> list[WallShape]:
+    readings = site.readings_of(hole.id)
+    readings = readings[(readings.status == Status.OK) & ~np.isnan(readings.depth_m)]
+    times = np.unique(readings.time)
+    if not len(times):
+        return []
+    earlier = times[times <= times[-1] - _EARLIER_DAYS * DAY][-1:]
+    surveys = [readings[readings.time == time] for time in (*earlier, times[-1])]
+    return [WallShape(day_of(survey.time[0]), survey.depth_m, survey.value) for survey in surveys]

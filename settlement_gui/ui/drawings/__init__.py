@@ -1,0 +1,1 @@
+"""The plan, the section and the review plot in the window."""

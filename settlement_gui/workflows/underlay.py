@@ -1,0 +1,170 @@
+"""Putting a drawing under the plan, and taking outlines and points' positions from it."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from settlement_gui.charts.backdrop import FORMAT_1_DRAWING
+from settlement_gui.domain.edit import Edit
+from settlement_gui.domain.jobs import Progress, Refusal, quietly
+from settlement_gui.domain.language import _
+from settlement_gui.domain.outline import Outline, Places, place_of
+from settlement_gui.domain.record import digest_of
+from settlement_gui.domain.settings import Setting
+from settlement_gui.domain.site import Point
+from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.domain.underlay import Underlay
+from settlement_gui.geometry.linework import Label, Linework, name_key
+from settlement_gui.geometry.positions import site_geometry
+from settlement_gui.geometry.rings import is_simple
+
+_AGREEMENT_M = 1.0  # a label this near to a point's coordinates confirms where the drawing lies
+_FEWEST_AGREEING = 3  # any two points can be made to agree
+_MOST_TRIED = 12  # points, of which every pair is tried as the baseline
+_WIDEST_SITE_M = 20_000  # a drawing that spans more than this many of its units is in millimetres
+_NARROWEST_SITE_M = 10
+_LARGEST_PIT_M = 20_000  # of perimeter
+_MOST_CORNERS = 2000
+_BESIDE_M = 80.0  # monitoring reaches about four times a deep pit's depth from its wall
+
+
+class NewDrawing(NamedTuple):
+    underlay: Underlay
+    data: bytes
+    note: str  # how it was placed, for the user
+
+
+def dxf_drawing(site: Snapshot, path: Path, progress: Progress = quietly) -> NewDrawing:
+    """Fitted to the points that it labels, if enough of them have coordinates. Else at its own coordinates."""
+    from settlement_gui.geometry.dxf import read_dxf
+
+    linework = read_dxf(path, progress)
+    data = linework.encoded()
+    underlay = Underlay(path.name, digest_of(data), is_picture=False)
+    if fit := _fit_to_points(site, linework):
+        origin, factor, count = fit
+        note = _("The drawing was fitted to {count} points that it labels.").format(count=count)
+        return NewDrawing(underlay.placed(origin, factor), data, note)
+    span = max(np.ptp(linework.places.real), np.ptp(linework.places.imag))
+    unit_m = linework.unit_m
+    if not unit_m or not _NARROWEST_SITE_M <= span * unit_m <= _WIDEST_SITE_M:  # the header is often wrong
+        unit_m = 0.001 if span > _WIDEST_SITE_M else 1.0
+    note = _("The drawing is taken to be {span:.0f} m across. If it is not, scale it by two points.")
+    return NewDrawing(underlay.placed(0j, unit_m + 0j), data, note.format(span=span * unit_m))
+
+
+def _fit_to_points(site: Snapshot, linework: Linework) -> tuple[complex, complex, int] | None:
+    """The origin and factor on which most labels agree, and their number. A stray label cannot spoil it."""
+    pairs = {
+        (labels[0].place, place)
+        for point in site.points.values()
+        if (place := place_of(point)) is not None
+        and len(labels := linework.labels_by_name.get(name_key(point.name), ())) == 1
+    }
+    if len(pairs) < _FEWEST_AGREEING:
+        return None
+    drawn, known = np.array(sorted(pairs, key=lambda pair: (pair[0].real, pair[0].imag))).T
+    spread = islice(range(0, len(pairs), max(len(pairs) // _MOST_TRIED, 1)), 2 * _MOST_TRIED)
+    agrees = np.zeros(len(pairs), bool)
+    for first, second in combinations(spread, 2):
+        if drawn[first] != drawn[second] and abs(known[second] - known[first]) > _NARROWEST_SITE_M:
+            factor = (known[second] - known[first]) / (drawn[second] - drawn[first])
+            misses_m = np.abs(known[first] + factor * (drawn - drawn[first]) - known)
+            agrees = max(agrees, misses_m < _AGREEMENT_M, key=np.sum)
+    if agrees.sum() < max(_FEWEST_AGREEING, len(set(drawn)) / 2):
+        return None
+    drawn = drawn[agrees]
+    known = known[agrees]
+    offsets = drawn - drawn.mean()
+    factor = np.vdot(offsets, known - known.mean()) / np.vdot(offsets, offsets)
+    return complex(known.mean() - factor * drawn.mean()), complex(factor), int(agrees.sum())
+
+
+def picture_drawing(name: str, data: bytes, size_px: complex, middle: complex, width_m: float) -> NewDrawing:
+    """Across the middle of the plan, until it is scaled."""
+    factor = complex(width_m / size_px.real)
+    underlay = Underlay(name, digest_of(data), is_picture=True)
+    note = _("Now scale the picture by two points whose positions, or distance apart, you know.")
+    return NewDrawing(underlay.placed(middle - factor * size_px / 2, factor, is_scaled=False), data, note)
+
+
+def drawing_stored(underlay: Underlay, data: bytes) -> Edit:
+    return Edit(_("Site drawing"), [underlay], [Setting(FORMAT_1_DRAWING, None)], attachments=[data])
+
+
+def drawing_removed(site: Snapshot) -> Edit:
+    return Edit(_("Remove the drawing"), remove=[*site.records(Underlay), Setting(FORMAT_1_DRAWING, None)])
+
+
+def outline_saved(pit_id: int, corners: Places) -> Edit:
+    outline = Outline.through(pit_id, corners)
+    if len(outline.corners_m) > _MOST_CORNERS:
+        raise Refusal(_("An outline may have at most {most} corners.").format(most=_MOST_CORNERS))
+    if not is_simple(outline.corners):
+        raise Refusal(_("An outline needs at least three corners, and its sides must not cross."))
+    if outline.perimeter_m > _LARGEST_PIT_M:
+        raise Refusal(
+            _("That outline is {length:.0f} m round. Scale the drawing first.").format(
+                length=outline.perimeter_m
+            )
+        )
+    return Edit(_("Pit outline"), [outline])
+
+
+def points_placed(places: Mapping[Point, complex]) -> Edit:
+    moved = [
+        replace(point, x_m=round(place.real, 3), y_m=round(place.imag, 3)) for point, place in places.items()
+    ]
+    return Edit(_("Place points"), moved)
+
+
+class Match(NamedTuple):
+    """A point that the drawing names."""
+
+    point: Point
+    place: complex | None  # None if it cannot be told which label is this point's
+    has_symbol: bool = False
+
+
+def label_matches(site: Snapshot, underlay: Underlay, linework: Linework) -> list[Match]:
+    """Pits reuse names, so a label that several could claim goes to the one whose outline it stands by."""
+    outlines = site_geometry(site).outlines
+    pits_by_name = Counter(
+        key for key, _pit in {(name_key(point.name), point.pit_id) for point in site.points.values()}
+    )
+    matches = []
+    for point in site.points.values():
+        key = name_key(point.name)
+        if not (labels := _distinct(linework.labels_by_name.get(key, ()))):
+            continue
+        is_shared = pits_by_name[key] > 1
+        if is_shared or len(labels) > 1:
+            labels = _beside(point.pit_id, labels, underlay, outlines)
+        if len(labels) == 1:
+            matches.append(Match(point, underlay.to_site(labels[0].place), labels[0].has_symbol))
+        else:
+            matches.append(Match(point, None))
+    return matches
+
+
+def _distinct(labels: Sequence[Label]) -> list[Label]:
+    """A name that also stands in a table or a legend has no symbol there."""
+    marked = [label for label in labels if label.has_symbol]
+    return list({label.place: label for label in marked or labels}.values())
+
+
+def _beside(
+    pit_id: int, labels: Sequence[Label], underlay: Underlay, outlines: Mapping[int, Outline]
+) -> list[Label]:
+    """The labels that are nearer to this pit than to any other."""
+    if pit_id not in outlines:
+        return []
+    places = underlay.to_site(np.array([label.place for label in labels]))
+    distances_m = {other_id: outline.locate(places).distance_m for other_id, outline in outlines.items()}
+    is_own = distances_m[pit_id] <= np.minimum(np.min(list(distances_m.values()), axis=0), _BESIDE_M)
+    return [label for label, is_kept in zip(labels, is_own, strict=True) if is_kept]
