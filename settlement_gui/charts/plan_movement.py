@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +9,8 @@ from numpy.typing import NDArray
 from settlement_gui.charts.chart import Role
 from settlement_gui.charts.drawing import Area, Shape, Sheet, Text, line, rectangle
 from settlement_gui.charts.frame import Frame
-from settlement_gui.charts.lettering import SMALL, KeyEntry, Lettering
+from settlement_gui.charts.key import KeyEntry
+from settlement_gui.charts.lettering import SMALL, Lettering
 from settlement_gui.charts.looks import blend, inks, role_colour
 from settlement_gui.charts.plan_figures import Figures
 from settlement_gui.charts.symbols import arrows
@@ -23,7 +23,9 @@ from settlement_gui.geometry.layout import Layout
 from settlement_gui.geometry.sections import GROUND_ITEMS
 
 _BAND_OPACITY = 0.6  # so that a site drawing shows through
-_LONGEST_ARROW = 3.5  # in text sizes
+# In text sizes.
+_LONGEST_DEEP_ARROW = 3.5
+_LONGEST_SURFACE_ARROW = 2.0
 _LEAST_ARROW_SCALE_MM = 10.0  # so that a survey's noise is not drawn as large movement
 _MOST_ARROWS = 400
 
@@ -75,65 +77,53 @@ class Contours:
         return KeyEntry(_("Ground settlement, from (mm)"), sample, width)
 
 
-class _ArrowSet(NamedTuple):
-    label: str
-    role: Role  # whose colour it has
-    tails: Places
-    movement_mm: Places
-
-
 @dataclass(frozen=True, eq=False)
 class Arrows:
-    sets: list[_ArrowSet]
-    longest_mm: float
+    """Those of one kind, at a scale of their own."""
 
-    @classmethod
-    def of(cls, layout: Layout, figures: Figures, is_in_view: NDArray[np.bool_]) -> "Arrows | None":
-        """None if no horizontal movement has both a value and a direction."""
-        if figures.values is None or figures.peaks is None:
-            return None
-        sideways = [item for item in Item if item.direction is Direction.INTO_PIT]
-        is_drawn = is_in_view & (layout.inward != 0) & layout.is_of(*sideways)
-        is_deep = layout.is_of(Item.WALL_DEFLECTION)
-        sets = []
-        for label, role, is_member in (
-            (_("Greatest wall deflection"), Role.ESTIMATE, is_deep),
-            (_("Horizontal movement"), Role.DIG_LEVEL, ~is_deep),
-        ):
-            rows = np.flatnonzero(is_drawn & is_member & np.isfinite(figures.values))
-            if len(rows):
-                role = Role.FORECAST if figures.is_forecast and is_member is is_deep else role
-                sets.append(
-                    _ArrowSet(label, role, layout.places[rows], layout.inward[rows] * figures.values[rows])
-                )
-        longest_mm = np.fmax.reduce(np.abs(figures.peaks[is_drawn]), initial=_LEAST_ARROW_SCALE_MM)
-        return cls(sets, float(longest_mm)) if sets else None
+    label: str
+    role: Role  # whose colour they have
+    tails: Places
+    movement_mm: Places
+    mm_to_a_text_size: float
 
-    def _per_mm(self, sheet: Sheet) -> float:
-        return _LONGEST_ARROW * sheet.text_size / self.longest_mm
+    def shapes(self, sheet: Sheet, frame: Frame, lettering: Lettering) -> list[Shape]:
+        tails = frame.to_sheet(self.tails)
+        is_seen = is_on_sheet(sheet, tails)
+        # In a crowd, the longest are the ones that matter.
+        rows = np.flatnonzero(is_seen)[np.abs(self.movement_mm[is_seen]).argsort()[-_MOST_ARROWS:]]
+        lengths = self.movement_mm[rows].conj() / self.mm_to_a_text_size * sheet.text_size
+        shafts = tails[rows, None] + lengths[:, None] * np.linspace(0, 1, 8)
+        lettering.keep_clear(shafts.ravel(), sheet.text_size * 0.35)
+        return arrows(sheet, tails[rows], lengths, role_colour(self.role, sheet.is_dark))
 
-    def shapes(self, sheet: Sheet, frame: Frame, lettering: Lettering) -> Iterator[Shape]:
-        for _label, role, tails, movement_mm in self.sets:
-            tails = frame.to_sheet(tails)
-            is_seen = is_on_sheet(sheet, tails)
-            # In a crowd, the longest are the ones that matter.
-            rows = np.flatnonzero(is_seen)[np.abs(movement_mm[is_seen]).argsort()[-_MOST_ARROWS:]]
-            lengths = movement_mm[rows].conj() * self._per_mm(sheet)
-            shafts = tails[rows, None] + lengths[:, None] * np.linspace(0, 1, 8)
-            lettering.keep_clear(shafts.ravel(), sheet.text_size * 0.35)
-            yield from arrows(sheet, tails[rows], lengths, role_colour(role, sheet.is_dark))
+    def key_entry(self, sheet: Sheet) -> KeyEntry:
+        sample_mm = round_step(self.mm_to_a_text_size)
+        length = sample_mm / self.mm_to_a_text_size * sheet.text_size
 
-    def key_entries(self, sheet: Sheet) -> Iterator[KeyEntry]:
-        sample_mm = round_step(self.longest_mm / 2.5)
-        length = sample_mm * self._per_mm(sheet)
-        for arrow_set in self.sets:
+        def sample(middle: complex) -> list[Shape]:
+            return arrows(
+                sheet, line(middle - length / 2), line(length), role_colour(self.role, sheet.is_dark)
+            )
 
-            def sample(middle: complex, role: Role = arrow_set.role) -> list[Shape]:
-                return arrows(
-                    sheet, line(middle - length / 2), line(length), role_colour(role, sheet.is_dark)
-                )
+        return KeyEntry(f"{self.label}, {sample_mm:g} mm", sample, length)
 
-            yield KeyEntry(f"{arrow_set.label} {sample_mm:g} mm", sample, length)
+
+def wall_arrows(layout: Layout, figures: Figures, is_in_view: NDArray[np.bool_]) -> Iterator[Arrows]:
+    """For each horizontal movement that has both a value and a direction."""
+    if figures.values is None or figures.peaks is None:
+        return
+    at_surface = [item for item in Item if item.direction is Direction.INTO_PIT and not item.is_by_depth]
+    for label, role, items, longest in (
+        (_("Greatest deflection"), Role.ESTIMATE, [Item.WALL_DEFLECTION], _LONGEST_DEEP_ARROW),
+        (_("Horizontal movement"), Role.DIG_LEVEL, at_surface, _LONGEST_SURFACE_ARROW),
+    ):
+        is_member = is_in_view & (layout.inward != 0) & layout.is_of(*items)
+        rows = np.flatnonzero(is_member & np.isfinite(figures.values))
+        longest_mm = float(np.fmax.reduce(np.abs(figures.peaks[is_member]), initial=_LEAST_ARROW_SCALE_MM))
+        if len(rows):
+            movement_mm = layout.inward[rows] * figures.values[rows]
+            yield Arrows(label, role, layout.places[rows], movement_mm, longest_mm / longest)
 
 
 def is_on_sheet(sheet: Sheet, places: Places) -> NDArray[np.bool_]:

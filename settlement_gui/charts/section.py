@@ -6,9 +6,12 @@ Depth, distance, deflection and settlement each have their own scale, and each s
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from settlement_gui.charts.chart import Role
 from settlement_gui.charts.drawing import Area, Shape, Sheet, Strokes, line, rectangle
-from settlement_gui.charts.lettering import ABOVE, BELOW, LEFT, RIGHT, Key, KeyEntry, line_entry
+from settlement_gui.charts.key import Key, KeyEntry, line_entry
+from settlement_gui.charts.lettering import ABOVE, BELOW, LEFT, RIGHT
 from settlement_gui.charts.looks import inks, role_colour
 from settlement_gui.charts.section_curves import deflection_shapes, trough_shapes
 from settlement_gui.charts.section_sheet import SectionSheet
@@ -40,11 +43,12 @@ class SectionDrawing:
 
     def shapes(self, sheet: Sheet) -> list[Shape]:
         key = self._key(sheet)
-        on = SectionSheet(sheet, self.cut, self.states, sheet.height - key.height)
-        # Whatever is labelled first gets the best place, so the curves come before what lies beneath them.
+        on = SectionSheet(sheet, self.cut, self.states, key.room.imag)
+        key.reserve(on.lettering)
+        # Whatever is labelled first gets the best place, which is not the order of painting.
         axes = [*on.depth_axis(), *on.distance_axis()]
-        curves = [*trough_shapes(on), *deflection_shapes(on)]
         supports = list(_supports(on))
+        curves = [*trough_shapes(on), *deflection_shapes(on)]
         ground = [*_soil(on), *_water(on)]
         figures = list(_figures(on))
         return [
@@ -98,17 +102,21 @@ def _soil(on: SectionSheet) -> Iterator[Shape]:
     floor = on.across_pit(cut.dig_depth_m)
     yield Area([rectangle(floor[0], complex(on.wall, on.bottom))], ink.soil)
     yield Strokes([floor], brown, width)
-    on.label_line(_("Dug to {depth:.1f} m").format(depth=cut.dig_depth_m), floor, brown, (BELOW, ABOVE))
-    deepest_m = cut.dig_depth_m
-    design_m = cut.site.pits[cut.section.pit_id].depth_m
+    levels = [(_("Dug to {depth:.1f} m"), cut.dig_depth_m, brown)]
     for text, depth_m, colour in (
         (_("Planned {depth:.1f} m"), cut.planned_depth_m, role_colour(Role.FORECAST, on.sheet.is_dark)),
-        (_("Formation {depth:.1f} m"), design_m, ink.muted),
+        (_("Formation {depth:.1f} m"), cut.site.pits[cut.section.pit_id].depth_m, ink.muted),
     ):
-        if depth_m and depth_m > deepest_m + _SAME_DEPTH_M:
-            deepest_m = depth_m
+        if depth_m and depth_m > levels[-1][1] + _SAME_DEPTH_M:
+            levels.append((text, depth_m, colour))
             yield Strokes([on.across_pit(depth_m)], colour, on.sheet.hairline, is_dashed=True)
-            on.label_line(text.format(depth=depth_m), on.across_pit(depth_m), colour, (BELOW, ABOVE))
+    # Each label hangs under its line, or under a deeper one that would strike it through.
+    for text, depth_m, colour in levels:
+        under_m = depth_m
+        for _text, deeper_m, _colour in levels:
+            if 0 < on.y_of(deeper_m) - on.y_of(under_m) < on.sheet.line_height:
+                under_m = deeper_m
+        on.label_line(text.format(depth=depth_m), on.across_pit(under_m), colour, (BELOW, 2.4 * BELOW, ABOVE))
 
 
 def _wall(on: SectionSheet) -> Iterator[Shape]:
@@ -131,47 +139,44 @@ def _supports(on: SectionSheet) -> Iterator[Shape]:
         member = on.across_pit(level.depth_m or 0)
         if gauge.point.item is Item.ANCHOR_FORCE:
             member = line(member[1], member[1] + (on.right - on.wall) * (0.4 + 0.1j))
-        yield Strokes([member], ink.muted, 3 * on.sheet.hairline, level.is_inferred)
+        yield Strokes(
+            [member], ink.faint if level.is_inferred else ink.muted, 3 * on.sheet.hairline, level.is_inferred
+        )
         text = _figure_text(on, gauge)
         if level.design_kn:
             text += " · " + _("{share:.0%} of capacity").format(share=gauge.value / level.design_kn)
         start = member[0] + 0.8 * on.sheet.text_size
         yield from on.symbol(gauge, start)
-        on.label_line(text, line(start + 0.5 * on.sheet.text_size, member[1]), ink.text, (BELOW, ABOVE, 0))
-
-
-def _water_depth_m(on: SectionSheet, level_m: float) -> float | None:
-    """None if it cannot be drawn."""
-    if on.cut.ground_level_m is None or not 0 <= on.cut.ground_level_m - level_m <= on.depth_m:
-        return None
-    return on.cut.ground_level_m - level_m
+        on.label_line(text, line(start + 0.5 * on.sheet.text_size, member[1]), ink.text, (0, BELOW, ABOVE))
 
 
 def _water(on: SectionSheet) -> Iterator[Shape]:
+    """Where its depth is not known it is dashed, and stands just below the ground."""
     well = on.cut.well
-    if not well or (depth_m := _water_depth_m(on, well.value)) is None:
+    if not well:
         return
     size = on.sheet.text_size
     blue = role_colour(Role.RAIN, on.sheet.is_dark)
-    table = on.across_ground(depth_m)
-    yield Area([rectangle(table[0], complex(on.right, on.bottom))], blue, _WATER_OPACITY)
-    yield Strokes([table], blue, 1.3 * on.sheet.hairline)
-    if well.ahead and (ahead_m := _water_depth_m(on, float(well.ahead.value[-1]))) is not None:
-        yield Strokes(
-            [on.across_ground(ahead_m)], role_colour(Role.FORECAST, on.sheet.is_dark), on.sheet.hairline, True
-        )
+    depth_m = on.cut.water_depth_m
+    table = on.across_ground(0) + 1.5j * size if depth_m is None else on.across_ground(depth_m)
+    yield Strokes([table], blue, 1.3 * on.sheet.hairline, is_dashed=depth_m is None)
+    if depth_m is not None:
+        yield Area([rectangle(table[0], complex(on.right, on.bottom))], blue, _WATER_OPACITY)
+    if depth_m is not None and well.ahead:
+        ahead = on.across_ground(min(max(depth_m + well.value - well.ahead.value[-1], 0), on.depth_m))
+        yield Strokes([ahead], role_colour(Role.FORECAST, on.sheet.is_dark), on.sheet.hairline, True)
     tip = table[1] - 1.2 * size
     yield Area([tip + size * line(0, -0.35 - 0.55j, 0.35 - 0.55j)], blue)
-    yield from on.symbol(well, tip + 0.9j * size)
-    text = f"{Item.WATER_LEVEL.label} {_figure_text(on, well)}"
-    on.lettering.put(
-        text,
-        tip + 0.9j * size,
-        inks(on.sheet.is_dark).text,
-        (LEFT, LEFT + BELOW),
-        (0.9 * size,),
-        is_backed=False,
-    )
+    place = tip + 0.9j * size
+    yield from on.symbol(well, place)
+    change_m = well.value - on.cut.site.datum(well.point.id)
+    text = f"{Item.WATER_LEVEL.label}  {_figure_text(on, well)}"
+    longer = text + " · " + _("change {change:+z.2f} m").format(change=change_m)
+    for words in (longer, text, _figure_text(on, well)):
+        if on.lettering.put(
+            words, place, inks(on.sheet.is_dark).text, (LEFT, LEFT + BELOW), (0.7 * size,), is_backed=False
+        ):
+            break
 
 
 def _figure_text(on: SectionSheet, gauge: Gauge) -> str:
@@ -179,20 +184,21 @@ def _figure_text(on: SectionSheet, gauge: Gauge) -> str:
 
 
 def _figures(on: SectionSheet) -> Iterator[Shape]:
-    """What has no place in the picture is listed in the ground behind the wall, from the bottom up."""
-    cut = on.cut
-    gauges = [*cut.others, *(support.gauge for support in cut.supports if not _is_drawn(on, support))]
-    if cut.well and _water_depth_m(on, cut.well.value) is None:
-        gauges.append(cut.well)
+    """What has no place in the picture is listed above the pit, and then in the ground behind the wall."""
+    gauges = [*on.cut.others, *(support.gauge for support in on.cut.supports if not _is_drawn(on, support))]
     size = on.sheet.text_size
-    place = complex(on.wall + 2 * size, on.bottom - size)
-    for gauge in reversed(gauges):
+    step = 1.1 * on.sheet.line_height
+    above = size + 1j * np.arange(size, on.ground - 3.6 * size, step)
+    behind = on.wall + 2 * size + 1j * np.arange(on.bottom - size, on.ground + size, -step)
+    places = iter([*above, *behind])
+    for gauge in gauges:
         text = f"{gauge.point.item.label}  {_figure_text(on, gauge)}"
-        if on.lettering.put(
-            text, place, inks(on.sheet.is_dark).text, (RIGHT,), (0.9 * size,), is_backed=False
-        ):
-            yield from on.symbol(gauge, place)
-        place -= 1.1j * on.sheet.line_height
+        for place in places:
+            if on.lettering.put(
+                text, place, inks(on.sheet.is_dark).text, (RIGHT,), (0.8 * size,), is_backed=False
+            ):
+                yield from on.symbol(gauge, place)
+                break
 
 
 def sections_by_concern(site: Snapshot, pit_id: int) -> list[Section]:

@@ -63,7 +63,7 @@ def trough_shapes(on: SectionSheet) -> Iterator[Shape]:
     limit_mm = _limit_mm(on, gauges, -1, -lowest_mm)
     lowest_mm = min(lowest_mm, -(limit_mm or 0))
     top = 1.8 * size
-    per_mm = (on.ground - 2.2 * size - top) / (highest_mm - lowest_mm)
+    per_mm = (on.ground - 2.4 * size - top) / (highest_mm - lowest_mm)
     zero = 1j * (top + highest_mm * per_mm)
     up = -1j * per_mm
 
@@ -78,10 +78,11 @@ def trough_shapes(on: SectionSheet) -> Iterator[Shape]:
     now = x + zero + up * now_mm
     ground = x + 1j * on.ground
     blue = role_colour(Role.READING, sheet.is_dark)
+    purple = role_colour(Role.FORECAST, sheet.is_dark)
     yield Area([np.concatenate([now, x[[-1, 0]] + zero])], blue, _FILL_OPACITY)
     if forecasts:
         value, lower, upper = x[has_forecast] + zero + up * ahead_mm.T
-        yield Area([np.append(lower, upper[::-1])], role_colour(Role.FORECAST, sheet.is_dark), _FILL_OPACITY)
+        yield Area([np.append(lower, upper[::-1])], purple, _FILL_OPACITY)
         yield _curve(on, value, Role.FORECAST)
     if limit_mm:
         yield _limit_line(on, line(on.wall, on.right) + zero - up * limit_mm)
@@ -90,13 +91,19 @@ def trough_shapes(on: SectionSheet) -> Iterator[Shape]:
     for gauge, place in zip(gauges, ground, strict=True):
         yield from on.symbol(gauge, place)
     for row in now_mm.argsort():  # the deepest first, since a crowded row may not have room for all
-        sides = (ABOVE, BELOW, *AROUND)
-        gaps = (0.5 * size, 1.5 * size)
-        if not on.lettering.put(on.value_text(gauges[row]), now[row], ink.text, sides, gaps):
-            on.lettering.put(on.number(gauges[row], now_mm[row]), now[row], ink.text, sides, gaps)
+        gauge = gauges[row]
+        gaps = (0.45 * size, 0.9 * size)
         on.lettering.put(
-            on.cut.dated(gauges[row]), ground[row], ink.muted, (ABOVE, BELOW), (0.65 * size,), is_backed=False
+            on.number(gauge, gauge.value), now[row], ink.text, (ABOVE, *AROUND), gaps, is_backed=False
         )
+        on.lettering.put(
+            on.cut.dated(gauge), ground[row], ink.muted, (ABOVE, BELOW), (0.6 * size,), is_backed=False
+        )
+    for row in now_mm.argsort():
+        if ahead := gauges[row].ahead:
+            text = f"({on.number(gauges[row], ahead.value[-1])})"
+            place = x[row] + zero + up * min(ahead.value[-1], now_mm[row])
+            on.lettering.put(text, place, purple, (BELOW, RIGHT + BELOW, LEFT + BELOW), (0.4 * size,))
     if limit_mm:
         red = on.cut.site.settings.colour_of(Level.RED)
         on.label_line(

@@ -1,6 +1,7 @@
 """Where the parts of a section fall on its sheet."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -37,7 +38,6 @@ class SectionSheet:
         self.cut = cut
         self._states = states
         self.lettering = Lettering(sheet)
-        self.lettering.keep_clear_of_box(foot * 1j, complex(sheet.width, sheet.height))
 
         size = sheet.text_size
         self.left = 3 * size
@@ -52,10 +52,10 @@ class SectionSheet:
         self.toe_m = pit.support_depth_m or max(probed_m, floor_m) or _LEAST_DEPTH_M
         if not (pit.support_depth_m or probed_m):
             self.toe_m *= _TOE_DEPTHS
-        self.depth_m = 1.04 * max(self.toe_m, probed_m, floor_m)
+        self.depth_m = 1.04 * max(self.toe_m, probed_m, floor_m, cut.water_depth_m or 0)
         self.reach_m = 1.1 * max([_LEAST_REACH_M, *(distance_m for distance_m, _gauge in cut.trough)])
 
-    def y_of(self, depth_m: float | Floats) -> float | Floats:
+    def y_of(self, depth_m: Any) -> Any:
         return self.ground + depth_m / self.depth_m * (self.bottom - self.ground)
 
     def x_of(self, distance_m: Floats) -> Floats:
@@ -71,7 +71,7 @@ class SectionSheet:
         muted = inks(self.sheet.is_dark).muted
         size = self.sheet.text_size
         depths_m = ticks(0, self.depth_m, self.bottom - self.ground, 2.2 * size)
-        places = self.left + 1j * np.asarray(self.y_of(depths_m))
+        places = self.left + 1j * self.y_of(depths_m)
         spine = line(complex(self.left, self.ground), complex(self.left, self.bottom))
         yield Strokes(
             [spine, *(line(place, place - size / 4) for place in places)], muted, self.sheet.hairline

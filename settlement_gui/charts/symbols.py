@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from settlement_gui.charts.drawing import Area, Dots, Shape, Sheet, Strokes, Text, line
-from settlement_gui.charts.lettering import SMALL, KeyEntry, Lettering
+from settlement_gui.charts.key import KeyEntry
+from settlement_gui.charts.lettering import SMALL, Lettering
 from settlement_gui.charts.looks import inks
 from settlement_gui.domain.alert import State
 from settlement_gui.domain.language import _
@@ -67,21 +68,18 @@ def arrows(sheet: Sheet, tails: Places, lengths: Places, colour: str) -> list[Sh
     ]
 
 
-def scale_and_north(
-    sheet: Sheet, lettering: Lettering, foot: float, scale: float, has_north: bool
-) -> Iterator[Shape]:
+def scale_and_north(sheet: Sheet, lettering: Lettering, room: complex, scale: float) -> Iterator[Shape]:
     """A scale bar at the bottom left of the plan, and the north arrow at its top right."""
     ink = inks(sheet.is_dark)
     size = sheet.text_size
     length_m = round_step(3 * size / scale)
-    start = complex(size * 0.7, foot - size * 0.7)
+    start = complex(size * 0.7, room.imag - size * 0.7)
     end = start + length_m * scale
     tick = -0.3j * size
     yield Strokes([line(start + tick, start, end, end + tick)], ink.text, sheet.hairline * 1.2)
     yield Text(f"{length_m:g} m", (start + end) / 2 - 0.75j * size, ink.text, SMALL)
     lettering.keep_clear_of_box(start - 1.4j * size, end + 0.2j * size)
-    if has_north:
-        tip = complex(sheet.width - 1.2 * size, 1.6 * size)
-        yield Area([tip + size * line(0, 0.4 + 1.5j, 1.15j, -0.4 + 1.5j)], ink.text)
-        yield Text(_("N"), tip - 0.7j * size, ink.text)
-        lettering.keep_clear_of_box(tip - size * (0.6 + 1.4j), tip + size * (0.6 + 1.6j))
+    tip = complex(room.real - 1.2 * size, 1.6 * size)
+    yield Area([tip + size * line(0, 0.4 + 1.5j, 1.15j, -0.4 + 1.5j)], ink.text)
+    yield Text(_("N"), tip - 0.7j * size, ink.text)
+    lettering.keep_clear_of_box(tip - size * (0.6 + 1.4j), tip + size * (0.6 + 1.6j))

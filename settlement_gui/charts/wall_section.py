@@ -20,6 +20,7 @@ from settlement_gui.geometry.struts import Level, strut_levels
 
 _CURRENT_DAYS = 31  # an older reading is not drawn; a younger one that is not of the day is dated
 _EARLIER_DAYS = 7  # the wall's shape is also drawn as it was this long before
+_DEEPEST_WATER_M = 60.0  # a greater depth shows that the two levels are on different datums
 _SPACING_M = 5.0  # between points whose distances from the wall are not known
 # These are given as figures beside the drawing.
 _LISTED_ITEMS = (
@@ -67,7 +68,7 @@ class WallSection:
     shapes: Sequence[WallShape] = ()  # the latest last
     supports: Sequence[Support] = ()
     well: Gauge | None = None
-    ground_level_m: float | None = None  # on the datum of the water levels
+    water_depth_m: float | None = None  # below the ground, if that is known
     others: Sequence[Gauge] = ()
     notes: list[str] = field(default_factory=list)
 
@@ -113,7 +114,7 @@ def wall_section(site: Snapshot, section: Section, forecasts: Mapping[int, Forec
         _wall_shapes(site, hole.point) if hole else (),
         [*gathering.supports(Item.STRUT_FORCE), *gathering.supports(Item.ANCHOR_FORCE)],
         well,
-        gathering.ground_level_m(well) if well else None,
+        gathering.water_depth_m(well) if well else None,
         [gauge for item in _LISTED_ITEMS if (gauge := gathering.nearest(item))],
         list(dict.fromkeys(gathering.notes)),
     )
@@ -183,33 +184,28 @@ class _Gathering:
             if point is None:
                 point = max(gauges, key=lambda point: (gauges[point].day, abs(gauges[point].value)))
                 if len(gauges) > 1:
-                    self.notes.append(
-                        _("Where no gauge is known to be near, a level shows its greatest load in the pit.")
-                    )
+                    self.notes.append(_("Strut loads are each level's greatest in the pit."))
             if level.is_inferred and level.depth_m is not None:
-                self.notes.append(
-                    _(
-                        "A dashed strut is placed by its gauges' names and the dig level when they were first read."
-                    )
-                )
+                self.notes.append(_("Dashed struts are at inferred depths."))
             yield Support(level, gauges[point])
 
-    def ground_level_m(self, well: Gauge) -> float | None:
-        """As entered for the pit, else as levelled on this section. Failing both, a level below zero is a depth."""
-        entered_m = self._site.pits[self._section.pit_id].ground_level_m
-        if entered_m is not None:
-            return entered_m
+    def water_depth_m(self, well: Gauge) -> float | None:
+        """Below the ground level entered for the pit, or else below the level surveyed on this section."""
+        ground_m = self._site.pits[self._section.pit_id].ground_level_m
+        note = ""
         for point in self._section.row:
             levels_m = self._site.readings_of(point.id).level_m
-            if np.isfinite(levels_m).any():
-                self.notes.append(_("The water is drawn below the level of {name}.").format(name=point.name))
-                return float(levels_m[np.isfinite(levels_m)][-1])
-        if well.value <= 0:
+            if ground_m is None and np.isfinite(levels_m).any():
+                ground_m = float(levels_m[np.isfinite(levels_m)][-1])
+                note = _("The water is drawn below the level of {name}.").format(name=point.name)
+        if ground_m is None or not 0 <= ground_m - well.value <= _DEEPEST_WATER_M:
             self.notes.append(
-                _("The pit has no ground level, so the water level is drawn as a depth below the ground.")
+                _("The water is not to scale, for want of the pit's ground level on its datum.")
             )
-            return 0.0
-        return None
+            return None
+        if note:
+            self.notes.append(note)
+        return ground_m - well.value
 
 
 def _wall_shapes(site: Snapshot, hole: Point) -> list[WallShape]:

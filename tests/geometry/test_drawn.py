@@ -55,7 +55,7 @@ def test_an_alarm_with_no_position_is_named_on_the_plan():
 
 def test_arrows_point_into_the_pit_on_every_side():
     made = surveyed_site()
-    wall_top = site_plan(made, dict.fromkeys(made.points, State.NORMAL)).arrows.sets[-1]
+    wall_top = site_plan(made, dict.fromkeys(made.points, State.NORMAL)).arrows[-1]
     by_place = dict(zip(np.round(wall_top.tails - ORIGIN), wall_top.movement_mm, strict=True))
     assert [by_place[place] for place in (30, 100 + 20j, 70 + 40j, 30j)] == pytest.approx([8j, -8, -8j, 8])
 

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QToolTip
 from settlement_gui.charts.drawing import Drawing, Shape, Sheet, line
 from settlement_gui.charts.frame import Frame
 from settlement_gui.charts.painting import paint_shapes
-from settlement_gui.charts.site_plan import Plan, amount_text
+from settlement_gui.charts.plan_labels import amount_text
+from settlement_gui.charts.site_plan import Plan
 from settlement_gui.domain.jobs import Progress, counted
 from settlement_gui.domain.language import _
 from settlement_gui.domain.site import Point
@@ -124,8 +125,8 @@ class PlanView(DrawingView):
         """What is in view."""
         if self._chosen_frame is None:
             return self.plan
-        foot = self.height() - self.plan.key(self.sheet()).height
-        return replace(self.plan, view=self._chosen_frame.to_site(line(0, complex(self.width(), foot))))
+        room = self.plan.key(self.sheet()).room
+        return replace(self.plan, view=self._chosen_frame.to_site(line(0, room)))
 
     def _view_changed(self) -> None:
         self.update()

@@ -1,0 +1,133 @@
+"""Which of the plan's pits and points are named, and in what order they get the room."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from settlement_gui.charts.drawing import Sheet
+from settlement_gui.charts.frame import Frame
+from settlement_gui.charts.lettering import AROUND, Lettering
+from settlement_gui.charts.looks import inks
+from settlement_gui.charts.plan_figures import Figures
+from settlement_gui.domain.alert import State
+from settlement_gui.domain.items import Item
+from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.geometry.layout import Layout, PitShape, Source
+from settlement_gui.geometry.sections import GROUND_ITEMS
+
+_MOST_LEADING = 48  # points that get a leader if they need one
+_MOST_QUIET = 150
+_ROW_SPACING_M = 5.0  # between the points of a section
+# As the plan is enlarged until that spacing is so many text sizes, it also names:
+_VALUES_QUIET = 0.7  # each inclinometer and the worst of each row, with their values
+_NAMES_QUIET = 1.1  # the other points that are not in rows
+_NAMES_ROWS = 2.0  # every point of a row
+_FEW_POINTS = 40  # so few are all named at any scale
+_LEADERS = (1.0, 2.0, 3.4, 5.2)  # their lengths, in text sizes
+_LARGE_PIT = 8  # one this many times as wide as its name has it written larger
+
+
+def amount_text(site: Snapshot, item: Item, value: float, names_mm: bool = False) -> str:
+    """A movement in the project's sign. Millimetres go without saying, unless asked for."""
+    shown = site.shown_sign(item) * value
+    figure = f"{shown:z.0f}" if abs(shown) >= 100 or item.is_force else f"{shown:z.1f}"
+    return figure if item.unit == "mm" and not names_mm else f"{figure} {item.limit_unit}"
+
+
+@dataclass(frozen=True)
+class PlanLabels:
+    site: Snapshot
+    layout: Layout
+    figures: Figures
+    sheet: Sheet
+    frame: Frame
+    lettering: Lettering
+
+    def name_pits(self) -> None:
+        muted = inks(self.sheet.is_dark).muted
+        for shape in self.layout.pits:
+            widths = (
+                np.ptp(shape.corners.real) * self.frame.scale / (self.sheet.text_width(shape.pit.name) or 1)
+            )
+            scale = 1.4 if widths > _LARGE_PIT and shape.source is not Source.SCHEMATIC else 1
+            for place in _name_places(shape) if widths > 1 else ():
+                if self.lettering.put(
+                    shape.pit.name,
+                    self.frame.to_sheet(place),
+                    muted,
+                    (0, *AROUND),
+                    scale=scale,
+                    is_backed=False,
+                ):
+                    break
+        for (_pit_id, name), corners in self.layout.buildings.items():
+            if np.ptp(corners.real) * self.frame.scale > self.sheet.text_width(name) / 2:
+                self.lettering.put(
+                    name, self.frame.to_sheet(corners[:-1].mean()), muted, (0, *AROUND), is_backed=False
+                )
+
+    def name_points(self, is_seen: NDArray[np.bool_], selected: Sequence[int], has_values: bool) -> None:
+        """The selected ones first, then the most urgent. From afar, the worst point of a row speaks for it."""
+        marks = self.figures.marks
+        values = np.full(len(marks), np.nan) if self.figures.values is None else self.figures.values
+        spacing = _ROW_SPACING_M * self.frame.scale / self.sheet.text_size
+        if is_seen.sum() <= _FEW_POINTS:
+            spacing = np.inf
+        is_close = spacing > _NAMES_QUIET
+        is_leading = marks <= State.YELLOW.rank
+        if has_values and spacing > _VALUES_QUIET:
+            is_leading |= np.isfinite(values) & self.layout.is_of(Item.WALL_DEFLECTION, *GROUND_ITEMS)
+        order = np.lexsort((-np.nan_to_num(np.abs(values)), marks, ~is_leading))
+        order = order[is_seen[order] & (is_leading[order] | is_close)]
+
+        named: set[object] = set()
+        for row in [*selected, *order[: _MOST_LEADING + _MOST_QUIET].tolist()]:
+            point, place, _group, _inward = self.layout.spots[row]
+            # One mark may have a vertical and a horizontal series.
+            key = (
+                (point.name, place)
+                if spacing > _NAMES_ROWS or not point.section
+                else (point.section, point.pit_id, point.item)
+            )
+            is_prominent = row in selected or (is_leading[row] and len(named) < _MOST_LEADING)
+            if key in named or not (is_prominent or is_close):
+                continue
+            named.add(key)
+            text = point.name
+            if is_prominent and has_values and np.isfinite(values[row]):
+                text += "  " + amount_text(self.site, point.item, values[row])
+            self._put(row, text, is_prominent)
+
+    def _sides(self, row: int) -> Sequence[complex]:
+        """Away from the pit first, where no arrow runs."""
+        inward = self.layout.spots[row].inward  # with north up, which the product below allows for
+        return sorted(AROUND, key=lambda side: round((side / abs(side) * inward).real))
+
+    def _put(self, row: int, text: str, is_prominent: bool) -> None:
+        sheet = self.sheet
+        ink = inks(sheet.is_dark)
+        place = self.frame.to_sheet(self.layout.spots[row].place)
+        if is_prominent:
+            gaps = [length * sheet.text_size for length in _LEADERS]
+            self.lettering.put(
+                text, place, ink.text, self._sides(row), gaps, leader_from=0.75 * sheet.text_size
+            )
+        else:
+            self.lettering.put(
+                text,
+                place,
+                ink.wall,
+                self._sides(row),
+                (0.45 * sheet.text_size,),
+                scale=0.78,
+                is_backed=False,
+            )
+
+
+def _name_places(shape: PitShape) -> list[complex]:
+    """Where a pit's name may stand, best first. A schematic pit keeps its far side free for it."""
+    if shape.source is Source.SCHEMATIC:
+        return [0.8 * shape.corners[2:].mean() + 0.2 * shape.corners[:2].mean()]
+    return [shape.middle, *(shape.middle + (shape.corners[:8] - shape.middle) / 8)]
