@@ -22,6 +22,11 @@ def in_english(monkeypatch):
     use_language("en")
 
 
+@pytest.fixture(autouse=True)
+def without_this_computers_notices(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("SETTLEMENT_NOTICES", str(tmp_path_factory.mktemp("notices")))
+
+
 @pytest.fixture(scope="session")
 def simulated():
     """A small simulated site as it is known on its own "today"."""

@@ -21,7 +21,7 @@ class Batch:
 
 @dataclass(frozen=True)
 class Edit:
-    """What equals the stored value is passed over. Removing a pit or point removes its readings too."""
+    """What equals the stored value is passed over. Removing a pit or point removes all that belongs to it."""
 
     label: str
     put: Sequence[Record] = ()
@@ -34,6 +34,14 @@ class ReadingKey(NamedTuple):
     point_id: int
     time: datetime
     depth_m: float | None = None
+
+
+class Stamp(NamedTuple):
+    """Where, by whom and when a change was made."""
+
+    copy: str  # the computer and the file's name; empty for a change stored in format 1
+    author: str
+    at: datetime
 
 
 @dataclass(frozen=True)
@@ -55,8 +63,12 @@ class ReadingConflict:
 
     key: ReadingKey
     versions: Readings
+    stamps: tuple[Stamp, ...] = ()  # one for each version
 
 
 @dataclass(frozen=True)
 class RecordConflict:
+    """The versions differ only in the fields that both copies changed."""
+
     versions: tuple[Record, ...]
+    stamps: tuple[Stamp, ...] = ()

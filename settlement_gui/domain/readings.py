@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from settlement_gui.domain.language import N_, _
+from settlement_gui.domain.rates import Timeline
 from settlement_gui.domain.record import Record
 
 Floats = NDArray[np.float64]
@@ -112,12 +113,7 @@ class Track(NamedTuple):
 
         Across a longer gap this is the change divided by the days between. 1 mm in 4 hours is not 6 mm a day.
         """
-        if not len(self.time):
-            return self.value
-        days = (self.time - self.time[0]) / DAY
-        rates = self.value - np.interp(days - 1, days, self.value)
-        rates[0] = np.nan
-        return rates
+        return Timeline.of_one(self.time).rates_per_day(self.value)
 
 
 @dataclass(frozen=True)

@@ -1,121 +1,62 @@
-"""The SQLite file itself: its schema, transactions, and what its failures mean to a user."""
+"""The SQLite file itself: transactions, and putting a whole project in a file's place."""
 
 import os
 import sqlite3
 import uuid
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from settlement_gui.domain.jobs import Refusal
-from settlement_gui.domain.language import N_, _
+from settlement_gui.domain.language import _
+from settlement_gui.storage import failures, format_1, schema
+from settlement_gui.storage.failures import AlreadyExists, Damaged
 
 SUFFIX = ".pitproj"
-FORMAT = 1
-_APPLICATION_ID = int.from_bytes(b"PITP")
 _BUSY_TIMEOUT_S = 30
-
-# docs/project-file.md explains each table. Opening compares this text, so it changes only with FORMAT.
-_SCHEMA = (
-    "CREATE TABLE project (uuid TEXT NOT NULL) STRICT",
-    "CREATE TABLE changes (id INTEGER PRIMARY KEY, at TEXT NOT NULL, author TEXT NOT NULL,"
-    " label TEXT NOT NULL, first_time INTEGER, last_time INTEGER) STRICT",
-    "CREATE TABLE sources (id INTEGER PRIMARY KEY, file TEXT NOT NULL, sheet TEXT NOT NULL,"
-    " digest TEXT NOT NULL) STRICT",
-    "CREATE TABLE records (kind TEXT, key TEXT, change INTEGER REFERENCES changes, parent INTEGER,"
-    " body TEXT, PRIMARY KEY (kind, key, change, parent)) STRICT, WITHOUT ROWID",
-    "CREATE TABLE readings (time INTEGER, point INTEGER, depth_mm INTEGER,"
-    " change INTEGER REFERENCES changes, parent INTEGER, status INTEGER, value REAL, level_m REAL,"
-    " initial_level_m REAL, source INTEGER REFERENCES sources, cell TEXT, note TEXT,"
-    " PRIMARY KEY (time, point, depth_mm, change, parent)) STRICT, WITHOUT ROWID",
-    "CREATE TABLE issued (origin TEXT PRIMARY KEY, revision INTEGER NOT NULL, point_ids BLOB NOT NULL,"
-    " bands BLOB NOT NULL) STRICT",
-)
-
-_UNREACHABLE = N_("{path} cannot be reached. If it is on a USB stick or a network drive, connect it again.")
-_READ_ONLY = N_(
-    "{path} is read-only, so the change was not saved. Save a copy in another folder and work on that."
-)
-_CAUSES = {
-    sqlite3.SQLITE_FULL: N_(
-        "The disk that holds {path} is full, so the change was not saved. Free some space."
-    ),
-    sqlite3.SQLITE_BUSY: N_("Another program is using {path}. Try again when it has finished."),
-    sqlite3.SQLITE_READONLY: _READ_ONLY,
-    sqlite3.SQLITE_PERM: _READ_ONLY,
-    sqlite3.SQLITE_CANTOPEN: _UNREACHABLE,
-    sqlite3.SQLITE_IOERR: _UNREACHABLE,
-}
-
-
-class Damaged(Refusal):
-    """The file cannot be read as a project. A backup may stand in for it."""
-
-    def __init__(self, path: Path) -> None:
-        super().__init__(_("{path} is damaged, or is not a project file.").format(path=path))
-        self.path = path
+_SCHEMAS = {1: format_1.STATEMENTS, schema.FORMAT: schema.STATEMENTS}
 
 
 @contextmanager
-def _connected(path: Path, shown_as: Path) -> Iterator[sqlite3.Connection]:
-    try:
-        with closing(sqlite3.connect(path, timeout=_BUSY_TIMEOUT_S, isolation_level=None)) as db:
-            db.execute("PRAGMA trusted_schema = OFF")
-            yield db
-    except sqlite3.DatabaseError as error:
-        if isinstance(error, sqlite3.ProgrammingError | sqlite3.IntegrityError):
-            raise
-        cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-        raise Refusal(_(cause).format(path=shown_as)) if cause else Damaged(shown_as) from error
+def connected(path: Path, shown_as: Path | None = None) -> Iterator[sqlite3.Connection]:
+    with (
+        failures.explained(shown_as or path),
+        closing(sqlite3.connect(path, timeout=_BUSY_TIMEOUT_S, isolation_level=None)) as db,
+    ):
+        db.execute("PRAGMA trusted_schema = OFF")
+        db.execute("PRAGMA synchronous = EXTRA")  # with less, a power cut can undo the last commit
+        yield db
 
 
 @contextmanager
-def transaction(
-    path: Path, *, write: bool = False, checks_references: bool = False
-) -> Iterator[sqlite3.Connection]:
+def transaction(path: Path, *, write: bool = False) -> Iterator[sqlite3.Connection]:
     """All or nothing. The file is held only meanwhile, so it can be copied or unplugged between uses."""
     if not path.is_file():
-        raise Refusal(_(_UNREACHABLE).format(path=path))
-    with _connected(path, path) as db:
-        db.execute(f"PRAGMA foreign_keys = {checks_references}")  # for rows that come from another file
+        raise failures.unreachable(path)
+    with connected(path) as db:
+        db.execute("PRAGMA foreign_keys = ON")
         db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        _require_known(db, path)
         yield db
         db.execute("COMMIT")
 
 
-@contextmanager
-def _replacing(path: Path) -> Iterator[sqlite3.Connection]:
-    """A new database that takes the place of `path` only once it is whole."""
-    draft = path.with_name(f"~{uuid.uuid4().hex[:8]}.tmp")
-    try:
-        with _connected(draft, path) as db:
-            yield db
-        os.replace(draft, path)
-    except OSError as error:
-        raise Refusal(
-            _("{path} cannot be written: {cause}").format(path=path, cause=error.strerror)
-        ) from error
-    finally:
-        if draft.exists():
-            draft.unlink()
-
-
-def create(path: Path) -> None:
-    if not path.parent.is_dir():
-        raise Refusal(_("There is no folder {path}.").format(path=path.parent))
-    with _replacing(path) as db:
-        db.execute("BEGIN")
-        db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-        db.execute(f"PRAGMA user_version = {FORMAT}")
-        for statement in _SCHEMA:
-            db.execute(statement)
-        db.execute("INSERT INTO project VALUES (?)", (str(uuid.uuid4()),))
-        db.execute("COMMIT")
-
-
-def copy(path: Path, target: Path) -> None:
-    with _replacing(target) as copied, transaction(path) as db:
-        db.backup(copied)
+def _require_known(db: sqlite3.Connection, path: Path) -> None:
+    """Checked at each use, since another file may have been copied over this one."""
+    if db.execute("PRAGMA application_id").fetchone() != (schema.APPLICATION_ID,):
+        raise Damaged(path)
+    if schema.format_of(db) > schema.FORMAT:
+        message = _("{path} was saved by a newer version. Update this program to open it.")
+        raise Refusal(message.format(path=path))
+    # SQLite reads the missing end of a last page as zeros, and does not complain.
+    (page_count,) = db.execute("PRAGMA page_count").fetchone()
+    (page_bytes,) = db.execute("PRAGMA page_size").fetchone()
+    if path.stat().st_size < page_count * page_bytes:
+        raise Damaged(path)
+    # The exact schema also shuts out any trigger or view that a stranger's file might carry.
+    found = {sql for (sql,) in db.execute("SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL")}
+    if found != set(_SCHEMAS.get(schema.format_of(db), ())):
+        raise Damaged(path)
 
 
 def verify(path: Path) -> str:
@@ -123,14 +64,87 @@ def verify(path: Path) -> str:
     if not path.is_file():
         raise Refusal(_("There is no project file {path}.").format(path=path))
     with transaction(path) as db:
-        if db.execute("PRAGMA application_id").fetchone() != (_APPLICATION_ID,):
+        if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
             raise Damaged(path)
-        if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
-            raise Refusal(
-                _("{path} was saved by a newer version. Update this program to open it.").format(path=path)
-            )
-        # The exact schema also shuts out any trigger or view that a stranger's file might carry.
-        schema = {sql for (sql,) in db.execute("SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL")}
-        if schema != set(_SCHEMA) or db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-            raise Damaged(path)
-        return str(db.execute("SELECT max(uuid) FROM project").fetchone()[0])
+        return schema.uuid_of(db)
+
+
+def is_sound(path: Path) -> bool:
+    """Looking also takes back any write that was cut short."""
+    try:
+        return path.is_file() and bool(verify(path))
+    except Damaged:
+        return False
+
+
+def journal_of(path: Path) -> Path:
+    return path.with_name(path.name + "-journal")
+
+
+def create(path: Path, replaces: bool = False) -> None:
+    """Of two programs that create one project at once, one succeeds and the other gets `AlreadyExists`."""
+    if not path.parent.is_dir():
+        raise Refusal(_("There is no folder {path}.").format(path=path.parent))
+    with closing(schema.empty_project(str(uuid.uuid4()))) as empty:
+        if replaces:
+            replace(empty, path)
+        else:
+            _through_draft(empty, path, _move_unless_taken)
+
+
+def copy(path: Path, target: Path) -> None:
+    with transaction(path) as db:
+        replace(db, target)
+
+
+def overwrite(source: sqlite3.Connection, target: sqlite3.Connection, path: Path) -> None:
+    """One transaction of the target, whose file is `path`."""
+
+    def give_up_if_busy(status: int, _remaining: int, _total: int) -> None:
+        if status == sqlite3.SQLITE_BUSY:  # Python would otherwise try for ever
+            raise failures.refusal_for(status, path)
+
+    source.backup(target, progress=give_up_if_busy)
+
+
+def replace(source: sqlite3.Connection, path: Path) -> None:
+    """A sound project is replaced under SQLite's locks, since another program may be writing to it."""
+    if is_sound(path):
+        with connected(path) as target:
+            overwrite(source, target, path)
+    else:
+        _through_draft(source, path, _move_over)
+
+
+def _through_draft(source: sqlite3.Connection, path: Path, move: Callable[[Path, Path], None]) -> None:
+    """The file appears under its name only once it is whole."""
+    draft = path.with_name(f"~{uuid.uuid4().hex[:8]}.tmp")
+    try:
+        with connected(draft, path) as target:
+            overwrite(source, target, path)
+        move(draft, path)
+    except FileExistsError:
+        raise AlreadyExists(path) from None
+    except OSError as error:
+        raise failures.unwritable(path, error) from error
+    finally:
+        for leftover in (draft, journal_of(draft)):
+            with suppress(OSError):
+                leftover.unlink()
+
+
+def _move_over(draft: Path, path: Path) -> None:
+    journal_of(path).unlink(missing_ok=True)  # SQLite would roll the old file's journal into the new one
+    os.replace(draft, path)
+
+
+def _move_unless_taken(draft: Path, path: Path) -> None:
+    orphan = journal_of(path)
+    if orphan.exists() and not path.exists():
+        orphan.unlink()
+    try:
+        os.link(draft, path)  # unlike a rename on Linux, it never overwrites
+    except OSError:
+        if path.exists():
+            raise FileExistsError from None
+        os.rename(draft, path)  # FAT has no links, and on Windows this never overwrites either

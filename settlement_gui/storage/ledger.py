@@ -1,145 +1,47 @@
-"""Append-only tables. Each row is a revision of a key, and names the revision that it replaces.
+"""Histories. Each revision of a reading or a record names the revision that it replaces.
 
-Offline clocks cannot order two laptops' edits, so these parent links do. Merging is then the union of rows.
+Offline clocks cannot order two laptops' edits, so these parent links do. Merging is then the union of revisions.
 """
 
-import json
-import sqlite3
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice, repeat
-from operator import add
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from settlement_gui.domain.jobs import paced
-
-Key = tuple[Any, ...]
-Payload = tuple[Any, ...]  # its first field is None once the key is withdrawn
 NO_PARENT = 0
-_ROWS_AT_ONCE = 64
-AMONG = "IN (SELECT value FROM json_each(?))"  # takes a JSON list
 
 
 class Revision(NamedTuple):
     change: int
     parent: int
-    payload: Payload
+    content: Any  # None once withdrawn
+    place: int = -1  # of a reading, in the columns that it was taken from
 
 
 History = Sequence[Revision]
+Versions = Callable[[History], list[Revision]]  # what a history comes to; see `versions`
+WITHDRAWAL = Revision(0, NO_PARENT, None)
 
 
-@dataclass(frozen=True)
-class Ledger:
-    table: str
-    key_columns: tuple[str, ...]
-    content_columns: tuple[str, ...]
-    provenance_columns: tuple[str, ...] = ()  # ignored when revisions are compared
+def tips(history: History) -> list[Revision]:
+    replaced = {revision.parent for revision in history}
+    return [revision for revision in history if revision.change not in replaced]
 
-    @property
-    def withdrawn(self) -> Payload:
-        return (None,) * len(self.content_columns + self.provenance_columns)
 
-    def histories(
-        self, db: sqlite3.Connection, where: str = "1", *given: object
-    ) -> dict[Key, list[Revision]]:
-        width = len(self.key_columns)
-        found = defaultdict(list)
-        for row in paced(db.execute(f"SELECT * FROM {self.table} WHERE {where}", given)):
-            found[row[:width]].append(Revision(row[width], row[width + 1], row[width + 2 :]))
-        return found
+def ancestors(revision: Revision, history: History) -> set[int]:
+    """The changes that a revision descends from, its own included."""
+    parents = defaultdict(set)
+    for other in history:
+        parents[other.change].add(other.parent)
+    found: set[int] = set()
+    frontier = {revision.change}
+    while frontier:
+        found |= frontier
+        frontier = {parent for change in frontier for parent in parents[change]} - found
+    return found
 
-    def current(self, history: History) -> list[Payload]:
-        """What a key holds now: nothing, one version, or several that conflict."""
-        live = [tip for tip in tips(history) if tip.payload[0] is not None]  # a removal never beats an edit
-        if len(live) > 1:
-            live = [tip for tip in live if not self._was_corrected(tip, live, history)] or live
-        return list({self._content(tip.payload): tip.payload for tip in live}.values())
 
-    def append(
-        self,
-        db: sqlite3.Connection,
-        change: int,
-        new: Mapping[Key, Payload],
-        histories: Mapping[Key, History],
-    ) -> list[Key]:
-        """Write what differs from the current version, over every version. Returns the keys written."""
-        if not histories:
-            self._insert(db, map(add, map(add, new, repeat((change, NO_PARENT))), new.values()))
-            return list(new)
-        rows, written = [], []
-        for key, payload in paced(new.items()):
-            history = histories.get(key, ())
-            if history and self._holds(history, payload):
-                continue
-            written.append(key)
-            for parent in {tip.change for tip in tips(history)} if history else (NO_PARENT,):
-                rows.append((*key, change, parent, *payload))
-        self._insert(db, rows)
-        return written
-
-    def copy_changes(
-        self, source: sqlite3.Connection, target: sqlite3.Connection, changes: list[int]
-    ) -> None:
-        self._insert(
-            target, source.execute(f"SELECT * FROM {self.table} WHERE change {AMONG}", [json.dumps(changes)])
-        )
-
-    def undo(
-        self,
-        db: sqlite3.Connection,
-        change: int,
-        undone: int,
-        histories: Mapping[Key, History],
-        needed: Container[Key] = (),
-    ) -> list[Key]:
-        """Write what each key held before `undone`, a conflict included.
-
-        A key that has since been changed again is left alone, and one that is `needed` is not withdrawn.
-        """
-        rows, written = [], []
-        for key, history in paced(histories.items()):
-            made = [revision for revision in history if revision.change == undone]
-            if made and self._holds(history, *(revision.payload for revision in made)):
-                earlier = ancestors(made[0], history) - {undone}
-                held, *rivals = self.current([each for each in history if each.change in earlier]) or [
-                    self.withdrawn
-                ]
-                if held[0] is None and key in needed:
-                    continue
-                written.append(key)
-                rows += [(*key, change, parent, *held) for parent in {tip.change for tip in tips(history)}]
-                # Rows of one change differ by parent, and any ancestor serves as one.
-                rows += [
-                    (*key, change, parent, *rival)
-                    for parent, rival in zip(sorted(earlier), rivals, strict=False)
-                ]
-        self._insert(db, rows)
-        return written
-
-    def _insert(self, db: sqlite3.Connection, rows: Iterable[tuple[Any, ...]]) -> None:
-        """Many rows to a statement, which is a third quicker than one."""
-        row_marks, rows = f"({','.join('?' * (len(self.key_columns) + 2 + len(self.withdrawn)))})", iter(rows)
-        while some := list(islice(rows, _ROWS_AT_ONCE)):
-            db.execute(
-                f"INSERT INTO {self.table} VALUES {','.join([row_marks] * len(some))}", [*chain(*some)]
-            )
-
-    def _content(self, payload: Payload) -> Payload:
-        return payload[: len(self.content_columns)]
-
-    def _holds(self, history: History, *versions: Payload) -> bool:
-        held = {self._content(version) for version in self.current(history)}
-        return held == {self._content(version) for version in versions if version[0] is not None}
-
-    def _was_corrected(self, tip: Revision, rivals: History, history: History) -> bool:
-        """Whether another copy arrived at this same content on its own, and then changed it."""
-        own, content = ancestors(tip, history), self._content(tip.payload)
-        alike = {each.change for each in history if self._content(each.payload) == content} - own
-        return any(
-            alike & ancestors(rival, history) for rival in rivals if self._content(rival.payload) != content
-        )
+def within(history: History, changes: set[int]) -> list[Revision]:
+    return [revision for revision in history if revision.change in changes]
 
 
 def oldest_first(history: History) -> list[Revision]:
@@ -147,16 +49,59 @@ def oldest_first(history: History) -> list[Revision]:
     return sorted(unique, key=lambda revision: len(ancestors(revision, history)))
 
 
-def tips(history: History) -> History:
-    replaced = {revision.parent for revision in history}
-    return [revision for revision in history if revision.change not in replaced]
+def distinct(revisions: Iterable[Revision]) -> list[Revision]:
+    """One for each content, and the same one in every copy."""
+    in_order = sorted(revisions, key=lambda revision: revision[:2])
+    return list({revision.content: revision for revision in in_order}.values())
 
 
-def ancestors(revision: Revision, history: History) -> set[int]:
-    """The changes that a revision descends from, its own included."""
-    found: set[int] = set()
-    frontier = {revision.change}
-    while frontier:
-        found |= frontier
-        frontier = {each.parent for each in history if each.change in frontier} - found
-    return found
+def live_tips(history: History) -> list[Revision]:
+    """A removal never beats an edit."""
+    live = [tip for tip in tips(history) if tip.content is not None]
+    if len(live) < 2:
+        return live
+    return [tip for tip in live if not _was_corrected(tip, live, history)] or live
+
+
+def versions(history: History) -> list[Revision]:
+    """What holds now: nothing, one version, or several that conflict."""
+    return distinct(live_tips(history))
+
+
+def _was_corrected(tip: Revision, rivals: History, history: History) -> bool:
+    """Whether another copy arrived at this same content on its own, and then changed it."""
+    alike = {revision.change for revision in history if revision.content == tip.content}
+    alike -= ancestors(tip, history)
+    return any(alike & ancestors(rival, history) for rival in rivals if rival.content != tip.content)
+
+
+def contents(revisions: Iterable[Revision]) -> set[Any]:
+    return {revision.content for revision in revisions} - {None}
+
+
+def before(history: History, change: int) -> list[Revision]:
+    """The history that a change was made upon."""
+    own = WITHDRAWAL._replace(change=change)
+    return within(history, ancestors(own, history) - {change})
+
+
+def superseding(history: History, change: int, wanted: History, held: Versions = versions) -> list[Revision]:
+    """The revisions by which a change makes `wanted` hold: nothing, a version, or a conflict. None if it does."""
+    if contents(held(history)) == contents(wanted):
+        return []
+    first, *rivals = wanted or [WITHDRAWAL]
+    parents = {tip.change for tip in tips(history)} or {NO_PARENT}
+    made = [first._replace(change=change, parent=parent) for parent in parents]
+    # Revisions of one change differ by parent, and any ancestor serves as one.
+    spare_parents = sorted({NO_PARENT, *(revision.change for revision in history)} - parents)
+    for parent, rival in zip(spare_parents, rivals, strict=False):
+        made.append(rival._replace(change=change, parent=parent))
+    return made
+
+
+def undone(history: History, change: int, held: Versions = versions) -> list[Revision] | None:
+    """What held before that change, a conflict included. None if what it wrote has since been changed."""
+    made = within(history, {change})
+    if not made or contents(held(history)) != contents(made):
+        return None
+    return held(before(history, change))

@@ -1,35 +1,24 @@
-"""Readings between their ledger and their columns."""
+"""Readings between their blocks and a snapshot's columns."""
 
-import json
 import sqlite3
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
-from itertools import chain, repeat
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from settlement_gui.domain.edit import Batch, ReadingConflict, ReadingKey, ReadingRevision
-from settlement_gui.domain.jobs import paced
-from settlement_gui.domain.readings import Floats, Readings, Source, Status
+from settlement_gui.domain.readings import Readings, Source, Status
 from settlement_gui.domain.site import identity
-from settlement_gui.storage.ledger import AMONG, Key, Ledger, Payload, Revision, oldest_first
+from settlement_gui.storage import blocks, changes, ledger
+from settlement_gui.storage.blocks import KEY, NO_DEPTH, WITHDRAWN, Provenance, Rows, Span
+from settlement_gui.storage.ledger import Revision
+from settlement_gui.storage.reading_histories import NONE, ReadingHistories
 
-READINGS = Ledger(
-    "readings",
-    ("time", "point", "depth_mm"),
-    ("status", "value", "level_m", "initial_level_m"),
-    ("source", "cell", "note"),
-)
-_NO_DEPTH = -1
-_ROW = np.dtype(
-    [(name, "i8") for name in READINGS.key_columns] + [(name, "f8") for name in READINGS.content_columns]
-)
+_EPOCH = datetime(1970, 1, 1)
 
 
 @dataclass(frozen=True)
@@ -40,129 +29,184 @@ class Current:
     conflicts: Sequence[ReadingConflict] = ()
     overruled: Sequence[tuple[ReadingKey, float | None]] = ()  # imported values that someone then typed over
 
-    def refreshed(self, db: sqlite3.Connection, first_s: int, last_s: int) -> "Current":
+    def refreshed(self, db: sqlite3.Connection, span: Span) -> "Current":
         """With that span of time read again."""
-        fresh = _load(db, first_s, last_s)
+        fresh = load(db, span)
+        if not len(self.readings):
+            return fresh
 
-        def outside(time: Any) -> Any:
-            return (_seconds(time) < first_s) | (_seconds(time) > last_s)
+        def is_outside(key: ReadingKey) -> bool:
+            return not span.first_s <= seconds(key.time) <= span.last_s
 
-        time_s = _seconds(self.readings.time)
-        joined = Readings.joined(
-            [self.readings[time_s < first_s], fresh.readings, self.readings[time_s > last_s]]
-        )
         return Current(
-            joined[np.argsort(joined.point_id, kind="stable")],  # each point's rows are already in time order
-            [*(each for each in self.conflicts if outside(each.key.time)), *fresh.conflicts],
-            [*(each for each in self.overruled if outside(each[0].time)), *fresh.overruled],
+            _spliced(self.readings, fresh.readings, span),
+            [*(conflict for conflict in self.conflicts if is_outside(conflict.key)), *fresh.conflicts],
+            [*((key, value) for key, value in self.overruled if is_outside(key)), *fresh.overruled],
         )
 
 
-def _load(db: sqlite3.Connection, first_s: int, last_s: int) -> Current:
-    span = "FROM readings WHERE time BETWEEN ? AND ?"
-    (count,) = db.execute(
-        f"SELECT count(*) {span}", (first_s, last_s)
-    ).fetchone()  # growing the array would stall
-    cursor = db.execute(f"SELECT {','.join(_ROW.names or ())} {span} ORDER BY 1, 2, 3", (first_s, last_s))
-    rows = np.fromiter(chain.from_iterable(paced(iter(partial(cursor.fetchmany, 200), []))), _ROW, count)
-    # Nearly every key has one revision. Only the others need their history read.
-    repeats = np.zeros(len(rows) + 1, bool)
-    repeats[1:-1] = np.all([rows[name][1:] == rows[name][:-1] for name in READINGS.key_columns], axis=0)
-    firsts = np.flatnonzero(~repeats[:-1] & repeats[1:])
-    keys = rows[list(READINGS.key_columns)][firsts].tolist()
-    histories = _histories(db, keys)
-    conflicts, overruled = [], []
-    for row, key in paced(zip(firsts, keys, strict=True)):
-        # Of conflicting values the larger is used, so that no alarm is lost while they wait for a choice.
-        versions = sorted(READINGS.current(histories[key]), key=_severity, reverse=True)
-        rows[row] = (*key, *(versions[0] if versions else READINGS.withdrawn)[:4])
-        if len({version[:2] for version in versions}) > 1:
-            rivals = np.array([(*key, *version[:4]) for version in versions], _ROW)
-            conflicts.append(ReadingConflict(_reading_key(key), _columns(rivals)))
-        if versions and versions[0][4] is None:
-            imported = [each.payload[1] for each in histories[key] if each.payload[4] is not None]
-            overruled += [(_reading_key(key), value) for value in imported]
-    return Current(_columns(rows[~repeats[:-1] & ~np.isnan(rows["status"])]), conflicts, overruled)
-
-
-def write(
-    db: sqlite3.Connection, change: int, batches: Iterable[Batch], removed_points: list[int]
-) -> list[Key]:
-    new: dict[Key, Payload] = {}
-    for batch in batches:
-        new.update(_rows(batch, _store_source(db, batch.source) if batch.source else None))
-    histories = _histories(db, list(new))
-    if removed_points:
-        doomed = READINGS.histories(db, f"point {AMONG}", json.dumps(removed_points))
-        new, histories = new | dict.fromkeys(doomed, READINGS.withdrawn), histories | doomed
-    return READINGS.append(db, change, new, histories)
-
-
-def _store_source(db: sqlite3.Connection, source: Source) -> int:
-    fields = source.file, source.sheet, source.digest
-    db.execute("INSERT OR IGNORE INTO sources VALUES (?, ?, ?, ?)", (source_id := identity(*fields), *fields))
-    return source_id
-
-
-def _rows(batch: Batch, source_id: int | None) -> Iterator[tuple[Key, Payload]]:
-    """In the order of the table's key, which is a third quicker to insert."""
-    order = np.lexsort((batch.readings.point_id, batch.readings.time))
-    readings = batch.readings[order]
-    depth_mm = np.where(np.isnan(readings.depth_m), _NO_DEPTH, np.round(readings.depth_m * 1000)).astype(int)
-    keys = zip(_seconds(readings.time).tolist(), readings.point_id.tolist(), depth_mm.tolist(), strict=True)
-    numbers = map(_nullable, (readings.value, readings.level_m, readings.initial_level_m))
-    cells = map(batch.cells.__getitem__, order.tolist()) if batch.cells else repeat(None)
-    notes = repeat(batch.note or np.nan)  # NaN is stored as NULL, and binds faster
-    payloads = zip(readings.status.tolist(), *numbers, repeat(source_id), cells, notes, strict=False)
-    return zip(keys, payloads, strict=True)
-
-
-def revisions(db: sqlite3.Connection, key: ReadingKey) -> list[ReadingRevision]:
-    depth_mm = _NO_DEPTH if key.depth_m is None else round(key.depth_m * 1000)
-    stored_key = (int(_seconds(key.time)), key.point_id, depth_mm)
-    found = []
-    for revision in oldest_first(_histories(db, [stored_key])[stored_key]):
-        status, value, _level_m, _initial_level_m, source_id, cell, note = revision.payload
-        at, author = db.execute("SELECT at, author FROM changes WHERE id = ?", (revision.change,)).fetchone()
-        source = db.execute("SELECT file, sheet, digest FROM sources WHERE id = ?", (source_id,)).fetchone()
-        status, source = None if status is None else Status(status), source and Source(*source)
-        found.append(
-            ReadingRevision(value, status, source, cell or "", note or "", author, datetime.fromisoformat(at))
-        )
-    return found
-
-
-def _histories(db: sqlite3.Connection, keys: Sequence[Key]) -> dict[Key, list[Revision]]:
-    """Those of these keys, and perhaps of others that share a time with one and a point with another."""
-    times = json.dumps(list(set(map(itemgetter(0), keys))))
-    if not db.execute(f"SELECT 1 FROM readings WHERE time {AMONG}", [times]).fetchone():
-        return defaultdict(list)  # a new survey
-    points = json.dumps(list(set(map(itemgetter(1), keys))))
-    return READINGS.histories(db, f"time {AMONG} AND point {AMONG}", times, points)
-
-
-def _severity(version: Payload) -> tuple[object, ...]:
-    return version[0] == Status.OK, abs(version[1] or 0), repr(version[:4])
-
-
-def _columns(rows: NDArray[Any]) -> Readings:
-    depth_m = np.where(rows["depth_mm"] == _NO_DEPTH, np.nan, rows["depth_mm"] / 1000)
-    levels = rows["level_m"], rows["initial_level_m"]
-    return Readings.of(rows["point"], rows["time"], rows["value"], rows["status"], depth_m, *levels)
-
-
-def _reading_key(key: Key) -> ReadingKey:
-    time_s, point_id, depth_mm = key
-    return ReadingKey(
-        point_id,
-        datetime(1970, 1, 1) + timedelta(seconds=time_s),
-        None if depth_mm == _NO_DEPTH else depth_mm / 1000,
+def _spliced(held: Readings, fresh: Readings, span: Span) -> Readings:
+    time_s = held.time.view(np.int64)
+    earlier = np.flatnonzero(time_s < span.first_s)
+    later = np.flatnonzero(time_s > span.last_s)
+    rows = np.concatenate([earlier, np.arange(len(fresh)) + len(held), later])
+    point_ids = np.append(held.point_id, fresh.point_id)
+    rows = rows[np.argsort(point_ids[rows], kind="stable")]  # each point's rows are already in time order
+    return Readings(
+        *(np.append(old, new)[rows] for old, new in zip(held.columns, fresh.columns, strict=True))
     )
 
 
-def _seconds(time: Any) -> NDArray[np.int64]:
-    return np.asarray(time, "datetime64[s]").astype(np.int64)
+def load(db: sqlite3.Connection, span: Span = Span(), point_ids: Sequence[int] | None = None) -> Current:
+    histories = ReadingHistories(blocks.read(db, span, point_ids))
+    rows = histories.rows
+    if histories.are_all_first:
+        return Current(_as_readings(rows))
+    in_use = histories.tips.copy()
+    conflicts = []
+    for reading in np.flatnonzero(in_use == NONE).tolist():
+        # Of conflicting values the larger is used, so that no alarm is lost while they wait for a choice.
+        versions = sorted(ledger.versions(histories.history(reading)), key=_severity, reverse=True)
+        in_use[reading] = versions[0].place if versions else NONE
+        if len({version.content[:2] for version in versions}) > 1:
+            rivals = _as_readings(rows.taken(np.array([version.place for version in versions])))
+            stamps = tuple(changes.stamp(db, version.change) for version in versions)
+            conflicts.append(ReadingConflict(_key_at(rows, versions[0].place), rivals, stamps))
+    is_held = (in_use != NONE) & (rows["status"][in_use] != WITHDRAWN)
+    is_typed = np.isin(rows["block"], blocks.typed_blocks(db))
+    is_overruled = ~is_typed & (is_held & is_typed[in_use])[histories.reading_of]
+    overruled = [
+        (_key_at(rows, place), _value_at(rows, place)) for place in np.flatnonzero(is_overruled).tolist()
+    ]
+    return Current(_as_readings(rows.taken(in_use[is_held])), conflicts, overruled)
 
 
-def _nullable(values: Floats) -> list[float | None]:
-    return [None if value != value else value for value in values.tolist()]
+def write(
+    db: sqlite3.Connection, change: int, batches: Sequence[Batch], removed_points: Sequence[int]
+) -> bool:
+    """Of two batches that give one reading, the later stands."""
+    parts = [_as_rows(batch.readings, block=number) for number, batch in enumerate(batches)]
+    if removed_points:
+        parts.append(_as_rows(load(db, point_ids=removed_points).readings).withdrawn())
+    new = Rows.joined(parts).in_order()
+    if not len(new):
+        return False
+    is_last = np.roll(new.starts_key(), -1)
+    if not is_last.all():
+        new = new.taken(is_last)
+    provenances = [Provenance(_stored_source(db, batch.source), batch.note, batch.cells) for batch in batches]
+    held = ReadingHistories(blocks.read(db, blocks.span_of(new), np.unique(new["point"]).tolist()))
+    return blocks.write(db, change, held.superseding(change, new), provenances.__getitem__)
+
+
+def undo(db: sqlite3.Connection, change: int, undone: int, withdrawn_of: Sequence[int] | None = None) -> bool:
+    """Write what each reading held before `undone`; or, given points, only what it withdrew of theirs."""
+    span = blocks.span_written_by(db, [undone])
+    if not span:
+        return False
+    histories = ReadingHistories(blocks.read(db, span, withdrawn_of))
+    is_undone = histories.rows["change"] == undone
+    if withdrawn_of is not None:
+        is_undone &= histories.rows["status"] == WITHDRAWN
+    made = histories.undoing(change, undone, np.unique(histories.reading_of[is_undone]))
+    return blocks.write(db, change, made, partial(blocks.provenance, db))
+
+
+def revisions(db: sqlite3.Connection, key: ReadingKey) -> list[ReadingRevision]:
+    time_s = int(seconds(key.time))
+    rows = blocks.read(db, Span(time_s, time_s), [key.point_id])
+    rows = rows.taken(rows["depth_mm"] == _depths_mm(np.nan if key.depth_m is None else key.depth_m))
+    if not len(rows):
+        return []
+    histories = ReadingHistories(rows)
+    return [_traced(db, histories.rows, revision) for revision in ledger.oldest_first(histories.history(0))]
+
+
+def _traced(db: sqlite3.Connection, rows: Rows, revision: Revision) -> ReadingRevision:
+    place = revision.place
+    source_id, note, cells = blocks.provenance(db, rows["block"].item(place))
+    source = db.execute("SELECT file, sheet, digest FROM sources WHERE id = ?", [source_id]).fetchone()
+    stamp = changes.stamp(db, revision.change)
+    return ReadingRevision(
+        value=_value_at(rows, place),
+        status=Status(_known(rows["status"][[place]])[0]) if revision.content else None,
+        source=Source(*source) if source else None,
+        cell=cells[rows["row"][place]] if cells else "",
+        note=note,
+        author=stamp.author,
+        at=stamp.at,
+    )
+
+
+def _stored_source(db: sqlite3.Connection, source: Source | None) -> int | None:
+    if not source:
+        return None
+    source_id = identity(source.file, source.sheet, source.digest)
+    db.execute(
+        "INSERT OR IGNORE INTO sources VALUES (?, ?, ?, ?)",
+        (source_id, source.file, source.sheet, source.digest),
+    )
+    return source_id
+
+
+def _severity(version: Revision) -> tuple[object, ...]:
+    status, value, *_levels = version.content
+    return status == Status.OK, abs(value or 0), repr(version.content)
+
+
+def _as_rows(readings: Readings, **more: int) -> Rows:
+    return Rows.of(
+        len(readings),
+        point=readings.point_id,
+        time=seconds(readings.time),
+        depth_mm=_depths_mm(_unless_blank(readings.depth_m)),
+        status=readings.status,
+        value=readings.value,
+        level_m=_unless_blank(readings.level_m),
+        initial_level_m=_unless_blank(readings.initial_level_m),
+        row=np.arange(len(readings), dtype=np.int32),
+        **more,
+    )
+
+
+def _unless_blank(column: NDArray[Any]) -> Any:
+    return np.nan if np.isnan(column).all() else column
+
+
+def _as_readings(rows: Rows) -> Readings:
+    is_held = rows["status"] != WITHDRAWN
+    if not is_held.all():
+        rows = rows.taken(is_held)
+    return Readings(
+        point_id=np.array(rows["point"]),
+        time=rows["time"].astype("datetime64[s]"),
+        depth_m=np.where(rows["depth_mm"] == NO_DEPTH, np.nan, rows["depth_mm"] / 1000),
+        value=np.array(rows["value"]),
+        status=_known(rows["status"]),
+        level_m=np.array(rows["level_m"]),
+        initial_level_m=np.array(rows["initial_level_m"]),
+    )
+
+
+def _known(statuses: NDArray[np.int8]) -> NDArray[np.int8]:
+    """A status that only a newer version knows is never taken for a good reading."""
+    return np.where(statuses > max(Status), np.int8(Status.UNREADABLE), statuses)
+
+
+def _key_at(rows: Rows, place: int) -> ReadingKey:
+    point_id, time_s, depth_mm = (rows[name].item(place) for name in KEY)
+    depth_m = None if depth_mm == NO_DEPTH else depth_mm / 1000
+    return ReadingKey(point_id, _EPOCH + timedelta(seconds=time_s), depth_m)
+
+
+def _value_at(rows: Rows, place: int) -> float | None:
+    value = rows["value"].item(place)
+    return None if np.isnan(value) else value
+
+
+def _depths_mm(depths_m: Any) -> NDArray[np.int64]:
+    return np.where(np.isnan(depths_m), NO_DEPTH, np.round(depths_m * 1000)).astype(np.int64)
+
+
+def seconds(time: Any) -> NDArray[np.int64]:
+    return np.asarray(time, "datetime64[s]").view(np.int64)

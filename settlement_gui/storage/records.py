@@ -1,98 +1,90 @@
-"""Everything but readings: each record is a dataclass stored as JSON under its natural key."""
+"""The table of records: everything but readings and files."""
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, field, fields
-from typing import Any
+from collections import defaultdict
+from collections.abc import Container, Iterable, Mapping, Sequence
+from functools import cache, partial
 
-import msgspec
-
-from settlement_gui.domain.alert import AlertEvent
-from settlement_gui.domain.jobs import paced
-from settlement_gui.domain.limits import ControlValue
-from settlement_gui.domain.readings import Correction
 from settlement_gui.domain.record import Record
-from settlement_gui.domain.settings import Setting
-from settlement_gui.domain.site import Pit, Point, StrutLevel
-from settlement_gui.domain.works import LogEntry
-from settlement_gui.storage.ledger import AMONG, History, Key, Ledger, Payload, Revision, oldest_first
+from settlement_gui.storage import fields, kinds, ledger
+from settlement_gui.storage.kinds import Key
+from settlement_gui.storage.ledger import History, Revision, Versions
+from settlement_gui.storage.schema import AMONG
 
-RECORDS = Ledger("records", ("kind", "key"), ("body",))
-
-# Each kind's stored name, and the fields that identify one of them.
-_KINDS: dict[type, tuple[str, Sequence[str]]] = {
-    Pit: ("pit", ["id"]),
-    Point: ("point", ["id"]),
-    StrutLevel: ("strut_level", ["pit_id", "number"]),
-    LogEntry: ("log_entry", ["pit_id", "day"]),
-    ControlValue: ("control_value", ["item", "pit_id", "point_id", "start"]),
-    Correction: ("correction", ["point_id", "start"]),
-    AlertEvent: ("alert_event", ["key", "step", "action", "at", "author"]),
-    Setting: ("setting", ["name"]),
-}
-_ENCODER = msgspec.json.Encoder(enc_hook=lambda number: number.item())  # for NumPy's scalars
-_DECODERS: dict[str, msgspec.json.Decoder[Any]] = {
-    name: msgspec.json.Decoder(kind) for kind, (name, _identity) in _KINDS.items()
-}
+Histories = dict[Key, list[Revision]]
 
 
-def kind_name(kind: type) -> str:
-    return _KINDS[kind][0]
+def histories(db: sqlite3.Connection, where: str = "1", *given: object) -> Histories:
+    found = defaultdict(list)
+    for kind, identity, change, parent, body in db.execute(f"SELECT * FROM records WHERE {where}", given):
+        found[Key(kind, identity)].append(Revision(change, parent, body))
+    return dict(found)
 
 
-def decode(kind: str, payload: Payload) -> Any:
-    return _DECODERS[kind].decode(payload[0])
-
-
-def last_held(kind: str, history: History) -> Any:
-    """A withdrawn record as it last stood."""
-    return decode(kind, [each.payload for each in oldest_first(history) if each.payload[0] is not None][-1])
-
-
-@dataclass(frozen=True)
-class Held:
-    """The records that hold after some changes. More than one version of a key is a conflict."""
-
-    changes: frozenset[int] = frozenset()
-    versions: Mapping[Key, list[Any]] = field(default_factory=dict)  # in order of key
-
-    def after(self, db: sqlite3.Connection, changes: Set[int]) -> "Held":
-        """Reads again only the records that the further changes wrote."""
-        if changes == self.changes:
-            return self
-        is_continued = bool(self.changes) and self.changes <= changes
-        histories = changed_by(db, *changes - self.changes) if is_continued else RECORDS.histories(db)
-        fresh = {
-            key: [decode(key[0], payload) for payload in sorted(RECORDS.current(history))]
-            for key, history in paced(histories.items())
-        }
-        return Held(
-            frozenset(changes), dict(sorted({**self.versions, **fresh}.items())) if is_continued else fresh
-        )
-
-
-def changed_by(db: sqlite3.Connection, *changes: int) -> dict[Key, list[Revision]]:
+def changed_by(db: sqlite3.Connection, *changes: int) -> Histories:
     """The history of each record that these changes wrote."""
     written = f"SELECT kind, key FROM records WHERE change {AMONG}"
-    return RECORDS.histories(db, f"(kind, key) IN ({written})", json.dumps(changes))
+    return histories(db, f"(kind, key) IN ({written})", json.dumps(changes))
 
 
-def write(db: sqlite3.Connection, change: int, put: Iterable[Record], remove: Iterable[Record]) -> list[Key]:
-    new = {_key(record): RECORDS.withdrawn for record in remove} | {_key(each): _body(each) for each in put}
-    kinds, keys = (json.dumps(list({key[part] for key in new})) for part in (0, 1))
-    histories = RECORDS.histories(db, f"kind {AMONG} AND key {AMONG}", kinds, keys)
-    known = {key: payload for key, payload in new.items() if key in histories or payload[0] is not None}
-    return RECORDS.append(db, change, known, histories)
+@cache
+def versions_of(kind: str) -> Versions:
+    known = kinds.class_of(kind)
+    return partial(fields.versions, credits=known.CREDITS if known else ())
 
 
-def _key(record: Record) -> Key:
-    kind, identity = _KINDS[type(record)]
-    return kind, _ENCODER.encode([getattr(record, name) for name in identity]).decode()
+def versions(key: Key, history: History) -> list[Revision]:
+    """In the same order in every copy. The first is in use until a conflict is settled."""
+    if len(history) == 1:
+        return [] if history[0].content is None else list(history)
+    return sorted(versions_of(key.kind)(history), key=lambda version: version.content)
 
 
-def _body(record: Record) -> Payload:
-    """JSON without its blanks. Passing through the decoder checks the types, and spells 30 and 30.0 alike."""
-    checked = decode(kind_name(type(record)), (_ENCODER.encode(record),))
-    given = {f.name: value for f in fields(checked) if (value := getattr(checked, f.name)) != f.default}
-    return (_ENCODER.encode(given).decode(),)
+def last_body(history: History) -> str:
+    """Of a record as it last stood, though it may have been withdrawn."""
+    return [revision.content for revision in ledger.oldest_first(history) if revision.content is not None][-1]
+
+
+def write(db: sqlite3.Connection, change: int, put: Iterable[Record], remove: Iterable[Key]) -> bool:
+    wanted: dict[Key, Record | None] = dict.fromkeys(remove)
+    wanted |= {kinds.key_of(record): record for record in map(kinds.checked, put)}
+    named = (
+        "(kind, key) IN (SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?))"
+    )
+    held = histories(db, named, json.dumps(list(wanted)))
+    made = {}
+    for key, record in wanted.items():
+        history = held.get(key, [])
+        made[key] = ledger.superseding(
+            history, change, _as_stored(key, record, history), versions_of(key.kind)
+        )
+    return _insert(db, made)
+
+
+def _as_stored(key: Key, record: Record | None, history: History) -> list[Revision]:
+    if record is None:
+        return []
+    bodies = [version.content for version in versions(key, history)]
+    # Of a conflict's versions, the one that is being chosen supplies the fields that are not understood.
+    chosen = [body for body in bodies if len(bodies) > 1 and kinds.decoded(key, body).record == record]
+    replaced = next(iter(chosen + bodies), None)
+    return [ledger.WITHDRAWAL._replace(content=kinds.encoded(record, replaced))]
+
+
+def undo(
+    db: sqlite3.Connection, change: int, undone: int, held: Mapping[Key, History], needed: Container[Key] = ()
+) -> bool:
+    """Write what each record held before `undone`. One that is `needed` is not withdrawn."""
+    made = {}
+    for key, history in held.items():
+        earlier = fields.undone(history, undone, versions_of(key.kind))
+        if earlier or (earlier is not None and key not in needed):
+            made[key] = ledger.superseding(history, change, earlier, versions_of(key.kind))
+    return _insert(db, made)
+
+
+def _insert(db: sqlite3.Connection, made: Mapping[Key, Sequence[Revision]]) -> bool:
+    rows = [(*key, *revision[:3]) for key, revisions in made.items() for revision in revisions]
+    db.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?)", rows)
+    return bool(rows)

@@ -244,7 +244,7 @@ class Session(QObject):
             self._is_unreachable = False
             if has_changed:
                 self.reload()
-            elif self._assessed_on != date.today():  # readings fall overdue at midnight
+            elif self._assessed_on != date.today() or self.review.has_expired:  # readings fall overdue
                 self.reassess()
 
         def complain(error: Exception) -> None:

@@ -16,6 +16,7 @@ from settlement_gui.ui.menus import alerts, edit, file, help, reports, site, vie
 from settlement_gui.ui.menus.bar import Menus
 from settlement_gui.ui.menus.toolbar import add_toolbar
 from settlement_gui.ui.pages.buildings import BuildingsPage
+from settlement_gui.ui.pages.drawings import DrawingsPage
 from settlement_gui.ui.pages.models import ModelsPage
 from settlement_gui.ui.pages.overview import OverviewPage
 from settlement_gui.ui.pages.page import Page
@@ -64,6 +65,7 @@ class Window(QMainWindow):
         for name, title, page in (
             ("overview", _("Overview"), overview := OverviewPage(session)),
             ("point", _("Point"), PointPage(session)),
+            ("drawings", _("Drawings"), drawings := DrawingsPage(session)),
             ("readings", _("Readings"), ReadingsPage(session)),
             ("works", _("Works"), WorksPage(session)),
             ("buildings", _("Buildings"), BuildingsPage(session)),
@@ -72,7 +74,7 @@ class Window(QMainWindow):
             self.pages[name] = page
             self.tabs.addTab(page, title)
         self.tabs.setMinimumSize(400, 140)
-        for source in (overview, self.alerts):
+        for source in (overview, drawings, self.alerts):
             source.point_opened.connect(lambda: self.show_page("point"))
         self.tree.point_opened.connect(self._show_point)
 

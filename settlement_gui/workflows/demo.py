@@ -1,5 +1,6 @@
 """The demo: a simulated site as a project file, and its daily reports."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cache
@@ -13,9 +14,6 @@ from settlement_gui.domain.readings import Source
 from settlement_gui.domain.record import Record
 from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.reporting.content import Situation, reading_parts
-from settlement_gui.reporting.document import Document
-from settlement_gui.reporting.saving import save
 from settlement_gui.storage.backups import back_up
 from settlement_gui.storage.project import Project
 
@@ -53,8 +51,9 @@ def store_site(site: Snapshot, path: Path) -> Project:
         *site.strut_levels,
     ]
     records += [entry for entries in site.log.values() for entry in entries]
+    records += [record for kept in site.other_records.values() for record in kept]
     records += [Setting("simulated", True), Setting("title", site.settings.title)]
-    project = Project.create(path)
+    project = Project.create(path, replaces=True)
     project.apply(
         [
             Edit(
@@ -87,29 +86,35 @@ def demo_project(folder: Path) -> Project:
 
 
 def write_demo(folder: Path) -> Project:
-    project, truth = demo_project(folder), _truth(current_language())
-    for day in truth.reading_days:
-        if day <= Scale().today:
-            write_daily_report(truth, day, folder / "reports")
+    project = demo_project(folder)
+    truth = _truth(current_language())
+    write_daily_reports(
+        truth, [day for day in truth.reading_days if day <= Scale().today], folder / "reports"
+    )
     return project
 
 
-def write_daily_report(site: Snapshot, day: date, folder: Path) -> Path:
-    from settlement_gui.reporting.xlsx import document_workbook  # openpyxl is slow to import
+def write_daily_reports(site: Snapshot, days: Sequence[date], folder: Path) -> list[Path]:
+    from settlement_gui.workflows.reports import write_plain_reports  # slow to import
 
-    path = folder / f"simulated-report-{day}.xlsx"
-    save(path, document_workbook(Document("", list(reading_parts(Situation(site, day, day))))))
-    return path
+    paths = {day: folder / f"simulated-report-{day}.xlsx" for day in days}
+    write_plain_reports(site, paths)
+    return list(paths.values())
 
 
-def next_report(site: Snapshot, project_path: Path) -> tuple[Path, Edit]:
-    """Writes the next day's report beside the project. The edit is the simulated engineer's log for that day."""
+def next_day(site: Snapshot) -> tuple[Snapshot, date, Edit]:
+    """The true site under the user's names, its next day of readings, and the simulated engineer's log to then."""
     truth = _truth(current_language())
     day = next((day for day in truth.reading_days if day > site.today), None)
     if day is None or not site.points.keys() & truth.points.keys():
         raise Refusal(_("The simulation has no further report for this site."))
+    built = [entry for entries in truth.log.values() for entry in entries if site.today < entry.day <= day]
+    return replace(truth, pits=site.pits, points=site.points), day, Edit(_("Confirm the works"), built)
+
+
+def next_report(site: Snapshot, project_path: Path) -> tuple[Path, Edit]:
+    """Writes the next day's report beside the project."""
+    truth, day, works = next_day(site)
     folder = project_path.parent / "reports"
     folder.mkdir(exist_ok=True)
-    built = [entry for entries in truth.log.values() for entry in entries if site.today < entry.day <= day]
-    named = replace(truth, pits=site.pits, points=site.points)  # as the user has them now
-    return write_daily_report(named, day, folder), Edit(_("Confirm the works"), built)
+    return write_daily_reports(truth, [day], folder)[0], works

@@ -53,9 +53,12 @@ class MergeReceipt:
 
 def merge(project: Project, other_path: Path) -> MergeReceipt:
     """A merge cannot be undone, so a backup is made first."""
-    other = Project(other_path)
+    from settlement_gui.workflows.surveys import reconcile  # slow to import
+
+    other = Project(other_path, upgrades=False)  # its laptop may still run the older version
     project.require_copy(other)
     before = project.snapshot()
     back_up(project.path)
     project.merge(other)
+    reconcile(project, before, other, login_name())
     return MergeReceipt(before, project.snapshot())

@@ -96,7 +96,7 @@ def test_a_process_killed_at_any_moment_leaves_all_or_nothing(action, project, t
 
     before, (whole_run, _, whole) = contents(project.snapshot()), after(0)
     assert whole != before
-    for steps in random.Random(1).sample(range(10, int(whole_run.stdout.split()[-1])), 3):
+    for steps in random.Random(1).sample(range(2, int(whole_run.stdout.split()[-1])), 3):
         done, was_mid_write, found = after(steps)
         assert (done.returncode, was_mid_write) == (9, True)
         assert found == before
@@ -142,7 +142,7 @@ def test_a_stick_pulled_out_is_named_and_work_goes_on_when_it_is_back(project):
 
 
 def test_a_newer_format_is_refused_untouched(project):
-    run_sql(project.path, "PRAGMA user_version = 2")
+    run_sql(project.path, "PRAGMA user_version = 3")
     before = project.path.read_bytes()
     with pytest.raises(Refusal, match="newer version"):
         Project(project.path)
@@ -152,7 +152,7 @@ def test_a_newer_format_is_refused_untouched(project):
 @pytest.mark.parametrize(
     "statement",
     [
-        "CREATE TRIGGER t AFTER INSERT ON changes BEGIN DELETE FROM readings; END",
+        "CREATE TRIGGER t AFTER INSERT ON changes BEGIN DELETE FROM blocks; END",
         'UPDATE records SET body = \'{"id": "__import__"}\'',
         "UPDATE records SET kind = 'os.system' WHERE kind = 'pit'",
     ],

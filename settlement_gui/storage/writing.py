@@ -1,0 +1,62 @@
+"""What an edit, an undo and a merge write."""
+
+import json
+import sqlite3
+
+import numpy as np
+
+from settlement_gui.domain.edit import Edit
+from settlement_gui.domain.jobs import Refusal
+from settlement_gui.domain.language import _
+from settlement_gui.domain.record import digest_of
+from settlement_gui.domain.site import Pit, Point
+from settlement_gui.storage import changes, kinds, readings, records, removals, track_record
+from settlement_gui.storage.schema import AMONG
+
+
+def edit(wanted: Edit, db: sqlite3.Connection, change: int) -> bool:
+    removed = [record for record in wanted.remove if isinstance(record, Pit | Point)]
+    removed_keys = [kinds.key_of(kinds.checked(record)) for record in wanted.remove]
+    removed_keys += removals.belongings(db, {record.id for record in removed})
+    has_records = records.write(db, change, wanted.put, removed_keys)
+    gone = list(removals.removed_points(db)) if wanted.batches else []
+    if gone and any(np.isin(batch.readings.point_id, gone).any() for batch in wanted.batches):
+        raise Refusal(_("One of these points has been removed meanwhile, so nothing was stored."))
+    removed_points = [record.id for record in removed if isinstance(record, Point)]
+    has_readings = readings.write(db, change, wanted.batches, removed_points)
+    files = [(digest_of(data), data) for data in wanted.attachments]
+    has_files = db.executemany("INSERT OR IGNORE INTO attachments VALUES (?, ?)", files).rowcount > 0
+    return has_records or has_readings or has_files
+
+
+def undo(undone: int, db: sqlite3.Connection, change: int) -> bool:
+    """A point that the change made stays if it has been read since, and so does its pit."""
+    has_readings = readings.undo(db, change, undone)
+    others = records.changed_by(db, undone)
+    points = {key: others.pop(key) for key in list(others) if key.kind == Point.KIND}
+    read = removals.with_readings(db, list(map(removals.id_in, points)))
+    has_points = records.undo(
+        db, change, undone, points, {removals.key_for(Point, point_id) for point_id in read}
+    )
+    has_pits = any(key.kind == Pit.KIND for key in others)
+    used_pits = {removals.key_for(Pit, pit_id) for pit_id in removals.with_points(db)} if has_pits else set()
+    has_others = records.undo(db, change, undone, others, used_pits)
+    return has_readings or has_points or has_others
+
+
+def copy_news(theirs: sqlite3.Connection, ours: sqlite3.Connection) -> None:
+    """Rows are copied as they stand, so nothing that a newer version wrote is dropped."""
+    news = [json.dumps(list(changes.ids(theirs) - changes.ids(ours)))]
+    held_files = [json.dumps([digest for (digest,) in ours.execute("SELECT digest FROM attachments")])]
+    block_columns = "NULL, change, first_time, last_time, source, note, readings, cells"
+    for table, query, given in (
+        ("changes", f"SELECT * FROM changes WHERE id {AMONG}", news),
+        ("sources", "SELECT * FROM sources", []),
+        ("records", f"SELECT * FROM records WHERE change {AMONG}", news),
+        ("blocks", f"SELECT {block_columns} FROM blocks WHERE change {AMONG}", news),
+        ("attachments", f"SELECT * FROM attachments WHERE digest NOT {AMONG}", held_files),
+    ):
+        rows = theirs.execute(query, given)
+        marks = ", ".join("?" * len(rows.description))
+        ours.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", rows)
+    track_record.copy(theirs, ours)
