@@ -70,7 +70,7 @@ def forecast_marks(
     ]
 
 
-def estimated(site: Snapshot, point: Point, estimates: Estimates) -> Iterator[Mark]:
+def estimated(site: Snapshot, point: Point, estimates: Estimates, label: str) -> Iterator[Mark]:
     sign, read = site.shown_sign(point.item), site.track(point.id).time
     runs = np.split(
         np.arange(len(estimates.days)), np.flatnonzero(np.diff(read.searchsorted(estimates.days))) + 1
@@ -79,9 +79,7 @@ def estimated(site: Snapshot, point: Point, estimates: Estimates) -> Iterator[Ma
         yield Band(
             "", estimates.days[run], sign * estimates.lower[run], sign * estimates.upper[run], Role.ESTIMATE
         )
-        yield Curve(
-            "" if number else _("Estimate"), estimates.days[run], sign * estimates.value[run], Role.ESTIMATE
-        )
+        yield Curve("" if number else label, estimates.days[run], sign * estimates.value[run], Role.ESTIMATE)
 
 
 def earlier_forecasts(

@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from settlement_gui.domain.items import Item
 from settlement_gui.domain.limits import Bounds
 from settlement_gui.domain.readings import DAY, Floats, Times
 
 LONGEST_HORIZON_DAYS = 30
+LONGEST_STAGE_DAYS = 365  # how far off the end of a stage may be, and still be forecast
 TRACKED_HORIZONS_DAYS = (1, 3, 7)
 _LOG_ODDS_AT_BAND_EDGE = np.log(95 / 5)
 _MM_PER_M = 1000
@@ -67,6 +69,21 @@ class Forecast:
         return np.maximum.accumulate(np.clip(on_the_day, 0, 1))
 
 
+class LogRecord(NamedTuple):
+    """What knowing the works has been worth for one item on this site: mean errors, in the item's unit."""
+
+    lead_days: int
+    readings: int
+    with_log: float
+    readings_alone: float
+    no_change: float
+
+    @property
+    def gain(self) -> float:
+        """The share of the error from readings alone that the log took away."""
+        return 1 - self.with_log / self.readings_alone if self.readings_alone else 0.0
+
+
 @dataclass(frozen=True, eq=False)
 class SiteForecast:
     """One model's answer for every point."""
@@ -76,6 +93,8 @@ class SiteForecast:
     points: dict[int, Forecast]
     skipped: dict[int, str] = field(default_factory=dict)  # why a point has no forecast, for the user
     notes: tuple[str, ...] = ()  # what the model assumed or lacked, for the user
+    item_notes: dict[Item, str] = field(default_factory=dict)  # the same, where it concerns one item
+    log_records: dict[Item, LogRecord] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,3 +114,14 @@ class IssuedForecast:
     origin: date
     point_ids: NDArray[np.int64]
     bands_mm: NDArray[np.float32]  # points by TRACKED_HORIZONS_DAYS by (value, lower, upper)
+
+
+class Profile(NamedTuple):
+    """An inclinometer's deflection into the pit, by depth."""
+
+    depth_m: Floats
+    value_mm: Floats
+
+    @property
+    def peak_depth_m(self) -> float:
+        return float(self.depth_m[self.value_mm.argmax()])

@@ -8,7 +8,7 @@ from settlement_gui.domain.language import N_
 
 class Model(Choice):
     AUTO = "auto", N_("Default")
-    BPNN = "bpnn", N_("The paper's network")
+    BPNN = "bpnn", N_("Neural network")
     NO_CHANGE = "no-change", N_("No change")
     LINE = "line", N_("7-day line")
 
@@ -27,14 +27,14 @@ class Training(Choice):
 
 @dataclass(frozen=True)
 class Design:
-    """A BP network. The defaults are the first paper's."""
+    """A BP network. The defaults are those of the daily settlement network."""
 
     hidden: int = 15
     training: Training = Training.LEVENBERG_MARQUARDT
     epochs: int = 200
     tolerance: float = 1e-5  # mean squared error, in scaled units
     learning_rate: float = 0.1  # for gradient descent
-    sigmoid_output: bool = False  # as the first paper's equation 6; a linear output can pass the values seen
+    sigmoid_output: bool = False  # as its equation 6; a linear output can pass the values seen
     seed: int = 0
 
 
@@ -42,20 +42,34 @@ class Design:
 class PaperSettings:
     design: Design = Design()
     past_days: int = 3
+    seeds: int = 3  # networks trained for each size in the sweep of hidden neurons; the paper has 500
 
 
 class Study(Choice):
-    HIDDEN_SIZE = "hidden_size", N_("Hidden neurons")
+    """The daily settlement network's first, then BP-SVM's."""
+
+    FORECAST = "forecast", N_("Its forecast beside the default")
+    REPLAY = "replay", N_("Replayed against the other models")
+    HIDDEN_SIZE = "hidden_size", N_("Hidden neurons, by equation 14")
+    HIDDEN_SWEEP = "hidden_sweep", N_("Hidden neurons, 1 to 30")
     PAST_READINGS = "past_readings", N_("Number of past readings")
     HELD_OUT = "held_out", N_("A held-out column of points")
     TRAINING_SIZE = "training_size", N_("Size of the training set")
     INPUT_GROUPS = "input_groups", N_("Leaving out each input group")
     ZONES = "zones", N_("Strong and weak influence zones")
     LEARNERS = "learners", N_("Against SVM, random forest and decision tree")
+    FILL_GAP = "fill_gap", N_("Fill a point's gaps")
+    VALIDATION = "validation", N_("Measured and estimated")
+    VARIABLES = "variables", N_("Its seven input variables")
+    SIMULATION = "simulation", N_("From a numerical model's pairs")
+
+    @property
+    def is_of_network(self) -> bool:
+        return self.rank < Study.FILL_GAP.rank
 
 
 class Kernel(Choice):
-    """The second paper's Table 1."""
+    """BP-SVM's Table 1."""
 
     RBF = "rbf", N_("RBF kernel")
     LINEAR = "linear", N_("Linear kernel")
@@ -69,6 +83,13 @@ class Scaling(Choice):
     CONTROL_VALUES = "control_values", N_("By control values")
 
 
+class Output(Choice):
+    """What BP-SVM estimates of a structure."""
+
+    GREATEST = "greatest", N_("Greatest movement")
+    TILT = "tilt", N_("Tilt")
+
+
 class Split(Choice):
     IN_TIME = "in_time", N_("Split in time")
     RANDOM = "random", N_("Split at random")
@@ -76,7 +97,7 @@ class Split(Choice):
 
 @dataclass(frozen=True)
 class IndirectSettings:
-    """The defaults are the second paper's."""
+    """The defaults are those of the BP-SVM paper."""
 
     kernel: Kernel = Kernel.RBF
     scaling: Scaling = Scaling.MIN_MAX

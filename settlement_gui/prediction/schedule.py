@@ -1,52 +1,112 @@
-"""A pit's works log and plan, day by day."""
+"""A pit's works, day by day, from its daily log and its programme of spans."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
+from operator import attrgetter
 
 import numpy as np
-from numpy.typing import NDArray
 
+from settlement_gui.domain.programme import Activity, Span
 from settlement_gui.domain.readings import Floats, Times
 from settlement_gui.domain.works import EXCAVATION_FIELDS, STAGE_FIELDS, LogEntry, Stage, Weather
-from settlement_gui.prediction.panel import carried
+from settlement_gui.prediction.panel import Flags, carried
 
 STAGE_CODES = {stage: code for code, stage in enumerate(Stage)}
 WEATHER_CODES = {weather: code for code, weather in enumerate(Weather, 1)}
+USUAL_LIFT_M = 3.5  # taken for a lift whose depth is not given
+DEPTH = "excavation_depth_m"
+_FIELDS = (*EXCAVATION_FIELDS, *STAGE_FIELDS)
+_EPOCH = date(1970, 1, 1).toordinal()
 
 
 @dataclass(frozen=True, eq=False)
 class Schedule:
-    """In the first paper's codes, with NaN before anything is known."""
+    """In the codes of the settlement network's inputs, with NaN before anything is known."""
 
     fields: dict[str, Floats]
     weather: Floats  # on the days that have it; it does not carry forward
-    is_planned: NDArray[np.bool_]  # the row in force is a plan that nobody has confirmed
+    is_planned: Flags  # the day's works are a plan that nobody has confirmed
+    last_day: date = date.min  # the last for which anything is said of the works
 
     @classmethod
-    def of(cls, log: Sequence[LogEntry], days: Times) -> "Schedule":
-        entry_days = np.array([entry.day for entry in log], "datetime64[D]")
+    def of(cls, log: Sequence[LogEntry], days: Times, spans: Sequence[Span] = ()) -> "Schedule":
+        """Spans of an activity take the place of the log's column for it."""
+        logged = cls._of_log(log, days)
+        if not spans:
+            return logged
+        by_activity = defaultdict(list)
+        is_planned = logged.is_planned.copy()
+        for span in spans:
+            by_activity[span.activity].append(span)
+            is_planned &= ~_is_within(span, days)
+        for span in spans:
+            is_planned |= _is_within(span, days) & span.planned
+        fields = dict(logged.fields)
+        for activity, own in by_activity.items():
+            if activity is Activity.DIG:
+                fields[DEPTH] = _depths_m(own, days)
+            else:
+                fields[activity.value] = _stages(own, days)
+        return cls(fields, logged.weather, is_planned, max(logged.last_day, *(span.end for span in spans)))
+
+    @classmethod
+    def _of_log(cls, log: Sequence[LogEntry], days: Times) -> "Schedule":
+        entry_days = np.array([entry.day.toordinal() - _EPOCH for entry in log], "datetime64[D]")
         in_force = np.searchsorted(entry_days, days, "right")  # 0 before the first row
-
-        def column(values: Sequence[float | None]) -> Floats:
-            return np.array([None, *values], float)
-
-        fields = {name: column([getattr(entry, name) for entry in log]) for name in EXCAVATION_FIELDS}
-        fields |= {
-            name: column([STAGE_CODES.get(getattr(entry, name)) for entry in log]) for name in STAGE_FIELDS
-        }
-        weather = column([WEATHER_CODES[entry.weather] if entry.weather else None for entry in log])[in_force]
+        columns = [[None, *map(attrgetter(name), log)] for name in EXCAVATION_FIELDS]
+        columns += [[None, *map(STAGE_CODES.get, map(attrgetter(name), log))] for name in STAGE_FIELDS]
+        given = np.array(columns, float)
+        weather = np.array([None, *map(WEATHER_CODES.get, map(attrgetter("weather"), log))], float)
         # A row that gives only the weather says nothing about whether the works went to plan.
-        says_works = ~np.isnan(np.array(list(fields.values()))).all(axis=0)
-        planned = carried(np.where(says_works, column([entry.planned for entry in log]), np.nan))
+        says_works = ~np.isnan(given).all(axis=0)
+        planned = carried(np.where(says_works, [False, *(entry.planned for entry in log)], np.nan))
         return cls(
-            {name: carried(values)[in_force] for name, values in fields.items()},
-            np.where(np.isin(days, entry_days), weather, np.nan),
+            dict(zip(_FIELDS, carried(given)[:, in_force], strict=True)),
+            np.where(np.isin(days, entry_days), weather[in_force], np.nan),
             planned[in_force] == 1,
+            max(entry_days[says_works[1:]].tolist(), default=date.min),
         )
 
     @property
     def depth_m(self) -> Floats:
-        return self.fields["excavation_depth_m"]
+        return self.fields[DEPTH]
 
-    def is_at(self, name: str, stage: Stage) -> NDArray[np.bool_]:
+    def is_at(self, name: str, stage: Stage) -> Flags:
         return self.fields[name] == STAGE_CODES[stage]
+
+    def followed_by(self, plan: "Schedule", today: int) -> "Schedule":
+        """These works up to a day, and the plan's after it. What has been dug stays dug."""
+        is_ahead = np.arange(len(self.weather)) > today
+        fields = {name: np.where(is_ahead, plan.fields[name], own) for name, own in self.fields.items()}
+        fields[DEPTH] = np.where(is_ahead, np.fmax(plan.depth_m, self.depth_m[today]), self.depth_m)
+        for name in STAGE_FIELDS:
+            fields[name] = carried(fields[name])
+        return Schedule(fields, self.weather, self.is_planned | is_ahead, plan.last_day)
+
+
+def _is_within(span: Span, days: Times) -> Flags:
+    return (days >= np.datetime64(span.start)) & (days <= np.datetime64(span.end))
+
+
+def _stages(spans: Sequence[Span], days: Times) -> Floats:
+    is_ongoing = np.any([_is_within(span, days) for span in spans], axis=0)
+    has_begun = days >= np.datetime64(min(span.start for span in spans))
+    codes = np.where(has_begun, STAGE_CODES[Stage.FINISHED], STAGE_CODES[Stage.NOT_STARTED])
+    return np.where(is_ongoing, STAGE_CODES[Stage.ONGOING], codes).astype(float)
+
+
+def _depths_m(spans: Sequence[Span], days: Times) -> Floats:
+    """Each lift deepens the pit evenly over the days of its spans."""
+    lifts = defaultdict(list)
+    for span in sorted(spans, key=lambda span: span.start):
+        lifts[span.stage].append(span)
+    depths_m = np.zeros(len(days))
+    reached_m = 0.0
+    for lift in lifts.values():
+        bottom_m = reached_m + USUAL_LIFT_M if lift[0].depth_m is None else max(lift[0].depth_m, reached_m)
+        days_dug = [((days - np.datetime64(span.start)).astype(int) + 1).clip(0, span.days) for span in lift]
+        depths_m += (bottom_m - reached_m) * np.sum(days_dug, axis=0) / sum(span.days for span in lift)
+        reached_m = bottom_m
+    return depths_m

@@ -8,17 +8,15 @@ from datetime import date
 
 import numpy as np
 
-from settlement_gui.alerts.predicted import Outlook
-from settlement_gui.charts.chart import Chart, Curve, Role, since
+from settlement_gui.alerts.outlook import Outlook
+from settlement_gui.charts.chart import Role, since
 from settlement_gui.charts.outcome import Outcome
 from settlement_gui.charts.points import forecast_marks, history_chart
-from settlement_gui.domain.forecast import IssuedForecast
 from settlement_gui.domain.jobs import Progress, Refusal, part_of
 from settlement_gui.domain.language import _, short_date
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Table, Value
 from settlement_gui.domain.works import LogEntry
-from settlement_gui.prediction.options import Model, PaperSettings, Study
 from settlement_gui.workflows.forecasting import forecasts
 from settlement_gui.workflows.works import with_plan
 
@@ -80,69 +78,3 @@ def compare_plans(
             )
         )
     return Outcome(Table(_("Second plan"), headings, rows, 1), [chart], " ".join(summary))
-
-
-def accuracy(
-    site: Snapshot, issued: Sequence[IssuedForecast], network: PaperSettings | None, progress: Progress
-) -> Outcome:
-    """The track record and a replay, with the paper's network only if its settings are given."""
-    from settlement_gui.prediction.backtest import backtest, scores
-
-    models = [model for model in Model if network or model is not Model.BPNN]
-    replay, record = backtest(site, models, network or PaperSettings(), progress), list(scores(site, issued))
-    if not replay.scores:
-        raise Refusal(
-            _("There is too little history to replay: it takes settlement readings on at least 4 days.")
-        )
-    named = [(_("Default, as issued"), score) for score in record] + [
-        (score.model.label, score) for score in replay.scores
-    ]
-    rows = [
-        (name, each.horizon_days, each.count, each.error_mm, each.no_change_error_mm, 100 * each.in_band)
-        for name, each in named
-    ]
-    headings = [
-        _("Model"),
-        _("Days ahead"),
-        _("Readings scored"),
-        _("Mean error (mm)"),
-        _("No change (mm)"),
-        _("In the 90% band (%)"),
-    ]
-    curves = []
-    for model in models:
-        days, errors = (
-            np.array([(each.horizon_days, each.error_mm) for each in replay.scores if each.model is model])
-            .reshape(-1, 2)
-            .T
-        )
-        curves.append(
-            Curve(
-                model.label,
-                days,
-                errors,
-                {Model.AUTO: Role.READING, Model.NO_CHANGE: Role.BASELINE}.get(model, Role.SERIES),
-            )
-        )
-    is_tracked = bool(record) and record[-1].count >= _LEAST_TRACKED
-    score = record[-1] if is_tracked else [each for each in replay.scores if each.model is Model.AUTO][-1]
-    if is_tracked:
-        message = _(
-            "Forecasts issued here for day {days} ahead have been out by {error:.2f} mm on average, against {baseline:.2f} mm for “no change”."
-        )
-    else:
-        message = _(
-            "Replayed here, the forecast for day {days} ahead is out by {error:.2f} mm on average, against {baseline:.2f} mm for “no change”."
-        )
-    return Outcome(
-        Table(_("Accuracy here"), headings, rows, (0, 0, 0, 2, 2, 0)),
-        [Chart(_("Mean error"), _("Days ahead"), "mm", curves)],
-        " ".join(replay.notes),
-        message.format(days=score.horizon_days, error=score.error_mm, baseline=score.no_change_error_mm),
-    )
-
-
-def study(site: Snapshot, which: Study, settings: PaperSettings, progress: Progress) -> Outcome:
-    from settlement_gui.prediction.studies import run_study
-
-    return run_study(site, which, settings, progress)

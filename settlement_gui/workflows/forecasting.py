@@ -1,25 +1,74 @@
-"""Forecasting a project, and keeping the forecast for the track record."""
+"""Forecasting a project, and keeping the forecast for the track record.
+
+The models are imported where they are used, since SciPy would slow the window's start and every other command.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
+from functools import cached_property
 from importlib import import_module
+from threading import Lock
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from settlement_gui.alerts.quality import LONGEST_INTERVAL_DAYS
+from settlement_gui.alerts.due import LONGEST_INTERVAL_DAYS
 from settlement_gui.charts.chart import Mark
 from settlement_gui.charts.points import estimated
-from settlement_gui.domain.forecast import TRACKED_HORIZONS_DAYS, IssuedForecast, SiteForecast
+from settlement_gui.domain.forecast import (
+    LONGEST_HORIZON_DAYS,
+    TRACKED_HORIZONS_DAYS,
+    Forecast,
+    IssuedForecast,
+    Profile,
+    SiteForecast,
+)
+from settlement_gui.domain.items import Direction, Item
 from settlement_gui.domain.jobs import Progress, Refusal, quietly
 from settlement_gui.domain.language import _
+from settlement_gui.domain.programme import Span, Trial
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.prediction.options import Model
+from settlement_gui.prediction.forecast import profile
+from settlement_gui.prediction.options import Estimator, Model
 from settlement_gui.storage.project import Project
 
+if TYPE_CHECKING:
+    from settlement_gui.prediction.forecast.forecaster import ModelRun
+
+SETTLEMENT_ITEMS = tuple(item for item in Item if item.is_settlement)
+ESTIMATOR_SETTING = "estimator/{point_id}"
 _REPLAYED_DAYS = 90
+
+
+class Forecaster:
+    """The default forecast of one project, for a caller that asks again and again.
+
+    It keeps the model's state, and goes back only to the earliest day that has changed. Its answer is always exactly
+    that of a cold start. Any thread may call it, and a call that is cancelled leaves it sound.
+    """
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+
+    @cached_property
+    def _run(self) -> "ModelRun":
+        from settlement_gui.prediction.forecast.forecaster import ModelRun
+
+        return ModelRun()
+
+    def forecast(self, site: Snapshot, origin: date, progress: Progress = quietly) -> SiteForecast:
+        """Of every item, to the project's horizon. Nothing read after `origin` is used."""
+        return self.forecast_for(site, origin, site.settings.horizon_days, None, progress)
+
+    def forecast_for(
+        self, site: Snapshot, origin: date, days: int, trial: Trial | None, progress: Progress = quietly
+    ) -> SiteForecast:
+        """For any number of days, and perhaps with another plan for one pit."""
+        with self._lock:
+            return next(self._run.forecasts(site, [origin], days, progress, trial=trial))
 
 
 def origin_of(site: Snapshot) -> date:
@@ -29,25 +78,32 @@ def origin_of(site: Snapshot) -> date:
 
 
 def forecasts(
-    site: Snapshot, as_of: Sequence[date], days: int, model: str = "auto", progress: Progress = quietly
+    site: Snapshot,
+    as_of: Sequence[date],
+    days: int,
+    model: str = "auto",
+    progress: Progress = quietly,
+    items: Collection[Item] | None = None,
 ) -> Iterator[SiteForecast]:
-    """From each day replayed, in date order, or else from the last reading's day."""
-    from settlement_gui.prediction.forecasting import forecast_from  # SciPy is slow to import
+    """From each day replayed, in date order, or else from the last reading's day. Settlement, unless `items` says."""
+    from settlement_gui.prediction.forecast.forecaster import ModelRun
 
-    yield from forecast_from(site, as_of or [origin_of(site)], days, Model(model), progress)
+    if not 1 <= days <= LONGEST_HORIZON_DAYS:
+        raise Refusal(_("A forecast runs for 1 to {days} days.").format(days=LONGEST_HORIZON_DAYS))
+    origins = as_of or [origin_of(site)]
+    yield from ModelRun(Model(model)).forecasts(site, origins, days, progress, items or SETTLEMENT_ITEMS)
 
 
-class Forecaster:
-    """The default forecast of one project, for a caller that asks again and again."""
-
-    def forecast(self, site: Snapshot, origin: date, progress: Progress = quietly) -> SiteForecast:
-        """To the project's horizon. Nothing read after `origin` is used."""
-        return next(forecasts(site, [origin], site.settings.horizon_days, progress=progress))
+def profile_ahead(site: Snapshot, point: Point, forecast: Forecast) -> Profile | None:
+    """An inclinometer's profile on the forecast's last day. None for any other point."""
+    if point.item.is_by_depth and point.item.direction is Direction.INTO_PIT:
+        return profile.profile_ahead(site.readings_of(point.id), forecast)
+    return None
 
 
 def load_models() -> None:
     """Importing them holds the interpreter, so the window has it done while there is nothing to paint."""
-    import_module("settlement_gui.prediction.forecasting")
+    import_module("settlement_gui.prediction.forecast.forecaster")
 
 
 def staleness(site: Snapshot) -> str:
@@ -71,22 +127,28 @@ def present_day(site: Snapshot) -> date | None:
 
 def has_same_inputs(old: Snapshot, new: Snapshot) -> bool:
     """Whether a forecast of one is also a forecast of the other."""
-    if (old.points, old.log, old.corrections, old.settings.horizon_days) != (
-        new.points,
-        new.log,
-        new.corrections,
-        new.settings.horizon_days,
-    ):
-        return False
+
+    def records(site: Snapshot) -> object:
+        return (
+            site.pits,
+            site.points,
+            site.log,
+            site.records(Span),
+            site.corrections,
+            site.settings.horizon_days,
+        )
+
     pairs = zip(old.readings.columns, new.readings.columns, strict=True)
-    return all(a is b or np.array_equal(a, b, equal_nan=True) for a, b in pairs)
+    return records(old) == records(new) and all(
+        before is after or np.array_equal(before, after, equal_nan=True) for before, after in pairs
+    )
 
 
 def keep(project: Project, site: Snapshot, forecast: SiteForecast) -> None:
     """A read-only project goes without a track record, and is still forecast."""
-    from settlement_gui.prediction.backtest import issued
+    from settlement_gui.prediction.scoring.backtest import issued
 
-    if any(len(each.value) >= max(TRACKED_HORIZONS_DAYS) for each in forecast.points.values()):
+    if any(len(own.value) >= max(TRACKED_HORIZONS_DAYS) for own in forecast.points.values()):
         with suppress(Refusal):
             project.keep_forecast(issued(forecast), site.revision)
 
@@ -95,29 +157,35 @@ def replayed(
     site: Snapshot, except_days: Collection[date], progress: Progress = quietly
 ) -> list[IssuedForecast]:
     """What the default would have forecast on recent days for which none was kept."""
-    from settlement_gui.prediction.backtest import issued
+    from settlement_gui.prediction.scoring.backtest import issued
 
     days = [day for day in site.reading_days[-_REPLAYED_DAYS:-1] if day not in except_days]
-    return (
-        [
-            issued(each)
-            for each in forecasts(site, days, max(TRACKED_HORIZONS_DAYS), progress=progress)
-            if each.points
-        ]
-        if days
-        else []
-    )
+    if not days:
+        return []
+    made = forecasts(site, days, max(TRACKED_HORIZONS_DAYS), progress=progress, items=tuple(Item))
+    return [issued(forecast) for forecast in made if forecast.points]
+
+
+def estimator_of(site: Snapshot, point: Point) -> Estimator:
+    """What fills this point's gaps."""
+    chosen = site.stored.get(ESTIMATOR_SETTING.format(point_id=point.id))
+    return Estimator(chosen) if chosen in list(Estimator) else Estimator.AUTO
 
 
 def estimate_marks(site: Snapshot, *points: Point) -> list[Mark]:
-    """The default estimates for the days that these points missed, ready to draw."""
-    from settlement_gui.prediction.estimating import estimate_gaps
+    """Estimates for the days that these points missed, ready to draw. Each kind is named once in the legend."""
+    from settlement_gui.prediction.estimate.gaps import estimate_gaps
 
-    estimates, _reasons = estimate_gaps(site, point_ids={point.id for point in points})
-    marks = [
-        mark
-        for point in points
-        if point.id in estimates
-        for mark in estimated(site, point, estimates[point.id])
-    ]
-    return [mark if place < 2 else replace(mark, label="") for place, mark in enumerate(marks)]
+    marks: list[Mark] = []
+    for estimator in dict.fromkeys(estimator_of(site, point) for point in points):
+        point_ids = {point.id for point in points if estimator_of(site, point) is estimator}
+        label = (
+            _("Estimate")
+            if estimator is Estimator.AUTO
+            else _("{model} estimate").format(model=estimator.label)
+        )
+        for point_id, estimates in estimate_gaps(site, estimator, point_ids)[0].items():
+            for mark in estimated(site, site.points[point_id], estimates, label):
+                is_named = any(earlier.label == mark.label for earlier in marks)
+                marks.append(replace(mark, label="") if is_named else mark)
+    return marks

@@ -5,10 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from settlement_gui.prediction.forecasting import forecast_from
+from settlement_gui.prediction.forecast.forecaster import forecast_from
+from settlement_gui.prediction.forecast.trend import TrendTracker, Tuning
 from settlement_gui.prediction.options import Model
 from settlement_gui.prediction.panel import Panel
-from settlement_gui.prediction.trend import TrendTracker, Tuning
 from tests.benchmarks.common import auto_ets, heading, real_sites, show
 
 LEADS = np.array([1, 3, 7])

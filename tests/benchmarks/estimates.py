@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from settlement_gui.domain.jobs import Refusal
-from settlement_gui.prediction.estimating import estimate_gap
-from settlement_gui.prediction.neighbours import PitRecord
+from settlement_gui.prediction.estimate.gaps import estimate_gap
+from settlement_gui.prediction.estimate.neighbours import PitRecord
 from settlement_gui.prediction.options import Estimator
 from tests.benchmarks.common import heading, real_sites, show
 

@@ -6,11 +6,11 @@ import numpy as np
 from sklearn.neural_network import MLPRegressor
 
 from settlement_gui.demo.site import Scale, simulate
-from settlement_gui.prediction.metrics import rmse
-from settlement_gui.prediction.network import MinMax, Network
 from settlement_gui.prediction.options import Design
 from settlement_gui.prediction.panel import Panel, carried
-from settlement_gui.prediction.paper_inputs import Conditions, Samples
+from settlement_gui.prediction.papers.inputs import Conditions, Samples
+from settlement_gui.prediction.papers.network import MinMax, Network
+from settlement_gui.prediction.scoring.metrics import rmse
 from tests.benchmarks.common import heading, show
 
 

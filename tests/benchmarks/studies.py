@@ -3,8 +3,8 @@
 from functools import partial
 
 from settlement_gui.prediction.options import IndirectSettings, PaperSettings, Split, Study
-from settlement_gui.prediction.structure_study import validate
-from settlement_gui.prediction.studies import run_study
+from settlement_gui.prediction.papers.structure_study import validate
+from settlement_gui.prediction.papers.studies import run_study
 from settlement_gui.storage.project import Project
 from tests.benchmarks.common import heading, seconds, show, simulated_files, timed_python
 

@@ -4,7 +4,7 @@ from settlement_gui.demo.site import Scale, simulate
 from settlement_gui.domain.alert import Kind
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.readings import Status
-from settlement_gui.prediction.equivalents import VARIABLES
+from settlement_gui.prediction.papers.equivalents import VARIABLES
 from settlement_gui.workflows.demo import DEMO_SEED
 from settlement_gui.workflows.monitor import Monitor
 from tests.conftest import SMALL

@@ -4,13 +4,15 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from settlement_gui.prediction import equivalents, metrics
-from settlement_gui.prediction.indirect import combination_weights, kernel_matrix
-from settlement_gui.prediction.network import MinMax, Network
 from settlement_gui.prediction.options import Design, Kernel, Training
 from settlement_gui.prediction.panel import Panel
-from settlement_gui.prediction.paper_inputs import Conditions
-from settlement_gui.prediction.studies import hidden_sizes
+from settlement_gui.prediction.papers import equivalents
+from settlement_gui.prediction.papers.indirect import combination_weights, kernel_matrix
+from settlement_gui.prediction.papers.inputs import Conditions
+from settlement_gui.prediction.papers.network import Network
+from settlement_gui.prediction.papers.scaling import MinMax
+from settlement_gui.prediction.papers.studies import hidden_sizes
+from settlement_gui.prediction.scoring import metrics
 
 NAN = np.nan
 
@@ -39,7 +41,7 @@ def test_greatest_deflection_and_wall_top_movement_keep_their_sign():
     assert equivalents.greatest(np.array([[3, -9, NAN], [5, 4, 2]])) == approx([5, -9, 2])
 
 
-def test_strut_force_weights_each_levels_mean_by_its_design_value():
+def test_strut_force_weights_each_levels_mean_by_its_control_value():
     forces = np.array([[100.0], [300], [1000]])
     assert equivalents.strut_force(forces, [1, 1, 2], {1: 1000, 2: 3000}) == approx([800])
     assert equivalents.strut_force(forces, [1, 1, 2], {}) == approx([600])
@@ -52,10 +54,11 @@ def test_mean_column_movement_and_lowest_water_level():
 
 def test_the_measures_of_error():
     measured, predicted = np.array([-10, -20, -40.0]), np.array([-12, -22, -42.0])
-    assert (metrics.rmse(predicted, measured), metrics.mean_absolute_error(predicted, measured)) == (2, 2)
-    assert metrics.mape(predicted, measured) == approx((20 + 10 + 5) / 3)
-    assert metrics.squared_correlation(predicted, measured) == approx(1)  # it ignores the bias
-    assert metrics.r_squared(predicted, measured) == approx(1 - 4 / (1400 / 9))
+    assert metrics.rmse(measured, predicted) == 2
+    assert metrics.mean_absolute_error(measured, predicted) == 2
+    assert metrics.mape(measured, predicted) == approx((20 + 10 + 5) / 3)
+    assert metrics.squared_correlation(measured, predicted) == approx(1)  # it ignores the bias
+    assert metrics.r_squared(measured, predicted) == approx(1 - 4 / (1400 / 9))
 
 
 @pytest.mark.parametrize(
@@ -81,8 +84,8 @@ def test_the_kernels(kernel, expected):
 
 
 def test_min_max_is_fitted_on_the_training_data_only():
-    scale = MinMax.of(np.array([[0, 7], [10, 7.0]]))
-    assert scale.scaled(np.array([[0, 7], [20, 9.0]])).tolist() == [[-1, 0], [3, 0]]
+    scale = MinMax(np.array([[0, 7], [10, 7.0]]), np.array([1.0, 2]))
+    assert scale.inputs(np.array([[0, 7], [20, 9.0]])).tolist() == [[-1, 0], [3, 0]]
 
 
 def test_equation_14_gives_the_papers_range():
@@ -90,7 +93,7 @@ def test_equation_14_gives_the_papers_range():
 
 
 def test_the_21_inputs_are_coded_as_in_table_1(simulated):
-    panel = Panel.of(simulated, simulated.last_day)
+    panel = Panel.of(simulated, simulated.settlement_points, simulated.last_day)
     pit = simulated.pits[panel.points[-1].pit_id]
     entry = next(row for row in simulated.log[pit.id] if row.brace_installation == "ongoing")
     column = (entry.day - panel.days[0].item()).days

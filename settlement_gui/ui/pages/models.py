@@ -1,84 +1,64 @@
-"""The Models page: how good the forecast has been here, and the first paper's studies."""
+"""The Models page: how good the forecast has been here, with the papers' tools folded away under Research."""
 
-from PySide6.QtWidgets import QCheckBox, QLayout, QSpinBox, QTabWidget
+from PySide6.QtWidgets import QLayout, QTabWidget
 
+from settlement_gui.charts.outcome import Outcome
 from settlement_gui.domain.forecast import IssuedForecast
+from settlement_gui.domain.jobs import Progress
 from settlement_gui.domain.language import _
-from settlement_gui.prediction.options import Design, PaperSettings, Study, Training
+from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.ui.pages.page import Page
-from settlement_gui.ui.widgets.basics import STRETCH, Picker, button, column, label, labelled, panel, row
+from settlement_gui.ui.pages.research import ResearchPanel
+from settlement_gui.ui.widgets.basics import column, label, panel
 from settlement_gui.ui.widgets.outcome_view import OutcomeView
-from settlement_gui.workflows import comparing
+from settlement_gui.workflows.accuracy import Accuracy, accuracy
 
 
 class ModelsPage(Page):
     def build(self) -> QLayout:
-        self.sentence = label("", "heading", wraps=True)
+        self.sentence = label("", "strong", wraps=True)
         self.comparison = OutcomeView(self.session)
-        self.research = OutcomeView(
-            self.session, _("Choose a study from the first paper, and run it on this project.")
-        )
-        self.study, self.training = Picker(labelled(Study), Study.HELD_OUT), Picker(labelled(Training))
-        self.hidden = QSpinBox(minimum=1, maximum=50, value=15, suffix=_(" hidden neurons"))
-        self.past = QSpinBox(minimum=1, maximum=30, value=3, suffix=_(" past readings"))
-        self.sigmoid = QCheckBox(_("Sigmoid output"))
-        self._scored: object = None
+        self.by_item = OutcomeView(self.session)
+        self.chances = OutcomeView(self.session)
+        self.research = ResearchPanel(self.session)
+        self._scored: Snapshot | None = None
         self.tabs = QTabWidget(documentMode=True)
-        network = row(
-            self.training,
-            self.hidden,
-            self.past,
-            self.sigmoid,
-            STRETCH,
-        )
-        for title, layout in (
-            (
-                _("Accuracy here"),
-                column(
-                    row(button(_("Compare with the paper's network"), self.compare, "play"), STRETCH),
-                    (self.comparison, 1),
-                ),
-            ),
-            (
-                _("Research"),
-                column(
-                    row(self.study, button(_("Run"), self.run_study, "play"), STRETCH),
-                    network,
-                    (self.research, 1),
-                ),
-            ),
+        for title, view in (
+            (_("Accuracy here"), self.comparison),
+            (_("Every item"), self.by_item),
+            (_("Chances"), self.chances),
+            (_("Research"), self.research),
         ):
+            layout = column((view, 1))
             layout.setContentsMargins(0, 8, 0, 0)
             self.tabs.addTab(panel(layout), title)
         return column(self.sentence, (self.tabs, 1), spacing=4)
 
     def follow_selection(self) -> None:
         """Scores are for the whole site."""
-
-    @property
-    def _settings(self) -> PaperSettings:
-        return PaperSettings(
-            Design(self.hidden.value(), self.training.value, sigmoid_output=self.sigmoid.isChecked()),
-            self.past.value(),
-        )
+        if self.isVisible() and self._is_built:
+            self.research.follow_selection()
 
     def refresh(self) -> None:
+        self.research.refresh()
         if self._scored is not self.session.site:
             self._scored = self.session.site
-            self.compare(with_network=False)
+            self.session.use_project(lambda project: project.issued_forecasts(), self._score)
 
-    def compare(self, with_network: bool = True) -> None:
-        site, settings = self.session.site, self._settings if with_network else None
+    def _score(self, issued: list[IssuedForecast]) -> None:
+        site = self.session.site
+        found: list[Accuracy] = []
 
-        def score(issued: list[IssuedForecast]) -> None:
-            self.comparison.run(
-                _("Replaying"),
-                lambda progress: comparing.accuracy(site, issued, settings, progress),
-                self.sentence,
-            )
+        def replay(progress: Progress) -> Outcome:
+            found.append(accuracy(site, issued, progress))
+            return found[0].by_model
 
-        self.session.use_project(lambda project: project.issued_forecasts(), score)
+        def show_the_rest(outcome: Outcome) -> None:
+            self.sentence.setText(outcome.headline)
+            self.by_item.show_outcome(found[0].by_item)
+            self.chances.show_outcome(found[0].chances)
 
-    def run_study(self) -> None:
-        site, study, settings = self.session.site, self.study.value, self._settings
-        self.research.run(study.label, lambda progress: comparing.study(site, study, settings, progress))
+        self.sentence.clear()
+        for view in (self.by_item, self.chances):
+            view.say(_("This is shown once the site's history has been replayed."))
+        self.comparison.run(_("Replaying"), replay, show_the_rest)

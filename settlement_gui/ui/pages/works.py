@@ -51,7 +51,7 @@ class WorksPage(Page):
         )
         for each in (self.delay, self.pace):
             each.valueChanged.connect(self._start_over)
-        self.comparison = OutcomeView(self.session, across=True)
+        self.comparison = OutcomeView(self.session)
         controls = row(
             label(_("Second plan"), "strong"),
             self.delay,

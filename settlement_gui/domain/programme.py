@@ -1,0 +1,208 @@
+"""The programme: a pit's works as spans on a timeline, and the named plans that might replace it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from itertools import pairwise
+
+from settlement_gui.domain.choices import Choice
+from settlement_gui.domain.language import N_, _
+from settlement_gui.domain.record import Record
+from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.domain.works import STAGE_FIELDS, LogEntry, Stage, carried_forward
+
+IN_FORCE = ""  # the name of the plan that forecasts and alerts follow
+_DAY = timedelta(1)
+_LONGEST_PAUSE_DAYS = 2  # digging that resumes within this is the same lift
+
+
+class Activity(Choice):
+    """All but digging are named as the log's columns are."""
+
+    DIG = "dig", N_("Digging")
+    BRACE_INSTALLATION = "brace_installation", N_("Strut installation")
+    FOUNDATION_BED = "foundation_bed", N_("Foundation bed")
+    BOTTOM_SLAB = "bottom_slab", N_("Base slab")
+    BRACE_REMOVAL = "brace_removal", N_("Strut removal")
+    SIDEWALLS = "sidewalls", N_("Side walls")
+    ROOF_SLAB = "roof_slab", N_("Roof slab")
+
+
+class Side(Choice):
+    """The zones that coordinates can place, clockwise from north."""
+
+    NORTH = "north", N_("North")
+    NORTH_EAST = "north-east", N_("North-east")
+    EAST = "east", N_("East")
+    SOUTH_EAST = "south-east", N_("South-east")
+    SOUTH = "south", N_("South")
+    SOUTH_WEST = "south-west", N_("South-west")
+    WEST = "west", N_("West")
+    NORTH_WEST = "north-west", N_("North-west")
+
+
+@dataclass(frozen=True)
+class Span(Record, kind="span", identity=("pit_id", "plan", "activity", "zone", "level", "start")):
+    """One activity, from its first day to its last."""
+
+    pit_id: int
+    activity: Activity
+    start: date
+    end: date
+    depth_m: float | None = None  # that the digging reaches
+    level: int | None = None  # of the struts, or the number of the lift, counted from the top
+    zone: str = ""  # a `Side`, a range of chainage such as 40-80, or any name; none for the whole pit
+    planned: bool = False  # nobody has yet confirmed that it happened
+    plan: str = IN_FORCE
+
+    @property
+    def days(self) -> int:
+        return (self.end - self.start).days + 1
+
+    @property
+    def stage(self) -> tuple[object, ...]:
+        """What the spans of one lift or strut level, in its several zones, have in common."""
+        if self.depth_m is not None:
+            return self.activity, "depth", self.depth_m
+        if self.level is not None:
+            return self.activity, "level", self.level
+        is_one_stage = self.zone and self.activity is not Activity.DIG  # such as a slab, cast bay by bay
+        return (self.activity,) if is_one_stage else (self.activity, self.start)
+
+    @property
+    def zone_label(self) -> str:
+        return Side(self.zone).label if self.zone in list(Side) else self.zone
+
+    @property
+    def label(self) -> str:
+        words = [self.activity.label]
+        if self.depth_m is not None:
+            words = [_("Digging to {depth:g} m").format(depth=self.depth_m)]
+        elif self.level is not None:
+            words.append(_("level {number}").format(number=self.level))
+        return ", ".join(filter(None, [*words, self.zone_label]))
+
+    @property
+    def chainages_m(self) -> tuple[float, float] | None:
+        """Where the zone is a range along the wall."""
+        found = re.fullmatch(r"(\d+(?:\.\d+)?)\s*[-–~]\s*(\d+(?:\.\d+)?)\s*m?", self.zone)
+        if not found:
+            return None
+        low, high = sorted(map(float, found.groups()))
+        return low, high
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Other spans for one pit, to follow the works that were really done up to a day."""
+
+    pit_id: int
+    spans: Sequence[Span]
+
+
+@dataclass(frozen=True)
+class Milestone:
+    """One lift, strut level or other stage, over all its zones."""
+
+    activity: Activity
+    number: int  # among the stages of its activity, from 0
+    start: date
+    end: date
+    label: str
+    depth_m: float | None = None
+    is_formation: bool = False  # the last lift
+
+    def among(self, others: Sequence["Milestone"]) -> "Milestone | None":
+        """The same stage in another plan, which may dig in other lifts."""
+        alike = [other for other in others if other.activity is self.activity]
+        if self.is_formation:
+            return alike[-1] if alike else None
+        if self.depth_m is not None:
+            return next((other for other in alike if (other.depth_m or 0) >= self.depth_m), None)
+        return next((other for other in alike if other.number == self.number), None)
+
+
+def milestones(spans: Sequence[Span]) -> list[Milestone]:
+    """In the order of their ends."""
+    stages = defaultdict(list)
+    for span in in_order(spans):
+        stages[span.stage].append(span)
+    lifts = [stage for stage, own in stages.items() if own[0].activity is Activity.DIG]
+    counts = Counter[Activity]()
+    found = []
+    for stage, own in stages.items():
+        first = replace(own[0], zone="")
+        is_formation = lifts[-1:] == [stage]
+        label = _("{stage} (formation level)").format(stage=first.label) if is_formation else first.label
+        end = max(span.end for span in own)
+        found.append(
+            Milestone(
+                first.activity, counts[first.activity], first.start, end, label, first.depth_m, is_formation
+            )
+        )
+        counts[first.activity] += 1
+    return sorted(found, key=lambda milestone: milestone.end)
+
+
+def stored_spans(site: Snapshot, pit_id: int, plan: str = IN_FORCE) -> list[Span]:
+    return in_order([span for span in site.records(Span) if span.pit_id == pit_id and span.plan == plan])
+
+
+def programme_of(site: Snapshot, pit_id: int, plan: str = IN_FORCE) -> list[Span]:
+    """A plan's spans. An activity that has none in the plan in force is read from the daily log."""
+    spans = stored_spans(site, pit_id, plan)
+    if plan != IN_FORCE:
+        return spans
+    entered = {span.activity for span in spans}
+    logged = [span for span in spans_in_log(site.log.get(pit_id, ())) if span.activity not in entered]
+    return in_order([*spans, *logged])
+
+
+def plan_names(site: Snapshot, pit_id: int) -> list[str]:
+    return sorted({span.plan for span in site.records(Span) if span.pit_id == pit_id} - {IN_FORCE})
+
+
+def in_order(spans: Sequence[Span]) -> list[Span]:
+    return sorted(spans, key=lambda span: (span.start, span.activity.rank, span.zone, span.end))
+
+
+def spans_in_log(log: Sequence[LogEntry]) -> list[Span]:
+    """One pit's daily rows as spans."""
+    rows = carried_forward(log)
+    spans = list(_lifts(rows))
+    for name in STAGE_FIELDS:
+        spans += _ongoing(rows, Activity(name))
+    return in_order(spans)
+
+
+def _lifts(rows: Sequence[LogEntry]) -> Iterator[Span]:
+    lift: Span | None = None
+    for before, row in pairwise(rows):
+        if before.excavation_depth_m is None or (row.excavation_depth_m or 0) <= before.excavation_depth_m:
+            continue
+        if lift and (row.day - lift.end).days > _LONGEST_PAUSE_DAYS:
+            yield lift
+            lift = None
+        start = lift.start if lift else row.day
+        lift = Span(row.pit_id, Activity.DIG, start, row.day, row.excavation_depth_m, planned=row.planned)
+    if lift:
+        yield lift
+
+
+def _ongoing(rows: Sequence[LogEntry], activity: Activity) -> Iterator[Span]:
+    start: date | None = None
+    before: Stage | None = None
+    for row, following in zip(rows, [*rows[1:], None], strict=False):
+        stage = getattr(row, activity.value)
+        if stage is Stage.FINISHED and before is Stage.NOT_STARTED:
+            yield Span(row.pit_id, activity, row.day, row.day, planned=row.planned)
+        before = stage
+        if stage is not Stage.ONGOING:
+            continue
+        start = start or row.day
+        if not following or getattr(following, activity.value) is not Stage.ONGOING:
+            end = following.day - _DAY if following else row.day
+            yield Span(row.pit_id, activity, start, end, planned=row.planned)
+            start = None

@@ -1,0 +1,1 @@
+"""Forecasts: where each point will be."""

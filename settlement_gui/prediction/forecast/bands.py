@@ -1,0 +1,76 @@
+"""A 90% band around any forecast, sized from that forecast's own past errors."""
+
+import numpy as np
+
+from settlement_gui.domain.readings import Floats
+from settlement_gui.prediction.forecast.errors import Pending, RecentErrors, between
+from settlement_gui.prediction.forecast.tracker import CHECKED_LEADS, Surveys
+from settlement_gui.prediction.panel import Flags, Groups, Integers
+
+_GROWTH = 0.7  # until the site shows otherwise, error grows as the lead to this power
+_FIRST_ERROR = 0.5  # assumed for one day until there are errors to go by
+_LEAST_ERROR = 0.02
+_MEMORY = 0.85
+_OWN_SHARE = 0.5  # of a point's expected error, as against its loop's
+_FRESH_SHARE = (
+    0.25  # errors at long leads arrive late, so yesterday's is the fresher sign of a change of pace
+)
+_MOVE_SHARE = 0.1  # a forecast of more movement is less sure
+_FIRST_FACTOR = 1.6
+_LEARNING_RATE = 0.12
+_MISSES_A_SIDE = 0.05
+_FACTOR_RANGE = np.log([0.3, 12])  # so that a long calm, or one long failure, is soon got over
+_LEADS = CHECKED_LEADS[:, None]
+
+
+class Bands:
+    """Half a band is a factor times the expected error. An item's factors grow on misses, and shrink on hits."""
+
+    def __init__(self, loops: Groups, items: Groups) -> None:
+        self._items = items
+        self._errors = RecentErrors(loops, _MEMORY)
+        self._log_factors = np.full(
+            (2, len(CHECKED_LEADS), items.count), np.log(_FIRST_FACTOR)
+        )  # below, above
+        self._expected = _FIRST_ERROR * _LEADS**_GROWTH * np.ones(len(loops.of))
+        self._pending = Pending(CHECKED_LEADS, (4, len(loops.of)))
+
+    def observe(self, surveys: Surveys, errors: Floats, moves: Floats, is_issued: Flags) -> None:
+        """Both are checked leads by points: today's reading less each forecast of it, and the moves forecast.
+
+        `is_issued` marks the points for which a forecast is given today.
+        """
+        expected, factor_below, factor_above, age_days = self._pending.due().transpose(1, 0, 2)
+        is_known = ~np.isnan(errors + expected)
+        errors = np.where(is_known, errors, 0)
+        # A forecast from a point last read days earlier was really made over a longer lead.
+        sizes = np.where(is_known, np.abs(errors) / (1 + age_days / _LEADS) ** _GROWTH, 0)
+        self._errors.add(sizes, is_known & surveys.is_fresh, surveys.speaks)
+
+        spread = expected + _MOVE_SHARE * np.abs(moves)
+        is_missed = np.array([-errors > factor_below * spread, errors > factor_above * spread])
+        is_counted = is_known & surveys.is_surveyed[surveys.loops.of]
+        excess = self._items.mean(is_missed - _MISSES_A_SIDE, is_counted)
+        self._log_factors = np.clip(self._log_factors + _LEARNING_RATE * excess, *_FACTOR_RANGE)
+
+        seen = self._errors.mean(_OWN_SHARE, _FIRST_ERROR * _LEADS**_GROWTH, 0.5)
+        age_days = surveys.age_days * ~surveys.is_carried
+        fresh = seen + _FRESH_SHARE * (seen[0] * _LEADS**_GROWTH - seen) + _LEAST_ERROR
+        self._expected = fresh * (1 + age_days / _LEADS) ** _GROWTH
+        issued = np.where(is_issued, self._expected, np.nan)
+        self._pending.add(
+            np.stack([issued, *self._factors(), np.broadcast_to(age_days, issued.shape)], axis=1)
+        )
+
+    def around(self, last: Floats, moves: Floats, leads: Integers) -> Floats:
+        """(value, lower, upper) by leads by points. Past the last checked lead, the band grows in proportion."""
+        shares = between(CHECKED_LEADS, leads)
+        beyond = np.maximum(leads / CHECKED_LEADS[-1], 1)[:, None]
+        factors = self._factors()
+        halves = shares @ (factors * self._expected) * beyond + shares @ factors * _MOVE_SHARE * np.abs(moves)
+        below, above = np.maximum.accumulate(halves, axis=1)
+        value = last + moves
+        return np.array([value, value - below, value + above])
+
+    def _factors(self) -> Floats:
+        return np.exp(self._log_factors).take(self._items.of, axis=-1)

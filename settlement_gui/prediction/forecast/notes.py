@@ -1,0 +1,89 @@
+"""What the default forecast assumes about the works, in words."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+import numpy as np
+
+from settlement_gui.domain.language import _
+from settlement_gui.domain.programme import Activity
+from settlement_gui.domain.readings import Floats
+from settlement_gui.domain.works import Stage
+from settlement_gui.prediction.forecast.fronts import spans_in_force
+from settlement_gui.prediction.forecast.inputs import Inputs
+from settlement_gui.prediction.schedule import USUAL_LIFT_M
+
+_WEEK_DAYS = 7
+_NOTICEABLE_M = 0.05
+_NOTICEABLY_FASTER = 1.1
+
+
+def plan_notes(inputs: Inputs, today: int, days: int) -> Iterator[str]:
+    """`today` is the origin's place in the calendar."""
+    origin = inputs.calendar[today].item()
+    schedules = inputs.fronts.schedules
+    is_planned = inputs.is_planned(origin)
+    has_later_works = np.array([schedule.last_day > origin for schedule in schedules])
+    if not has_later_works.any():
+        yield _(
+            "No plan is entered, so the works are assumed to go on affecting the ground as they have lately."
+        )
+        return
+    past = slice(today + 1)
+    ahead = slice(today + 1, today + days + 1)
+    depths_m = np.array([schedule.depth_m for schedule in schedules])
+    weekly_m = np.zeros_like(depths_m)
+    weekly_m[:, _WEEK_DAYS:] = depths_m[:, _WEEK_DAYS:] - depths_m[:, :-_WEEK_DAYS]
+    is_striking = np.array([schedule.is_at("brace_removal", Stage.ONGOING) for schedule in schedules])
+    is_struck = np.array([schedule.is_at("brace_removal", Stage.FINISHED) for schedule in schedules])
+
+    ends_early = np.array([schedule.last_day < origin + timedelta(days) for schedule in schedules])
+    is_deeper = _most(depths_m[:, ahead]) > _most(depths_m[:, past]).max() + _NOTICEABLE_M
+    is_faster = (
+        _most(weekly_m[:, ahead]) > _most(weekly_m[:, past]).max() * _NOTICEABLY_FASTER + _NOTICEABLE_M
+    )
+    strikes_first = is_striking[:, ahead].any(axis=1) & ~(is_striking | is_struck)[:, past].any()
+    spans = spans_in_force(inputs.site)
+    lacks_depth = [
+        any(span.activity is Activity.DIG and span.depth_m is None for span in spans[pit_id])
+        for pit_id in inputs.fronts.pit_ids
+    ]
+    for holds, message in (
+        (
+            ~has_later_works,
+            _("No plan for {pits}: the works there are assumed to go on as they have lately."),
+        ),
+        (
+            has_later_works & ~is_planned,
+            _("The plan for {pits} is not used, because the depth dug so far is not given."),
+        ),
+        (
+            is_planned & ends_early,
+            _(
+                "The plan for {pits} ends within the forecast, and the works are assumed to stand still after it."
+            ),
+        ),
+        (
+            is_planned & is_deeper,
+            _("The plan for {pits} digs deeper than this site has been, so its effect is extrapolated."),
+        ),
+        (
+            is_planned & is_faster,
+            _("The plan for {pits} digs faster than this site has, so its effect is extrapolated."),
+        ),
+        (
+            is_planned & strikes_first,
+            _(
+                "The plan for {pits} removes struts, which this site has not done yet, so its effect is assumed."
+            ),
+        ),
+        (is_planned & lacks_depth, _("In {pits}, a lift with no depth is taken to be {lift:g} m.")),
+    ):
+        pit_ids = dict.fromkeys(np.compress(holds, inputs.fronts.pit_ids).tolist())
+        if pit_ids:
+            names = ", ".join(inputs.site.pits[pit_id].name for pit_id in pit_ids)
+            yield message.format(pits=names, lift=USUAL_LIFT_M)
+
+
+def _most(by_day: Floats) -> Floats:
+    return np.nan_to_num(by_day).max(axis=1, initial=0)

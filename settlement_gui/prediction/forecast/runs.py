@@ -1,0 +1,95 @@
+"""Points that are on the move, whatever the rest of their loop does.
+
+Filters are chosen by the errors of a whole loop over weeks, so they are slow to believe one point that has started
+to fail. A run needs no choosing: steps in one direction, each well beyond the survey's noise, will go on.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from settlement_gui.domain.readings import Floats
+from settlement_gui.prediction.forecast.errors import RecentErrors
+from settlement_gui.prediction.forecast.filters import damped_days
+from settlement_gui.prediction.forecast.tracker import Surveys
+from settlement_gui.prediction.panel import Flags, Groups, Integers
+
+
+class _Run(NamedTuple):
+    steps: int
+    noises: float  # each step is at least this many times the noise
+    kept: float  # the share of its pace that is expected to go on
+
+
+# One leap may be a blunder, so it is not carried on. But nothing is forecast to come back from it either.
+_RUNS = _Run(1, 6, 0.01), _Run(2, 5, 0.6), _Run(3, 3, 1)
+_RUN_STEPS = _RUNS[-1].steps
+_DAMPING = 0.87  # the share of a run's pace that is kept each day
+_FIRST_NOISE = 0.5
+_LEAST_NOISE = 0.02
+_NOISE_MEMORY = 0.95
+_PACE_MEMORY = 0.8  # for the pace before the run: about the five steps that precede it
+_SPEEDING_UP = 2.0  # a run at this many times the pace before it is an acceleration
+_LEAST_SPEEDING = 0.7  # scaled units a day; a lesser gain of pace is not worth an alert
+_APART = 4.0  # a run at this many times its loop's mean pace is the point's own
+
+
+class Runs:
+    def __init__(self, loops: Groups) -> None:
+        count = len(loops.of)
+        self._loops = loops
+        self._rates = np.zeros((_RUN_STEPS, count))  # a day, latest first
+        self._steps_seen = np.zeros(count, int)
+        self._pace_before = np.zeros(count)
+        self._noise = RecentErrors(loops, _NOISE_MEMORY)
+        self._usual_noise = np.full(count, _FIRST_NOISE)
+        self._full_pace = np.zeros(count)  # of a run of the greatest length
+        self.pace = np.zeros(count)  # a day, or zero for a point with no run
+
+    def observe(self, step: Floats, surveys: Surveys) -> None:
+        has_step = surveys.has_step
+        rate = step / surveys.step_days
+        self._steps_seen = self._steps_seen + has_step
+        leaving = self._steps_seen - _RUN_STEPS  # how many steps have now dropped out of the latest few
+        weight = np.maximum(1 - _PACE_MEMORY, 1 / np.maximum(leaving, 1)) * has_step
+        self._pace_before = self._pace_before + weight * (self._rates[-1] - self._pace_before)
+        self._rates = np.where(has_step, np.vstack([rate, self._rates[:-1]]), self._rates)
+
+        # Noise is how far a step strays from the pace of the two before. The start of a run must not swell it.
+        stray = np.abs(rate - self._rates[1:].mean(axis=0))
+        self._noise.add(np.minimum(stray, 3 * self._usual_noise), has_step, surveys.speaks)
+        self._usual_noise = self._noise.mean(0.5, _FIRST_NOISE, 0.5) + _LEAST_NOISE
+
+        paces = np.array([self._pace_of(run) for run in _RUNS]) * ~surveys.is_carried
+        self._full_pace = paces[-1]
+        self.pace = paces.max(axis=0).clip(min=0) + paces.min(axis=0).clip(max=0)
+
+    def _pace_of(self, run: _Run) -> Floats:
+        """From the slowest step of each point's latest, or zero where they do not make such a run."""
+        rates = self._rates[: run.steps]
+        slowest = rates.min(axis=0).clip(min=0) + rates.max(axis=0).clip(max=0)
+        return run.kept * slowest * (np.abs(slowest) > run.noises * self._usual_noise)
+
+    def least_moves(self, leads: Integers, age_days: Floats) -> Floats:
+        """Leads by points: how far each will go at least, with its sign. Zero where there is no run."""
+        return self.pace * damped_days(_DAMPING, leads[:, None] + age_days)
+
+    def is_apart(self, surveys: Surveys) -> Flags:
+        """Running far faster than the others of its loop."""
+        loops = self._loops
+        paces = np.abs(self._rates.mean(axis=0)) * surveys.has_step
+        others = loops.sum(surveys.has_step)[loops.of] - 1
+        others_pace = (loops.sum(paces)[loops.of] - paces) / np.maximum(others, 1)
+        return (others > 1) & (np.abs(self.pace) > _APART * others_pace)
+
+    def accelerations(self) -> Floats:
+        """(rate before, rate now) by points. NaN where a point is not speeding up."""
+        before = np.maximum(self._pace_before * np.sign(self._full_pace), 0)
+        is_faster = np.abs(self._full_pace) > np.maximum(_SPEEDING_UP * before, before + _LEAST_SPEEDING)
+        has_before = self._steps_seen > _RUN_STEPS
+        return np.where(is_faster & has_before, [self._pace_before, self._rates.mean(axis=0)], np.nan)
+
+
+def at_least(moves: Floats, least: Floats) -> Floats:
+    """The moves, but no shorter than `least` in its direction."""
+    return np.where((least - moves) * least > 0, least, moves)

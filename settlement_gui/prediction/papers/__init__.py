@@ -1,0 +1,1 @@
+"""Two published models and their studies: a network for daily settlement, and BP-SVM for buildings."""

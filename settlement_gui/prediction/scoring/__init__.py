@@ -1,0 +1,1 @@
+"""How good forecasts have been on a site."""
