@@ -129,7 +129,7 @@ def names_matched(
     """
     archive = Archive(site)
     names = Names(archive)
-    forgotten = []
+    forgotten: list[MarkName] = []
     for name, meaning in meant.items():
         method = methods.get(name)
         found = names.named(meaning, method, pit) or names.named(meaning, method)

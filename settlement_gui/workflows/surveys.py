@@ -70,14 +70,15 @@ def stored_together(site: Snapshot, raws_by_file: Sequence[Sequence[Raw]], asked
 def reconcile(project: Project, ours: Snapshot, other: Project, author: str = "") -> None:
     """After merging `other`, recomputes what either copy worked out from constants that have since changed."""
     merged = project.snapshot()
-    if merged.revision == ours.revision or not (merged.records(Survey) or merged.records(Constants)):
+    has_field_work = any(merged.records(kind) for kind in (Survey, Constants))
+    if merged.revision == ours.revision or not has_field_work:
         return
     if edit := reconciled([Archive(ours), Archive(other.snapshot())], Archive(merged)):
         project.apply([edit], author)
 
 
-def open_raw(path: Path) -> list[Raw]:
-    """A level's file, or the raw tables of a workbook. Empty for a file that has none."""
+def open_raw(path: Path, other_sheets: list[str] | None = None) -> list[Raw]:
+    """A level's file, or the raw tables of a workbook. The names of its other sheets are added to `other_sheets`."""
     try:
         if path.stat().st_size > MOST_FILE_MB * 1e6:
             raise Refusal(_("The file is larger than the limit of {size} MB.").format(size=MOST_FILE_MB))
@@ -88,8 +89,13 @@ def open_raw(path: Path) -> list[Raw]:
         return [raw]
     if path.suffix.lower() in LEVEL_SUFFIXES:
         raise Refusal(_("The file is not a DiNi level's in the format M5, nor a Leica level's in GSI."))
-    found = (raw_sheet(path.name, data, name, cells, True) for name, cells in sheets_in(path).items())
-    return list(filter(None, found))
+    raws = []
+    for name, cells in sheets_in(path).items():
+        if raw := raw_sheet(path.name, data, name, cells, is_expected=True):
+            raws.append(raw)
+        elif cells and other_sheets is not None:
+            other_sheets.append(name)
+    return raws
 
 
 def level_file(path: Path, benchmarks_m: Mapping[str, float], standard: Standard) -> Levelled:

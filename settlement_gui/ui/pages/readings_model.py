@@ -9,8 +9,8 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QFont
 
-from settlement_gui.alerts.measured import Measured, level_of
-from settlement_gui.domain.alert import Level, Rule
+from settlement_gui.alerts.measured import levels_by_reading
+from settlement_gui.domain.alert import Level
 from settlement_gui.domain.choices import Choice
 from settlement_gui.domain.edit import ReadingKey
 from settlement_gui.domain.language import N_, _, short_date
@@ -36,6 +36,10 @@ from settlement_gui.ui.widgets.grids import (
 )
 from settlement_gui.workflows.entering import Entry
 
+_DECIMALS = {"kN": 1, "kPa": 1, "m": 3, "mm/m": 3}  # by unit; two for millimetres
+_LEVEL_DECIMALS = 5
+_TINT_ALPHA = 60  # of 255: light enough for the figure to be read
+
 
 class Quantity(Choice):
     TOTAL = "total", N_("Totals")
@@ -45,7 +49,7 @@ class Quantity(Choice):
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """A row for each point, or each depth of an inclinometer. Cells are looked up as they are shown."""
+    """A row for each point, or each depth of a hole. Cells are looked up as they are shown."""
 
     site: Snapshot
     rows: Sequence[tuple[Point, float | None]]
@@ -62,7 +66,8 @@ class Sheet:
             own = site.readings_of(point.id)
             depths = np.unique(own.depth_m[~np.isnan(own.depth_m)]).tolist()
             rows += [(point, depth_m) for depth_m in depths or [None]]
-            times = times if np.array_equal(times, own.time) else np.union1d(times, own.time)
+            if not np.array_equal(times, own.time):
+                times = np.union1d(times, own.time)
         return cls(site, rows, np.unique(times).tolist(), quantity)
 
     def series(self, row: int) -> Readings:
@@ -70,30 +75,23 @@ class Sheet:
         return self.site.series(point.id, depth_m)
 
     def cells(self, row: int, quantity: Quantity) -> dict[datetime, tuple[float, Status]]:
-        own, sign = self.series(row), self.site.shown_sign(self.rows[row][0].item)
+        own = self.series(row)
+        sign = self.site.shown_sign(self.rows[row][0].item)
         values = own.level_m if quantity is Quantity.LEVEL else sign * own.value
         if quantity is Quantity.CHANGE:
             read = np.flatnonzero(own.status == Status.OK)
             changes = np.full(len(own), np.nan)
             changes[read[1:]] = np.diff(values[read]).round(6)
             values = changes
-        return dict(
-            zip(own.time.tolist(), zip(values.tolist(), own.status.tolist(), strict=True), strict=True)
-        )
+        cells = zip(values.tolist(), own.status.tolist(), strict=True)
+        return dict(zip(own.time.tolist(), cells, strict=True))
 
-    def levels(self, row: int) -> dict[datetime, Level | None]:
+    def levels(self, row: int) -> dict[datetime, Level]:
         """The alert level of each reading's rate among the changes, and of its total otherwise."""
         point, depth_m = self.rows[row]
-        if depth_m is not None:  # an inclinometer is judged as a whole
+        if depth_m is not None:  # a hole is judged as a whole
             return {}
-        measured = Measured.of(self.site, point)
-        shares = (
-            measured.shares[Rule.RATE] if self.quantity is Quantity.CHANGE else measured.total_shares
-        ).tolist()
-        return {
-            time: level_of(share, self.site.settings)
-            for time, share in zip(measured.time.tolist(), shares, strict=True)
-        }
+        return levels_by_reading(self.site, point, of_rate=self.quantity is Quantity.CHANGE)
 
     def name(self, row: int) -> str:
         point, depth_m = self.rows[row]
@@ -119,17 +117,20 @@ class ReadingsModel(GridModel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.sheet, self.is_editable = Sheet(Snapshot(), (), (), Quantity.TOTAL), False
+        self.sheet = Sheet(Snapshot(), (), (), Quantity.TOTAL)
+        self.is_editable = False
         self._cells: dict[tuple[int, Quantity], dict[datetime, tuple[float, Status]]] = {}
-        self._levels: dict[int, dict[datetime, Level | None]] = {}
+        self._levels: dict[int, dict[datetime, Level]] = {}
         self._pending: dict[ReadingKey, str] = {}  # typed, and on its way to the file
-        self._struck, self._bold = QFont(), QFont()
+        self._struck = QFont()
         self._struck.setStrikeOut(True)
-        self._bold.setBold(True)
 
     def show_sheet(self, sheet: Sheet, is_editable: bool) -> None:
-        self.sheet, self.is_editable = sheet, is_editable and sheet.quantity is not Quantity.CHANGE
-        self._cells, self._levels, self._pending = {}, {}, {}
+        self.sheet = sheet
+        self.is_editable = is_editable and sheet.quantity is not Quantity.CHANGE
+        self._cells = {}
+        self._levels = {}
+        self._pending = {}
         self.reshape(len(sheet.rows), len(sheet.times) + bool(sheet.times))
 
     def _cell(self, row: int, column: int) -> tuple[float, Status] | None:
@@ -142,7 +143,9 @@ class ReadingsModel(GridModel):
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role == ALIGNMENT:
             return RIGHT
-        row, column, sheet = index.row(), index.column(), self.sheet
+        row = index.row()
+        column = index.column()
+        sheet = self.sheet
         is_dated = column < len(sheet.times)
         if role == BACKGROUND:
             return self._tint(row, column) if is_dated else QColor(theme.colours().window)
@@ -156,25 +159,22 @@ class ReadingsModel(GridModel):
         if role == FONT:
             return self._struck if status == Status.EXCLUDED else None
         if role == FOREGROUND:
-            return None if status == Status.OK else QColor(theme.colours().muted)
+            return _text_colour(status)
         if value != value:
             return Status(status).label if is_dated and status not in (Status.OK, Status.EXCLUDED) else ""
         if role == EDIT:
             return f"{value:z.10g}"
-        places = (
-            5
-            if is_dated and sheet.quantity is Quantity.LEVEL
-            else {"kN": 1, "m": 3, "mm/m": 3}.get(sheet.rows[row][0].item.unit, 2)
-        )
-        return f"{value:z.{places}f}"
+        if is_dated and sheet.quantity is Quantity.LEVEL:
+            return f"{value:z.{_LEVEL_DECIMALS}f}"
+        return f"{value:z.{_DECIMALS.get(sheet.rows[row][0].item.unit, 2)}f}"
 
     def _tint(self, row: int, column: int) -> QColor | None:
         if row not in self._levels:
             self._levels[row] = self.sheet.levels(row)
         if not (level := self._levels[row].get(self.sheet.times[column])):
             return None
-        colour = QColor(theme.level_colour(level, self.sheet.site.settings))
-        colour.setAlpha(60)
+        colour = QColor(self.sheet.site.settings.colour_of(level))
+        colour.setAlpha(_TINT_ALPHA)
         return colour
 
     def copied(self, row: int, column: int) -> str:
@@ -192,11 +192,8 @@ class ReadingsModel(GridModel):
             return f"{_('Change')}\n({unit})" if role == DISPLAY else None
         time = self.sheet.times[section]
         if role == DISPLAY:
-            return (
-                f"{short_date(time)}\n{time:%H:%M}"
-                if time.hour or time.minute
-                else f"{short_date(time)}\n{time.year}"
-            )
+            below = f"{time:%H:%M}" if time.hour or time.minute else time.year
+            return f"{short_date(time)}\n{below}"
         return time_text(time) if role == TIP else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -205,7 +202,7 @@ class ReadingsModel(GridModel):
     def enter(self, top: int, left: int, block: list[list[str]]) -> None:
         """Pasted rows that start with a point's name go to that point, whatever their order."""
         if not self.is_editable:
-            return None
+            return
         named = {self.sheet.name(row).casefold(): row for row in range(len(self.sheet.rows))}
         if all(len(line) > 1 and line[0].strip().casefold() in named for line in block):
             lines = [(named[line[0].strip().casefold()], line[1:]) for line in block]
@@ -214,7 +211,8 @@ class ReadingsModel(GridModel):
         if any(
             row >= len(self.sheet.rows) or left + len(line) > len(self.sheet.times) for row, line in lines
         ):
-            return self.overflowed.emit()
+            self.overflowed.emit()
+            return
         entries = [
             Entry(self.sheet.key(row, column), text)
             for row, line in lines
@@ -222,13 +220,16 @@ class ReadingsModel(GridModel):
         ]
         self._pending |= dict(entries)
         self.reshape(*self.shape)
-        return self.entered.emit(entries)
+        self.entered.emit(entries)
 
     def as_table(self) -> Callable[[], Table]:
         sheet = self.sheet
 
         def shown(cell: tuple[float, Status] | None) -> Value:
-            return None if not cell else cell[0] if cell[1] == Status.OK else Status(cell[1]).label
+            if cell is None:
+                return None
+            value, status = cell
+            return value if status == Status.OK else Status(status).label
 
         def build() -> Table:
             rows = [
@@ -242,3 +243,10 @@ class ReadingsModel(GridModel):
             )
 
         return build
+
+
+def _text_colour(status: Status) -> QColor | None:
+    """An unreadable cell hides a figure that somebody wrote, so it stands out from those that have none."""
+    if status == Status.OK:
+        return None
+    return QColor(theme.colours().error if status == Status.UNREADABLE else theme.colours().muted)
