@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats, Status, Times
 from settlement_gui.importing.dates import clock_of, day_first_in, moments, stamp_of
-from settlement_gui.importing.loading import read_sheets
 from settlement_gui.importing.text import clean_name, likeness, numbers_among, spelling
 from settlement_gui.importing.vocabulary import (
     folded,
@@ -38,6 +37,8 @@ class Unclear(Exception):
 
 def sheets_in(path: Path) -> dict[str, Sequence[Sequence[Cell]]]:
     """The rows of each sheet that is not hidden, by its name."""
+    from settlement_gui.importing.loading import read_sheets  # which the window's start can do without
+
     return {sheet.name: sheet.cells for sheet in read_sheets(path)[0] if not sheet.hidden}
 
 

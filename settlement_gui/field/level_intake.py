@@ -256,16 +256,16 @@ class _LevelIntake:
             by_key[height.key].append(height)
         is_stored = [fingerprint(line) in self._stored_at for line in lines]
         chosen = []
-        torn = []
+        torn: list[str] = []
         for key, sightings in by_key.items():
             # A line that was added since the file was last stored measures its points again.
             again = [height for height in sightings if not is_stored[height.line]]
-            height = agreed(sightings, self._draft.archive.standard)
-            if height is None and again:
-                height = agreed(again, self._draft.archive.standard)
-            if height is None:
+            best = agreed(sightings, self._draft.archive.standard)
+            if best is None and again:
+                best = agreed(again, self._draft.archive.standard)
+            if best is None:
                 torn.append(self._points[key].name)
-            chosen.append(height or sightings[0]._replace(height_m=np.nan))
+            chosen.append(best or sightings[0]._replace(height_m=np.nan))
         if torn:
             message = _("The file gives two different heights for: {names}.")
             self._draft.say("left_out", self._raw, message.format(names=listed(torn)))

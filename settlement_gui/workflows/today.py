@@ -1,0 +1,242 @@
+"""The day's survey, for the crew that is still on site: what is due, what is in, and what to measure again."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, timedelta
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from settlement_gui.alerts.due import due_days
+from settlement_gui.domain.edit import Edit
+from settlement_gui.domain.forecast import LONGEST_HORIZON_DAYS, SiteForecast
+from settlement_gui.domain.jobs import Progress, counted, part_of, quietly
+from settlement_gui.domain.language import _, short_date
+from settlement_gui.domain.readings import DAY, Readings, Status, end_of
+from settlement_gui.domain.site import Pit, Point
+from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.domain.survey import Method, Survey
+from settlement_gui.field.archive import Archive
+from settlement_gui.field.doubts import doubts_about
+from settlement_gui.field.intake import take_files
+from settlement_gui.field.levelling.closure import Closure
+from settlement_gui.field.observations import method_of
+from settlement_gui.field.plausible import plausible_step
+from settlement_gui.field.raw import Asked, Raw, Taken
+from settlement_gui.field.reduction import CARRIED, Lack, reduce
+from settlement_gui.workflows import forecasting
+from settlement_gui.workflows.tracing import closures_of
+
+__all__ = ["CARRIED"]
+
+# A forecast's band holds 90% of good readings, so it would send the crew back to one point in ten. With the
+# logistic errors that the band stands for, this much wider holds 99%.
+_BAND_WIDENING = math.log(199) / math.log(19)
+
+
+class Stage(Enum):
+    AGAIN = auto()
+    DUE = auto()
+    IN = auto()
+
+
+class Entry(NamedTuple):
+    """One point's day. Values are in the item's unit and stored sign; a hole's is its greatest."""
+
+    point: Point
+    pit: str
+    stage: Stage
+    value: float | None = None
+    low: float | None = None  # of what was expected
+    high: float | None = None
+    why: str = ""
+    lack: Lack | None = None
+
+
+class SurveyedLine(NamedTuple):
+    file: str
+    closure: Closure
+    is_kept: bool  # stored, or to be stored
+
+
+@dataclass(frozen=True)
+class Today:
+    day: date
+    entries: list[Entry] = field(default_factory=list)  # in the points' order
+    lines: list[SurveyedLine] = field(default_factory=list)
+    files: list[tuple[str, Taken]] = field(default_factory=list)  # checked, and not stored yet
+    has_forecast: bool = False
+
+    @property
+    def edits(self) -> list[Edit]:
+        return [taken.edit for _name, taken in self.files if taken.edit and taken.edit.put]
+
+    @property
+    def new_records(self) -> list[Pit | Point]:
+        return [record for _name, taken in self.files for record in taken.new_records]
+
+    @property
+    def own_day(self) -> date | None:
+        """The last day of the files, if every one has dates of its own."""
+        days = [taken.own_day for _name, taken in self.files]
+        return max(filter(None, days)) if days and all(days) else None
+
+
+def survey_day(site: Snapshot) -> date:
+    """A simulated site's clock stands at its last reading, so its next survey is the day after."""
+    return site.today + timedelta(1) if site.settings.simulated else site.today
+
+
+def history_mark(site: Snapshot, day: date) -> tuple[object, ...]:
+    """Equal for snapshots that knew the same before that day, and so expect the same of it."""
+    is_before = (site.readings.time < np.datetime64(day)) & (site.readings.status == Status.OK)
+    return day, int(is_before.sum()), float(site.readings.value[is_before].sum())
+
+
+def expectation(
+    site: Snapshot, day: date, known: SiteForecast | None = None, progress: Progress = quietly
+) -> SiteForecast | None:
+    """A forecast of that day which has seen none of its readings. The `known` one is used if it is such."""
+    origin = max((earlier for earlier in site.reading_days if earlier < day), default=None)
+    if origin is None or (day - origin).days > LONGEST_HORIZON_DAYS:
+        return None
+    days = (day - origin).days
+    if known and known.origin == origin and days <= site.settings.horizon_days:
+        return known
+    return next(forecasting.forecasts(site, [origin], days, progress=progress))
+
+
+def today(
+    site: Snapshot,
+    time: datetime,
+    forecast: SiteForecast | None,
+    files: Sequence[tuple[str, Sequence[Raw]]] = (),
+    asked: Asked = Asked(),
+    progress: Progress = quietly,
+) -> Today:
+    """As it would stand with these files stored. Observations with no date are taken as of `time`."""
+    held = Archive(site)
+    choices = [replace(asked, date=time)] * len(files)
+    takens = take_files(held, [raws for _name, raws in files], choices, part_of(progress, 0, 0.6))
+    day = time.date()
+    view = Today(day, has_forecast=forecast is not None)
+    view.files.extend(zip((name for name, _raws in files), takens, strict=True))
+    for name, taken in view.files:
+        view.lines.extend(
+            SurveyedLine(
+                name, closure, bool(taken.edit) and (not closure.faults or bool(asked.accept_reason))
+            )
+            for closure in taken.closures
+        )
+    checked = {raw.digest for _name, raws in files for raw in raws}
+    for survey in site.records(Survey):
+        if survey.first.date() == day and survey.file_digest not in checked:
+            view.lines.extend(
+                SurveyedLine(survey.file, closure, True) for closure in closures_of(site, survey)
+            )
+    view.entries.extend(
+        _entries(
+            held.after([Edit("", view.new_records), *view.edits]), view, forecast, part_of(progress, 0.6, 1)
+        )
+    )
+    return view
+
+
+def _entries(
+    archive: Archive, view: Today, forecast: SiteForecast | None, progress: Progress
+) -> Iterator[Entry]:
+    site = archive.site
+    due = due_days(site)
+    lacks = {point_id: lack for _name, taken in view.files for point_id, lack in taken.lacks.items()}
+    held_back = {point_id: line for _name, taken in view.files for point_id, line in taken.held_back.items()}
+    first = np.datetime64(view.day, "s")
+    last = end_of(view.day)
+    sources = [site.readings, *(batch.readings for edit in view.edits for batch in edit.batches)]
+    read = {
+        point_id
+        for readings in sources
+        for point_id in np.unique(
+            readings.point_id[(readings.time >= first) & (readings.time <= last)]
+        ).tolist()
+    }
+    for point in counted(archive.points.values(), progress):
+        entry = Entry(point, archive.pits[point.pit_id].name, Stage.DUE)
+        if point.id in read:
+            readings = archive.readings(point.id)
+            entry = _judged(entry, archive, readings[readings.time <= last], view.day, forecast)
+        if entry.stage is Stage.DUE and point.id in held_back:
+            why = _("Its line, {line}, failed.").format(line=held_back[point.id])
+            yield entry._replace(stage=Stage.AGAIN, why=why)
+        elif entry.value is None and point.id in lacks:
+            yield entry._replace(stage=Stage.DUE, why=lacks[point.id].label, lack=lacks[point.id])
+        elif point.id in read:
+            yield entry
+        elif due.get(point.id, date.max) <= view.day:
+            last_read = site.last_read(point.id)
+            why = (
+                _("Last read {day}").format(day=short_date(last_read, view.day))
+                if last_read
+                else _("Never read")
+            )
+            yield entry._replace(why=why)
+
+
+def _judged(
+    entry: Entry, archive: Archive, readings: Readings, day: date, forecast: SiteForecast | None
+) -> Entry:
+    """`readings` end with the day's."""
+    point = entry.point
+    time = readings.time[-1]
+    latest = readings[readings.time == time]
+    doubts = []
+    if (latest.status == Status.UNREADABLE).any() or method_of(point.item) in (Method.PROBE, Method.GAUGE):
+        reduced = reduce(archive, point.id)
+        doubts = doubts_about(archive, point.id, reduced, time)
+        if reduced.lack and np.isnan(latest.value).all():
+            return entry._replace(why=reduced.lack.label, lack=reduced.lack)
+    value = _greatest(archive.site, latest, point)
+    if value is None:
+        status = Status(latest.status.min())
+        stages = {
+            Status.UNREADABLE: Stage.AGAIN,
+            Status.EXCLUDED: Stage.AGAIN,
+            Status.NOT_MEASURED: Stage.DUE,
+        }
+        return entry._replace(stage=stages.get(status, Stage.IN), why=" ".join(doubts) or status.label)
+    earlier = readings[(readings.time < np.datetime64(day)) & (readings.status == Status.OK)]
+    low, high, complaint = _expected(archive.site, point, earlier, day, forecast)
+    if low is not None and high is not None and not low <= value <= high:
+        excess = max(low - value, value - high)
+        decimals = 2 if excess < 10 else 0
+        doubts.insert(0, complaint.format(amount=f"{max(excess, 0.01):.{decimals}f} {point.item.unit}"))
+    stage = Stage.AGAIN if doubts else Stage.IN
+    why = " ".join(doubts) or ("" if low is not None else _("First reading: nothing to check it against"))
+    return Entry(point, entry.pit, stage, value, low, high, why)
+
+
+def _greatest(site: Snapshot, survey: Readings, point: Point) -> float | None:
+    """Of one time's readings, corrected. A wall's is its greatest deflection into the pit, as it is forecast."""
+    values = (survey.value + site.offsets(survey))[survey.status == Status.OK]
+    if not len(values):
+        return None
+    return float(values[np.abs(values).argmax()] if point.item.is_vertical else values.max())
+
+
+def _expected(
+    site: Snapshot, point: Point, earlier: Readings, day: date, forecast: SiteForecast | None
+) -> tuple[float | None, float | None, str]:
+    """The least and the most, and what to say of a value outside them."""
+    band = forecast.points.get(point.id) if forecast else None
+    if band and 0 < (day - band.origin).days <= len(band.value):
+        ahead = (day - band.origin).days - 1
+        middle = float(band.value[ahead])
+        low = middle - _BAND_WIDENING * (middle - float(band.lower[ahead]))
+        high = middle + _BAND_WIDENING * (float(band.upper[ahead]) - middle)
+        return low, high, _("{amount} outside its forecast band.")
+    last = _greatest(site, earlier[earlier.time == earlier.time[-1:]], point)
+    if last is None:
+        return None, None, ""
+    step = plausible_step(point.item, (np.datetime64(day) - earlier.time[-1]) / DAY)
+    return last - step, last + step, _("{amount} beyond a usual step from its last reading.")
