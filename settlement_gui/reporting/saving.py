@@ -1,26 +1,34 @@
 """Writes a file whole or not at all."""
 
+import errno
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 
 
-def save(path: Path, content: bytes) -> None:
+def save(path: Path, content: bytes, is_flushed: bool = True) -> None:
+    """The writers work in memory, so this is the one place where a disk can fail them."""
     draft = path.with_name(f"~${path.name}.tmp")
     try:
-        draft.write_bytes(content)
+        with draft.open("wb") as file:
+            file.write(content)
+            if is_flushed:  # a share or a stick may own up to being full only now
+                file.flush()
+                os.fsync(file.fileno())
         os.replace(draft, path)
-    except PermissionError as error:
-        message = _(
-            "{path} cannot be written. If it is open in Excel or a PDF reader, close it and try again."
-        )
-        raise Refusal(message.format(path=path)) from error
     except OSError as error:
-        raise Refusal(
-            _("{path} cannot be written: {cause}").format(path=path, cause=error.strerror)
-        ) from error
+        raise Refusal(_explanation(error).format(path=path, cause=error.strerror)) from error
     finally:
-        if os.path.exists(draft):
+        with suppress(OSError):
             draft.unlink()
+
+
+def _explanation(error: OSError) -> str:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return _("{path} was not written, because the disk is full. Free some space, or save it elsewhere.")
+    if isinstance(error, PermissionError):
+        return _("{path} cannot be written. If it is open in Excel or a PDF reader, close it and try again.")
+    return _("{path} cannot be written: {cause}")

@@ -1,112 +1,242 @@
-"""Writing the daily report, an alert's bulletin, the site workbook and any table."""
+"""Drafting, writing and issuing reports, and writing any table."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
-from settlement_gui.alerts.register import reconcile
-from settlement_gui.domain.alert import OpenAlert
+import numpy as np
+
+from settlement_gui.alerts.measured import levels_by_reading
 from settlement_gui.domain.edit import Edit
-from settlement_gui.domain.jobs import Progress, Refusal, part_of, quietly
+from settlement_gui.domain.jobs import Progress, Refusal, counted, part_of, quietly
 from settlement_gui.domain.language import _
-from settlement_gui.domain.settings import Setting
+from settlement_gui.domain.readings import NO_READINGS, end_of
+from settlement_gui.domain.record import digest_of
+from settlement_gui.domain.reports import Brief, IssuedReport, ReportKind
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Table
-from settlement_gui.reporting import content
+from settlement_gui.reporting import issued
+from settlement_gui.reporting.content import notice, verdict, wording
+from settlement_gui.reporting.content.daily import daily_report
+from settlement_gui.reporting.content.situation import DORMANT_DAYS, History, Situation, chosen_points
 from settlement_gui.reporting.document import Document
+from settlement_gui.reporting.quoted import quoted_readings
 from settlement_gui.reporting.saving import save
+from settlement_gui.workflows.forecast_record import forecast_record
 from settlement_gui.workflows.monitor import Monitor
 
-
-def _verdict_name(first: date, last: date) -> str:
-    return f"report/verdict/{first}/{last}"
-
-
-def stored_verdict(site: Snapshot, first: date, last: date) -> str:
-    return str(site.stored.get(_verdict_name(first, last), ""))
+FORMATS = (".pdf", ".docx", ".xlsx")
+WORDING = ("verdict", "advice", "addressees")  # the fields of a brief that the engineer writes
 
 
-def report_edit(first: date, last: date, verdict: str, head: dict[str, str]) -> Edit:
-    """What the engineer wrote, kept so that the report can be issued again."""
-    verdicts = [Setting(_verdict_name(first, last), verdict)]
-    return Edit(
-        _("Edit the report"),
-        [Setting("report/head", head), *(verdicts if verdict else [])],
-        [] if verdict else verdicts,
+def reading_days(site: Snapshot, brief: Brief) -> list[date]:
+    """Of the brief's points, up to its last day."""
+    times = np.concatenate(
+        [site.track(point.id).time for point in chosen_points(site, brief)] or [NO_READINGS.time]
     )
+    return np.unique(times[times <= end_of(brief.last)].astype("datetime64[D]")).tolist()
 
 
-def with_wording(site: Snapshot, edit: Edit) -> Snapshot:
-    """The site as it will be once a `report_edit` is stored."""
-    given = {each.name: each.value for each in (*edit.put, *edit.remove) if isinstance(each, Setting)}
-    return replace(site, stored={**site.stored, **given})
+def whole_job(site: Snapshot, brief: Brief) -> Brief:
+    """From the first reading of its points."""
+    return replace(brief, first=next(iter(reading_days(site, brief)), brief.last))
 
 
-def require_readings(site: Snapshot, first: date, last: date) -> None:
-    if not any(first <= day <= last for day in site.reading_days):
-        days = str(last) if first == last else _("{first} to {last}").format(first=first, last=last)
-        raise Refusal(_("There are no readings for {days} to report.").format(days=days))
-
-
-def situation_on(site: Snapshot, first: date, last: date, progress: Progress = quietly) -> content.Situation:
-    assessment = next(Monitor().reviews(site, [last], progress)).assessment
+def situation_for(live: Snapshot, brief: Brief, progress: Progress = quietly) -> Situation:
+    """The slow part of a report, which does not depend on its wording."""
+    days = reading_days(live, brief)
+    if brief.first > brief.last:
+        raise Refusal(_("The first day of the report is after its last."))
+    if not days or (days[-1] < brief.first and brief.kind is not ReportKind.NOTICE):
+        raise Refusal(
+            _("There are no readings for {days} to report.").format(
+                days=wording.days_text(brief.first, brief.last)
+            )
+        )
+    monitor = Monitor()
+    earlier_states = {}
+    if brief.kind is ReportKind.DAILY and len(days) > 1:
+        earlier = monitor.measure(live, days[-2], part_of(progress, 0, 0.15)).assessment
+        earlier_states = {point_id: standing.state for point_id, standing in earlier.standings.items()}
+    review = next(monitor.reviews(live, [brief.last], part_of(progress, 0.15, 0.6)))
+    assessment = review.assessment
     forecast = assessment.forecast
-    return content.Situation(
+    situation = Situation(
         assessment.site,
-        first,
-        last,
+        brief,
         assessment.standings,
-        reconcile(assessment, datetime.now()).open,
+        earlier_states,
+        review.register.open,
         forecast.points if forecast else {},
         forecast.notes if forecast else [assessment.failure],
-        stored_verdict(site, first, last) or content.suggested_verdict(assessment.standings),
+        _revised_lately(live, brief),
     )
+    if brief.kind is ReportKind.NOTICE and not brief.point_ids:
+        situation = _of_the_worst_level(situation)
+    if brief.kind.covers_a_period:
+        situation = replace(situation, history=_history(situation, part_of(progress, 0.6, 1)))
+    return situation
+
+
+def _of_the_worst_level(situation: Situation) -> Situation:
+    worst = wording.worst_state(situation, situation.current_points)
+    if worst not in wording.LEVEL_STATES:
+        raise Refusal(
+            _("No point is at a trigger level on {day}, so there is nothing to give notice of.").format(
+                day=situation.brief.last
+            )
+        )
+    point_ids = tuple(point.id for point in verdict.in_state(situation, worst))
+    return replace(situation, brief=replace(situation.brief, point_ids=point_ids))
+
+
+def _revised_lately(live: Snapshot, brief: Brief) -> list[issued.Revised]:
+    """In other reports on these points, from the month before this one on."""
+    point_ids = {point.id for point in chosen_points(live, brief)}
+    since = brief.first - timedelta(DORMANT_DAYS)
+    return [
+        change
+        for change in issued.revised_figures(live)
+        if change.point_id in point_ids
+        and since <= change.report.brief.last <= brief.last
+        and not change.report.brief.is_same_report(brief)
+    ]
+
+
+def _history(situation: Situation, progress: Progress) -> History:
+    site = situation.site
+    totals = {}
+    rates = {}
+    for point in counted(situation.current_points, part_of(progress, 0, 0.3)):
+        totals[point.id] = levels_by_reading(site, point, of_rate=False)
+        rates[point.id] = levels_by_reading(site, point, of_rate=True)
+    return History(totals, rates, forecast_record(situation, part_of(progress, 0.3, 1)))
+
+
+def drafted(situation: Situation) -> Brief:
+    """The situation's brief with the number that it would take, and wording drafted from the data."""
+    brief = situation.brief
+    is_notice = brief.kind is ReportKind.NOTICE
+    return replace(
+        brief,
+        number=issued.next_number(situation.site, brief),
+        verdict=notice.drafted_cause(situation) if is_notice else verdict.drafted_verdict(situation),
+        advice=verdict.drafted_advice(situation),
+        addressees=notice.drafted_addressees(situation) if is_notice else "",
+    )
+
+
+def proposed(situation: Situation) -> Brief:
+    """What the brief says, else what the engineer wrote when this report was last issued, else the draft."""
+    brief = situation.brief
+    draft = drafted(situation)
+    again = issued.last_issue(situation.site, brief)
+    format_1_verdict = situation.site.stored.get(f"report/verdict/{brief.first}/{brief.last}", "")
+    is_whole_site = not (brief.pit_ids or brief.items or brief.point_ids)
+    before = again.brief if again else replace(brief, verdict=str(format_1_verdict) if is_whole_site else "")
+    words = {
+        name: getattr(brief, name) or getattr(before, name) or getattr(draft, name)
+        for name in ("number", *WORDING)
+    }
+    return replace(brief, **words)
+
+
+def document_of(situation: Situation, worded: Brief, progress: Progress = quietly) -> Document:
+    number = issued.full_number(worded.number, _revision(situation, worded))
+    situation = replace(situation, brief=replace(worded, number=number))
+    if worded.kind.covers_a_period:
+        from settlement_gui.reporting.content.period import period_report  # pandas is slow to import
+
+        return period_report(situation, progress)
+    return notice.alarm_notice(situation) if worded.kind is ReportKind.NOTICE else daily_report(situation)
+
+
+def _own_words(situation: Situation, worded: Brief) -> Brief:
+    """Without what is only the draft, which a reissue should draft again."""
+    draft = drafted(situation)
+    return replace(worded, **{name: "" for name in WORDING if getattr(worded, name) == getattr(draft, name)})
+
+
+def _revision(situation: Situation, worded: Brief) -> int:
+    """It rises when a report goes out again under its number with other figures or words."""
+    again = issued.last_issue(situation.site, worded)
+    if not again or again.brief.number != worded.number:
+        return 0
+    own = _own_words(situation, worded)
+    has_same_words = all(getattr(again.brief, name) == getattr(own, name) for name in WORDING)
+    has_same_figures = again.figures == digest_of(issued.packed(quoted_readings(situation)))
+    return again.revision if has_same_words and has_same_figures else again.revision + 1
+
+
+def issue(
+    situation: Situation, worded: Brief, path: Path, author: str = "", progress: Progress = quietly
+) -> Edit:
+    """Writes the report. The edit records that it was issued."""
+    require_format(path)
+    data = _laid_out(
+        document_of(situation, worded, part_of(progress, 0, 0.2)), path, part_of(progress, 0.2, 1)
+    )
+    figures = issued.packed(quoted_readings(situation))
+    progress(1)
+    save(path, data)
+    return issue_edit(
+        _own_words(situation, worded), _revision(situation, worded), path, data, figures, author
+    )
+
+
+def issue_edit(brief: Brief, revision: int, path: Path, data: bytes, figures: bytes, author: str) -> Edit:
+    report = IssuedReport(
+        datetime.now(), digest_of(data), path.name, brief, digest_of(figures), revision, author
+    )
+    return Edit(_("Issue report {number}").format(number=brief.number), [report], attachments=[figures])
+
+
+def write_brief(
+    live: Snapshot, brief: Brief, path: Path, author: str = "", progress: Progress = quietly
+) -> Edit:
+    require_format(path)
+    situation = situation_for(live, brief, part_of(progress, 0, 0.3))
+    return issue(situation, proposed(situation), path, author, part_of(progress, 0.3, 1))
 
 
 def write_report(site: Snapshot, first: date, last: date, path: Path, progress: Progress = quietly) -> None:
-    _require_format(path)
-    require_readings(site, first, last)
-    _write(
-        content.report(situation_on(site, first, last, part_of(progress, 0, 0.4))),
-        path,
-        part_of(progress, 0.4, 1),
+    """The whole site's daily or stage report, with no record kept of it."""
+    write_brief(
+        site, Brief(ReportKind.DAILY if first == last else ReportKind.STAGE, first, last), path, "", progress
     )
 
 
-def write_bulletin(
-    site: Snapshot, day: date, alert: OpenAlert, path: Path, progress: Progress = quietly
-) -> None:
-    _require_format(path)
-    _write(content.bulletin(situation_on(site, day, day, progress), alert), path, quietly)
+def require_format(path: Path) -> None:
+    if path.suffix.lower() not in FORMATS:
+        raise Refusal(
+            _("A report is written as .pdf, .docx or .xlsx, and {name} is none of them.").format(
+                name=path.name
+            )
+        )
+
+
+def _laid_out(document: Document, path: Path, progress: Progress) -> bytes:
+    """Each writer's library is slow to import."""
+    match path.suffix.lower():
+        case ".pdf":
+            from settlement_gui.reporting.layout.pdf import document_pdf as write
+        case ".docx":
+            from settlement_gui.reporting.layout.word import document_word as write
+        case _:
+            from settlement_gui.reporting.layout.xlsx import document_workbook as write
+    return write(document, progress)
 
 
 def write_tables(tables: Sequence[Table], path: Path, progress: Progress = quietly) -> None:
-    from settlement_gui.reporting.xlsx import tables_workbook
+    from settlement_gui.reporting.layout.plain_xlsx import tables_workbook
 
     save(path, tables_workbook(tables, progress))
 
 
-def _require_format(path: Path) -> None:
-    if path.suffix.lower() not in (".xlsx", ".pdf"):
-        raise Refusal(
-            _("A report is written as .xlsx or .pdf, and {name} is neither.").format(name=path.name)
-        )
-
-
-def _write(document: Document, path: Path, progress: Progress) -> None:
-    # Each writer's library is slow to import, and a workbook needs no Qt.
-    if path.suffix.lower() == ".pdf":
-        from settlement_gui.reporting.pdf import document_pdf
-
-        save(path, document_pdf(document, progress))
-    else:
-        from settlement_gui.reporting.xlsx import document_workbook
-
-        save(path, document_workbook(document, progress))
-
-
 def write_plain_reports(site: Snapshot, paths_by_day: Mapping[date, Path]) -> None:
-    """Each day's readings as a bare workbook, such as a survey crew sends in."""
-    for day, path in paths_by_day.items():
-        _write(Document("", list(content.reading_parts(content.Situation(site, day, day)))), path, quietly)
+    """Each day's readings as a bare workbook, such as a survey crew sends in. Many days cost little more than one."""
+    from settlement_gui.reporting.plain import plain_reports
+
+    for day, data in plain_reports(site, list(paths_by_day)):
+        save(paths_by_day[day], data, is_flushed=False)

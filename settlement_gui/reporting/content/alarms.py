@@ -1,0 +1,220 @@
+"""The tables of alarms, of what could not be assessed, of what people did, and of revised figures."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from settlement_gui.domain.alert import Action, AlertEvent, Kind, Level, Rule, State
+from settlement_gui.domain.language import _
+from settlement_gui.domain.readings import time_text
+from settlement_gui.domain.site import Point
+from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.domain.table import Value
+from settlement_gui.reporting.content import wording
+from settlement_gui.reporting.content.columns import Column, grid_of, state_column
+from settlement_gui.reporting.content.situation import Situation, by_pit_and_item
+from settlement_gui.reporting.document import Grid
+from settlement_gui.reporting.issued import Revised, full_number
+
+_BY_PEOPLE = (Action.ACKNOWLEDGED, Action.NOTED, Action.CLOSED)
+_SHOWN_BY_THE_FIGURES = (Rule.TOTAL, Rule.RATE, Rule.SUSTAINED_RATE)
+_MOST_NAMES = 30  # in one cell
+_MOST_REVISED_ROWS = 40
+
+
+def alarm_grid(situation: Situation, points: Sequence[Point], title: str) -> Grid:
+    """A row for each point, with every rule that it breaks."""
+    site = situation.site
+    standings = [situation.standings[point.id] for point in points]
+    limits = [site.limit(point.id, situation.brief.last) for point in points]
+    items = [point.item for point in points]
+    totals = [standing.total for standing in standings]
+    rates = [standing.rate_per_day for standing in standings]
+    total_limits = map(wording.control_value, [limit.total for limit in limits], totals)
+    rate_limits = map(wording.control_value, [limit.rate_per_day for limit in limits], rates)
+    read_on = [standing.time.date() if standing.time else None for standing in standings]
+    is_all_of_the_day = set(read_on) == {situation.brief.last}
+    columns = [
+        Column(_("Pit"), [situation.pit_name(point) for point in points]),
+        Column(_("Item"), [f"{point.item.short_label} ({point.item.limit_unit})" for point in points]),
+        Column(_("Point"), [point.name for point in points]),
+        state_column(situation, points),
+        Column(_("Total"), list(map(wording.figure, items, map(situation.shown, points, totals))), 2),
+        Column(_("Control value"), list(map(wording.figure, items, total_limits)), 1),
+        Column(_("Rate a day"), list(map(wording.figure, items, map(situation.shown, points, rates))), 2),
+        Column(_("Control value"), list(map(wording.figure, items, rate_limits)), 1),
+        Column(_("Last read"), [None] * len(points) if is_all_of_the_day else read_on, is_optional=True),
+        Column(_("At that level since"), [_since(situation, point) for point in points], is_optional=True),
+        Column(_("Raised by"), [_rules_text(situation, point) for point in points]),
+    ]
+    return grid_of(title, columns, unprinted=int(len(situation.pits) == 1))
+
+
+def _since(situation: Situation, point: Point) -> date | None:
+    alerts = [opened.alert for opened in situation.alerts.get(point.id, ()) if not opened.has_eased]
+    level = situation.state(point).level
+    starts = [
+        alert.since
+        for alert in alerts
+        if alert.since and alert.key.kind is Kind.MEASURED and alert.level is level
+    ]
+    return min(starts).date() if starts else None
+
+
+def _rules_text(situation: Situation, point: Point) -> str:
+    texts = []
+    for opened in situation.alerts.get(point.id, ()):
+        alert = opened.alert
+        if alert.key.kind is Kind.MEASURED and not opened.has_eased:
+            rule = _("{rule} ({level})").format(rule=alert.key.rule.label, level=situation.word(alert.level))
+            texts.append(rule if alert.key.rule in _SHOWN_BY_THE_FIGURES else alert.reason)
+    return wording.clauses(texts) or situation.standings[point.id].reason
+
+
+def history_grid(situation: Situation, points: Sequence[Point]) -> Grid:
+    """From the readings, so it has every breach, whether or not anyone saw it at the time."""
+    breaches = [breach for point in points if (breach := breach_of(situation, point))]
+    breaches.sort(key=lambda breach: (-breach.level.rank, breach.first))
+    points = [breach.point for breach in breaches]
+    highest = Column(_("Highest level"), [situation.word(breach.level) for breach in breaches])
+    highest.tints = [situation.tint(breach.level) for breach in breaches]
+    now = state_column(situation, points)
+    now.heading = _("Level at the end")
+    columns = [
+        Column(_("Pit"), [situation.pit_name(point) for point in points]),
+        Column(_("Item"), [point.item.short_label for point in points]),
+        Column(_("Point"), [point.name for point in points]),
+        highest,
+        Column(_("Raised by"), [_(", ").join(rule.label for rule in breach.rules) for breach in breaches]),
+        Column(_("First on"), [breach.first for breach in breaches]),
+        Column(_("Last on"), [breach.last for breach in breaches]),
+        Column(_("Days at that level"), [breach.day_count for breach in breaches]),
+        now,
+    ]
+    return grid_of(_("Points that reached a trigger level"), columns, unprinted=int(len(situation.pits) == 1))
+
+
+class Breach(NamedTuple):
+    """A point's readings at the highest level that it reached."""
+
+    point: Point
+    level: Level
+    rules: list[Rule]
+    first: date
+    last: date
+    day_count: int
+
+
+def breach_of(situation: Situation, point: Point) -> Breach | None:
+    history = situation.history
+    reached = [
+        (level, rule, time.date())
+        for rule, levels in ((Rule.TOTAL, history.total_levels), (Rule.RATE, history.rate_levels))
+        for time, level in levels.get(point.id, {}).items()
+        if time.date() >= situation.brief.first
+    ]
+    if not reached:
+        return None
+    highest = max({level for level, _rule, _day in reached}, key=lambda level: level.rank)
+    rules = list(dict.fromkeys(rule for level, rule, _day in reached if level is highest))
+    days = {day for level, _rule, day in reached if level is highest}
+    return Breach(point, highest, rules, min(days), max(days), len(days))
+
+
+def open_matters(situation: Situation) -> Grid:
+    """What is not a level today and still needs someone. Points of which the same is said share a row."""
+    groups: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+    for point in situation.current_points:
+        for matter in dict.fromkeys(_matters(situation, point)):
+            groups[situation.pit_name(point), point.item.short_label, matter].append(point.name)
+    rows: list[list[Value]] = [
+        [pit, item, wording.series_of(names, _MOST_NAMES), matter]
+        for (pit, item, matter), names in groups.items()
+    ]
+    headings = [_("Pit"), _("Item"), _("Points concerned"), _("Matter")]
+    return Grid(_("Other open matters"), headings, rows, unprinted=int(len(situation.pits) == 1))
+
+
+def _matters(situation: Situation, point: Point) -> Iterator[str]:
+    standing = situation.standings[point.id]
+    if standing.state is State.CANNOT_ASSESS:
+        yield f"{situation.word(standing.state)} · {standing.reason}"
+    for opened in situation.alerts.get(point.id, ()):
+        alert = opened.alert
+        if opened.has_eased:
+            yield _("An earlier alarm has eased, and waits to be closed.")
+        elif alert.key.kind is Kind.DATA and standing.state is not State.CANNOT_ASSESS:
+            yield _("Data to check: {rule}.").format(rule=alert.key.rule.label)
+
+
+def dormant_text(situation: Situation) -> str:
+    """Points that nobody reads any more, and nobody has retired."""
+    texts = []
+    for points in by_pit_and_item(situation.dormant_points):
+        at_a_level = [point for point in points if situation.state(point) in wording.LEVEL_STATES]
+        message = _("{count}, last read {day}, then {tally}") if at_a_level else _("{count}, last read {day}")
+        detail = message.format(
+            count=len(points),
+            day=max(situation.last_entered(point) or date.min for point in points),
+            tally=wording.tally(situation, at_a_level),
+        )
+        texts.append(f"{situation.pit_name(points[0])} {points[0].item.label} ({detail})")
+    if not texts:
+        return ""
+    return _("Left out, as no longer read though not retired: {groups}.").format(
+        groups=wording.clauses(texts)
+    )
+
+
+def actions_grid(situation: Situation) -> Grid:
+    """What was done in the report's days, and about any alert that is still open."""
+    points = {point.id: point for point in situation.current_points}
+    of_open_alerts = {
+        event for alerts in situation.alerts.values() for opened in alerts for event in opened.events
+    }
+
+    def is_reported(event: AlertEvent) -> bool:
+        days = (event.at.date(), event.reading_time.date())
+        is_recent = any(situation.brief.first <= day <= situation.brief.last for day in days)
+        return (
+            event.action in _BY_PEOPLE
+            and event.key.point_id in points
+            and (is_recent or event in of_open_alerts)
+        )
+
+    groups: dict[tuple[str, ...], dict[Point, None]] = defaultdict(dict)
+    for event in sorted(filter(is_reported, situation.site.alert_events), key=lambda event: event.at):
+        when = time_text(event.at.replace(second=0))
+        groups[when, event.action.label, event.author, event.text][points[event.key.point_id]] = None
+    rows = [
+        (when, wording.named_by_item(situation, group, _MOST_NAMES), action, author, text)
+        for (when, action, author, text), group in groups.items()
+    ]
+    return Grid(
+        _("Actions taken"), [_("Time"), _("Points concerned"), _("Event"), _("By"), _("Reason or note")], rows
+    )
+
+
+def revised_grid(site: Snapshot, revised: Sequence[Revised], most: int | None = _MOST_REVISED_ROWS) -> Grid:
+    title = _("Figures revised since they were issued")
+    if most and len(revised) > most:
+        title = _("{title} (the last {most} of {count})").format(title=title, most=most, count=len(revised))
+        revised = revised[-most:]
+    rows: list[list[Value]] = []
+    for change in revised:
+        point = site.points.get(change.point_id)
+        sign = site.shown_sign(point.item) if point else 1
+        name = point.name if point else _("(removed)")
+        rows.append(
+            [
+                full_number(change.report.brief.number, change.report.revision),
+                site.pits[point.pit_id].name if point else None,
+                f"{point.item.short_label} ({point.item.unit})" if point else None,
+                name if change.depth_m is None else f"{name}, {change.depth_m:g} m",
+                change.time,
+                *("/" if value is None else f"{sign * value:z.6g}" for value in (change.issued, change.now)),
+            ]
+        )
+    headings = [_("Report no."), _("Pit"), _("Item"), _("Point"), _("Survey time"), _("As issued"), _("Now")]
+    return Grid(title, headings, rows)

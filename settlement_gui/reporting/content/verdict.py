@@ -1,0 +1,276 @@
+"""Verdicts and advice drafted from the data, for the engineer to edit. None declares the works safe."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from settlement_gui.domain.alert import Kind, Level, State
+from settlement_gui.domain.language import N_, _, ngettext, short_date
+from settlement_gui.domain.site import Point
+from settlement_gui.reporting.content import wording
+from settlement_gui.reporting.content.alarms import breach_of
+from settlement_gui.reporting.content.situation import Situation, by_item
+from settlement_gui.reporting.content.wording import LEVEL_STATES, amount_text, named_by_item, sentences
+from settlement_gui.reporting.document import Banner, labelled
+
+_ADVICE = {
+    State.RED: N_(
+        "Inform the client, the designer, the supervising engineer and the contractor at once. They should find the "
+        "cause and agree measures before work goes on near these points. Read them at least twice a day, and inspect "
+        "the supports and surroundings, until they are steady."
+    ),
+    State.ORANGE: N_(
+        "Read these points more often, and have the contractor and the designer review the sequence of digging and "
+        "support. Keep loads away from the edge of the pit, and have the contingency measures ready."
+    ),
+    State.YELLOW: N_(
+        "Watch these points closely, read them more often if they quicken, and install supports on time."
+    ),
+}
+
+
+def in_state(situation: Situation, state: State) -> list[Point]:
+    return [point for point in situation.by_urgency if situation.state(point) is state]
+
+
+def banner(situation: Situation) -> Banner:
+    """Always from the data, whatever the verdict is edited to say."""
+    points = situation.current_points
+    worst = wording.worst_state(situation, points)
+    if tally := wording.tally(situation, points):
+        text = ngettext("Of {n} point: {tally}.", "Of {n} points: {tally}.", len(points)).format(
+            n=len(points), tally=tally
+        )
+        if worst in LEVEL_STATES:
+            text = sentences([_("Abnormal."), text])
+    elif worst is State.RETIRED:
+        text = _("The monitoring of all these points has ended.")
+    else:
+        text = _("No point has reached a trigger level.")
+    return Banner(sentences([text, _unclosed(situation)]), situation.tint(worst))
+
+
+def _unclosed(situation: Situation) -> str:
+    count = sum(opened.has_eased for alerts in situation.alerts.values() for opened in alerts)
+    if not count:
+        return ""
+    message = ngettext(
+        "{n} earlier alarm has eased and waits to be closed.",
+        "{n} earlier alarms have eased and wait to be closed.",
+        count,
+    )
+    return message.format(n=count)
+
+
+def drafted_verdict(situation: Situation) -> str:
+    if not situation.brief.kind.covers_a_period:
+        return "\n".join(_findings(situation))
+    highest = Counter(
+        breach.level for point in situation.current_points if (breach := breach_of(situation, point))
+    )
+    message = _("Over the period, points that reached the {level} level: {count}.")
+    reached = [
+        message.format(level=situation.word(level), count=highest[level])
+        for level in reversed(Level)
+        if highest[level]
+    ]
+    at_the_end = sentences([_("On {day}:").format(day=situation.brief.last), *_findings(situation)])
+    items = [
+        labelled(item.label, sentences(extremes(situation, points)))
+        for item, points in by_item(filter(situation.was_read, situation.current_points)).items()
+    ]
+    return "\n".join(filter(None, [sentences(reached), at_the_end, *items]))
+
+
+def _findings(situation: Situation) -> Iterator[str]:
+    normal = in_state(situation, State.NORMAL)
+    for state in LEVEL_STATES:
+        if points := in_state(situation, state):
+            names = named_by_item(situation, points, most=3 if state is State.RED else 2)
+            yield _("At the {level} level: {points}.").format(level=situation.word(state), points=names)
+    if unknown := len(in_state(situation, State.CANNOT_ASSESS)):
+        message = ngettext(
+            "{n} point cannot be assessed, and is not to be taken as normal.",
+            "{n} points cannot be assessed, and are not to be taken as normal.",
+            unknown,
+        )
+        yield message.format(n=unknown)
+    if len(normal) == len(situation.current_points):
+        yield _("The totals and rates of all points are within their trigger levels.")
+    elif normal:
+        message = ngettext(
+            "{n} point is within its trigger levels.",
+            "{n} points are within their trigger levels.",
+            len(normal),
+        )
+        yield message.format(n=len(normal))
+
+
+def drafted_advice(situation: Situation) -> str:
+    worst = wording.worst_state(situation, situation.current_points)
+    if worst is State.RETIRED:
+        return ""
+    advice = [_(_ADVICE[worst])] if worst in _ADVICE else [_("Continue monitoring at the planned frequency.")]
+    if in_state(situation, State.CANNOT_ASSESS):
+        advice.append(
+            _("Restore the readings or set the control values of the points that cannot be assessed.")
+        )
+    if any(situation.standings[point.id].crossing for point in situation.current_points):
+        advice.append(
+            _("Review the coming works near the points that are forecast to reach their control values.")
+        )
+    return sentences(advice)
+
+
+def item_conclusion(situation: Situation, points: Sequence[Point]) -> str:
+    """For one item's form."""
+    worst = wording.worst_state(situation, points)
+    texts = [_("{judgement}.").format(judgement=wording.judgement(situation, worst))]
+    if len(points) == 1:
+        return sentences([*texts, *reasons(situation, points[0]), *extremes(situation, points)])
+    if worst is State.CANNOT_ASSESS:  # the list that follows says so
+        texts = []
+    for state in wording.TROUBLED_STATES:
+        if names := [situation.name(point) for point in points if situation.state(point) is state]:
+            texts.append(
+                _("{state}: {points}.").format(
+                    state=situation.word(state), points=wording.series_of(names, 12)
+                )
+            )
+    return sentences([*texts, *extremes(situation, points)])
+
+
+def reasons(situation: Situation, point: Point) -> list[str]:
+    """Every measured breach that holds, and not only the worst."""
+    standing = situation.standings[point.id]
+    holding = [
+        opened.alert.reason
+        for opened in situation.alerts.get(point.id, ())
+        if opened.alert.key.kind is Kind.MEASURED and not opened.has_eased
+    ]
+    texts = holding or [standing.reason]
+    if not any(standing.doubt in text for text in texts):
+        texts.append(standing.doubt)
+    return list(filter(None, texts))
+
+
+def extremes(situation: Situation, points: Sequence[Point]) -> Iterator[str]:
+    """Of one item's points that were read. Heave is never given as settlement."""
+    item = points[0].item
+    standings = {point: situation.standings[point.id] for point in points if situation.was_read(point)}
+    totals = {point: standing.total for point, standing in standings.items() if standing.total}
+    rates = {point: standing.rate_per_day for point, standing in standings.items() if standing.rate_per_day}
+
+    def greatest(message: str, amounts: dict[Point, float], is_rate: bool = False) -> Iterator[str]:
+        if amounts:
+            point = max(amounts, key=lambda point: abs(amounts[point]))
+            amount = amount_text(item, situation.site.shown_sign(item) * amounts[point], is_rate)
+            yield message.format(amount=amount, point=situation.name(point))
+
+    if item.is_vertical:
+        sinking = {point: total for point, total in totals.items() if total < 0}
+        rising = {point: total for point, total in totals.items() if total > 0}
+        yield from greatest(_("The greatest settlement is {amount}, at {point}."), sinking)
+        yield from greatest(_("The greatest heave is {amount}, at {point}."), rising)
+    elif item.is_total or item.is_limited_by_change:
+        yield from greatest(_("The greatest total is {amount}, at {point}."), totals)
+    else:
+        yield from greatest(_("The greatest reading is {amount}, at {point}."), totals)
+    if not situation.brief.kind.covers_a_period:
+        yield from greatest(_("The greatest rate is {amount}, at {point}."), rates, is_rate=True)
+
+
+def what_changed(situation: Situation) -> str:
+    """Each point's state, against its state at the survey before."""
+    if not situation.earlier_states:
+        return _("This is the first survey.")
+    worse: dict[State, list[Point]] = {state: [] for state in wording.TROUBLED_STATES}
+    better = []
+    for point in situation.by_urgency:
+        now = situation.state(point)
+        before = situation.earlier_states.get(point.id, State.NORMAL)
+        if now in worse and now.rank < before.rank:
+            worse[now].append(point)
+        elif before in LEVEL_STATES and now.rank > before.rank and now is not State.RETIRED:
+            better.append(point)
+    lines = [
+        _("Newly {state}: {points}.").format(
+            state=situation.word(state), points=named_by_item(situation, points)
+        )
+        for state, points in worse.items()
+        if points
+    ]
+    if better:
+        lines.append(
+            _("At a lower level than before: {points}.").format(points=named_by_item(situation, better, 3))
+        )
+    return "\n".join(lines) or _("No point has changed its level since the survey before.")
+
+
+def what_is_coming(situation: Situation) -> str:
+    standings = [situation.standings[point.id] for point in situation.by_urgency]
+    forecast = [standing for standing in standings if standing.point_id in situation.forecasts]
+    if not forecast:
+        return sentences([_("No forecast could be made."), *_own_notes(situation)])
+    points = situation.site.points
+    crossing = sorted((standing.crossing, standing.point_id) for standing in forecast if standing.crossing)
+    names = [
+        f"{points[point_id].item.short_label} {situation.name(points[point_id])} {short_date(day)}"
+        for day, point_id in crossing
+    ]
+    unjudged = sum(standing.share is None for standing in forecast)
+    texts = []
+    if names:
+        texts.append(
+            _("Forecast to reach the control value: {points}.").format(points=wording.series_of(names, 6))
+        )
+    elif unjudged < len(forecast):
+        texts.append(_("No further point is forecast to reach its control value."))
+    if unjudged:
+        message = _("Points with no control value for the total, which cannot be judged: {count}.")
+        texts.append(message.format(count=unjudged))
+    if unforecast := len(standings) - len(forecast):
+        texts.append(_("Points with no forecast: {count}.").format(count=unforecast))
+    return sentences([*texts, greatest_move(situation, situation.current_points), *_own_notes(situation)])
+
+
+def _own_notes(situation: Situation) -> Iterator[str]:
+    """The forecast is of the whole site. Its notes are cut down to the pits of this report."""
+    own = {pit.name for pit in situation.pits}
+    names = sorted((re.escape(pit.name) for pit in situation.site.pits.values()), key=len, reverse=True)
+    name = rf"(?<![A-Za-z0-9])(?:{'|'.join(names)})(?![A-Za-z0-9])"
+    for note in situation.forecast_notes:
+        listing = re.search(rf"{name}(?:(?:, |、){name})*", note)
+        if not listing or len(own) == len(names):
+            yield note
+        elif kept := [found for found in re.findall(name, listing[0]) if found in own]:
+            yield note[: listing.start()] + _(", ").join(kept) + note[listing.end() :]
+
+
+def greatest_move(situation: Situation, points: Sequence[Point]) -> str:
+    """Among settlement points, since amounts of different items do not compare."""
+    site = situation.site
+    moves = {
+        point: forecast.value[-1] - site.track(point.id).value[-1]
+        for point in points
+        if point.item.is_settlement
+        and (forecast := situation.forecasts.get(point.id))
+        and not forecast.rests_on_estimate
+    }
+    if not moves:
+        return ""
+    point = max(moves, key=lambda point: abs(moves[point]))
+    forecast = situation.forecasts[point.id]
+    sign = site.shown_sign(point.item)
+    low, high = sorted(sign * edge[-1] for edge in (forecast.lower, forecast.upper))
+    message = _(
+        "Over the next {days} days {point} is forecast to move most, by {move:+.1f} mm to {value:.1f} mm (90% band {low:.1f} to {high:.1f})."
+    )
+    return message.format(
+        days=len(forecast.value),
+        point=f"{point.item.short_label} {situation.name(point)}",
+        move=sign * moves[point],
+        value=sign * forecast.value[-1],
+        low=low,
+        high=high,
+    )

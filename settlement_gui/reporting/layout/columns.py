@@ -1,0 +1,46 @@
+"""How wide a table's columns are, for every writer."""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+
+from settlement_gui.reporting.document import Grid
+
+_UNBROKEN_IDEOGRAPHS = 4  # a Chinese heading may wrap after so many
+
+
+def character_width(text: str) -> float:
+    """In widths of a digit, for a writer that has no font to measure."""
+    if text.isascii():
+        return len(text)
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+
+
+def cell_texts(grid: Grid, columns: Sequence[int]) -> list[list[str]]:
+    return [[grid.text(row[column], column) for column in columns] for row in grid.rows]
+
+
+def needed_widths(
+    headings: Sequence[str], rows: Sequence[Sequence[str]], measure: Callable[[str], float]
+) -> list[float]:
+    """What each column needs so that no cell wraps, and its heading wraps only between words."""
+    boldness = 1.1
+    widths = []
+    for column, heading in enumerate(headings):
+        words = [word if word.isascii() else word[:_UNBROKEN_IDEOGRAPHS] for word in heading.split()]
+        lines = {line for row in rows for line in row[column].split("\n")}
+        widths.append(max([0, *(measure(word) * boldness for word in words), *map(measure, lines)]))
+    return widths
+
+
+def fitted(needs: Sequence[float], room: float) -> list[float]:
+    """Spare room is shared equally. Where there is too little, the widest columns give way and wrap."""
+    if sum(needs) <= room:
+        spare = (room - sum(needs)) / len(needs)
+        return [need + spare for need in needs]
+    left = room
+    for place, need in enumerate(sorted(needs)):
+        widest = left / (len(needs) - place)
+        if need > widest:
+            break
+        left -= need
+    return [min(need, widest) for need in needs]

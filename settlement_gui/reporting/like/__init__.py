@@ -1,0 +1,1 @@
+"""Today's report in the form of an earlier workbook."""

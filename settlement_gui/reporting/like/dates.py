@@ -1,0 +1,86 @@
+"""Finds the dates in a text, and writes another date in the same spelling."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, datetime
+from typing import NamedTuple
+
+from settlement_gui.reporting.like.workbook import Splice
+
+_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+_MONTH = rf"(?P<name>{'|'.join(month[:3] + f'(?:{month[3:]})?' for month in _MONTHS)})"
+_ORDINAL = r"(?P<ordinal>st|nd|rd|th)?"
+_CLOCK = r"(?:[\sT]*(?P<hour>\d{1,2})[:：](?P<minute>\d\d)(?![:：\d]*\s*[-~～至]))?"
+_SPELLINGS = [
+    re.compile(rf"(?<![\d.]){spelling}(?!\d|\.\d){_CLOCK}", re.IGNORECASE)
+    for spelling in (
+        r"(?P<year>(?:19|20)\d\d)\s*[-/.年]\s*(?P<month>\d{1,2})\s*[-/.月]\s*(?P<day>\d{1,2})(?:\s*[日号])?",
+        r"(?P<day>\d{1,2})[-/.](?P<month>\d{1,2})[-/.](?P<year>\d{4}|\d\d)",
+        r"(?P<month>\d{1,2})[-/.](?P<day>\d{1,2})[-/.](?P<year>\d{4}|\d\d)",
+        r"(?P<year>\d\d)[-/.年](?P<month>\d{1,2})[-/.月](?P<day>\d{1,2})日?",
+        rf"(?P<day>\d{{1,2}}){_ORDINAL}[\s-]+{_MONTH}[\s,.-]+(?P<year>\d{{4}}|\d\d)",
+        rf"{_MONTH}\.?\s+(?P<day>\d{{1,2}}){_ORDINAL},?\s+(?P<year>\d{{4}})",
+        r"(?P<year>20\d\d)(?P<month>\d\d)(?P<day>\d\d)",
+        r"(?P<month>\d{1,2})\s*月\s*(?P<day>\d{1,2})\s*[日号]",
+    )
+]
+_SHEET_NAME = re.compile(r"(?<![\d.])(?P<month>\d{1,2})[-.月]?(?P<day>\d{1,2})(?![\d.])")
+
+
+class Spelled(NamedTuple):
+    match: re.Match[str]
+    day: date
+
+    def respelled(self, moment: datetime) -> list[Splice]:
+        """A clock that follows the date is set too."""
+        parts = {name: text for name, text in self.match.groupdict().items() if text}
+        numbers = [parts[name] for name in ("month", "day") if name in parts]
+        is_padded = any(text.startswith("0") for text in numbers) or (
+            all(len(text) == 2 for text in numbers)
+            and "name" not in parts
+            and not re.search("[月.]", self.match[0])
+        )
+        width = 2 if is_padded else 1
+        month = _MONTHS[moment.month - 1]
+        new = {
+            "year": str(moment.year)[-len(parts.get("year", "")) :],
+            "month": f"{moment.month:0{width}}",
+            "day": f"{moment.day:0{width}}",
+            "name": month if len(parts.get("name", "")) > 3 else month[:3],
+            "ordinal": "th"
+            if 11 <= moment.day <= 13
+            else {1: "st", 2: "nd", 3: "rd"}.get(moment.day % 10, "th"),
+            "hour": f"{moment.hour:02}",
+            "minute": f"{moment.minute:02}",
+        }
+        return [Splice(*self.match.span(name), new[name]) for name in parts]
+
+
+def dates_in(text: str, near: date, is_sheet_name: bool = False) -> list[Spelled]:
+    """Where day and month could be either way round, the reading that lies nearer to `near` is taken."""
+    spellings = [*_SPELLINGS, _SHEET_NAME] if is_sheet_name else _SPELLINGS
+    candidates = sorted(
+        (found for spelling in spellings for found in _spelled(spelling, text, near)),
+        key=lambda found: (-len(found.match[0]), abs(found.day - near)),
+    )
+    chosen: list[Spelled] = []
+    for found in candidates:
+        if all(
+            found.match.end() <= other.match.start() or found.match.start() >= other.match.end()
+            for other in chosen
+        ):
+            chosen.append(found)
+    return chosen
+
+
+def _spelled(spelling: re.Pattern[str], text: str, near: date) -> Iterator[Spelled]:
+    for match in spelling.finditer(text):
+        parts = match.groupdict()
+        year = int(parts.get("year") or near.year)
+        if name := parts.get("name"):
+            month = [month[:3] for month in _MONTHS].index(name[:3].title()) + 1
+        else:
+            month = int(parts["month"])
+        with suppress(ValueError):
+            yield Spelled(match, date(year if year > 99 else 2000 + year, month, int(parts["day"])))

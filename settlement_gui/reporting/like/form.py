@@ -1,0 +1,57 @@
+"""A firm's form as the importer understood it: which cell holds what, in which unit and sign."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from enum import Enum, auto
+
+from settlement_gui.domain.items import Item
+from settlement_gui.reporting.like.workbook import Address
+
+
+class Field(Enum):
+    NAME = auto()
+    TIME = auto()
+    TOTAL = auto()
+    STAGE_TOTAL = auto()  # since this stage of the works began
+    LEVEL = auto()  # of a force, a crack or a tilt, the reading
+    WATER_DEPTH = auto()
+    PREVIOUS_TOTAL = auto()
+    PREVIOUS_LEVEL = auto()
+    CHANGE = auto()
+    PREVIOUS_CHANGE = auto()
+    RATE = auto()
+    INITIAL = auto()
+    CARRIED = auto()  # the total from before this stage
+    MOUTH = auto()  # the level of a standpipe's top
+    REMARK = auto()
+    STATE = auto()
+
+
+@dataclass(frozen=True)
+class FormRow:
+    point_id: int
+    name: str
+    time: datetime
+    depth_m: float | None
+    value: float | None  # the reading that it gives, in the item's unit and stored sign
+    cells: Mapping[Field, Address]
+
+
+@dataclass(frozen=True)
+class FormTable:
+    sheet: str
+    item: Item
+    rows: Sequence[FormRow]
+    factors: Mapping[Field, float]  # a cell's figure times this is in the item's unit and stored sign
+
+    @property
+    def days(self) -> set[date]:
+        return {row.time.date() for row in self.rows}
+
+    @property
+    def day(self) -> date:
+        return max(self.days)
+
+    def column(self, field: Field) -> list[Address]:
+        return [row.cells[field] for row in self.rows if field in row.cells]

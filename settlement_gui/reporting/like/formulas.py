@@ -1,0 +1,130 @@
+"""Brings up to date what a workbook stores beside its formulas and charts: their last results.
+
+Excel works them out again on opening, but a viewer, a phone and any importer show what is stored.
+"""
+
+import math
+import re
+import tempfile
+from pathlib import Path
+
+import ironcalc
+from lxml import etree
+from openpyxl.formula.translate import Translator
+from xlsxwriter.utility import xl_cell_to_rowcol
+
+from settlement_gui.domain.jobs import Refusal
+from settlement_gui.domain.language import _
+from settlement_gui.reporting.like.workbook import MAIN, Address, Content, Workbook
+from settlement_gui.reporting.saving import save
+
+_CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
+_RANGE = re.compile(r"'?(?P<sheet>.+?)'?!(?P<first>\$?[A-Z]+\$?\d+)(:(?P<last>\$?[A-Z]+\$?\d+))?")
+_ERROR = re.compile(r"#[A-Z/0]+[!?]?")
+_MOST_CHART_CELLS = 100_000
+# The elements that the schema puts before the calculation settings.
+_BEFORE_CALCULATION = ("sheets", "functionGroups", "externalReferences", "definedNames")
+
+
+def results(book: Workbook) -> dict[Address, Content]:
+    """Of every formula. None is an error, or a function that the engine lacks."""
+    addresses = [address for address in book.cells if book.formula(address) is not None]
+    if not addresses:
+        return {}
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "form.xlsx"
+        save(path, book.to_bytes())
+        try:
+            model = ironcalc.load_from_xlsx(str(path), "en", "UTC")
+            model.evaluate()
+        except ironcalc.WorkbookError as error:
+            raise Refusal(
+                _("The form's formulas cannot be worked out: {cause}").format(cause=error)
+            ) from error
+    places = {sheet["name"]: place for place, sheet in enumerate(model.get_worksheets_properties())}
+    found: dict[Address, Content] = {}
+    for address in addresses:
+        value = model.get_cell_value(places[address.sheet], address.row + 1, address.column + 1)
+        is_error = isinstance(value, str) and _ERROR.fullmatch(value)
+        found[address] = None if is_error else value
+    return found
+
+
+def agree(first: Content, second: Content, within: float = 1e-6) -> bool:
+    if isinstance(first, int | float) and isinstance(second, int | float):
+        return math.isclose(first, second, rel_tol=1e-9, abs_tol=within)
+    return (first or "") == (second or "") and (first == 0) == (second == 0)
+
+
+def remove_formula(book: Workbook, address: Address) -> None:
+    """Cells that shared it are each given their own."""
+    formula = book.formula(address)
+    if formula is None:
+        return
+    if formula.get("t") == "shared" and formula.text:
+        translator = Translator(f"={formula.text}", book.cells[address].get("r"))
+        group = formula.get("si")
+        for other in book.sheets[address.sheet].iter(f"{MAIN}f"):
+            if other.get("t") == "shared" and other.get("si") == group:
+                other.text = translator.translate_formula(other.getparent().get("r"))[1:]
+                other.attrib.clear()
+    book.cells[address].remove(formula)
+    book.drop_calculation_order()
+
+
+def recalculate_on_opening(book: Workbook) -> None:
+    settings = book.book.find(f"{MAIN}calcPr")
+    if settings is None:
+        settings = etree.Element(f"{MAIN}calcPr")
+        before = [element for element in book.book if etree.QName(element).localname in _BEFORE_CALCULATION]
+        before[-1].addnext(settings)
+    settings.set("fullCalcOnLoad", "1")
+
+
+def refresh_charts(book: Workbook) -> None:
+    for chart in book.trees_in("xl/charts"):
+        for cache in list(chart.iter(f"{_CHART}numCache", f"{_CHART}strCache")):
+            addresses = _cells_of(book, cache.getparent().findtext(f"{_CHART}f") or "")
+            if not addresses:
+                continue
+            for point in cache.findall(f"{_CHART}pt"):
+                cache.remove(point)
+            place = sum(etree.QName(child).localname in ("formatCode", "ptCount") for child in cache)
+            read = book.number if cache.tag.endswith("numCache") else book.value
+            for index, value in enumerate(map(read, addresses)):
+                if value is not None:
+                    point = etree.Element(f"{_CHART}pt", idx=str(index))
+                    etree.SubElement(point, f"{_CHART}v").text = (
+                        value if isinstance(value, str) else f"{value:.15g}"
+                    )
+                    cache.insert(place, point)
+                    place += 1
+
+
+def _cells_of(book: Workbook, reference: str) -> list[Address]:
+    """Of one range, or of several in brackets. Empty if it is anything else, such as a defined name."""
+    addresses = []
+    for piece in reference.strip("()").split(","):
+        found = _RANGE.fullmatch(piece)
+        if not found or (sheet := found["sheet"].replace("''", "'")) not in book.sheets:
+            return []
+        top, left = xl_cell_to_rowcol(found["first"])
+        bottom, right = xl_cell_to_rowcol(found["last"] or found["first"])
+        if (bottom - top + 1) * (right - left + 1) > _MOST_CHART_CELLS:
+            return []
+        addresses += [
+            Address(sheet, row, column) for row in range(top, bottom + 1) for column in range(left, right + 1)
+        ]
+    return addresses
+
+
+def rename_sheet(book: Workbook, old: str, new: str) -> None:
+    """The last change to make, since addresses keep the old name."""
+    for sheet in book.book.iter(f"{MAIN}sheet"):
+        if sheet.get("name") == old:
+            sheet.set("name", new)
+    reference = re.compile(rf"'{re.escape(old)}'!|(?<![\w.']){re.escape(old)}!")
+    for tree in (book.book, *book.sheets.values(), *book.trees_in("xl/charts")):
+        for formula in tree.iter(f"{MAIN}f", f"{MAIN}formula", f"{MAIN}definedName", f"{_CHART}f"):
+            if formula.text:
+                formula.text = reference.sub(lambda _found: f"'{new}'!", formula.text)
