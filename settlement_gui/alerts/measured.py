@@ -137,19 +137,3 @@ def levels_by_reading(site: Snapshot, point: Point, of_rate: bool) -> dict[datet
     )
     ranks = np.where(stretch.is_of_last_day, np.maximum(then, today), then)
     return {time_at(int(series.time_s[row])): LEVELS[ranks[row]] for row in np.flatnonzero(ranks > NO_LEVEL)}
-
-
-class Measured:
-    """For the Readings page, until it calls `levels_by_reading`."""
-
-    def __init__(self, site: Snapshot, point: Point) -> None:
-        self.time = site.track(point.id).time
-        totals, rates = (levels_by_reading(site, point, of_rate) for of_rate in (False, True))
-        self.total_shares = np.array([totals.get(time) for time in self.time.tolist()], object)
-        self.shares = {Rule.RATE: np.array([rates.get(time) for time in self.time.tolist()], object)}
-
-    of = classmethod(lambda cls, site, point: cls(site, point))
-
-
-def level_of(level: Level | None, _settings: object) -> Level | None:
-    return level

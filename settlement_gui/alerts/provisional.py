@@ -51,22 +51,26 @@ def waiting_alerts(
 ) -> tuple[list[Alert], list[Stranger]]:
     """Those that would be new, or worse than what holds. Each report is taken alone, lest a wrong one hide another."""
     alerts = []
-    strangers = []
+    strangers: dict[AlertKey, Stranger] = {}
     for name, candidate in reports:
         if not candidate or not candidate.batches:
             continue
         readings = Readings.joined([batch.readings for batch in candidate.batches])
         proposed = _with(site, readings, candidate.put)
+        words = _("Unconfirmed, from {file}, which waits for a look: {reason}")
         for alert in _would_raise(proposed, readings):
-            reason = _("Unconfirmed, from {file}, which waits for a look: {reason}").format(
-                file=name, reason=alert.reason
+            key = alert.key
+            unconfirmed = replace(
+                alert, reason=words.format(file=name, reason=alert.reason), is_unconfirmed=True
             )
-            unconfirmed = replace(alert, reason=reason, is_unconfirmed=True)
-            if alert.key.point_id not in site.points:
-                strangers.append(Stranger(proposed.key_of(alert.key.point_id), unconfirmed))
-            elif _is_worse(alert, holding.get(alert.key)):
-                alerts.append(unconfirmed)
-    return alerts, [stranger for stranger in strangers if stranger.alert.key.kind is Kind.MEASURED]
+            if key.point_id in site.points:
+                if _is_worse(alert, holding.get(key)):
+                    alerts.append(unconfirmed)
+            elif key.kind is Kind.MEASURED and (
+                key not in strangers or _is_worse(alert, strangers[key].alert)
+            ):
+                strangers[key] = Stranger(proposed.key_of(key.point_id), unconfirmed)
+    return alerts, list(strangers.values())
 
 
 def _is_worse(alert: Alert, held: Alert | None) -> bool:

@@ -54,12 +54,15 @@ def _doubts(
             _("Stale: {reason}").format(reason=flag.reason) if flag.key.rule is Rule.OVERDUE else flag.reason
         )
     if figures is None:
-        yield _("No reading yet.")
+        if site.is_monitored(point_id):
+            yield _("No reading yet.")
         return
     status = site.last_status(point_id)
     if status not in (Status.OK, Status.UNREADABLE):  # which has a flag of its own
         words = _("Stale: no current reading ({status}). Last read on {day}.")
         yield words.format(status=status.label, day=short_date(figures.time.date(), site.today))
+    if site.not_understood:  # a stricter control value may be among them
+        yield _("The project holds records that only a newer version can read.")
     if not has_limit:
         yield _("No control value is set for the total.")
 

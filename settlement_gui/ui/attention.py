@@ -24,6 +24,7 @@ from settlement_gui.workflows import works
 from settlement_gui.workflows.forecasting import is_long_silent
 from settlement_gui.workflows.limits import items_without_limits
 from settlement_gui.workflows.retiring import finished_pits
+from settlement_gui.workflows.status import newer_records_note
 
 LOG_NAME = "errors.log"
 
@@ -99,6 +100,7 @@ class Attention(QObject):
         self._show_conflicts()
         self._show_passed_plan()
         session = self._session
+        self.notices.put("newer", newer_records_note(session.live), style="caution")
         self.notices.put(
             "forecast", session.assessment.failure, [(_("Try again"), session.reassess)], "caution"
         )

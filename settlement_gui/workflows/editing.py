@@ -67,19 +67,10 @@ def points_moved(site: Snapshot, points: Sequence[Point], pit_id: int) -> Edit:
 
 
 def removed(site: Snapshot, pits: Sequence[Pit], points: Sequence[Point]) -> Edit:
-    """With all that belongs to them, which a later point of the same name must not inherit."""
+    """All that belongs to them goes with them, so a later point of the same name inherits nothing."""
     pit_ids = {pit.id for pit in pits}
-    gone = {point.id: point for point in points}
-    gone |= {point.id: point for point in site.points.values() if point.pit_id in pit_ids}
-    belongings: list[Record] = [*site.corrections, *site.control_values, *site.strut_levels]
-    for records in (*site.log.values(), *site.other_records.values()):
-        belongings += records
-    doomed = [
-        record
-        for record in belongings
-        if getattr(record, "point_id", None) in gone or getattr(record, "pit_id", None) in pit_ids
-    ]
-    return Edit(_("Remove pits and points"), remove=[*pits, *gone.values(), *doomed])
+    in_pits = [point for point in site.points.values() if point.pit_id in pit_ids]
+    return Edit(_("Remove pits and points"), remove=[*pits, *dict.fromkeys([*points, *in_pits])])
 
 
 def _reason(text: str) -> str:

@@ -51,7 +51,8 @@ def is_new(review: Review, shown: OpenAlert, seen_at: datetime | None) -> bool:
     if shown.is_acknowledged:
         return False
     since = shown.alert.since
-    day = review.assessment.day
+    # A reading falls overdue by the calendar, and everything else by the last survey.
+    day = review.assessment.site.today if shown.alert.key.rule is Rule.OVERDUE else review.assessment.day
     if shown.alert.is_unconfirmed or (since and day and since.date() >= day):
         return True
     return seen_at is not None and shown.raising.at > seen_at

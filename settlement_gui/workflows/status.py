@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from settlement_gui.alerts.assessment import Assessment
 from settlement_gui.domain.alert import Alert
+from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import time_text
+from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.workflows.monitor import Review
 from settlement_gui.workflows.register import age_days, reason_of, trend
 
@@ -23,6 +25,14 @@ REGISTER_COLUMNS = (
     "action",
 )
 _DECIMALS = 3
+
+
+def newer_records_note(site: Snapshot) -> str:
+    """Empty unless a newer version has stored what this one cannot read."""
+    words = _(
+        "Records that only a newer version can read: {count}. They are kept, but their points and limits are not assessed here. Update the program."
+    )
+    return words.format(count=site.not_understood) if site.not_understood else ""
 
 
 def _rounded(amount: float | None) -> float | None:

@@ -3,10 +3,10 @@ import pytest
 
 from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.items import Item
-from settlement_gui.domain.limits import Bounds, ControlValue
+from settlement_gui.domain.limits import Bounds, ControlValue, Triggers
 from settlement_gui.domain.schedules import limit_in_force
 from settlement_gui.domain.site import natural_order
-from tests.sites import day, point, site
+from tests.sites import PIT, day, point, site
 
 
 def value(**fields):
@@ -28,6 +28,54 @@ def test_the_narrowest_scope_then_the_latest_date_gives_each_amount():
 @pytest.mark.parametrize(("depth_m", "expected"), [(10, 20), (20, 30), (None, 30)])
 def test_the_lesser_of_a_total_and_a_share_of_the_depth_applies(depth_m, expected):
     assert limit_in_force([value(total=30, depth_percent=0.2)], day(0), depth_m).total.below == expected
+
+
+def test_a_structure_or_strut_level_comes_between_a_point_and_its_pit():
+    points = [
+        point("A"),
+        point("B", structure="Hall"),
+        point("C", structure="Hall"),
+        point("D", strut_level=2),
+    ]
+    values = [
+        value(pit_id=PIT.id, total=30),
+        value(structure="Hall", total=40),
+        value(point_id=points[2].id, total=50),
+        value(pit_id=PIT.id, strut_level=2, total=60),
+        value(pit_id=PIT.id + 1, structure="Hall", total=5),
+    ]
+    made = site({made: [0] for made in points}, control_values=values)
+    assert [made.limit(made_point.id, day(0)).total.below for made_point in points] == [30, 40, 50, 60]
+
+
+def reds_and_below(limit):
+    return [bounds.below for bounds in limit.total_levels.values()]
+
+
+def test_levels_go_with_the_total_that_they_were_given_with():
+    values = [value().with_levels([12, 18, 25]), value(point_id=2, total=10)]
+    assert reds_and_below(limit_in_force(values[:1], day(0), None, Triggers(0.7, 0.85))) == [12, 18, 25]
+    assert reds_and_below(limit_in_force(values, day(0), None, Triggers(0.7, 0.85))) == [7, 8.5, 10]
+
+
+def test_a_lesser_total_from_the_depth_leaves_the_levels_below_it_where_they_were():
+    assert reds_and_below(
+        limit_in_force([value(depth_percent=0.15).with_levels([12, 18, 25])], day(0), 10)
+    ) == [12, 15]
+
+
+@pytest.mark.parametrize(
+    ("new", "expected"),
+    [
+        (value(rate_per_day=3), (12, 18, 25)),
+        (value(total=30), (12, 18, 30)),
+        (value(total=15), (None, None, 15)),
+        (value().with_levels([10, 20]), (10, None, 20)),
+    ],
+)
+def test_what_an_amendment_keeps_of_the_levels(new, expected):
+    amended = new.over(value().with_levels([12, 18, 25]))
+    assert (amended.yellow_total, amended.orange_total, amended.total) == expected
 
 
 def test_heave_has_its_own_limit():

@@ -31,8 +31,8 @@ def test_old_records_can_be_seen_as_they_stood_on_their_last_day(user):
     assert user.session.as_of is None
 
 
-def test_with_nothing_forecast_the_count_is_not_zero(user):
-    user.open(site({point("W1", Item.WALL_TOP_HORIZONTAL): [1, 2, 3]}, total=30))
+def test_with_no_current_forecast_the_count_is_not_zero(user):
+    user.open(site({"DB1-1": [-1]}, total=30))
     assert user.window.pages["overview"].counts.forecast.text().startswith("?")
 
 

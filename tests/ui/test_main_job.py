@@ -15,8 +15,8 @@ from settlement_gui.charts.looks import looks_of
 from settlement_gui.domain.alert import State
 from settlement_gui.domain.edit import Batch, Edit
 from settlement_gui.importing import vocabulary
-from settlement_gui.prediction import forecasting
 from settlement_gui.storage.project import Project
+from settlement_gui.workflows.forecasting import Forecaster
 from tests.sites import daily_report, day, history_workbook, point, readings, site, workbook
 
 
@@ -158,15 +158,16 @@ def test_the_next_demo_report_goes_through_the_importer_and_moves_the_forecast(u
 
 
 def test_failed_training_is_said_and_measured_alerts_go_on(user, monkeypatch, caplog):
-    monkeypatch.setattr(forecasting, "TrendTracker", lambda loops: 1 / 0)
+    monkeypatch.setattr(Forecaster, "forecast", lambda *given: 1 / 0)
     user.open(site({"P1": [-29, -30, -31]}, total=30))
     assert "Forecasting failed" in user.notices["forecast"] and user.alerts("measured")
     caplog.clear()
 
 
 def test_training_shows_progress_and_can_be_cancelled(user, monkeypatch, qtbot):
-    released, tracker = threading.Event(), forecasting.TrendTracker
-    monkeypatch.setattr(forecasting, "TrendTracker", lambda loops: released.wait(20) and tracker(loops))
+    released = threading.Event()
+    forecast = Forecaster.forecast
+    monkeypatch.setattr(Forecaster, "forecast", lambda *given: released.wait(20) and forecast(*given))
     monkeypatch.setattr(
         user,
         "wait",

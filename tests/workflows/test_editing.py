@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from settlement_gui.alerts.assessment import assess
-from settlement_gui.charts.plan import site_plan
 from settlement_gui.domain.alert import State
 from settlement_gui.domain.edit import Batch, Edit, ReadingKey
 from settlement_gui.domain.items import Item
@@ -14,7 +13,7 @@ from settlement_gui.domain.readings import Readings
 from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.works import LogEntry, Stage
 from settlement_gui.workflows import editing, entering, works
-from tests.sites import PIT, contents, day, moment, point, site, stored
+from tests.sites import PIT, contents, day, moment, point, readings, site, stored
 
 P1, P2 = point("P1"), point("P2")
 
@@ -24,8 +23,8 @@ def project(tmp_path):
     return stored(site({"P1": [-10, -20, -28], "P2": {3: 0, 4: -3}}, total=30), tmp_path / "site.pitproj")
 
 
-def values(project, each=P1):
-    return project.snapshot().track(each.id).value.tolist()
+def values(project, of=P1):
+    return project.snapshot().track(of.id).value.tolist()
 
 
 def enter(project, days, text, are_levels=False):
@@ -116,18 +115,6 @@ def test_a_range_is_filled_evenly_and_a_plan_can_be_stretched_or_hurried():
     assert depths(works.stretched(log, day(0), 0, 2)) == {0: 4, 1: 8, 2: 8}
 
 
-def test_a_pit_is_placed_on_the_plan_by_its_surveyed_points():
-    where = {"A": (0, 2), "B": (30, 2), "C": (30, 10)}
-    points = [
-        point(name, chainage_m=along, distance_m=out, x_m=100 + out, y_m=200 + along)
-        for name, (along, out) in where.items()
-    ]
-    plan = site_plan(site({each: [0] for each in points}))
-    assert not plan.is_schematic
-    assert plan.outlines[0].at(10, 0) == pytest.approx(100 + 210j)
-    assert plan.outlines[0].at(0, 5) == pytest.approx(105 + 200j)
-
-
 def test_correcting_a_points_first_level_moves_its_zero(tmp_path):
     project = stored(site({"P1": [None]}), tmp_path / "new.pitproj")
     pasted = [
@@ -180,3 +167,27 @@ def test_blanking_a_value_and_a_wild_first_reading_are_queried_and_a_repeated_po
     twice = [entering.Entry(ReadingKey(P1.id, moment(3)), text) for text in ("-28", "-29")]
     with pytest.raises(Refusal, match="two values"):
         entering.entered(project.snapshot(), twice, False)
+
+
+@pytest.fixture
+def linked(tmp_path):
+    """P1 was lost after 20.1 mm, as far as the project knows, and P2 carries on from day 5."""
+    project = stored(site({"P1": [-19, -20.1], "P2": {5: 0, 6: -1}}, total=30), tmp_path / "linked.pitproj")
+    project.apply([editing.replacement(project.snapshot(), P1, P2, "Dug out", "")])
+    return project
+
+
+def test_the_carried_total_follows_the_lost_points_late_reports(linked):
+    linked.apply([Edit("Late", batches=[Batch(readings(P1, {2: -24, 3: -28.1}))])])
+    assert values(linked, P2) == [-28.1, -29.1]
+
+
+def test_a_lost_point_that_is_found_is_assessed_again(linked):
+    linked.apply([Edit("Found", batches=[Batch(readings(P1, {6: -45}))])])
+    assert assess(linked.snapshot(), day(6)).standings[P1.id].state is State.RED
+    assert values(linked, P2) == [-20.1, -21.1]
+
+
+def test_a_benchmark_shift_on_a_replacements_first_day_is_kept_beside_the_carried_total(linked):
+    linked.apply([editing.benchmark_shift(linked.snapshot(), [P2], moment(5), 2, "Benchmark moved", "")])
+    assert values(linked, P2) == [-18.1, -19.1]

@@ -4,6 +4,7 @@ import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from datetime import date
+from pathlib import Path
 
 from settlement_gui.cli.arguments import Commands, add_as_of, add_command, add_item, amount, day
 from settlement_gui.cli.output import print_table, warn
@@ -119,11 +120,20 @@ def run_limits(given: Namespace) -> None:
         warn(words.format(pits=", ".join(without_depth)))
 
 
+def _opened(path: Path) -> Snapshot:
+    from settlement_gui.workflows.status import newer_records_note
+
+    site = Project(path).snapshot()
+    if note := newer_records_note(site):
+        warn(note)
+    return site
+
+
 def run_status(given: Namespace) -> None:
     from settlement_gui.workflows.monitor import Monitor, days_or_now
     from settlement_gui.workflows.status import STATUS_COLUMNS, status_rows
 
-    site = Project(given.project).snapshot()
+    site = _opened(given.project)
     monitor = Monitor()
     assessments = (monitor.measure(site, as_of).assessment for as_of in days_or_now(given.as_of))
     print_table(STATUS_COLUMNS, (row for assessment in assessments for row in status_rows(assessment)))
@@ -133,7 +143,7 @@ def run_alerts(given: Namespace) -> None:
     from settlement_gui.workflows import status
     from settlement_gui.workflows.monitor import Monitor, days_or_now
 
-    site = Project(given.project).snapshot()
+    site = _opened(given.project)
     monitor = Monitor()
     if given.open:  # alarms are measured, and need no forecast
         measured = (monitor.measure(site, as_of) for as_of in days_or_now(given.as_of))

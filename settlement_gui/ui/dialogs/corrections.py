@@ -18,12 +18,11 @@ from settlement_gui.workflows import editing
 
 def exclude(parent: QWidget, session: Session, keys: Sequence[ReadingKey], is_excluded: bool) -> None:
     title = _("Exclude readings") if is_excluded else _("Restore readings")
-    form = Form(
-        parent,
-        title,
-        title,
-        lambda: session.edit(editing.exclusion(session.live, keys, is_excluded, reason.text())),
-    )
+
+    def submit() -> None:
+        session.edit(editing.exclusion(session.live, keys, is_excluded, reason.text()))
+
+    form = Form(parent, title, title, submit)
     form.explain(
         _(
             "An excluded reading keeps its value, and is left out of alerts and forecasts. An alarm that it raised stays open until it is closed."
@@ -38,16 +37,9 @@ def shift(
 ) -> None:
     def submit() -> None:
         offset = session.live.shown_sign(loop[0].item) * (amount.value or 0)
-        session.edit(
-            editing.benchmark_shift(
-                session.live,
-                list(dict.fromkeys(points.value)),
-                start,
-                offset,
-                reason.text(),
-                session.preferences.author,
-            )
-        )
+        chosen = list(dict.fromkeys(points.value))
+        author = session.preferences.author
+        session.edit(editing.benchmark_shift(session.live, chosen, start, offset, reason.text(), author))
 
     form = Form(parent, _("Correct a benchmark shift"), _("Correct"), submit)
     form.explain(
@@ -67,18 +59,13 @@ def shift(
 
 def link(parent: QWidget, session: Session, points: Sequence[Point], current: ReadingKey | None) -> None:
     def submit() -> None:
-        session.edit(
-            editing.replacement(
-                session.live, lost.value, new.value, reason.text(), session.preferences.author
-            )
-        )
+        author = session.preferences.author
+        session.edit(editing.replacement(session.live, lost.value, new.value, reason.text(), author))
 
     if not points:
         return
-    form, options = (
-        Form(parent, _("Link a replacement point"), _("Link"), submit),
-        [(point.name, point) for point in dict.fromkeys(points)],
-    )
+    form = Form(parent, _("Link a replacement point"), _("Link"), submit)
+    options = [(point.name, point) for point in dict.fromkeys(points)]
     form.explain(
         _(
             "The new point is reported from zero. The lost point's last total is added to it, so that the total carries on."
@@ -93,24 +80,24 @@ def link(parent: QWidget, session: Session, points: Sequence[Point], current: Re
 def review(parent: QWidget, session: Session) -> None:
     site = session.live
     rows = []
-    for each in site.corrections:
-        pit, item, name = site.key_of(each.point_id)
-        lost = site.points[each.replaces].name if each.replaces and each.replaces in site.points else ""
+    for correction in site.corrections:
+        pit, item, name = site.key_of(correction.point_id)
+        lost = site.points.get(correction.replaces or 0)
+        added = site.shown_sign(item) * correction.offset
         rows.append(
-            (pit, name, each.start, site.shown_sign(item) * each.offset, lost, each.reason, each.author)
+            (
+                pit,
+                name,
+                correction.start,
+                added,
+                lost.name if lost else "",
+                correction.reason,
+                correction.author,
+            )
         )
-    table = Table(
-        _("Corrections in force"),
-        [_("Pit"), _("Point"), _("From"), _("Added"), _("Replaces"), _("Reason"), _("By")],
-        rows,
-    )
-    show_table(
-        parent,
-        session,
-        table,
-        "",
-        _("Withdraw"),
-        lambda chosen: session.edit(
-            Edit(_("Withdraw corrections"), remove=[site.corrections[row] for row in chosen])
-        ),
-    )
+
+    def withdraw(chosen: list[int]) -> None:
+        session.edit(Edit(_("Withdraw corrections"), remove=[site.corrections[row] for row in chosen]))
+
+    headings = [_("Pit"), _("Point"), _("From"), _("Added"), _("Replaces"), _("Reason"), _("By")]
+    show_table(parent, session, Table(_("Corrections in force"), headings, rows), "", _("Withdraw"), withdraw)

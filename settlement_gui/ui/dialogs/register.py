@@ -57,12 +57,16 @@ class RegisterDialog(Form):
         for added in (*self._acts, button(_("Export to Excel…"), self.view.export)):
             self.buttons.addButton(added, QDialogButtonBox.ButtonRole.ResetRole)
         session.changed.connect(self._refresh)
-        self.finished.connect(self._stop)
+        self.finished.connect(self._let_go)
         self._show_choice()
         self._refresh()
 
     def chosen(self) -> list[OpenAlert]:
         return [shown for place in self.view.chosen_rows for shown in self.events[place].alerts]
+
+    def _let_go(self) -> None:
+        self._session.changed.disconnect(self._refresh)
+        self._stop()
 
     def _stop(self) -> None:
         if self._job:

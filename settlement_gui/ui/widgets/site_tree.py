@@ -17,6 +17,10 @@ from settlement_gui.ui.widgets.basics import plain_tip
 from settlement_gui.ui.widgets.grids import DECORATION, DISPLAY, ROOT, TIP, Index
 from settlement_gui.workflows.ranking import is_forecast_to_rise
 
+# A tree with no more nodes than this is shown unfolded.
+_SMALL_TREE = 32
+_SMALL_SEARCH = 150
+
 
 @dataclass(eq=False, slots=True)
 class _Node:
@@ -31,11 +35,14 @@ class _Node:
 class _Model(QAbstractItemModel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._session, self.root, self.nodes = session, _Node("", ()), dict[tuple[object, ...], _Node]()
+        self._session = session
+        self.root = _Node("", ())
+        self.nodes: dict[tuple[object, ...], _Node] = {}
 
     def build(self, site: Snapshot, search: str) -> None:
         self.beginResetModel()
-        self.root, self.nodes = _Node("", ()), {}
+        self.root = _Node("", ())
+        self.nodes = {}
 
         def child(parent: _Node, text: str, *key: object) -> _Node:
             if key not in self.nodes:
@@ -102,7 +109,9 @@ class SiteTree(QTreeView):
             indentation=14,
             contextMenuPolicy=Qt.ContextMenuPolicy.ActionsContextMenu,
         )
-        self._session, self._model, self._search = session, _Model(session), ""
+        self._session = session
+        self._model = _Model(session)
+        self._search = ""
         self._built_from: object = None
         self._is_following = False
         self.setModel(self._model)
@@ -118,48 +127,52 @@ class SiteTree(QTreeView):
         self._refresh()
 
     def open_first(self) -> None:
-        if point_ids := [each for pit in self._model.root.children for each in pit.point_ids]:
+        if point_ids := [point_id for pit in self._model.root.children for point_id in pit.point_ids]:
             self._session.select(point_ids[:1])
             self.point_opened.emit()
 
     def chosen(self) -> tuple[list[Pit], list[Point]]:
         """The selected pits, and the points that are selected or lie in a selected section."""
-        site, nodes = self._session.live, [self._model.node(index) for index in self.selectedIndexes()]
+        site = self._session.live
+        nodes = [self._model.node(index) for index in self.selectedIndexes()]
         pits = [site.pits[node.key[0]] for node in nodes if len(node.key) == 1 and node.key[0] in site.pits]  # type: ignore[index]
-        point_ids = dict.fromkeys(each for node in nodes if len(node.key) > 1 for each in node.point_ids)
-        return pits, [site.points[each] for each in point_ids if each in site.points]
+        point_ids = dict.fromkeys(
+            point_id for node in nodes if len(node.key) > 1 for point_id in node.point_ids
+        )
+        return pits, [site.points[point_id] for point_id in point_ids if point_id in site.points]
 
     def _refresh(self) -> None:
-        site, model = self._session.site, self._model
-        if self._built_from != (shown := (site.pits, site.points, self._search)):
-            was_open = [
-                key
-                for key, node in model.nodes.items()
-                if node.children and self.isExpanded(model.index_of(node))
-            ]
+        site = self._session.site
+        shown = site.pits, site.points, self._search
+        if self._built_from != shown:
             self._built_from = shown
-            model.build(site, self._search)
-            is_small = len(model.nodes) <= (150 if self._search else 32)
-            for key in (
-                model.nodes
-                if is_small
-                else [key for key in was_open if key in model.nodes and not self._search]
-            ):
-                self.expand(model.index_of(model.nodes[key]))
+            self._rebuild(site)
         if not self.hasFocus():
             self._follow()
         self.viewport().update()
+
+    def _rebuild(self, site: Snapshot) -> None:
+        model = self._model
+        was_open = [
+            key
+            for key, node in model.nodes.items()
+            if node.children and self.isExpanded(model.index_of(node))
+        ]
+        model.build(site, self._search)
+        unfolded = [] if self._search else [key for key in was_open if key in model.nodes]
+        if len(model.nodes) <= (_SMALL_SEARCH if self._search else _SMALL_TREE):
+            unfolded = list(model.nodes)
+        for key in unfolded:
+            self.expand(model.index_of(model.nodes[key]))
 
     def _follow(self) -> None:
         wanted = self._session.selected
         if [point.id for point in self.chosen()[1]] == wanted:
             return
-        indexes = [
-            self._model.index_of(node)
-            for each in wanted
-            if (node := self._model.nodes.get((each, None, None)))
-        ]
-        selection, self._is_following = QItemSelection(), True
+        nodes = (self._model.nodes.get((point_id, None, None)) for point_id in wanted)
+        indexes = [self._model.index_of(node) for node in nodes if node]
+        selection = QItemSelection()
+        self._is_following = True
         for index in indexes:
             selection.select(index, index)
         if indexes:

@@ -1,0 +1,246 @@
+"""A point is normal only on evidence, and keeps the level that it last had when the evidence stops."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+import numpy as np
+import pytest
+
+from settlement_gui.alerts.assessment import assess
+from settlement_gui.alerts.due import due_days, stage_interval_days
+from settlement_gui.alerts.measured import levels_by_reading
+from settlement_gui.domain.alert import Kind
+from settlement_gui.domain.items import Item
+from settlement_gui.domain.limits import ControlValue
+from settlement_gui.domain.readings import Readings, Status
+from settlement_gui.domain.retirement import Retirement
+from settlement_gui.domain.works import LogEntry, Stage
+from tests.alerts.judging import P1, assessed, hole_site, hourly, levels, standing, state, with_records
+from tests.sites import PIT, day, moment, point, site
+
+
+def test_a_current_reading_within_its_limit_is_normal():
+    assert state(site({"P1": [-1, -2]}, total=30)) == "normal"
+
+
+@pytest.mark.parametrize(
+    ("values", "limits", "reason"),
+    [
+        ([None], {"total": 30}, "No reading yet"),
+        ([-1, -2], {}, "No control value"),
+        ([-80.5, -81], {"rate": 3}, "No control value"),
+        ([-1, None], {"total": 30}, "Covered"),
+        ([-1, -2, *[-3] * 5], {"total": 30}, "Exactly the same value since 3 Jun"),
+        ([-15, -15.1, -15.3, -15.4, 0], {"total": 30}, "Jumped by 15.4 mm"),
+    ],
+)
+def test_anything_less_cannot_be_assessed_and_says_why(values, limits, reason):
+    found = standing(site({"P1": values}, **limits))
+    assert found.state == "cannot_assess"
+    assert reason in found.reason
+
+
+def test_four_equal_readings_are_not_yet_frozen():
+    assert state(site({"P1": [-1, -2, *[-3] * 4]}, total=30)) == "normal"
+
+
+@pytest.mark.parametrize("later", [[None], [None] * 9])
+def test_a_point_that_is_no_longer_read_keeps_its_level_and_is_called_stale(later):
+    found = standing(site({"P1": [-26, *later]}, total=30))
+    assert found.state == "orange"
+    assert "Stale" in found.reason
+
+
+@pytest.mark.parametrize(
+    "times", [[0, 1, 2], [0, 1.7, 1.3]], ids=["the last entry", "earlier on the last day"]
+)
+def test_a_cell_that_could_not_be_read_is_a_question(times):
+    entries = Readings.of(P1.id, list(map(moment, times)), [-1, -1.1, None], [0, 0, Status.UNREADABLE])
+    made = site({"P1": dict.fromkeys(times, 0)}, total=30, readings=entries.in_order())
+    assert levels(made, Kind.DATA) == {"unreadable": "orange"}
+    assert state(made) == "cannot_assess"
+
+
+def test_a_whole_loop_moving_together_is_a_shift_and_not_six_spikes():
+    noise = np.random.default_rng(0).normal(0, 0.1, (6, 12))
+    made = site({f"P{n}": values - 4 * (np.arange(12) == 11) for n, values in enumerate(noise)}, rate=3)
+    assert levels(made, Kind.DATA) == {"loop_shift": "yellow"}
+    assert levels(made)["rate"] == "red"
+    assert levels(made.as_of(day(10)), Kind.DATA) == {}
+
+
+# Holes
+
+TOP = {2: 5, 4: 12, 6: 20}
+
+
+@pytest.mark.parametrize("rest", [{}, {8: Status.BLOCKED, 10: Status.BLOCKED}], ids=["left out", "marked"])
+@pytest.mark.parametrize(("bulge_mm", "expected"), [(49, "orange"), (25, "cannot_assess")])
+def test_a_hole_that_is_blocked_above_its_bulge(rest, bulge_mm, expected):
+    found = standing(hole_site(TOP | {8: 24, 10: bulge_mm}, TOP | rest, TOP | rest, total=50))
+    assert found.state == expected
+    assert found.total == bulge_mm
+    assert "Not read at 8–10 m" in found.reason
+
+
+def test_a_missed_depth_keeps_its_rate_but_does_not_sustain_it():
+    made = hole_site(TOP | {8: 20}, TOP | {8: 23.5}, TOP, TOP, TOP, total=50, rate=4)
+    assert levels(made) == {"rate": "orange"}
+
+
+def test_a_hole_that_is_now_read_every_metre_is_whole():
+    assert state(hole_site({1: 5, 1.5: 6, 2: 7}, {1: 5.1, 2: 7.1}, total=50)) == "normal"
+
+
+def test_one_unreadable_depth_is_a_question():
+    assert (
+        state(hole_site({1: 5, 1.5: 6, 2: 7}, {1: 5.1, 1.5: Status.UNREADABLE, 2: 7.1}, total=50))
+        == "cannot_assess"
+    )
+
+
+# When a reading is due
+
+
+@pytest.mark.parametrize(
+    ("every", "waited", "level"),
+    [(1, 1, None), (1, 2, "yellow"), (1, 4, "orange"), (7, 7, None), (7, 8, "yellow")],
+)
+def test_overdue_by_the_points_own_rhythm(every, waited, level):
+    made = site({"P1": {n * every: -n for n in range(5)}}, total=30).as_of(day(4 * every + waited))
+    assert levels(made, Kind.DATA).get("overdue") == level
+    assert state(made) == ("cannot_assess" if level else "normal")
+    assert due_days(made) == {P1.id: day(5 * every)}
+
+
+def noise(count):
+    return (-2 + np.random.default_rng(1).normal(0, 0.1, count)).round(2).tolist()
+
+
+@pytest.mark.parametrize(
+    ("silent_hours", "expected"), [(1, "normal"), (3, "normal"), (5, "cannot_assess"), (41, "cannot_assess")]
+)
+def test_an_hourly_prism_is_due_by_the_hour(silent_hours, expected):
+    assert state(site({"P1": hourly(noise(121 - silent_hours))}, total=10).as_of(day(4))) == expected
+
+
+def test_a_night_is_no_silence_for_a_point_that_is_read_only_by_day():
+    times = [days + hour / 24 for days in range(5) for hour in (7, 9, 11, 13)]
+    assert state(site({"P1": dict(zip(times, noise(20), strict=True))}, total=10)) == "normal"
+
+
+def test_an_assessment_of_now_says_when_a_prism_will_fall_overdue():
+    last = datetime.now().replace(microsecond=0) - timedelta(hours=3, minutes=59)
+    shots = Readings.of(P1.id, [last - timedelta(hours=back) for back in range(30)], noise(30)).in_order()
+    assessment = assess(site({"P1": [0]}, total=10, readings=shots, replayed_day=None), last.date())
+    assert assessment.standings[P1.id].state == "normal"
+    assert assessment.expires <= last + timedelta(hours=4)
+
+
+LOG = [
+    *(LogEntry(PIT.id, day(n), excavation_depth_m=depth_m) for n, depth_m in enumerate((5, 10, 10.1))),
+    LogEntry(PIT.id, day(3), bottom_slab=Stage.FINISHED),
+    LogEntry(PIT.id, day(40), brace_removal=Stage.ONGOING),
+    LogEntry(PIT.id, day(42), brace_removal=Stage.FINISHED),
+    LogEntry(PIT.id, day(44), brace_removal=Stage.FINISHED),
+]
+
+
+@pytest.mark.parametrize(
+    ("today", "grade_1_days", "grade_2_days"),
+    [
+        (0, 3, 3),
+        (1, 2, 2),
+        (2, 1, 1),
+        (10, 1, 2),
+        (11, 3, 3),
+        (17, 3, 3),
+        (18, 5, 7),
+        (31, 5, 7),
+        (32, 7, 10),
+        (40, 1, 1),
+        (45, 1, 1),
+        (46, 7, 10),
+    ],
+)
+def test_the_interval_for_each_stage(today, grade_1_days, grade_2_days):
+    pit = replace(PIT, depth_m=15)
+    assert stage_interval_days(replace(pit, grade=1), LOG, day(today)) == grade_1_days
+    assert stage_interval_days(replace(pit, grade=2), LOG, day(today)) == grade_2_days
+
+
+# Automated instruments
+
+
+def prism(*shots_at):
+    """Five days of hourly readings, with a shot of 25 mm at each of these hours."""
+    values = noise(120)
+    for hour in shots_at:
+        values[hour] = -25
+    return site({"P1": hourly(values)}, total=10, rate=3)
+
+
+@pytest.mark.parametrize(
+    "shots_at", [[119], [100], [110, 112]], ids=["the last", "earlier today", "two apart"]
+)
+def test_one_bad_shot_is_a_flag_and_not_green(shots_at):
+    made = prism(*shots_at)
+    assert state(made) == "cannot_assess"
+    assert levels(made, Kind.DATA)["unconfirmed"] == "orange"
+    assert not assessed(made).breaches
+
+
+@pytest.mark.parametrize("hour", [0, 1, 60, 90])
+def test_an_earlier_bad_shot_leaves_no_trace_in_the_total_or_the_next_days_rate(hour):
+    assert state(prism(hour)) == "normal"
+    assert not assessed(prism(hour)).breaches
+
+
+def test_two_shots_in_a_row_are_an_alarm():
+    assert levels(prism(118, 119)) == {"total": "red", "rate": "red"}
+
+
+def test_a_manual_reading_alarms_at_once_though_it_is_made_twice_a_day():
+    values = [*noise(19), -25]
+    assert (
+        state(site({"P1": {half_day / 2: value for half_day, value in enumerate(values)}}, total=10)) == "red"
+    )
+
+
+def test_so_does_a_manual_check_of_a_prism_that_has_failed():
+    assert state(site({"P1": hourly(noise(120)) | {8: -25}}, total=10)) == "red"
+
+
+@pytest.mark.parametrize(("days", "level"), [(2, None), (4, "red")])
+def test_an_automated_rate_is_sustained_over_days_and_not_hours(days, level):
+    made = site({"P1": hourly([0] * 48 + [-0.1 * hour for hour in range(24 * days)])}, rate=3)
+    assert levels(made).get("sustained_rate") == level
+
+
+def test_one_bad_shot_raises_no_differential_alarm():
+    corners = [point(name, Item.BUILDING, structure="Hall") for name in ("J1", "J2")]
+    series = {corners[0]: hourly([*noise(47), -25]), corners[1]: hourly(noise(48))}
+    assert levels(site(series, control_values=[ControlValue(Item.BUILDING, differential_mm=10)])) == {}
+
+
+def test_each_reading_has_its_level_as_it_was_read():
+    assert levels_by_reading(prism(60), P1, of_rate=False) == {moment(2.5): "red"}
+
+
+# Retirement
+
+
+@pytest.mark.parametrize("scope", [(PIT.id, None), (None, P1.id)], ids=["pit", "point"])
+@pytest.mark.parametrize(("today", "expected"), [(4, "red"), (5, "retired"), (19, "retired"), (20, "red")])
+def test_a_retired_point_is_quiet_until_it_is_read_again(scope, today, expected):
+    made = with_records(site({"P1": {0: -34, 1: -34.5, 20: -35}}, total=30), Retirement(*scope, day(5)))
+    then = made.as_of(day(today))
+    assert state(then) == expected
+    assert bool(assessed(then).alerts) is (expected == "red")
+    assert made.is_retired(P1.id, day(today)) is (expected == "retired")
+
+
+def test_a_final_reading_on_the_day_of_retirement_is_judged_on_that_day():
+    made = with_records(site({"P1": [-29, -31]}, total=30), Retirement(PIT.id, None, day(1)))
+    assert state(made) == "red"
+    assert state(made.as_of(day(2))) == "retired"

@@ -1,0 +1,1 @@
+from tests.notices.servers import chat, mailbox, on_this_computer_only  # noqa: F401
