@@ -12,7 +12,7 @@ from importlib import import_module
 
 from settlement_gui.cli import commands
 from settlement_gui.domain.jobs import Refusal
-from settlement_gui.domain.language import system_language, use_language
+from settlement_gui.domain.language import _, system_language, use_language
 
 REFUSED = 2
 
@@ -23,6 +23,11 @@ def parser() -> ArgumentParser:
     for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
         import_module(module.name).add_commands(subparsers)
     return top
+
+
+def _drop_output() -> None:
+    """Otherwise Python would try again to write what is left, and fail, on its way out."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -40,7 +45,12 @@ def main(words: Sequence[str] | None = None) -> int:
         print(refusal, file=sys.stderr)
         return REFUSED
     except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
+    except OSError as error:  # as when standard output is a file on a full disk
+        if not error.filename:
+            _drop_output()
+        print(f"{error.filename or _('The output cannot be written')}: {error.strerror}", file=sys.stderr)
+        return REFUSED
     except KeyboardInterrupt:
         return 130
     return 0

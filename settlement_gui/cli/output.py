@@ -9,7 +9,8 @@ from settlement_gui.domain.table import inert
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    writer, guarded = csv.writer(sys.stdout, lineterminator="\n"), lru_cache(maxsize=20_000)(inert)
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    guarded = lru_cache(maxsize=20_000)(inert)
     writer.writerow(headings)
     writer.writerows([guarded(cell) if type(cell) is str else cell for cell in row] for row in rows)
 

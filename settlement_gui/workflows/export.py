@@ -1,19 +1,18 @@
 """A project's contents as rows, in the stored units and signs."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from datetime import date
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from settlement_gui.alerts.predicted import Outlook
-from settlement_gui.domain.alert import Alert
+from settlement_gui.alerts.outlook import Outlook
 from settlement_gui.domain.forecast import Estimates, Forecast, SiteForecast
-from settlement_gui.domain.readings import Floats, Status, Times
+from settlement_gui.domain.readings import Readings, Status, time_text
 from settlement_gui.domain.snapshot import Snapshot
 
 READING_COLUMNS = ("pit", "point", "item", "time", "depth_m", "value", "unit", "status")
 FORECAST_COLUMNS = ("origin", "pit", "point", "item", "date", "value", "lower", "upper", "p_exceed", "model")
-ALERT_COLUMNS = ("as_of", "pit", "point", "item", "kind", "rule", "level", "expected_date", "reason")
 ESTIMATE_COLUMNS = ("pit", "point", "item", "date", "value", "lower", "upper", "model")
 _STATUS_NAMES = np.array([status.name.lower() for status in Status], object)
 Row = tuple[str | float | None, ...]
@@ -24,66 +23,51 @@ def names_of(site: Snapshot, point_id: int) -> tuple[str, str, str]:
     return pit, name, item.value
 
 
+def reading_columns(site: Snapshot) -> dict[str, NDArray[Any]]:
+    """By pit, item, point, time and depth."""
+    point_ids = sorted(site.points, key=site.key_of)
+    parts = [site.readings_of(point_id) for point_id in point_ids]
+    readings = Readings.joined(parts)
+    labels = [(*names_of(site, point_id), site.points[point_id].item.unit) for point_id in point_ids]
+    pit, point, item, unit = np.array(labels, object).reshape(-1, 4).T.repeat(list(map(len, parts)), axis=1)
+    status = _STATUS_NAMES[readings.status]
+    columns = pit, point, item, readings.time, readings.depth_m, readings.value, unit, status
+    return dict(zip(READING_COLUMNS, columns, strict=True))
+
+
 def reading_rows(site: Snapshot) -> Iterator[Row]:
-    for point_id in sorted(site.points, key=site.key_of):
-        names, unit, readings = (
-            names_of(site, point_id),
-            site.points[point_id].item.unit,
-            site.readings_of(point_id),
-        )
-        columns = (
-            _iso(readings.time),
-            _blank_nan(readings.depth_m),
-            _blank_nan(readings.value),
-            _STATUS_NAMES[readings.status],
-        )
-        for time, depth_m, value, status in zip(*columns, strict=True):
-            yield *names, time, depth_m, value, unit, status
+    return zip(*map(_cells, reading_columns(site).values()), strict=True)
 
 
-def _iso(times: Times) -> list[str]:
-    texts = np.datetime_as_string(times).tolist()
-    return [
-        text[:10] if text.endswith("T00:00:00") else text.removesuffix(":00").replace("T", " ")
-        for text in texts
-    ]
-
-
-def _blank_nan(values: Floats) -> list[float | None]:
-    return [None if value != value else value for value in values.tolist()]
+def _cells(column: NDArray[Any]) -> list[Any]:
+    """Times in words, and blanks for NaN. Each distinct value is converted once."""
+    if column.dtype == object:
+        return column.tolist()
+    values, places = np.unique(column, return_inverse=True)
+    if column.dtype == float:
+        cells = [None if np.isnan(value) else value for value in values.tolist()]
+    else:
+        cells = [time_text(time) for time in values.tolist()]
+    return np.array(cells, object)[places].tolist()
 
 
 def forecast_rows(site: Snapshot, forecast: SiteForecast) -> Iterator[Row]:
     for point_id in sorted(forecast.points, key=site.key_of):
-        each = forecast.points[point_id]
-        outlook = Outlook.of(site, point_id, each)
-        chances = outlook.chance.round(4).tolist() if outlook else [None] * len(each.value)
-        for day, *band, chance in zip(
-            np.datetime_as_string(each.days).tolist(), *_rounded(each), chances, strict=True
-        ):
-            yield str(forecast.origin), *names_of(site, point_id), day, *band, chance, str(forecast.model)
-
-
-def alert_rows(site: Snapshot, day: date | None, alerts: Iterable[Alert]) -> Iterator[Row]:
-    for alert in alerts:
-        point_id, kind, rule = alert.key
-        yield (
-            str(day),
-            *names_of(site, point_id),
-            kind.value,
-            rule.value,
-            alert.level.value,
-            str(alert.expected_date or ""),
-            alert.reason,
-        )
+        own = forecast.points[point_id]
+        names = names_of(site, point_id)
+        outlook = Outlook.of(site, point_id, own)
+        chances = outlook.chance.round(4).tolist() if outlook else [None] * len(own.value)
+        for day_and_band, chance in zip(_daily_bands(own), chances, strict=True):
+            yield str(forecast.origin), *names, *day_and_band, chance, str(forecast.model)
 
 
 def estimate_rows(site: Snapshot, estimates: Mapping[int, Estimates], model: str) -> Iterator[Row]:
     for point_id in sorted(estimates, key=site.key_of):
-        each = estimates[point_id]
-        for day, *band in zip(np.datetime_as_string(each.days).tolist(), *_rounded(each), strict=True):
-            yield *names_of(site, point_id), day, *band, model
+        names = names_of(site, point_id)
+        for day_and_band in _daily_bands(estimates[point_id]):
+            yield *names, *day_and_band, model
 
 
-def _rounded(band: Forecast | Estimates) -> list[list[float]]:
-    return (np.round([band.value, band.lower, band.upper], 3) + 0.0).tolist()
+def _daily_bands(band: Forecast | Estimates) -> Iterator[Row]:
+    amounts = np.round([band.value, band.lower, band.upper], 3) + 0.0  # never -0.0
+    return zip(np.datetime_as_string(band.days).tolist(), *amounts.tolist(), strict=True)

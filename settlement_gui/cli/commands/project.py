@@ -3,32 +3,22 @@
 from argparse import Namespace
 from pathlib import Path
 
-from settlement_gui.cli.arguments import (
-    Commands,
-    add_command,
-)
+from settlement_gui.cli.arguments import Commands, add_command
 from settlement_gui.cli.commands.alarms import print_alerts
 from settlement_gui.cli.output import print_table, warn
 from settlement_gui.domain.language import _
 from settlement_gui.storage.project import Project
-from settlement_gui.workflows import export
 from settlement_gui.workflows.projects import merge
 
 
 def add_commands(commands: Commands) -> None:
-    add_command(
-        commands,
-        "demo",
-        run_demo,
-        "Write a simulated site's daily reports and project, and print its alerts.",
-        "folder",
-    )
+    purpose = "Write a simulated site's daily reports and project, and print its alerts."
+    add_command(commands, "demo", run_demo, purpose, "folder")
 
     add_command(commands, "export", run_export, "Print the current readings.")
 
-    add_command(commands, "merge", run_merge, "Add to PROJECT what another copy of it has.").add_argument(
-        "other", type=Path, metavar="OTHER"
-    )
+    parser = add_command(commands, "merge", run_merge, "Add to PROJECT what another copy of it has.")
+    parser.add_argument("other", type=Path, metavar="OTHER")
 
 
 def run_demo(given: Namespace) -> None:
@@ -41,7 +31,9 @@ def run_demo(given: Namespace) -> None:
 
 
 def run_export(given: Namespace) -> None:
-    print_table(export.READING_COLUMNS, export.reading_rows(Project(given.project).snapshot()))
+    from settlement_gui.workflows.export import READING_COLUMNS, reading_rows
+
+    print_table(READING_COLUMNS, reading_rows(Project(given.project).snapshot()))
 
 
 def run_merge(given: Namespace) -> None:
