@@ -20,17 +20,19 @@ def show_table(
     note: str = "",
     action: str = "",
     act: Callable[[list[int]], object] = lambda rows: None,
+    width: int = 620,
 ) -> None:
     def submit() -> None:
         if not view.chosen_rows:
             raise Refusal(_("Select a row first."))
         act(view.chosen_rows)
 
-    form, view = Form(parent, table.title, action, submit), TableView(session)
+    form = Form(parent, table.title, action, submit)
+    view = TableView(session)
     if note:
         form.explain(note)
     form.put(view, 1)
     form.fields["table"] = view
     form.buttons.addButton(button(_("Export to Excel…"), view.export), QDialogButtonBox.ButtonRole.ResetRole)
     view.show_table(table)
-    form.present(max(110 * len(table.headings), 620), min(220 + 26 * len(table.rows), 520))
+    form.present(max(110 * len(table.headings), width), min(220 + 26 * len(table.rows), 520))
