@@ -86,6 +86,7 @@ def _exercise(window: Window, folder: Path, scratch: Path) -> None:
     # The parts that no page shows at first: both report writers, the importer, and scikit-learn.
     write_report(site, day, day, scratch / "report.pdf")
     write_report(site, day, day, scratch / "report.xlsx")
+    write_report(site, day, day, scratch / "report.docx")
     read_back = preview(session.project, {scratch / "report.xlsx": Request()}).proposals[0]
     if read_back.new_count or len(read_back.revised_to) or not read_back.unchanged_count:
         raise Refusal(_("The daily report did not read back to the same readings."))

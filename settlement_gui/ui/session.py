@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date, timedelta
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -33,6 +34,16 @@ class Step(NamedTuple):
     changes: list[int]
 
 
+class Place(NamedTuple):
+    """Where the user is in a project."""
+
+    path: Path
+    as_of: date | None
+    picked: list[int]
+    undo_steps: list[Step]
+    redo_steps: list[Step]
+
+
 class Session(QObject):
     changed = Signal()  # there is a new assessment to show
     opened = Signal()  # another project, or none
@@ -45,13 +56,13 @@ class Session(QObject):
 
     def __init__(self, preferences: Preferences, parent: QObject, finish_typing: Callable[[], bool]) -> None:
         super().__init__(parent)
-        self.preferences, self.finish_typing = preferences, finish_typing
+        self.preferences = preferences
+        self.finish_typing = finish_typing
         # Project files are used from one lane only. Forecasts and studies never hold an edit up.
-        self._lanes = self._store, self._forecaster, self._errands = (
-            Lane(self),
-            Lane(self),
-            Lane(self, workers=4),
-        )
+        self._store = Lane(self)
+        self._forecaster = Lane(self)
+        self._errands = Lane(self, workers=4)
+        self._lanes = self._store, self._forecaster, self._errands
         for lane in self._lanes:
             lane.changed.connect(self.activity_changed)
         self._poller = QTimer(self, interval=POLL_MS)
@@ -65,10 +76,11 @@ class Session(QObject):
         self.review = Review()
         self.monitor = Monitor()
         self.selected: list[int] = []
-        self._has_picked = False
+        self._picked: list[int] = []  # until the user picks a point, the most urgent one is selected
         self.undo_steps: list[Step] = []
         self.redo_steps: list[Step] = []
-        self._is_unreachable, self._assessed_on = False, date.today()
+        self._is_unreachable = False
+        self._assessed_on = date.today()
 
     @property
     def assessment(self) -> Assessment:
@@ -117,6 +129,22 @@ class Session(QObject):
             then()
 
         self._store.start(Job(_("Opening"), show, self.failed.emit, can_cancel=False), load)
+
+    @property
+    def place(self) -> Place | None:
+        if not self.project:
+            return None
+        return Place(self.project.path, self.as_of, self._picked, self.undo_steps, self.redo_steps)
+
+    def resume(self, place: Place, then: Callable[[], object]) -> None:
+        def go_there() -> None:
+            self.undo_steps = place.undo_steps
+            self.redo_steps = place.redo_steps
+            self._picked = place.picked
+            self.replay(place.as_of)
+            then()
+
+        self.open(partial(Project, place.path), go_there)
 
     def close_project(self) -> bool:
         """False if it stays open, because a cell that was being typed in raised a question."""
@@ -188,17 +216,20 @@ class Session(QObject):
         author = self.preferences.author
         self.editing.emit()
 
-        def store(project: Project) -> tuple[Step, Snapshot]:
-            made = [each if isinstance(each, Edit) else each(project.snapshot()) for each in edits]
-            return Step(label or made[0].label, project.apply(made, author)), project.snapshot()
+        def store(project: Project) -> tuple[Step, bool, Snapshot]:
+            made = [edit if isinstance(edit, Edit) else edit(project.snapshot()) for edit in edits]
+            step = Step(label or made[0].label, project.apply(made, author))
+            return step, any(edit.batches for edit in made), project.snapshot()
 
-        def show(stored: tuple[Step, Snapshot]) -> None:
-            if stored[0].changes:
-                self.undo_steps.append(stored[0])
+        def show(stored: tuple[Step, bool, Snapshot]) -> None:
+            step, has_readings, site = stored
+            if step.changes:
+                self.undo_steps.append(step)
                 self.redo_steps.clear()
                 self._back_up()
-            self.as_of = None
-            self.take(stored[1])
+            if has_readings:  # which the user will want to see
+                self.as_of = None
+            self.take(site)
             then()
 
         def refuse(error: Exception) -> None:
@@ -216,7 +247,8 @@ class Session(QObject):
     def _revert(self, source: list[Step], target: list[Step]) -> None:
         if not source:
             return
-        step, author = source.pop(), self.preferences.author
+        step = source.pop()
+        author = self.preferences.author
 
         def show(reverted: tuple[list[int], Snapshot]) -> None:
             target.append(Step(step.label, reverted[0]))
@@ -260,6 +292,18 @@ class Session(QObject):
     def take(self, site: Snapshot) -> None:
         self.live = site
         self.reassess()
+        if self.as_of:
+            self._watch_the_present()
+
+    def _watch_the_present(self) -> None:
+        """While an earlier day is shown, a change that raises an alarm today brings the window back to now."""
+
+        def heed(review: Review) -> None:
+            if review.new_alarms:
+                self.replay(None)
+
+        job = Job("", heed, self.failed.emit, can_cancel=True)
+        self._errands.start(job, partial(Monitor().measure, self.live, None))
 
     def replay(self, day: date | None) -> None:
         self.finish_typing()
@@ -284,8 +328,7 @@ class Session(QObject):
 
     def _show(self, review: Review) -> None:
         self.review = review
-        # Until the user picks a point, the most urgent one is selected.
-        kept = [point_id for point_id in self.selected if point_id in self.site.points and self._has_picked]
+        kept = [point_id for point_id in self._picked if point_id in self.site.points]
         self.selected = kept or list(review.assessment.standings)[:1]
         if not self.as_of:
             self._record(review)
@@ -306,8 +349,9 @@ class Session(QObject):
         self.use_project(store, keep_up)
 
     def select(self, point_ids: Sequence[int]) -> None:
-        if point_ids and (list(point_ids) != self.selected or not self._has_picked):
-            self.selected, self._has_picked = list(point_ids), True
+        if point_ids and not list(point_ids) == self.selected == self._picked:
+            self.selected = list(point_ids)
+            self._picked = list(point_ids)
             self.selection_changed.emit()
 
 

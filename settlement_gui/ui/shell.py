@@ -4,6 +4,7 @@ import gc
 import logging
 import sys
 from contextlib import suppress
+from functools import partial
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
@@ -18,6 +19,9 @@ from settlement_gui.ui.theme import apply_theme
 from settlement_gui.ui.window import Window
 
 _COLLECT_MS = 250
+# A busy worker hands the interpreter back within this time, for each of the window's many short calls.
+# Windows waits in whole milliseconds, and would round anything less down to no wait at all.
+_SWITCH_S = 0.001 if sys.platform == "win32" else 0.00005
 
 
 def dress(application: QApplication, language: str, theme: str) -> None:
@@ -50,8 +54,7 @@ class Shell:
             delay=True,
         )
         logging.basicConfig(handlers=[log], format="%(asctime)s %(message)s", level=logging.INFO)
-        # A busy worker hands the interpreter back within this time, for each of the window's many short calls.
-        sys.setswitchinterval(0.00005)
+        sys.setswitchinterval(_SWITCH_S)
         # The cycle collector must not run in a worker, where it would destroy Qt's objects on the wrong thread.
         gc.disable()
         self._collector = QTimer(interval=_COLLECT_MS)
@@ -75,14 +78,17 @@ class Shell:
         self.window.show()
 
     def _restyle(self) -> None:
-        old, project = self.window, self.window.session.project
+        """A new window takes over, at the same page, day and points, and with the same steps to undo."""
+        old = self.window
+        place = old.session.place
+        page_name = old.page_name
         self.application.setQuitOnLastWindowClosed(False)
         old.close()
         old.deleteLater()
         self._open_window(self.preferences.language)
         self.application.setQuitOnLastWindowClosed(True)
-        if project:
-            self.window.files.open(project.path)
+        if place:
+            self.window.session.resume(place, partial(self.window.show_page, page_name))
 
     def _collect(self) -> None:
         """The young objects often, so that they are few. The old ones once a minute, at an idle moment."""

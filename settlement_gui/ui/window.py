@@ -12,7 +12,7 @@ from settlement_gui.storage.file import SUFFIX
 from settlement_gui.ui import theme
 from settlement_gui.ui.attention import Attention
 from settlement_gui.ui.importer import Importer
-from settlement_gui.ui.menus import alerts, edit, file, help, reports, site, view
+from settlement_gui.ui.menus import alerts, edit, file, help, reports, site, survey, view
 from settlement_gui.ui.menus.bar import Menus
 from settlement_gui.ui.menus.toolbar import add_toolbar
 from settlement_gui.ui.pages.buildings import BuildingsPage
@@ -23,6 +23,7 @@ from settlement_gui.ui.pages.page import Page
 from settlement_gui.ui.pages.point import PointPage
 from settlement_gui.ui.pages.readings import ReadingsPage
 from settlement_gui.ui.pages.start import Beginnings, StartPage
+from settlement_gui.ui.pages.survey import SurveyPage
 from settlement_gui.ui.pages.works import WorksPage
 from settlement_gui.ui.preferences import Preferences
 from settlement_gui.ui.project_files import ProjectFiles
@@ -47,26 +48,28 @@ class Window(QMainWindow):
         super().__init__(acceptDrops=True)
         self.setWindowIcon(theme.application_icon())
         session = self.session = Session(preferences, self, self._finish_typing)
-        self.files, self.importer = ProjectFiles(self, session), Importer(self, session)
+        self.files = ProjectFiles(self, session)
+        self.importer = Importer(self, session)
         self.watcher = Watcher(self, session, self.importer)
         self.attention = Attention(self, session, self.watcher, self.show_page)
-        self.tree, self.alerts, self.as_of, self.status = (
-            SiteTree(session),
-            AlertsPanel(session),
-            AsOf(session),
-            Status(session),
-        )
+        self.tree = SiteTree(session)
+        self.alerts = AlertsPanel(session)
+        self.as_of = AsOf(session)
+        self.status = Status(session)
+        self.survey = SurveyPage(session)
         self.search = QLineEdit(placeholderText=_("Search points"), clearButtonEnabled=True)
         self.search.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
         self.search.textChanged.connect(self.tree.search)
         self.search.returnPressed.connect(self.tree.open_first)
 
-        self.tabs, self.pages = QTabWidget(documentMode=True), dict[str, Page]()
+        self.tabs = QTabWidget(documentMode=True)
+        self.pages: dict[str, Page] = {}
         for name, title, page in (
             ("overview", _("Overview"), overview := OverviewPage(session)),
             ("point", _("Point"), PointPage(session)),
             ("drawings", _("Drawings"), drawings := DrawingsPage(session)),
             ("readings", _("Readings"), ReadingsPage(session)),
+            ("survey", _("Survey"), self.survey),
             ("works", _("Works"), WorksPage(session)),
             ("buildings", _("Buildings"), BuildingsPage(session)),
             ("models", _("Models"), ModelsPage(session)),
@@ -104,7 +107,8 @@ class Window(QMainWindow):
         self._columns.restoreState(preferences.get("columns", QByteArray()))
         session.opened.connect(self._show_project)
         session.changed.connect(self._retitle)
-        self._unprepared, self._preparer = list(self.pages.values()), QTimer(self, interval=50)
+        self._unprepared = list(self.pages.values())
+        self._preparer = QTimer(self, interval=50)
         self._preparer.timeout.connect(self._prepare_a_page)
         self._preparer.start()
         self._show_project()
@@ -118,6 +122,7 @@ class Window(QMainWindow):
         go_to_tree = partial(self.reveal, self.tree)
         view.fill(new_menu(_("&View")), titles, self.go_to_page, self.as_of, go_to_search, go_to_tree)
         site.fill(new_menu(_("&Site")), self.tree)
+        survey.fill(new_menu(_("S&urvey")), self.survey, self.importer, self.show_page)
         alerts.fill(new_menu(_("&Alerts")), self.alerts, self.reveal)
         reports.fill(new_menu(_("&Reports")), self.alerts)
         help.fill(new_menu(_("&Help")))
@@ -138,6 +143,10 @@ class Window(QMainWindow):
         self.show_page(name)
         self.pages[name].take_keyboard()
 
+    @property
+    def page_name(self) -> str:
+        return next(name for name, page in self.pages.items() if page is self.tabs.currentWidget())
+
     def _show_project(self) -> None:
         self._stack.setCurrentWidget(self._columns if self.session.project else self.start)
         self.start.show_recent(self.session.preferences.recent)
@@ -151,12 +160,13 @@ class Window(QMainWindow):
             self.show_page("point")
 
     def _retitle(self) -> None:
-        project, settings, title = self.session.project, self.session.live.settings, _("Settlement")
-        if project:
-            name = (
-                f"{settings.title or project.path.stem} {_('(simulated data)') if settings.simulated else ''}"
-            )
-            title = f"{name.strip()} — {title}"
+        settings = self.session.live.settings
+        title = _("Settlement")
+        if project := self.session.project:
+            name = settings.title or project.path.stem
+            if settings.simulated:
+                name += f" {_('(simulated data)')}"
+            title = f"{name} — {title}"
         self.setWindowTitle(title.replace("[*]", "[*][*]"))
 
     def reveal(self, widget: QWidget) -> None:
@@ -200,4 +210,5 @@ class Window(QMainWindow):
         if self._side.count() == 1:
             self.session.preferences.set("columns", self._columns.saveState())
         self.hide()
+        self._preparer.stop()
         self.session.shut_down()

@@ -86,11 +86,14 @@ def demo_project(folder: Path) -> Project:
 
 
 def write_demo(folder: Path) -> Project:
+    from settlement_gui.workflows.demo_survey import next_raw_day
+
     project = demo_project(folder)
     truth = _truth(current_language())
     write_daily_reports(
         truth, [day for day in truth.reading_days if day <= Scale().today], folder / "reports"
     )
+    next_raw_day(project.snapshot(), project.path)
     return project
 
 

@@ -12,7 +12,18 @@ from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"  # for the peers too
 
-SIMULATED = ("plan", "network", "peers", "commands", "studies", "window", "soak")
+SIMULATED = (
+    "plan",
+    "network",
+    "peers",
+    "commands",
+    "studies",
+    "window",
+    "soak",
+    "field",
+    "reports",
+    "drawings",
+)
 ON_RECORDS = ("accuracy", "warning", "estimates")
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)

@@ -12,7 +12,7 @@ import numpy as np
 from settlement_gui.demo.site import Scale, simulate
 from settlement_gui.importing.findings import Choices, Request
 from settlement_gui.storage.project import Project
-from settlement_gui.workflows.demo import DEMO_SEED, store_site, write_daily_report
+from settlement_gui.workflows.demo import DEMO_SEED, store_site, write_daily_reports
 from settlement_gui.workflows.importing import preview
 
 _BYTECODE = tempfile.TemporaryDirectory()
@@ -45,7 +45,7 @@ def simulated_files(scratch, size):
         folder.mkdir()
         truth, today = simulate(DEMO_SEED, SIZES[size]), SIZES[size].today
         store_site(truth.as_of(today), folder / "site.pitproj")
-        write_daily_report(truth, next(day for day in truth.reading_days if day > today), folder)
+        write_daily_reports(truth, [next(day for day in truth.reading_days if day > today)], folder)
     return folder / "site.pitproj", next(folder.glob("*.xlsx"))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 
 from settlement_gui.demo.site import Scale, simulate
-from settlement_gui.workflows.demo import store_site, write_daily_report
+from settlement_gui.workflows.demo import store_site, write_daily_reports
 from tests.benchmarks.common import heading, timed_python
 
 YEAR = Scale(pits=2, sections=8, days=380)
@@ -34,7 +34,7 @@ def drive(folder):
     settle(window)
     for count, day in enumerate(days, 1):
         window.show_page(("overview", "point", "readings", "works", "buildings")[count % 5])
-        window.importer.take([write_daily_report(truth, day, folder)])
+        window.importer.take(write_daily_reports(truth, [day], folder))
         settle(window)
         window.findChild(ImportPreview).accept()
         settle(window)

@@ -1,8 +1,9 @@
 import gc
 import logging
+import threading
 
 import pytest
-from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog
 
@@ -124,14 +125,34 @@ class User:
         ]
 
 
+def still_running(window):
+    """The names of the timers that go on after a window has closed."""
+    return [
+        type(timer.parent()).__name__
+        for timer in window.findChildren(QTimer)
+        if timer.isActive() and not timer.isSingleShot()
+    ]
+
+
 @pytest.fixture
 def user(qapp, qtbot, monkeypatch, tmp_path, caplog, request):
+    """A test fails if it logs an error, or leaves a thread, a timer or a widget behind."""
     gc.disable()  # as in the application: a worker must not collect Qt's objects
     dress(qapp, *getattr(request, "param", ("en", "light")))
+    threads = set(threading.enumerate())
+    widgets = set(qapp.topLevelWidgets())
     made = User(qtbot, monkeypatch, tmp_path)
     yield made
     made.window.close()
+    timers = still_running(made.window)
     made.window.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    monkeypatch.undo()
+    vars(made).clear()
+    gc.collect()
     gc.enable()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert [record.exc_info for record in caplog.get_records("call") if record.levelno >= logging.ERROR] == []
+    assert timers == []
+    assert set(threading.enumerate()) - threads == set()
+    assert set(qapp.topLevelWidgets()) - widgets == set()

@@ -15,9 +15,11 @@ from settlement_gui.workflows.forecasting import present_day
 class AsOf(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self.day = session, DayEdit(date.today())
+        self._session = session
+        self._shown = date.today()
+        self.day = DayEdit(self._shown)
         self.day.setAccessibleName(_("As of"))
-        self.day.dateChanged.connect(lambda: session.replay(self.day.value))
+        self.day.dateChanged.connect(lambda: self._go_to(self.day.value))
         self._forward = tool("forward", _("A day later"), lambda: self.step(1))
         self.setLayout(
             row(
@@ -38,14 +40,23 @@ class AsOf(QWidget):
     def step(self, by: int) -> None:
         """To the next or the previous of those days."""
         if days := self._days():
-            place = bisect_right(days, self.day.value) if by > 0 else bisect_left(days, self.day.value) - 1
-            self.day.value = days[min(max(place, 0), len(days) - 1)]
+            place = bisect_right(days, self._shown) if by > 0 else bisect_left(days, self._shown) - 1
+            self._go_to(days[min(max(place, 0), len(days) - 1)])
+
+    def _go_to(self, day: date) -> None:
+        """The field has no range of its own, since a date passes through others while it is typed."""
+        if days := self._days():
+            self._show(min(max(day, days[0]), days[-1]))
+            self._session.replay(self._shown)
+
+    def _show(self, day: date) -> None:
+        self._shown = day
+        with QSignalBlocker(self.day):
+            self.day.value = day
 
     def _refresh(self) -> None:
         days = self._days()
         self.setEnabled(bool(days))
         self._forward.setEnabled(self._session.as_of is not None)
-        if days:
-            with QSignalBlocker(self.day):
-                self.day.setDateRange(days[0], days[-1])  # type: ignore[arg-type]
-                self.day.value = self._session.as_of or days[-1]
+        if days and (day := self._session.as_of or days[-1]) != self._shown:  # else leave any typing alone
+            self._show(day)

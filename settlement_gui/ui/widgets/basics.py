@@ -61,8 +61,8 @@ def tool(icon_name: str, tip: str, action: Callable[[], object], colour: str = "
 def _filled(layout: QBoxLayout, parts: Iterable[Part], margin: int, spacing: int) -> Any:
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)
-    for each in parts:
-        part, stretch = each if isinstance(each, tuple) else (each, 0)
+    for given in parts:
+        part, stretch = given if isinstance(given, tuple) else (given, 0)
         if part is None:
             layout.addStretch(1)
         elif isinstance(part, QLayout):
@@ -143,7 +143,9 @@ class Picker(QComboBox):
 
     def offer(self, options: Iterable[tuple[str, Any]], chosen: Any = ...) -> None:
         """Quietly. The choice stays as it was unless one is given."""
-        chosen, options = self.value if chosen is ... else chosen, list(options)
+        if chosen is ...:
+            chosen = self.value
+        options = list(options)
         with QSignalBlocker(self):
             if [text for text, _value in options] != [text for text, _value in self._options]:
                 self.clear()
@@ -161,16 +163,20 @@ def labelled(choices: Iterable[Any]) -> list[tuple[str, Any]]:
 class DayEdit(QDateEdit):
     def __init__(self, day: date) -> None:
         super().__init__(calendarPopup=True, displayFormat="yyyy-MM-dd", keyboardTracking=False)
-        self.value, self._has_moved_on = day, False
+        self.value = day
+        self._has_moved_on = False
         for weekend in (Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday):  # red is for alarms
             self.calendarWidget().setWeekdayTextFormat(weekend, QTextCharFormat())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """A full year or month moves on by itself, and the dash typed after it must not skip the next part."""
-        section, has_moved_on, self._has_moved_on = self.currentSection(), self._has_moved_on, False
-        if not (has_moved_on and event.text() in ("-", "/", ".")):
+        if event.text().isdigit() and self.lineEdit().selectedText() == self.text():
+            self.setSelectedSection(QDateEdit.Section.YearSection)  # a whole date is being typed over it
+        section = self.currentSection()
+        is_spare_dash = self._has_moved_on and event.text() in ("-", "/", ".")
+        if not is_spare_dash:
             super().keyPressEvent(event)
-            self._has_moved_on = event.text().isdigit() and self.currentSection() != section
+        self._has_moved_on = event.text().isdigit() and self.currentSection() != section
 
     def event(self, event: QEvent) -> bool:
         """Undo and redo are the project's, even here."""
