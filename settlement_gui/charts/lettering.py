@@ -17,7 +17,7 @@ BELOW = 1j
 AROUND = (RIGHT, LEFT, ABOVE, BELOW, RIGHT + ABOVE, LEFT + ABOVE, RIGHT + BELOW, LEFT + BELOW)
 
 _CELLS_TO_A_LINE = 8  # how finely the room taken is recorded
-_BACKING_OPACITY = 0.8
+_BACKING_OPACITY = 0.88
 
 
 class Lettering:

@@ -5,10 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 import shiboken6
-from PySide6.QtCore import QBuffer, QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
-    QFont,
     QFontMetricsF,
     QImage,
     QPainter,
@@ -21,16 +20,6 @@ from PySide6.QtGui import (
 from settlement_gui.charts.drawing import Area, Dots, Drawing, Picture, Shape, Sheet, Strokes, Text
 from settlement_gui.domain.outline import Places
 
-FONT_FAMILIES = [
-    "Segoe UI",
-    "Noto Sans",
-    "Microsoft YaHei UI",
-    "Microsoft YaHei",
-    "Noto Sans CJK SC",
-    "DejaVu Sans",
-]
-_DOTS_PER_MM = 12  # about 300 to the inch
-_PRINTED_TEXT_MM = 2.6
 _SMALLEST_ROUND_DOT = 3  # a smaller one looks the same square, which is much quicker
 
 
@@ -132,30 +121,3 @@ def _paint_picture(painter: QPainter, picture: Picture) -> None:
     )
     painter.drawImage(0, 0, image)
     painter.restore()
-
-
-def printing_font(size_px: int) -> QFont:
-    font = QFont(FONT_FAMILIES)
-    font.setPixelSize(size_px)
-    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-    return font
-
-
-def drawing_image(drawing: Drawing, width_mm: float, height_mm: float) -> QImage:
-    """On white, for print. It needs a QGuiApplication."""
-    image = QImage(
-        round(width_mm * _DOTS_PER_MM), round(height_mm * _DOTS_PER_MM), QImage.Format.Format_RGB32
-    )
-    image.setDotsPerMeterX(_DOTS_PER_MM * 1000)
-    image.setDotsPerMeterY(_DOTS_PER_MM * 1000)
-    image.fill(Qt.GlobalColor.white)
-    with QPainter(image) as painter:
-        painter.setFont(printing_font(round(_PRINTED_TEXT_MM * _DOTS_PER_MM)))
-        paint_drawing(painter, QRectF(image.rect()), drawing)
-    return image
-
-
-def drawing_png(drawing: Drawing, width_mm: float, height_mm: float) -> bytes:
-    buffer = QBuffer()
-    drawing_image(drawing, width_mm, height_mm).save(buffer, "PNG")  # type: ignore[call-overload]
-    return bytes(buffer.data().data())

@@ -22,17 +22,9 @@ MOST_POINTS = 24
 _MARGIN = 0.015  # of the time axis, at each end
 
 
-def axis_of(item: Item) -> str:
-    """Items with the same axis share a chart."""
-    if item.is_vertical:
-        return _("Vertical (mm)")
-    if item.is_total:
-        return _("Towards the pit (mm)")
-    if item.is_limited_by_change:
-        return _("Water, change (mm)")
-    if item.is_force:
-        return _("Force (kN)")
-    return _("Pressure (kPa)") if item.unit == "kPa" else f"{item.label} ({item.unit})"
+def _axis_of(item: Item) -> tuple[object, ...]:
+    """Items that are alike in these share a chart."""
+    return item.is_force or item.direction, item.unit, item.is_total
 
 
 def review_charts(
@@ -41,7 +33,7 @@ def review_charts(
     """One for each kind of axis, then the dig level if the log has it. They are to be stacked."""
     by_axis = defaultdict(list)
     for point in sorted(points, key=lambda point: point.item.rank):
-        by_axis[axis_of(point.item)].append(point)
+        by_axis[_axis_of(point.item)].append(point)
     pit_ids = list(dict.fromkeys(point.pit_id for point in points))
     charts = [_chart(site, own, forecasts, names_pits=len(pit_ids) > 1) for own in by_axis.values()]
     if first_day:
@@ -51,7 +43,7 @@ def review_charts(
         return charts
     ends = np.array([times_s.min(), times_s.max()]).astype(np.int64).astype("datetime64[s]")
     if dig_marks := [mark for pit_id in pit_ids for mark in _dig_marks(site, pit_id, ends, len(pit_ids) > 1)]:
-        charts.append(Chart(_("Dig level"), "", _("Depth (m)"), dig_marks, time_axis=True, y_down=True))
+        charts.append(Chart(_("Dig level"), "", "m", dig_marks, time_axis=True, y_down=True))
     margin_s = max(_MARGIN * float(np.ptp(times_s)), DAY_S / 2)
     first_s, last_s = axis_values(ends).tolist()
     return [replace(chart, x_range=(first_s - margin_s, last_s + margin_s)) for chart in charts]
@@ -84,7 +76,9 @@ def _chart(
     if all(own == levels[0] for own in levels):
         marks += total_lines(site, points[0], np.concatenate(values))
     title = ", ".join(item.label for item in items)
-    return Chart(title, "", axis_of(items[0]), marks, time_axis=True, y_down=sign < 0)
+    if items[0].is_limited_by_change:
+        title = _("{item}, change").format(item=title)
+    return Chart(title, "", items[0].limit_unit, marks, time_axis=True, y_down=sign < 0)
 
 
 def _dig_marks(site: Snapshot, pit_id: int, ends: np.ndarray, names_pits: bool) -> list[Mark]:

@@ -63,7 +63,7 @@ def trough_shapes(on: SectionSheet) -> Iterator[Shape]:
     limit_mm = _limit_mm(on, gauges, -1, -lowest_mm)
     lowest_mm = min(lowest_mm, -(limit_mm or 0))
     top = 1.8 * size
-    per_mm = (on.ground - 2.4 * size - top) / (highest_mm - lowest_mm)
+    per_mm = (on.ground - (3.2 if forecasts else 2.2) * size - top) / (highest_mm - lowest_mm)
     zero = 1j * (top + highest_mm * per_mm)
     up = -1j * per_mm
 
@@ -105,7 +105,7 @@ def trough_shapes(on: SectionSheet) -> Iterator[Shape]:
             place = x[row] + zero + up * min(ahead.value[-1], now_mm[row])
             on.lettering.put(text, place, purple, (BELOW, RIGHT + BELOW, LEFT + BELOW), (0.4 * size,))
     if limit_mm:
-        red = on.cut.site.settings.colour_of(Level.RED)
+        red = role_colour(Role.LIMIT, sheet.is_dark)
         on.label_line(
             _limit_text(limit_mm), line(on.wall, on.right) + zero - up * limit_mm, red, (ABOVE, BELOW)
         )
@@ -158,7 +158,7 @@ def deflection_shapes(on: SectionSheet) -> Iterator[Shape]:
         f"{hole.point.name}  {text}", behind, ink.text, (RIGHT, RIGHT + BELOW), scale=1, is_backed=False
     )
     if limit_mm:
-        red = on.cut.site.settings.colour_of(Level.RED)
+        red = role_colour(Role.LIMIT, sheet.is_dark)
         on.lettering.put(
             _limit_text(limit_mm), limit[1] - 0.9j * size, red, (LEFT, RIGHT), (size / 4,), is_backed=False
         )

@@ -17,7 +17,7 @@ from settlement_gui.domain.readings import Floats
 from settlement_gui.geometry.contours import round_step
 
 _PIT_SHARE = 0.47  # of the width
-_TROUGH_SHARE = 0.33  # of the height
+_TROUGH_SHARE = 0.36  # of the height
 _TOE_DEPTHS = (
     1.5  # with no inclinometer and no depth given, the wall is drawn to this many times the pit's depth
 )
@@ -43,7 +43,7 @@ class SectionSheet:
         self.left = 3 * size
         self.right = sheet.width - size
         self.wall = self.left + _PIT_SHARE * (self.right - self.left)
-        self.ground = max(_TROUGH_SHARE * foot, 6 * size) if cut.trough else 4.5 * size
+        self.ground = max(_TROUGH_SHARE * foot, 7 * size) if cut.trough else 4.5 * size
         self.bottom = max(foot - 1.9 * size, self.ground + size)
 
         pit = cut.site.pits[cut.section.pit_id]

@@ -15,11 +15,12 @@ from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.geometry.digging import dig_depth_m
 from settlement_gui.geometry.positions import site_geometry
-from settlement_gui.geometry.sections import Section, nearest
+from settlement_gui.geometry.sections import REACH_M, Section, nearest
 from settlement_gui.geometry.struts import Level, strut_levels
 
 _CURRENT_DAYS = 31  # an older reading is not drawn; a younger one that is not of the day is dated
 _EARLIER_DAYS = 7  # the wall's shape is also drawn as it was this long before
+_WATER_REACH_M = 50.0  # a water table changes more slowly along the wall than its movement does
 _DEEPEST_WATER_M = 60.0  # a greater depth shows that the two levels are on different datums
 _SPACING_M = 5.0  # between points whose distances from the wall are not known
 # These are given as figures beside the drawing.
@@ -97,7 +98,7 @@ def wall_section(site: Snapshot, section: Section, forecasts: Mapping[int, Forec
     forecast_day = day_of(forecast.days[-1]) if forecast else None
     trough, has_distances = gathering.trough()
     hole = gathering.nearest(Item.WALL_DEFLECTION)
-    well = gathering.nearest(Item.WATER_LEVEL)
+    well = gathering.nearest(Item.WATER_LEVEL, _WATER_REACH_M)
     dug_m = dig_depth_m(log, gathering.day)
     if dug_m is None:
         gathering.notes.append(_("The works log gives no dig level."))
@@ -142,10 +143,10 @@ class _Gathering:
     def _is_placed(self, point: Point) -> bool:
         return self._geometry.apart_m(self._section.foot, point) is not None
 
-    def nearest(self, item: Item) -> Gauge | None:
+    def nearest(self, item: Item, reach_m: float = REACH_M) -> Gauge | None:
         """Where positions are not known, a pit's only instrument of a kind is taken, and said to be."""
         gauges = self._gauges([point for point in self._points if point.item is item])
-        point = nearest(self._geometry, self._section.foot, list(gauges))
+        point = nearest(self._geometry, self._section.foot, list(gauges), reach_m)
         if point is None and len(gauges) == 1 and not any(map(self._is_placed, gauges)):
             point = next(iter(gauges))
             self.notes.append(

@@ -50,10 +50,12 @@ class Profile:
     is_screened: bool = False
 
     @property
-    def severity(self) -> tuple[float, float, float]:
-        """A sort key. A façade that cannot be given a category is worse than a negligible one."""
-        rank = 0.5 if self.category is None else self.category.rank
-        return rank, self.strain or 0, self.tilt
+    def severity(self) -> tuple[float, float, bool, float]:
+        """A sort key. A steep façade that cannot be given a category is worse than a negligible one."""
+        if self.category:
+            return self.category.rank, -1 if self.strain is None else self.strain, False, self.tilt
+        rank = 0.5 if self.tilt >= damage.SCREEN_SLOPE else 0
+        return rank, (self.angular_distortion or 0) - 1, True, self.tilt
 
 
 def places_of_points(points: Sequence[Point]) -> dict[Point, complex]:

@@ -53,12 +53,14 @@ def section_near(site: Snapshot, sections: Sequence[Section], point: Point) -> S
     return own or (by_foot[foot] if foot else None)
 
 
-def nearest(geometry: SiteGeometry, foot: Point, candidates: Sequence[Point]) -> Point | None:
+def nearest(
+    geometry: SiteGeometry, foot: Point, candidates: Sequence[Point], reach_m: float = REACH_M
+) -> Point | None:
     """The nearest within reach."""
     if foot in candidates:
         return foot
     gaps_m = {point: geometry.apart_m(foot, point) for point in candidates}
-    within = {point: gap_m for point, gap_m in gaps_m.items() if gap_m is not None and gap_m <= REACH_M}
+    within = {point: gap_m for point, gap_m in gaps_m.items() if gap_m is not None and gap_m <= reach_m}
     return min(within, key=within.__getitem__, default=None)
 
 

@@ -120,7 +120,7 @@ def test_a_covered_point_does_not_hide_the_bend_that_it_showed():
 
 
 def test_readings_of_different_days_are_never_mixed():
-    assert worst(site(wall([-5, -30], [-5, None], [-5, -30]))).now.movement_mm.tolist() == [-30, -30]
+    assert worst(site(wall([-5, -30], [-5, None], [-5, -30]))).now.angular_distortion == 0
 
 
 def test_horizontal_strain_is_measured_where_the_studs_have_horizontal_readings():

@@ -12,7 +12,7 @@ from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import column
 from settlement_gui.ui.widgets.chart_view import ChartView, copy_image, save_image
 
-_LEAST_HEIGHT_PX = 130
+_LEAST_HEIGHT_PX = 104
 
 
 class ChartStack(QWidget):
@@ -36,6 +36,7 @@ class ChartStack(QWidget):
             self._column.setStretch(number, 3 if any(mark.role is Role.SERIES for mark in chart.marks) else 2)
         self._column.activate()
         for view, chart in zip(self.views, charts, strict=False):
+            view.plot.showAxis("bottom", chart is charts[-1])
             view.show_chart(chart)
 
     def _add_view(self) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QKeySequence
 from PySide6.QtWidgets import QFrame, QLabel, QMenu, QSizePolicy, QToolButton, QWidget
 
@@ -23,6 +23,8 @@ from settlement_gui.ui.widgets.chart_items import Axis, Shading, curve_items, li
 from settlement_gui.ui.widgets.choosers import ask_path, file_name
 
 _LABEL_PX = 19  # a level's label stands above its line, and needs this much room
+_LABEL_PADDING_PX = 3
+_FAR_PX = 1e6
 _LEGEND_PX = 40
 _MOST_ENTRIES = 24  # of the legend, and of the values under the pointer
 # How far the view may be zoomed in and out.
@@ -46,6 +48,7 @@ class ChartView(QFrame):
         self._shows_title = shows_title
         self.chart = Chart("", "", "", ())
         self._items: list[Any] = []
+        self._labelled: list[tuple[Line, Any]] = []
         self._axis = Axis("bottom")
         self.plot = _plot(self._axis)
         self.plot.setMinimumSize(140, least_height - _LEGEND_PX)
@@ -62,6 +65,8 @@ class ChartView(QFrame):
         )
         self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.plot.scene().sigMouseMoved.connect(self._hover)
+        self.plot.getViewBox().sigYRangeChanged.connect(self._thin_labels)
+        self.plot.getViewBox().sigResized.connect(self._thin_labels)
         self.more = self._menu_button()
         head = row((self._legend, 1), self.more)
         head.setContentsMargins(6, 0, 0, 0)
@@ -92,6 +97,7 @@ class ChartView(QFrame):
         for item in self._items:
             self.plot.removeItem(item)
         self._items = []
+        self._labelled = []
         self._shading.clear()
         looks = list(looks_of(chart.marks, theme.is_dark()))
         for mark, look in looks:
@@ -99,6 +105,8 @@ class ChartView(QFrame):
                 self._items += curve_items(mark, look)
             elif isinstance(mark, Line):
                 self._items.append(line_item(chart, mark, look))
+                if mark.label:
+                    self._labelled.append((mark, self._items[-1].label))
             else:
                 self._shading.add(chart, mark, look)
         for item in self._items:
@@ -108,6 +116,23 @@ class ChartView(QFrame):
         self.setAccessibleName(chart.title)
         if not keeps_view:
             self.fit()
+        self._thin_labels()
+
+    def _thin_labels(self) -> None:
+        """Where lines lie too close for a label each, the control value keeps its own."""
+        box = self.plot.getViewBox()
+        view = box.viewRect()
+        taken: list[QRectF] = []
+        for mark, label in sorted(self._labelled, key=lambda pair: pair[0].role is not Role.LIMIT):
+            room = label.boundingRect().adjusted(0, _LABEL_PADDING_PX, 0, -_LABEL_PADDING_PX)
+            if mark.y is None:  # an upright's label is far from any level's
+                room.moveTo(float(axis_values(mark.x)) * box.width() / view.width(), -_FAR_PX)
+            else:
+                room.moveTo(-_FAR_PX, mark.y * box.height() / view.height())
+            is_clear = not any(map(room.intersects, taken))
+            label.setOpacity(1 if is_clear else 0)  # its line decides whether it is visible
+            if is_clear:
+                taken.append(room)
 
     def _show_axes(self) -> None:
         chart = self.chart
