@@ -85,6 +85,11 @@ class SectionDrawing:
             entries.append(
                 line_entry(sheet, text, role_colour(Role.FORECAST, sheet.is_dark), width, is_dashed=True)
             )
+        curves = [gauge for _distance_m, gauge in cut.trough] + ([cut.hole] if cut.hole else [])
+        if any(cut.site.limit(gauge.point.id, cut.day).total.is_set for gauge in curves):
+            entries.append(
+                line_entry(sheet, _("Control value"), cut.site.settings.colour_of(State.RED), sheet.hairline)
+            )
         states = {self.states.get(gauge.point.id) for gauge in gauges}
         entries += [state_entry(sheet, cut.site.settings, state) for state in State if state in states]
         return Key(sheet, entries, cut.notes)

@@ -32,10 +32,6 @@ def _limit_line(on: SectionSheet, ends: Places) -> Shape:
     return Strokes([ends], on.cut.site.settings.colour_of(Level.RED), on.sheet.hairline)
 
 
-def _limit_text(limit_mm: float) -> str:
-    return _("Control value {limit:g} mm").format(limit=limit_mm)
-
-
 def _curve(on: SectionSheet, places: Places, role: Role) -> Shape:
     on.lettering.keep_clear_of_line(places)
     width = on.sheet.hairline * (1 if role is Role.BASELINE else 2)
@@ -106,9 +102,7 @@ def trough_shapes(on: SectionSheet) -> Iterator[Shape]:
             on.lettering.put(text, place, purple, (BELOW, RIGHT + BELOW, LEFT + BELOW), (0.4 * size,))
     if limit_mm:
         red = role_colour(Role.LIMIT, sheet.is_dark)
-        on.label_line(
-            _limit_text(limit_mm), line(on.wall, on.right) + zero - up * limit_mm, red, (ABOVE, BELOW)
-        )
+        on.label_line(f"{limit_mm:g} mm", line(on.wall, on.right) + zero - up * limit_mm, red, (ABOVE, BELOW))
 
 
 def deflection_shapes(on: SectionSheet) -> Iterator[Shape]:
@@ -160,5 +154,5 @@ def deflection_shapes(on: SectionSheet) -> Iterator[Shape]:
     if limit_mm:
         red = role_colour(Role.LIMIT, sheet.is_dark)
         on.lettering.put(
-            _limit_text(limit_mm), limit[1] - 0.9j * size, red, (LEFT, RIGHT), (size / 4,), is_backed=False
+            f"{limit_mm:g} mm", limit[1] - 0.9j * size, red, (LEFT, RIGHT), (size / 4,), is_backed=False
         )

@@ -237,7 +237,7 @@ def test_the_section_opens_at_the_worst_row_and_follows_the_selection(user):
         "SW1  -1.50",
         "-38.0",
         "(-5",
-        "Control value 30 mm",
+        "| 30 mm",
     ):
         assert fact in written
     user.select("DB3-1")
