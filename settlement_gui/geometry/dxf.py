@@ -1,6 +1,7 @@
 """Reads a DXF file's model space as linework. Import it late: ezdxf is slow to load."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import ezdxf.filemanagement
 import ezdxf.path
 import numpy as np
 import shapely
+from ezdxf.lldxf.encoding import decode_dxf_unicode
 
 from settlement_gui.domain.jobs import Cancelled, Progress, Refusal, counted, part_of, quietly
 from settlement_gui.domain.language import _
@@ -20,6 +22,8 @@ MOST_ENTITIES = 100_000  # with every block written out
 MOST_VERTICES = 500_000
 _DEEPEST_NESTING = 16
 _FARTHEST = 1e12  # a national grid in millimetres stays below this
+_BINARY_HEAD = b"Auto"  # of "AutoCAD Binary DXF"
+_PADDING = b" \t\r\n\x00\x1a"  # old programs end a file with these
 _TAIL_BYTES = 4096
 _LONGEST_NAME = 40  # longer text is a note, and no point's name
 _CURVE_ERROR = 0.002  # of a curve's own size, when it is turned into straight pieces
@@ -63,8 +67,15 @@ def _check_file(path: Path) -> None:
     if size > MOST_MB * 1e6:
         message = _("{name} is larger than {most} MB. Save only the site and its points as a new DXF file.")
         raise Refusal(message.format(name=path.name, most=MOST_MB))
-    if b"EOF" not in tail:
+    if b"EOF" not in tail or not (head == _BINARY_HEAD or _has_group_codes(path)):
         raise _damaged(path)
+
+
+def _has_group_codes(path: Path) -> bool:
+    """Every other line of a text DXF file is a number. Checking that is far quicker than parsing it."""
+    with path.open("rb") as file:
+        codes = {code.strip(_PADDING) for code in set(islice(file, 0, None, 2))}
+    return all(code.isdigit() for code in codes if code)
 
 
 def _damaged(path: Path) -> Refusal:
@@ -134,7 +145,8 @@ class _Tracing:
         for insert in entity.multi_insert() if entity.mcount > 1 else [entity]:
             place = _place(insert.ocs().to_wcs(insert.dxf.insert))
             self._attached += [
-                Label(attribute.plain_text(), place.real, place.imag, True) for attribute in insert.attribs
+                Label(_plain(attribute.plain_text()), place.real, place.imag, True)
+                for attribute in insert.attribs
             ]
             if not insert.attribs:
                 self._symbols.append(place)
@@ -188,7 +200,12 @@ class _Tracing:
             row = tree.nearest(shapely.Point(place.real, place.imag))
             has_symbol = row is not None and bool(abs(symbols[row] - place) <= _SYMBOL_REACH * height)
             marked = complex(symbols[row]) if has_symbol else place
-            yield Label(text.strip(), marked.real, marked.imag, has_symbol)
+            yield Label(_plain(text), marked.real, marked.imag, has_symbol)
+
+
+def _plain(text: str) -> str:
+    """Files before AutoCAD 2007 spell what their code page lacks as \\U+5730."""
+    return decode_dxf_unicode(text).strip()
 
 
 def _place(vertex: Any) -> complex:

@@ -110,6 +110,23 @@ def test_blocks_that_multiply_or_contain_themselves_are_refused_unexpanded(tmp_p
         read_dxf(tmp_path / "a.dxf")
 
 
+@pytest.mark.parametrize(
+    ("version", "form"), [("R12", "asc"), ("R2000", "asc"), ("R2018", "asc"), ("R2018", "bin")]
+)
+def test_chinese_labels_are_read_from_old_new_and_binary_files(tmp_path, version, form):
+    document = ezdxf.new(version)
+    document.encoding = "gbk"
+    document.modelspace().add_line((0, 0), (50, 0))
+    document.modelspace().add_text("地表1")
+    document.saveas(tmp_path / "a.dxf", fmt=form)
+    assert [label.text for label in read_dxf(tmp_path / "a.dxf").labels] == ["地表1"]
+
+
+def test_escaped_characters_in_a_label_are_read(tmp_path):
+    path = dxf(tmp_path / "a.dxf", [("\\U+5730\\U+88681", ORIGIN)])
+    assert read_dxf(path).labels[0].text == "地表1"
+
+
 def test_too_many_vertices_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(reader, "MOST_VERTICES", 10)
     with pytest.raises(Refusal, match="too much detail"):

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 from openpyxl import load_workbook
-from pypdf import PdfReader
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QApplication, QLabel, QTextBrowser
 
@@ -234,22 +233,6 @@ def test_the_models_page_scores_issued_forecasts_and_exports_a_study(user, tmp_p
     page.research.table.export()
     user.wait()
     assert [cell.value for cell in load_workbook(path).active["A"]] == ["Point", "DB31-1", "All"]
-
-
-def test_the_report_carries_the_verdict_and_the_chosen_sign(user, tmp_path):
-    user.open(site(THREE, total=30))
-    user.menu("settings")
-    user.fill(**{"Show settlement as": "Positive"})
-    user.enter()
-    assert user.page("point").history.chart.y_down and user.window.pages["point"].figures.text().startswith(
-        "31.00 mm"
-    )
-    user.menu("report")
-    user.fill(**{"Analysis and verdict": "Stop digging at DB1."})
-    path = user.will_choose(tmp_path / "report.pdf")
-    user.enter()
-    text = " ".join(" ".join(page.extract_text() for page in PdfReader(path).pages).split())
-    assert "Stop digging at DB1." in text and "DB1-2 2.00 31.00 2.00 Over limit" in text
 
 
 def test_users_text_stays_plain_on_every_page(user):

@@ -10,7 +10,7 @@ from settlement_gui.charts.drawing import Drawing, Text, Titled
 from settlement_gui.charts.painting import paint_shapes, sheet_for
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
-from settlement_gui.reporting.fonts import paper_font, searchable
+from settlement_gui.reporting.layout.fonts import paper_font, searchable
 from settlement_gui.reporting.saving import save
 
 _DOTS_PER_INCH = 300

@@ -13,18 +13,13 @@ from settlement_gui.charts.chart import Band, Bars, Chart, Curve, Line, Role, Sp
 from settlement_gui.charts.looks import Look
 from settlement_gui.charts.ticks import DAY_S, date_ticks
 from settlement_gui.domain.language import short_date
+from settlement_gui.reporting.layout.paper_chart import PEN_STYLES
 from settlement_gui.ui import theme
 
 _DATE_PX = 70  # the room that a date needs on an axis
 _AXIS_MARGIN_PX = 10  # for the ticks, and a gap under them
 _STRIP_PX = 5  # the height of the strip that shows rain
 _SYMBOLS = {"dot": "o", "diamond": "d", "cross": "x"}
-_PEN_STYLES = {
-    "solid": Qt.PenStyle.SolidLine,
-    "dashed": Qt.PenStyle.DashLine,
-    "dotted": Qt.PenStyle.DotLine,
-    "none": Qt.PenStyle.NoPen,
-}
 _FEW_DOTS = 30  # so few are drawn large
 _MOST_DOTS = 200  # more would merge into a thick line
 _LONG_CURVE = 400  # Qt strokes a wide line slowly, so one with more points than this is drawn thin
@@ -117,7 +112,7 @@ def tint(colour: str, alpha: int) -> QColor:
 
 
 def _pen(look: Look, width: float) -> QPen:
-    pen = QPen(QColor(look.colour), width, _PEN_STYLES[look.line])
+    pen = QPen(QColor(look.colour), width, PEN_STYLES[look.line])
     pen.setCosmetic(True)
     return pen
 

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRect
-from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QWidget
 
 from settlement_gui.charts.chart import Chart, Role
-from settlement_gui.reporting.paper_chart import chart_image
+from settlement_gui.reporting.layout.pictures import chart_image
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import column
 from settlement_gui.ui.widgets.chart_view import ChartView, copy_image, save_image
@@ -52,18 +50,10 @@ class ChartStack(QWidget):
             if list(span) != view.plot.viewRange()[0]:
                 view.plot.setXRange(*span, padding=0)
 
-    def _image(self) -> QImage:
-        images = [chart_image(chart) for chart in self.charts]
-        stacked = images[0].copy(QRect(0, 0, images[0].width(), sum(image.height() for image in images)))
-        with QPainter(stacked) as painter:
-            for number, image in enumerate(images):
-                painter.drawImage(0, number * image.height(), image)
-        return stacked
-
     def copy(self) -> None:
         if self.charts:
-            copy_image(self._session, self._image())
+            copy_image(self._session, chart_image(*self.charts))
 
     def save(self) -> None:
         if self.charts:
-            save_image(self, self._session, self._image(), self._title)
+            save_image(self, self._session, chart_image(*self.charts), self._title)

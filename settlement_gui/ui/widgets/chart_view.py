@@ -15,7 +15,7 @@ from settlement_gui.charts.looks import Look, looks_of
 from settlement_gui.charts.ticks import DAY_S
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import time_text
-from settlement_gui.reporting.paper_chart import chart_image
+from settlement_gui.reporting.layout.pictures import chart_image
 from settlement_gui.ui import theme
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import column, row
