@@ -9,7 +9,14 @@ from functools import cached_property
 from settlement_gui.alerts.breaches import Breaches
 from settlement_gui.alerts.due import overdue_alerts
 from settlement_gui.alerts.history import History
-from settlement_gui.alerts.measured import LastDay, Latest, breaches_of, judge_last_day, last_days
+from settlement_gui.alerts.measured import (
+    LastDay,
+    Latest,
+    breaches_of,
+    judge_last_day,
+    kept_levels,
+    last_days,
+)
 from settlement_gui.alerts.observed import observed
 from settlement_gui.alerts.predicted import predict
 from settlement_gui.alerts.provisional import Stranger, WaitingReport, rival_alerts, waiting_alerts
@@ -65,7 +72,8 @@ def assess(
         progress(0.7)
         last_day = judge_last_day(site, history, stretch)
         progress(0.8)
-        found += [*last_day.alerts, *data_alerts(site, stretch)]
+        flags = list(data_alerts(site, stretch))
+        found += [*last_day.alerts, *flags, *kept_levels(site, history, flags)]
     found += [
         *structures.holding(site),
         *rival_alerts(site),

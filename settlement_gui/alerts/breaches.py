@@ -127,6 +127,12 @@ class Exceedances:
         table = self._red.table
         return type(self)(table[np.isin(table[:, _TIME_S], times.view(np.int64))])._worst()
 
+    def steady_before(self, row: int) -> Exceedance | None:
+        """The lesser of the two readings before that row, if both reached a level."""
+        pair = [Exceedance(*figures) for figures in self.before(row)[-2:].tolist()]
+        is_adjoining = [reading.row for reading in pair] == [row - 2, row - 1]
+        return min(reversed(pair), key=lambda reading: reading.rank) if is_adjoining else None
+
     def red_at(self, time: datetime) -> Exceedance | None:
         red = self._red
         place = int(red.table[:, _TIME_S].searchsorted(seconds_at(time)))

@@ -1,6 +1,6 @@
 """The measured alerts that hold: each point by the worst reading of its last day."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from settlement_gui.alerts.breaches import LEVELS, Breaches, Exceedance, time_at
+from settlement_gui.alerts.breaches import LEVELS, Breaches, Exceedance, seconds_at, time_at
 from settlement_gui.alerts.history import History, rule_for, table_of
 from settlement_gui.alerts.rules import NO_LEVEL, Judged, RowLimits, gauges
 from settlement_gui.alerts.series import Series
@@ -113,6 +113,18 @@ def _single_shot(site: Snapshot, key: AlertKey, reading: Exceedance) -> Alert:
     level = Level.ORANGE if shot.level is Level.RED else Level.YELLOW
     flag = AlertKey(key.point_id, Kind.DATA, Rule.UNCONFIRMED)
     return replace(shot, key=flag, level=level, reason=reason)
+
+
+def kept_levels(site: Snapshot, history: History, flags: Iterable[Alert]) -> Iterator[Alert]:
+    """A reading that jumps is not believed at once, so its point keeps the level that it steadily had before."""
+    for flag in flags:
+        if flag.key.rule in (Rule.SPIKE, Rule.LOOP_SHIFT):
+            series = history.series[flag.key.point_id]
+            key = AlertKey(series.point.id, Kind.MEASURED, rule_for(Rule.TOTAL, series.point))
+            earlier = history.exceedances[key.point_id].get(key.rule)
+            row = int(series.time_s.searchsorted(seconds_at(flag.time)))
+            if earlier and (reading := earlier.steady_before(row)):
+                yield measured_alert(site, key, reading, earlier.onset(reading))
 
 
 def breaches_of(site: Snapshot, history: History) -> Iterator[tuple[AlertKey, Breaches]]:

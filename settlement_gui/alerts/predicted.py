@@ -103,10 +103,10 @@ class _Points:
 
     @cached_property
     def _is_short_of_total(self) -> list[bool]:
-        has_limit = np.isfinite(self._total.floor).any(axis=0) | np.isfinite(self._total.ceiling).any(axis=0)
+        has_limit = np.isfinite([self._total.floor, self._total.ceiling]).any(axis=(0, 1))
         return [
             is_set and latest.share < 1
-            for is_set, latest in zip(has_limit.tolist(), self.latest, strict=True)
+            for is_set, latest in zip(np.ravel(has_limit).tolist(), self.latest, strict=True)
         ]
 
     def ahead(self) -> Iterator[Ahead]:

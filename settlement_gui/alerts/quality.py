@@ -7,7 +7,6 @@ from datetime import datetime
 import numpy as np
 
 from settlement_gui.alerts.breaches import time_at
-from settlement_gui.alerts.due import LONGEST_INTERVAL_DAYS as LONGEST_INTERVAL_DAYS
 from settlement_gui.alerts.series import Series
 from settlement_gui.alerts.stretch import Stretch
 from settlement_gui.alerts.wording import amount_text, moment_text
@@ -23,6 +22,7 @@ _FROZEN_READINGS = 5  # on at least as many days
 _USUAL_STEPS = 14  # show how far a point usually departs from its pace
 _PACE_STEPS = 5  # show that pace
 _LEAST_STEPS = 2
+_RETURN_SHARE = 0.5  # of a step, which may be left over when it undoes the step before
 _SPIKE_TIMES = 8  # the usual departure
 _SPIKE_SHARE_OF_LARGE_STEP = 0.3  # 3 mm for a levelled point
 _SPIKE_SHARE_OF_LIMIT = 0.25  # for an item that has no large step of its own, such as a force
@@ -128,7 +128,11 @@ def _departures(stretch: Stretch, rows: Rows) -> tuple[Floats, Floats]:
     pace = np.where(is_own.sum(axis=1) >= _LEAST_STEPS, _medians(paces[:, -_PACE_STEPS:]), np.nan)
     # Across a gap of several days a point wanders further, as a random walk does.
     departures = (steps - timeline.spread(pace) * gaps_days) / np.sqrt(np.maximum(gaps_days, 1))
-    return departures[rows], _medians(np.where(is_own, np.abs(departures[earlier]), np.nan))
+    usual = _medians(np.where(is_own, np.abs(departures[earlier]), np.nan))
+    # A reading that comes back to where the point was before a jump is believable.
+    with_the_last = departures + timeline.before(departures)
+    is_return = np.abs(with_the_last) < np.abs(departures) * _RETURN_SHARE
+    return np.where(is_return, with_the_last, departures)[rows], usual
 
 
 def _loop_shifts(stretch: Stretch, last_departures: Floats, usual: Floats) -> Floats:

@@ -237,7 +237,7 @@ class Snapshot:
     @property
     def now(self) -> datetime:
         """A day that is replayed is seen from its end."""
-        return end_of(self.today).item() if self.has_own_clock else datetime.now()
+        return datetime.combine(self.today, datetime.max.time()) if self.has_own_clock else datetime.now()
 
     def shown_sign(self, item: Item) -> int:
         """Multiply a stored value by this to show it."""

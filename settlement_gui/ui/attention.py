@@ -11,7 +11,7 @@ from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _, ngettext
 from settlement_gui.notices.setup import Setup
 from settlement_gui.storage.backups import backups_of
-from settlement_gui.storage.file import Damaged
+from settlement_gui.storage.failures import Damaged
 from settlement_gui.ui import theme
 from settlement_gui.ui.dialogs.limits import ask_for_missing
 from settlement_gui.ui.dialogs.recovery import offer_backups, settle_conflicts
@@ -162,16 +162,15 @@ class Attention(QObject):
         )
 
     def _show_finished_pit(self) -> None:
-        pit, last_day = next(iter(finished_pits(self._session.assessment).items()), (None, None))
-        if not (pit and last_day):
+        if not (finished := finished_pits(self._session.assessment)):
             self.notices.put("finished", "")
             return
-        text = _("{pit} has not been read since {day}. If it is finished, retire it.").format(
-            pit=pit.name, day=last_day
+        pit, count, last_day = finished[0]
+        words = _(
+            "Most points of {pit} ({count}) have not been read since {day}. If it is finished, retire it."
         )
-        self.notices.put(
-            "finished", text, [(_("Retire…"), lambda: retire(self._window, self._session, [pit], []))]
-        )
+        remedy = _("Retire…"), lambda: retire(self._window, self._session, [pit], [], last_day)
+        self.notices.put("finished", words.format(pit=pit.name, count=count, day=last_day), [remedy])
 
     def _show_missing_limits(self) -> None:
         missing = " · ".join(item.label for item in items_without_limits(self._session.live))

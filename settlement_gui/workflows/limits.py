@@ -108,7 +108,7 @@ def scope_text(site: Snapshot, scope: Scope) -> str:
     if (scope.point_id and not point) or (scope.pit_id and not pit):
         return "?"  # removed since
     level = "" if scope.strut_level is None else _("Strut level {number}").format(number=scope.strut_level)
-    names = point and point.name, scope.structure, level, pit and pit.name
+    names = point.name if point else "", scope.structure, level, pit.name if pit else ""
     return " · ".join(filter(None, names)) or _("Whole site")
 
 

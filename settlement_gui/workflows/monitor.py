@@ -50,9 +50,9 @@ class Review:
 class Monitor:
     """Serves one project, from one thread at a time."""
 
-    def __init__(self) -> None:
+    def __init__(self, forecaster: forecasting.Forecaster | None = None) -> None:
         self.waiting: Sequence[WaitingReport] = ()  # in the watched folder; any thread may set it
-        self._forecaster = forecasting.Forecaster()
+        self.forecaster = forecaster or forecasting.Forecaster()  # which a report may share
         self._last_measured: Assessment | None = None
         self._last_forecast: Assessment | None = None
 
@@ -80,7 +80,7 @@ class Monitor:
         if not assessment.day or not measured.awaits_forecast:
             return measured
         try:
-            forecast = self._forecaster.forecast(assessment.site, assessment.day, part_of(progress, 0, 0.9))
+            forecast = self.forecaster.forecast(assessment.site, assessment.day, part_of(progress, 0, 0.9))
             assessment = with_forecast(assessment, forecast, part_of(progress, 0.9, 1))
         except Cancelled:
             raise

@@ -4,8 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
-from settlement_gui.domain.alert import Alert, Kind, OpenAlert, Rule
+from settlement_gui.domain.alert import Alert, Kind, Level, OpenAlert, Rule
+from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Progress, counted, quietly
 from settlement_gui.domain.language import _, listed, ngettext
 from settlement_gui.domain.site import Point, natural_order
@@ -13,7 +15,7 @@ from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Table, Value
 from settlement_gui.workflows.monitor import Review
 
-_LEAST_LOOP = 4  # this many points of one pit and item, alerted on one day, make one event
+_LEAST_LOOP = 4  # this many points of one pit and item, alerted alike, make one event
 _SIGNED_RULES = Rule.TOTAL, Rule.RATE, Rule.SUSTAINED_RATE, Rule.TRIGGER, Rule.ACCELERATION, Rule.UNCONFIRMED
 _STEADY_SHARE = 0.002  # of the total's control value a day, below which a point is not moving
 
@@ -24,7 +26,6 @@ class Event:
 
     title: str
     alerts: Sequence[OpenAlert]  # most urgent first
-    is_new: bool = False
 
     @property
     def worst(self) -> OpenAlert:
@@ -58,21 +59,22 @@ def is_new(review: Review, shown: OpenAlert, seen_at: datetime | None) -> bool:
     return seen_at is not None and shown.raising.at > seen_at
 
 
-def events(site: Snapshot, alerts: Iterable[OpenAlert], is_new: bool = False) -> list[Event]:
-    """`alerts` are most urgent first, and so are the events."""
-    alerts = list(alerts)
-    onsets = Counter(_onset(site, shown) for shown in alerts)
+def events(site: Snapshot, alerts: Iterable[OpenAlert]) -> list[Event]:
+    """`alerts` are most urgent first, and so are the events.
+
+    Where many points of a loop are alerted alike, that is one event. Otherwise each section or structure has its own.
+    """
+    loops = [(_loop(site, shown), shown) for shown in alerts]
+    sizes = Counter(loop for loop, _shown in loops)
     groups: dict[Hashable, list[OpenAlert]] = defaultdict(list)
-    for shown in alerts:
+    for loop, shown in loops:
         point = site.points[shown.alert.key.point_id]
-        loop, day = _onset(site, shown)
-        if shown.has_eased or shown.alert.key.kind is Kind.DATA:
+        if sizes[loop] >= _LEAST_LOOP:
             groups[loop].append(shown)
-        elif day and onsets[loop, day] >= _LEAST_LOOP:
-            groups[loop, day].append(shown)
         else:
-            groups[loop[:-1], _group_name(point) or point.id].append(shown)
-    return [Event(_title(site, members), members, is_new) for members in groups.values()]
+            part = _group_name(point) or point.id
+            groups[loop.pit_id, loop.item, loop.kind, loop.has_eased, part].append(shown)
+    return [Event(_title(site, members), members) for members in groups.values()]
 
 
 def new_and_other_events(review: Review, seen_at: datetime | None) -> tuple[list[Event], list[Event]]:
@@ -81,15 +83,30 @@ def new_and_other_events(review: Review, seen_at: datetime | None) -> tuple[list
     others: list[OpenAlert] = []
     for shown in review.register.open:
         (new if is_new(review, shown, seen_at) else others).append(shown)
-    return events(site, new, is_new=True), events(site, others)
+    return events(site, new), events(site, others)
 
 
-def _onset(site: Snapshot, shown: OpenAlert) -> tuple[tuple[Hashable, ...], Hashable]:
-    """An alert's loop and rule, and the day on which it began."""
-    point_id, kind, rule = shown.alert.key
+class _Loop(NamedTuple):
+    """What the alerts of one event on a loop have in common."""
+
+    pit_id: int
+    item: Item
+    kind: Kind
+    rule: Rule
+    has_eased: bool
+    level: (
+        Level | None
+    )  # none for all that began on the last day, which belong together whatever their levels
+
+
+def _loop(site: Snapshot, shown: OpenAlert) -> _Loop:
+    alert = shown.alert
+    point_id, kind, rule = alert.key
     point = site.points[point_id]
-    since = shown.alert.since
-    return (point.pit_id, point.item, kind, shown.has_eased, rule), since and since.date()
+    is_of_last_day = alert.since is not None and alert.since.date() == site.last_day
+    return _Loop(
+        point.pit_id, point.item, kind, rule, shown.has_eased, None if is_of_last_day else alert.level
+    )
 
 
 def _group_name(point: Point) -> str:
@@ -102,9 +119,10 @@ def _title(site: Snapshot, alerts: Sequence[OpenAlert]) -> str:
     )
     if len(points) == 1:
         return points[0].name
-    count = ngettext("{n} point", "{n} points", len(points)).format(n=len(points))
     name, *other_names = {_group_name(point) for point in points}
-    return f"{name} · {count}" if name and not other_names else count
+    if name and not other_names:
+        return f"{name} · " + ngettext("{n} point", "{n} points", len(points)).format(n=len(points))
+    return _("{name} and {count} more").format(name=points[0].name, count=len(points) - 1)
 
 
 def point_names(site: Snapshot, event: Event) -> str:
@@ -126,9 +144,19 @@ def trend(review: Review, shown: OpenAlert) -> str:
     if alert.since and alert.since.date() == review.assessment.day:
         return _("Worse") if alert.level_before else _("New")
     standing = review.assessment.standings[alert.key.point_id]
-    if not (standing.total and standing.share and standing.rate_per_day is not None) or standing.doubt:
+    if standing.doubt:
+        return _("Not known")
+    if (
+        alert.key.rule is Rule.OBSERVED
+        or not (standing.total and standing.share)
+        or standing.rate_per_day is None
+    ):
         return ""
+    # Further from zero is worse, except under the rules that guard against a fall.
     growth = standing.rate_per_day / standing.total * standing.share
+    if alert.key.rule in (Rule.MINIMUM, Rule.LOSS, Rule.MAXIMUM):
+        rise = standing.rate_per_day / abs(standing.total) * standing.share
+        growth = rise if alert.key.rule is Rule.MAXIMUM else -rise
     if abs(growth) < _STEADY_SHARE:
         return _("Steady")
     return _("Growing") if growth > 0 else _("Easing")

@@ -1,7 +1,9 @@
 """Ending the monitoring of pits and points, and taking that back."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
+from typing import NamedTuple
 
 from settlement_gui.alerts.assessment import Assessment
 from settlement_gui.domain.edit import Edit
@@ -44,9 +46,9 @@ def last_days(site: Snapshot, pits: Sequence[Pit], points: Sequence[Point]) -> d
     return {point: day for point in concerned if (day := site.last_read(point.id))}
 
 
-def read_later_note(site: Snapshot, pits: Sequence[Pit], points: Sequence[Point], start: date) -> str:
+def read_later_note(last_read: Mapping[Point, date], start: date) -> str:
     """Names the points that a retirement from that day would not end."""
-    later = {point: day for point, day in last_days(site, pits, points).items() if day > start}
+    later = {point: day for point, day in last_read.items() if day > start}
     if not later:
         return ""
     words = _(
@@ -56,16 +58,22 @@ def read_later_note(site: Snapshot, pits: Sequence[Pit], points: Sequence[Point]
     return words.format(start=start, last=max(later.values()), count=len(later), names=names)
 
 
-def finished_pits(assessment: Assessment) -> dict[Pit, date]:
-    """Those that have long gone unread while the rest of the site was read, each with its last day."""
+class FinishedPit(NamedTuple):
+    pit: Pit
+    silent_count: int  # of its points
+    last_day: date  # on which any of those was read
+
+
+def finished_pits(assessment: Assessment) -> list[FinishedPit]:
+    """Those where most points have long gone unread while the site was read. A building beside one may live on."""
     site = assessment.site
-    last_times: dict[int, datetime] = {}
+    last_times = defaultdict(list)
     for point_id, latest in assessment.latest.items():
-        pit_id = site.points[point_id].pit_id
-        last_times[pit_id] = max(latest.time, last_times.get(pit_id, datetime.min))
-    newest = max(last_times.values(), default=datetime.min)
-    return {
-        site.pits[pit_id]: time.date()
-        for pit_id, time in last_times.items()
-        if newest - time > _FINISHED_AFTER
-    }
+        last_times[site.points[point_id].pit_id].append(latest.time)
+    newest = max(map(max, last_times.values()), default=datetime.min)
+    found = []
+    for pit_id, times in last_times.items():
+        silent = [time for time in times if newest - time > _FINISHED_AFTER]
+        if 2 * len(silent) > len(times):
+            found.append(FinishedPit(site.pits[pit_id], len(silent), max(silent).date()))
+    return found

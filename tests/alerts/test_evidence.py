@@ -40,6 +40,16 @@ def test_anything_less_cannot_be_assessed_and_says_why(values, limits, reason):
     assert reason in found.reason
 
 
+def test_a_reading_that_jumps_to_safety_does_not_end_the_level_that_the_point_had():
+    found = standing(site({"P1": [-26, -26.1, -26.3, -26.4, 0]}, total=30))
+    assert found.state == "orange"
+    assert "Jumped by 26.4 mm" in found.doubt
+
+
+def test_the_return_from_a_blunder_is_believed():
+    assert state(site({"P1": [-5, -5.1, -5.3, -5.4, -40, -5.6]}, total=30)) == "normal"
+
+
 def test_four_equal_readings_are_not_yet_frozen():
     assert state(site({"P1": [-1, -2, *[-3] * 4]}, total=30)) == "normal"
 
@@ -190,7 +200,7 @@ def test_one_bad_shot_is_a_flag_and_not_green(shots_at):
     assert not assessed(made).breaches
 
 
-@pytest.mark.parametrize("hour", [0, 1, 60, 90])
+@pytest.mark.parametrize("hour", [0, 1, 60, 90, 95])
 def test_an_earlier_bad_shot_leaves_no_trace_in_the_total_or_the_next_days_rate(hour):
     assert state(prism(hour)) == "normal"
     assert not assessed(prism(hour)).breaches

@@ -22,7 +22,7 @@ def test_in_the_commands_on_every_day(settlement, tmp_path, seed):
     assert min(normal_count, past_count) >= 10, "the site must show both, or it proves nothing"
 
 
-def test_in_a_report(settlement, tmp_path):
+def test_in_a_report(settlement, tmp_path, qapp):
     site = ReportedSite(settlement, tmp_path, seed=4)
     for today in range(DAYS):
         site.live_through(today)

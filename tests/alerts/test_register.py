@@ -167,7 +167,7 @@ def test_a_much_worse_reading_inside_a_batch_or_a_reissue_is_raised(of_total):
     of_total.reads(-48, -31.5)
     assert "At its worst: 48.0 mm" in of_total.open[0].alert.reason
     of_total.does(Action.CLOSED)
-    assert of_total.reads(-5) == []
+    assert of_total.reads(-5, -5.1) == []
     of_total.days = 1
     assert of_total.reads(-60) == ["red eased"]
 
@@ -282,7 +282,9 @@ def test_a_sections_alerts_are_one_event():
 
 def test_what_befalls_a_loop_on_one_day_is_one_event():
     review = review_of({f"DB{n}-1": [-1, -5 - n] for n in range(6)}, rate=3)
-    assert [event.title for event in events(review.assessment.site, review.register.open)] == ["6 points"]
+    assert [event.title for event in events(review.assessment.site, review.register.open)] == [
+        "DB5-1 and 5 more"
+    ]
 
 
 STANDING_AND_RISING = {

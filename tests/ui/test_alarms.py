@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractScrollArea, QApplication
+from PySide6.QtWidgets import QAbstractScrollArea
 
 from settlement_gui.domain.alert import State
 from settlement_gui.domain.edit import Edit
@@ -126,7 +126,7 @@ def test_a_finished_pit_is_offered_for_retirement_and_can_resume(user):
     busy = replace(point("NEW"), pit_id=1)
     made = site({"OLD": [-34, -34.5], busy: -0.1 * np.arange(60)}, total=30)
     on_its_last_day(user, replace(made, pits={PIT.id: PIT, 1: Pit(1, "B")}))
-    assert user.notices["finished"].startswith("A has not been read since 2021-06-02")
+    assert user.notices["finished"].startswith("Most points of A (1) have not been read since 2021-06-02")
     user.click("Retire…")
     user.enter()
     assert user.session.as_of == day(59)
@@ -149,8 +149,7 @@ def test_the_overview_filters_by_the_forecast_and_looks_ahead(user):
     assert column(page.ranking, "Point") == ["DB1-2"]
 
 
-def test_each_state_has_one_colour():
-    QApplication.instance() or QApplication([])
+def test_each_state_has_one_colour(qapp):
     settings = Settings(level_colours=("#111111", "#222222", "#333333"))
     for state in State:
         image = theme.state_icon(state, settings).pixmap(48, 48).toImage()

@@ -199,7 +199,7 @@ def run_retire(given: Namespace) -> None:
     if given.point and len(points) > 1:
         items = ", ".join(point.item.label for point in points)
         warn(_("{point} is retired for each of its items: {items}").format(point=given.point, items=items))
-    if note := retiring.read_later_note(site, pits, points, given.start):
+    if note := retiring.read_later_note(retiring.last_days(site, pits, points), given.start):
         warn(note)
 
 

@@ -24,14 +24,9 @@ _LOW_WINDOW_PX = 600  # below this there is no room for both the plan and the li
 _LEAST_LIST_PX = 130
 _LEAST_LIST_ALONE_PX = 210
 _WIDEST_PICKER_PX = 170  # so that a pit's long name cannot widen the page
-_GIVING_WAY = (
-    10,
-    9,
-    5,
-    7,
-    4,
-    1,
-)  # the reason, the last reading, the chance, the rate, the forecast and the pit
+# The columns that a narrow list does without, first to last: see `ranking_table`.
+_GIVING_WAY = 10, 9, 5, 7, 4, 1
+_GIVING_WAY_TO_REASONS = 5, 6, 4, 7, 9, 3, 1  # for a list of points that cannot be assessed
 
 Ranking = tuple[list[Standing], Table, dict[int, State]]  # and the states that the plan shows
 
@@ -140,6 +135,8 @@ class OverviewPage(Page):
             self.plan.show_states(states, pit_id)
             looks = [(standing.state, is_forecast_to_rise(standing)) for standing in self._ranked]
             icons = {look: theme.point_icon(*look, site.settings) for look in set(looks)}
+            is_of_doubts = {state for state, _will_rise in icons} == {State.CANNOT_ASSESS}
+            self.ranking.giving_way = _GIVING_WAY_TO_REASONS if is_of_doubts else _GIVING_WAY
             self.ranking.show_table(table, [icons[look] for look in looks])
 
         if self._job:

@@ -44,7 +44,7 @@ class Entry:
         alert = event.worst.alert
         pit, item, name = site.key_of(alert.key.point_id)
         reason = reason_of(event.worst)
-        if event.title != name:
+        if not event.title.startswith(name):
             reason = _("{label}: {text}").format(label=name, text=reason)
         place = f"{item.short_label} · {pit}" if len(site.pits) > 1 else item.short_label
         summary = f"{level_words(site, alert)} · {rules_of(event)} · {place}\n{point_names(site, event)}"

@@ -66,6 +66,7 @@ class AlertsPanel(QWidget):
             button(_("Add note"), partial(self.act, Action.NOTED)),
             button(_("Close it"), partial(self.act, Action.CLOSED)),
         ]
+        register = tool("layers", _("Alarm register"), self.show_register)
         head = row(
             label(_("Alerts"), "strong"),
             STRETCH,
@@ -75,7 +76,7 @@ class AlertsPanel(QWidget):
         head.setContentsMargins(10, 4, 6, 4)
         self.title = panel(head)
         self.setLayout(
-            column(self.title, (self.list, 1), row(*self._buttons, margin=6, spacing=4), spacing=0)
+            column(self.title, (self.list, 1), row(*self._buttons, register, margin=6, spacing=4), spacing=0)
         )
         session.opened.connect(self._start_afresh)
         session.changed.connect(self._refresh)

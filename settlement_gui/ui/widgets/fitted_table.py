@@ -13,13 +13,13 @@ from settlement_gui.ui.widgets.grids import TableView
 _SAMPLED_ROWS = 40  # enough to judge a column's width, and quick
 _PADDING_PX = 18
 _ICON_PX = 22
-_LONG_TEXT_PX = 150  # a wider column is cut to this where room is short. Its tooltip has the rest.
+_LONG_TEXT_PX = 170  # a wider column is cut to this where room is short. Its tooltip has the rest.
 
 
 class FittedTable(TableView):
     def __init__(self, session: Session, giving_way: Sequence[int]) -> None:
         """`giving_way` lists the columns that may be hidden, the first to go first. Copying and export keep them."""
-        self._giving_way = giving_way
+        self.giving_way = giving_way
         self._natural_px: list[int] = []
         super().__init__(session)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -43,7 +43,7 @@ class FittedTable(TableView):
     def _fit(self) -> None:
         room_px = self.viewport().width()
         widths_px = {column: min(width, _LONG_TEXT_PX) for column, width in enumerate(self._natural_px)}
-        for column in self._giving_way:
+        for column in self.giving_way:
             if sum(widths_px.values()) > room_px:
                 widths_px.pop(column, None)
         for column in widths_px:
