@@ -100,13 +100,14 @@ class Lettering:
         return False
 
     def _is_free(self, corner: complex, opposite: complex) -> bool:
-        if (
-            min(corner.real, corner.imag) < 0
-            or opposite.real > self._sheet.width
-            or opposite.imag > self._sheet.height
-        ):
+        left = int(corner.real // self._cell)
+        top = int(corner.imag // self._cell)
+        right = int(opposite.real // self._cell)
+        bottom = int(opposite.imag // self._cell)
+        height, width = self._is_taken.shape
+        if left < 0 or top < 0 or right >= width or bottom >= height:
             return False
-        return not self._is_taken[self._cells(corner, opposite)].any()
+        return not np.count_nonzero(self._is_taken[top : bottom + 1, left : right + 1])
 
     def _lead(self, origin: complex, start: complex, end: complex) -> bool:
         """Draws a leader, unless it would cross a label, another leader or a symbol beyond its own."""

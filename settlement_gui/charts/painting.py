@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 from settlement_gui.charts.drawing import Area, Dots, Drawing, Picture, Shape, Sheet, Strokes, Text
 from settlement_gui.domain.outline import Places
 
-_SMALLEST_ROUND_DOT = 3  # a smaller one looks the same square, which is much quicker
+_SMALLEST_ROUND_DOT = 3.5  # a smaller one looks the same square, which is much quicker
 
 
 def sheet_for(painter: QPainter, box: QRectF, is_dark: bool = False) -> Sheet:

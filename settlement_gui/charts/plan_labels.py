@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from settlement_gui.charts.drawing import Sheet
 from settlement_gui.charts.frame import Frame
-from settlement_gui.charts.lettering import AROUND, Lettering
+from settlement_gui.charts.lettering import AROUND, BELOW, LEFT, RIGHT, Lettering
 from settlement_gui.charts.looks import inks
 from settlement_gui.charts.plan_figures import Figures
 from settlement_gui.domain.alert import State
@@ -18,7 +18,8 @@ from settlement_gui.geometry.layout import Layout, PitShape, Source
 from settlement_gui.geometry.sections import GROUND_ITEMS
 
 _MOST_LEADING = 48  # points that get a leader if they need one
-_MOST_QUIET = 150
+_MOST_FAILURES = 10  # once so many of them have found no room, the sheet is full
+_MOST_QUIET = 120
 _ROW_SPACING_M = 5.0  # between the points of a section
 # As the plan is enlarged until that spacing is so many text sizes, it also names:
 _VALUES_QUIET = 0.7  # each inclinometer and the worst of each row, with their values
@@ -26,6 +27,7 @@ _NAMES_QUIET = 1.1  # the other points that are not in rows
 _NAMES_ROWS = 2.0  # every point of a row
 _FEW_POINTS = 40  # so few are all named at any scale
 _LEADERS = (1.0, 2.0, 3.4, 5.2)  # their lengths, in text sizes
+_QUIET_SCALE = 0.78  # of the text's size
 _LARGE_PIT = 8  # one this many times as wide as its name has it written larger
 
 
@@ -48,25 +50,32 @@ class PlanLabels:
     def name_pits(self) -> None:
         muted = inks(self.sheet.is_dark).muted
         for shape in self.layout.pits:
-            widths = (
-                np.ptp(shape.corners.real) * self.frame.scale / (self.sheet.text_width(shape.pit.name) or 1)
-            )
-            scale = 1.4 if widths > _LARGE_PIT and shape.source is not Source.SCHEMATIC else 1
-            for place in _name_places(shape) if widths > 1 else ():
-                if self.lettering.put(
-                    shape.pit.name,
-                    self.frame.to_sheet(place),
-                    muted,
-                    (0, *AROUND),
-                    scale=scale,
-                    is_backed=False,
-                ):
-                    break
+            self._name_pit(shape, muted)
         for (_pit_id, name), corners in self.layout.buildings.items():
             if np.ptp(corners.real) * self.frame.scale > self.sheet.text_width(name) / 2:
                 self.lettering.put(
                     name, self.frame.to_sheet(corners[:-1].mean()), muted, (0, *AROUND), is_backed=False
                 )
+
+    def _name_pit(self, shape: PitShape, colour: str) -> None:
+        """Inside it if there is room, and else under it. A schematic pit keeps its far side free for its name."""
+        name = shape.pit.name
+        corners = self.frame.to_sheet(shape.corners)
+        widths = np.ptp(corners.real) / (self.sheet.text_width(name) or 1)
+        if widths < 1:
+            return
+        middle = self.frame.to_sheet(shape.middle)
+        scale = 1.4 if widths > _LARGE_PIT and np.ptp(corners.imag) > _LARGE_PIT * self.sheet.text_size else 1
+        if shape.source is Source.SCHEMATIC:
+            middle = 0.8 * corners[2:].mean() + 0.2 * corners[:2].mean()
+        gaps = (0, self.sheet.line_height)
+        if not self.lettering.put(
+            name, middle, colour, (0, LEFT, RIGHT, BELOW), gaps, scale, is_backed=False
+        ):
+            foot = complex(corners.real.min(), corners.imag.max())
+            self.lettering.put(
+                name, foot, colour, (RIGHT + BELOW,), (self.sheet.text_size / 3,), is_backed=False
+            )
 
     def name_points(self, is_seen: NDArray[np.bool_], selected: Sequence[int], has_values: bool) -> None:
         """The selected ones first, then the most urgent. From afar, the worst point of a row speaks for it."""
@@ -83,6 +92,7 @@ class PlanLabels:
         order = order[is_seen[order] & (is_leading[order] | is_close)]
 
         named: set[object] = set()
+        failures = 0
         for row in [*selected, *order[: _MOST_LEADING + _MOST_QUIET].tolist()]:
             point, place, _group, _inward = self.layout.spots[row]
             # One mark may have a vertical and a horizontal series.
@@ -91,43 +101,30 @@ class PlanLabels:
                 if spacing > _NAMES_ROWS or not point.section
                 else (point.section, point.pit_id, point.item)
             )
-            is_prominent = row in selected or (is_leading[row] and len(named) < _MOST_LEADING)
+            is_prominent = row in selected or (
+                is_leading[row] and len(named) < _MOST_LEADING and failures < _MOST_FAILURES
+            )
             if key in named or not (is_prominent or is_close):
                 continue
             named.add(key)
             text = point.name
             if is_prominent and has_values and np.isfinite(values[row]):
                 text += "  " + amount_text(self.site, point.item, values[row])
-            self._put(row, text, is_prominent)
+            if not self._put(row, text, is_prominent) and is_prominent:
+                failures += 1
 
     def _sides(self, row: int) -> Sequence[complex]:
         """Away from the pit first, where no arrow runs."""
         inward = self.layout.spots[row].inward  # with north up, which the product below allows for
         return sorted(AROUND, key=lambda side: round((side / abs(side) * inward).real))
 
-    def _put(self, row: int, text: str, is_prominent: bool) -> None:
-        sheet = self.sheet
-        ink = inks(sheet.is_dark)
+    def _put(self, row: int, text: str, is_prominent: bool) -> bool:
+        size = self.sheet.text_size
+        ink = inks(self.sheet.is_dark)
         place = self.frame.to_sheet(self.layout.spots[row].place)
         if is_prominent:
-            gaps = [length * sheet.text_size for length in _LEADERS]
-            self.lettering.put(
-                text, place, ink.text, self._sides(row), gaps, leader_from=0.75 * sheet.text_size
-            )
-        else:
-            self.lettering.put(
-                text,
-                place,
-                ink.wall,
-                self._sides(row),
-                (0.45 * sheet.text_size,),
-                scale=0.78,
-                is_backed=False,
-            )
-
-
-def _name_places(shape: PitShape) -> list[complex]:
-    """Where a pit's name may stand, best first. A schematic pit keeps its far side free for it."""
-    if shape.source is Source.SCHEMATIC:
-        return [0.8 * shape.corners[2:].mean() + 0.2 * shape.corners[:2].mean()]
-    return [shape.middle, *(shape.middle + (shape.corners[:8] - shape.middle) / 8)]
+            gaps = [length * size for length in _LEADERS]
+            return self.lettering.put(text, place, ink.text, self._sides(row), gaps, leader_from=0.75 * size)
+        return self.lettering.put(
+            text, place, ink.wall, self._sides(row), (0.45 * size,), _QUIET_SCALE, is_backed=False
+        )

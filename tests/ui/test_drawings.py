@@ -242,7 +242,7 @@ def test_the_section_opens_at_the_worst_row_and_follows_the_selection(user):
         assert fact in written
     user.select("DB3-1")
     assert section.section.currentText() == "DB3"
-    user.window.as_of.step(-1)
+    user.session.replay(day(18))
     user.wait()
     assert "Dug to 9.0 m" in texts(section.view)
 
