@@ -26,8 +26,8 @@ class Method(Choice):
 class HoleDatum(Choice):
     """The end of an inclinometer's hole from which its steps are summed."""
 
-    TOE = "toe", N_("Toe")
-    TOP = "top", N_("Top")
+    TOE = "toe", N_("The toe")
+    TOP = "top", N_("The top")
 
 
 @dataclass(frozen=True)

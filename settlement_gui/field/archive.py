@@ -119,12 +119,22 @@ class Archive:
             coming = coming[np.argsort(coming.point_id, kind="stable")]
             spans = spans_of(coming.point_id)
             self._by_point[Readings] = {int(coming.point_id[span.start]): [coming[span]] for span in spans}
-        joined = Readings.joined([held, *self._by_point[Readings].get(point_id, [])]).in_order()
+        if point_id not in self._by_point[Readings]:
+            return held
+        joined = Readings.joined([held, *self._by_point[Readings][point_id]]).in_order()
         keys = reading_keys(joined.time, joined.depth_m)
         return joined[np.diff(keys, append=-1) != 0]
 
     def observations(self, point_id: int) -> Observations:
         """Those in force, in time order. Of two surveys of one time, the one stored later stands."""
+        rows = self.every_observation(point_id)
+        order = np.argsort(rows["time"], kind="stable")
+        time = rows["time"][order]
+        survey_ids = rows["survey_id"][order]
+        return rows.take(order[survey_ids == survey_ids[time.searchsorted(time, "right") - 1]])
+
+    def every_observation(self, point_id: int) -> Observations:
+        """In the order of storing, with those that a second measurement replaced."""
         method = method_of(self.points[point_id].item)
         if method is None:
             return observations_of(Method.LEVEL)
@@ -133,10 +143,7 @@ class Archive:
         stored, coming = (shelf.of_point(point_id) for shelf in self._shelves[method])
         if len(stored) and not len(self.site.readings_of(point_id)):
             stored = stored[:0]  # of a point that was removed, and whose name is now used again
-        rows = np.concatenate([stored, coming], dtype=stored.dtype)
-        rows = rows[np.argsort(rows["time"], kind="stable")]
-        last_of_time = rows["time"].searchsorted(rows["time"], "right") - 1
-        return rows[rows["survey_id"] == rows["survey_id"][last_of_time]]
+        return np.concatenate([stored, coming], dtype=stored.dtype) if len(coming) else stored
 
     def observed(self, survey: Survey) -> set[tuple[int, datetime]]:
         """The points that it read, each with when."""

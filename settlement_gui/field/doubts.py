@@ -1,5 +1,7 @@
 """What a survey's own figures say against it, apart from any forecast."""
 
+from bisect import bisect_left, bisect_right
+
 import numpy as np
 
 from settlement_gui.domain.language import _, listed
@@ -16,20 +18,34 @@ _CHECKSUM_SINE = 0.0012
 # more than a light load, is more likely to be faulty.
 _STRAY_GAUGE_SHARE = 1.0
 _LIGHT_LOAD_KN = 200
+_SAME_LEVEL_MM = 1.0  # two good levellings of one point agree this well
 
 
 def doubts_about(archive: Archive, point_id: int, reduced: Reduced, time: np.datetime64) -> list[str]:
-    every = archive.observations(point_id)
-    rows = every[every["time"] == time]
+    every = reduced.observations
+    rows = _at(every, time)
     if not (rows["status"] == Status.OK).any():
         is_unreadable = (rows["status"] == Status.UNREADABLE).any()
         return [_("Its figures cannot be read, or disagree.")] if is_unreadable else []
     match method_of(archive.points[point_id].item):
         case Method.PROBE:
-            return _of_hole(archive, point_id, rows, reduced.sources[reduced.sources["time"] == time])
+            return _of_hole(archive, point_id, rows, _at(reduced.sources, time))
         case Method.GAUGE:
-            return _of_gauges(archive, point_id, rows, every[every["time"] < time])
+            return _of_gauges(archive, point_id, rows, every[: bisect_left(every["time"], time)])
     return []
+
+
+def is_confirmed(archive: Archive, point_id: int, time: np.datetime64) -> bool:
+    """Whether the point's level was measured twice for that time, with the same result."""
+    if method_of(archive.points[point_id].item) is not Method.LEVEL:
+        return False
+    rows = archive.every_observation(point_id)
+    levels_m = rows["level_m"][rows["time"] == time]
+    return bool((np.abs(levels_m[:-1] - levels_m[-1:]) * 1000 <= _SAME_LEVEL_MM).any())
+
+
+def _at(rows: Observations, time: np.datetime64) -> Observations:
+    return rows[bisect_left(rows["time"], time) : bisect_right(rows["time"], time)]
 
 
 def _of_hole(archive: Archive, point_id: int, rows: Observations, used: Observations) -> list[str]:
@@ -56,7 +72,8 @@ def _depths(rows: Observations) -> str:
 def _of_gauges(archive: Archive, point_id: int, rows: Observations, earlier: Observations) -> list[str]:
     doubts = []
     read = rows[rows["status"] == Status.OK]
-    last = earlier[(earlier["time"] == earlier["time"][-1:]) & (earlier["status"] == Status.OK)]
+    last = _at(earlier, earlier["time"][-1]) if len(earlier) else earlier
+    last = last[last["status"] == Status.OK]
     expected = {*last["gauge"].tolist(), *rows["gauge"][rows["status"] != Status.NOT_MEASURED].tolist()}
     if missing := sorted(expected - {"", *read["gauge"].tolist()}):
         message = _("Gauge {gauges} gave no reading, so the force is the mean of the others.")

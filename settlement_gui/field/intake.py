@@ -18,14 +18,12 @@ from settlement_gui.field.doubts import doubts_about
 from settlement_gui.field.draft import Draft
 from settlement_gui.field.level_intake import take_field_book, take_level_file
 from settlement_gui.field.levelling.lines import LevelFile
-from settlement_gui.field.observations import Observations
+from settlement_gui.field.observations import Observations, method_of, spans_of
 from settlement_gui.field.raw import Asked, Finding, Raw, Taken
 from settlement_gui.field.raw_tables import Form
 from settlement_gui.field.reduction import CARRIED, Lack, Reduced, reduce
 from settlement_gui.field.revising import Revised, batches_by_survey, carried_on, revised, tied_initial_m
 from settlement_gui.field.table_intake import take_table
-
-_CHECKED_SURVEYS = 3  # of each point in a file. Nobody can measure the earlier ones again
 
 
 def take_files(
@@ -110,10 +108,10 @@ def _work_out(held: Archive, archive: Archive, drafts: Sequence[Draft], progress
         is_lacking = (reduced.readings.status == Status.UNREADABLE) & (reduced.sources["status"] == Status.OK)
         survey_ids = reduced.sources["survey_id"]
         useful |= set(survey_ids[~is_lacking].tolist())
-        for survey_id in by_survey.keys() & set(survey_ids.tolist()):
-            if reduced.lack and is_lacking[survey_ids == survey_id].any():
+        for survey_id in by_survey.keys() & set(survey_ids[is_lacking].tolist()):
+            if reduced.lack:
                 by_survey[survey_id].taken.lacks[point_id] = reduced.lack
-            _say_doubts(by_survey[survey_id], archive, point_id, reduced, survey_id)
+        _say_doubts(by_survey, archive, point_id, reduced)
     for first, of_points in parts.items():
         for survey_id, batch in batches_by_survey(of_points, archive):
             by_survey.get(survey_id, first).batches.append(batch)
@@ -149,16 +147,19 @@ def _carry_on(archive: Archive, by_point: dict[int, Draft]) -> Archive:
     return archive.after([Edit("", records)]) if records else archive
 
 
-def _say_doubts(draft: Draft, archive: Archive, point_id: int, reduced: Reduced, survey_id: int) -> None:
-    survey = archive.one(Survey, survey_id)
-    own = reduced.sources[reduced.sources["survey_id"] == survey_id]
-    is_plain = survey is None or survey.method not in (Method.PROBE, Method.GAUGE)
-    if is_plain and Status.UNREADABLE not in own["status"]:
-        return
-    for time in np.unique(own["time"])[-_CHECKED_SURVEYS:]:
-        for doubt in doubts_about(archive, point_id, reduced, time):
-            text = f"{archive.points[point_id].name} {time_text(time.item())}: {doubt}"
-            draft.taken.findings.append(Finding("warning", survey.sheet if survey else "", text))
+def _say_doubts(by_survey: dict[int, Draft], archive: Archive, point_id: int, reduced: Reduced) -> None:
+    """Of the surveys that are being added, to the drafts that add them."""
+    point = archive.points[point_id]
+    sources = reduced.sources
+    if method_of(point.item) not in (Method.PROBE, Method.GAUGE):
+        sources = sources[sources["status"] == Status.UNREADABLE]
+    for span in spans_of(sources["time"]):
+        first = sources[span.start]
+        survey = archive.one(Survey, int(first["survey_id"]))
+        if survey and survey.id in by_survey:
+            for doubt in doubts_about(archive, point_id, reduced, first["time"]):
+                text = f"{point.name} {time_text(first['time'].item())}: {doubt}"
+                by_survey[survey.id].taken.findings.append(Finding("warning", survey.sheet, text))
 
 
 def _finish(draft: Draft, raws: Sequence[Raw], is_useless: bool) -> None:

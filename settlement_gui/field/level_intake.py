@@ -1,5 +1,6 @@
 """A level's file or a field book as adjusted levels of the project's points."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,7 +20,7 @@ from settlement_gui.field.draft import Draft
 from settlement_gui.field.levelling.closure import Closure, Height, Levelled, agreed, level
 from settlement_gui.field.levelling.field_book import read_field_book
 from settlement_gui.field.levelling.lines import LevelFile, Line
-from settlement_gui.field.levelling.marks import TRUE_DATUM, Book, names_in, usual_key
+from settlement_gui.field.levelling.marks import Book, names_in, usual_key
 from settlement_gui.field.naming import item_for
 from settlement_gui.field.observations import observations_of
 from settlement_gui.field.raw import Raw, Stranger
@@ -27,6 +28,10 @@ from settlement_gui.field.raw_tables import RawTable
 from settlement_gui.field.revising import LEVEL_DECIMALS, point_key
 
 _WRONG_DATUM_M = 0.1  # no whole line of points settles this far between two surveys
+_ALIKE_M = 0.05  # and a wrong start shifts them all alike, but for their own movement
+_LONE_POINT_M = 0.5  # one point alone may have collapsed
+_BENCHMARK_NAME = re.compile(r"(t?bm|rp|jz|基准?点?)-?\d*")
+_LONGEST_PAUSE = np.timedelta64(2, "h")  # within one survey
 
 
 def take_level_file(draft: Draft, raw: Raw, content: LevelFile) -> None:
@@ -39,11 +44,11 @@ def take_field_book(draft: Draft, raw: Raw, table: RawTable) -> None:
     if np.isnat(times).any():
         row = table.rows[int(np.isnat(times).argmax())] + 1
         raise Unclear(_("Rows {rows}: {why}").format(rows=row, why=_("The date cannot be read.")))
-    # Sights may each have their clock time. A day's lines are one survey, as of its first.
-    days = times.astype("datetime64[D]")
+    # Sights may each have their clock time. Those that follow one another are one survey, as of the first.
+    starts = np.flatnonzero(np.abs(np.diff(times)) > _LONGEST_PAUSE) + 1
     pits = texts_in(table.filled_down("pit"))
-    for day in np.unique(days):
-        places = np.flatnonzero(days == day).tolist()
+    for rows in np.split(np.arange(len(times)), starts) if len(times) else ():
+        places = rows.tolist()
         named = {pits[place] for place in places}
         pit = draft.asked.pit or (named.pop() if len(named) == 1 else "")
         _LevelIntake(draft, raw, times[places[0]].item(), pit).take(read_field_book(table, places))
@@ -141,18 +146,21 @@ class _LevelIntake:
                 keys[name] = spelling(name)
             elif match and match.point_id is None:
                 keys[name] = spelling(match.benchmark)
-            elif point := self._point(name, spelt, may_add=spelling(name) not in ends):
+            elif point := self._point(name, spelt, may_add=name in sighted or _may_be_point(name, ends)):
                 keys[name] = point_key(point.id)
                 self._points[keys[name]] = point
             else:
                 keys[name] = usual_key(name)
                 draft.taken.strangers.append(Stranger(name, Method.LEVEL))
                 # Nobody takes an intermediate sight to a turning point.
-                if name in sighted or (keys[name] and spelling(name) not in ends):
+                if name in sighted or _may_be_point(name, ends):
                     strangers.append(name)
+        draft.taken.wants_names |= bool(strangers) or not self._points
         if strangers:
             message = _("These names are of no point that is read in this way: {names}.")
-            draft.say("left_out", self._raw, message.format(names=listed(strangers)))
+            draft.say(
+                "left_out", self._raw, message.format(names=listed(strangers)), "" if self._points else "item"
+            )
         used_m = {key: benchmarks_m[key] for key in sorted(benchmarks_m.keys() & set(keys.values()))}
         return Book(lines, keys, used_m)
 
@@ -179,8 +187,8 @@ class _LevelIntake:
                 )
                 self._draft.say("warning" if alike else "note", self._raw, text)
             return point
-        item = item_for(name, Method.LEVEL, asked.item) if usual_key(name) and may_add else None
-        return names.add(name, item, self._likely_pit) if item and not _is_benchmark_name(name) else None
+        item = item_for(name, Method.LEVEL, asked.item) if may_add and name else None
+        return names.add(name, item, self._likely_pit) if item else None
 
     def _new_benchmarks_m(self, book: Book, levelled: Levelled, stored: Sequence[Line]) -> dict[str, float]:
         """A named mark's typed height is kept, so that a slip in typing it another day is caught."""
@@ -210,8 +218,8 @@ class _LevelIntake:
                     shifts_m.append(height.height_m - last_m)
                     if abs(shifts_m[-1]) < _WRONG_DATUM_M:
                         break
-            is_telling = len(shifts_m) > 1 or (shifts_m and of_line[0].datum != TRUE_DATUM)
-            if is_telling and abs(shifts_m[-1]) >= _WRONG_DATUM_M:
+            least_m = _WRONG_DATUM_M if len(shifts_m) > 1 else _LONE_POINT_M
+            if shifts_m and min(map(abs, shifts_m)) >= least_m and np.ptp(shifts_m) < _ALIKE_M:
                 message = _(
                     "Its points are all about {shift:+.3f} m from their last levels. Is its starting height right?"
                 )
@@ -275,5 +283,8 @@ class _LevelIntake:
         return chosen
 
 
-def _is_benchmark_name(name: str) -> bool:
-    return spelling(name).startswith(("bm", "tbm", "rp", "jz", "基"))
+def _may_be_point(name: str, ends: set[str]) -> bool:
+    """Unlike a turning point, or a benchmark, which ends a line or is named as one."""
+    return (
+        bool(usual_key(name)) and spelling(name) not in ends and not _BENCHMARK_NAME.fullmatch(spelling(name))
+    )

@@ -90,6 +90,7 @@ class Taken:
     unchanged_count: int = 0
     closures: list[Closure] = field(default_factory=list)
     strangers: list[Stranger] = field(default_factory=list)
+    wants_names: bool = False  # some of those are surely points, and no mere turning points
     lacks: dict[int, Lack] = field(default_factory=dict)  # by point id
     held_back: dict[int, str] = field(default_factory=dict)  # by point id: its line, which failed
     own_day: date | None = None  # of its latest observation, unless it had to be given a date

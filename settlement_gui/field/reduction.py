@@ -1,7 +1,7 @@
 """One point's readings, worked out from all its observations and its constants."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,10 @@ from settlement_gui.domain.readings import Floats, Readings, Status, Times
 from settlement_gui.domain.survey import Constants, Gauge, HoleDatum, Method, Reference
 from settlement_gui.field import formulas
 from settlement_gui.field.archive import Archive
-from settlement_gui.field.observations import Observations, method_of, spans_of
+from settlement_gui.field.observations import Observations, method_of, observations_of, spans_of
 
 GAUGE_CONSTANTS = ("gauge_factor_kn", "zero_hz", "thermal_kn_per_c", "zero_temperature_c")
+_NONE = observations_of(Method.LEVEL)
 _DECIMALS = 4  # finer than any instrument reads, and coarser than the arithmetic's own error
 
 
@@ -41,6 +42,7 @@ class Reduced:
     readings: Readings  # by time and depth
     sources: Observations  # for each reading, its first observation
     lack: Lack | None = None
+    observations: Observations = field(default_factory=lambda: _NONE)  # all that are in force
 
 
 def reduce(archive: Archive, point_id: int) -> Reduced:
@@ -48,7 +50,7 @@ def reduce(archive: Archive, point_id: int) -> Reduced:
     method = method_of(archive.points[point_id].item)
     if method is None or not len(rows):
         return Reduced(Readings.of(), rows)
-    return _REDUCERS[method](archive, archive.constants(point_id), rows)
+    return replace(_REDUCERS[method](archive, archive.constants(point_id), rows), observations=rows)
 
 
 def _reduced(rows: Observations, value: Any, lack: Lack | None = None, **columns: Any) -> Reduced:
@@ -91,8 +93,8 @@ def gauge_constants(archive: Archive, point_id: int, name: str) -> list[float]:
     """As `GAUGE_CONSTANTS` names them: the gauge's own, else its point's, else NaN."""
     gauge = archive.one(Gauge, point_id, name)
     constants = archive.constants(point_id)
-    own = [getattr(gauge, field, None) for field in GAUGE_CONSTANTS]
-    shared = [getattr(constants, field) for field in GAUGE_CONSTANTS]
+    own = [getattr(gauge, constant, None) for constant in GAUGE_CONSTANTS]
+    shared = [getattr(constants, constant) for constant in GAUGE_CONSTANTS]
     return [_given(wider if value is None else value) for value, wider in zip(own, shared, strict=True)]
 
 

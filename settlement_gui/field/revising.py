@@ -40,8 +40,16 @@ def revised(
     """What `fresh_ids`, the surveys being added, observed is stored whatever was held."""
     new = reduced.readings
     point_id = int(new.point_id[0])
-    held, is_held = _aligned(after.readings(point_id), new)
-    is_fresh = np.isin(reduced.sources["survey_id"], list(fresh_ids))
+    stored = after.readings(point_id)
+    survey_ids = reduced.sources["survey_id"]
+    is_fresh = np.zeros(len(new), bool)
+    for survey_id in set(survey_ids.tolist()).intersection(fresh_ids):
+        is_fresh |= survey_ids == survey_id
+    if is_fresh.any() and (not len(stored) or stored.time[-1] < new.time[is_fresh][0]):
+        return Revised(
+            new[is_fresh], reduced.sources[is_fresh], is_fresh[is_fresh]
+        )  # a later survey alters none
+    held, is_held = _aligned(stored, new)
     is_kept_out = (held.status == Status.EXCLUDED) & ~is_fresh
     new = replace(new, status=np.where(is_kept_out, held.status, new.status))
     would_lose = ~np.isnan(held.value) & np.isnan(new.value)

@@ -79,6 +79,7 @@ def _placed(draft: Draft, raw: Raw, table: RawTable, method: Method) -> Observat
         row=np.array(table.rows, int) + 1,
     )
     if strangers := [name for (_pit, name, _item), point in points.items() if name and not point]:
+        draft.taken.wants_names = True
         draft.taken.strangers += [Stranger(name, method) for name in strangers]
         message = _("These names are of no point that is read in this way: {names}.")
         draft.say("left_out", raw, message.format(names=listed(strangers)))

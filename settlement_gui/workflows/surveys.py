@@ -88,7 +88,7 @@ def open_raw(path: Path, other_sheets: list[str] | None = None) -> list[Raw]:
     if raw := raw_file(path.name, data):
         return [raw]
     if path.suffix.lower() in LEVEL_SUFFIXES:
-        raise Refusal(_("The file is not a DiNi level's in the format M5, nor a Leica level's in GSI."))
+        return []
     raws = []
     for name, cells in sheets_in(path).items():
         if raw := raw_sheet(path.name, data, name, cells, is_expected=True):
@@ -108,7 +108,9 @@ def level_file(path: Path, benchmarks_m: Mapping[str, float], standard: Standard
         raise Refusal(str(problem)) from None
     if levelled is None or not levelled.closures:
         raise Refusal(
-            _("The file has neither backsights and foresights, nor a table headed from, to and rise_m.")
+            _(
+                "The file is none of these: DiNi M5, Leica GSI, a field book, or a table headed from, to and rise_m."
+            )
         )
     keys = {height.key for height in levelled.heights}
     if unused := [name for name in benchmarks_m if spelling(name) not in keys]:

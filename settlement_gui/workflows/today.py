@@ -1,5 +1,6 @@
 """The day's survey, for the crew that is still on site: what is due, what is in, and what to measure again."""
 
+import logging
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,14 +13,14 @@ import numpy as np
 from settlement_gui.alerts.due import due_days
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.forecast import LONGEST_HORIZON_DAYS, SiteForecast
-from settlement_gui.domain.jobs import Progress, counted, part_of, quietly
+from settlement_gui.domain.jobs import Cancelled, Progress, counted, part_of, quietly
 from settlement_gui.domain.language import _, short_date
 from settlement_gui.domain.readings import DAY, Readings, Status, end_of
 from settlement_gui.domain.site import Pit, Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.survey import Method, Survey
 from settlement_gui.field.archive import Archive
-from settlement_gui.field.doubts import doubts_about
+from settlement_gui.field.doubts import doubts_about, is_confirmed
 from settlement_gui.field.intake import take_files
 from settlement_gui.field.levelling.closure import Closure
 from settlement_gui.field.observations import method_of
@@ -54,11 +55,18 @@ class Entry(NamedTuple):
     why: str = ""
     lack: Lack | None = None
 
+    @property
+    def severity(self) -> float:
+        """How many half-widths of its expected range the value is from the middle. Infinite for a failed check."""
+        if self.value is None or self.low is None or self.high is None or self.low <= self.value <= self.high:
+            return math.inf
+        return abs(2 * self.value - self.low - self.high) / max(self.high - self.low, 1e-9)
+
 
 class SurveyedLine(NamedTuple):
     file: str
     closure: Closure
-    is_kept: bool  # stored, or to be stored
+    is_kept: bool  # it passes, or is accepted
 
 
 @dataclass(frozen=True)
@@ -67,7 +75,6 @@ class Today:
     entries: list[Entry] = field(default_factory=list)  # in the points' order
     lines: list[SurveyedLine] = field(default_factory=list)
     files: list[tuple[str, Taken]] = field(default_factory=list)  # checked, and not stored yet
-    has_forecast: bool = False
 
     @property
     def edits(self) -> list[Edit]:
@@ -105,7 +112,13 @@ def expectation(
     days = (day - origin).days
     if known and known.origin == origin and days <= site.settings.horizon_days:
         return known
-    return next(forecasting.forecasts(site, [origin], days, progress=progress))
+    try:
+        return next(forecasting.forecasts(site, [origin], days, progress=progress))
+    except Cancelled:
+        raise
+    except Exception:  # the other checks go on, and each point is compared with its last reading
+        logging.getLogger(__name__).info("Forecasting failed", exc_info=True)
+        return None
 
 
 def today(
@@ -121,13 +134,11 @@ def today(
     choices = [replace(asked, date=time)] * len(files)
     takens = take_files(held, [raws for _name, raws in files], choices, part_of(progress, 0, 0.6))
     day = time.date()
-    view = Today(day, has_forecast=forecast is not None)
+    view = Today(day)
     view.files.extend(zip((name for name, _raws in files), takens, strict=True))
     for name, taken in view.files:
         view.lines.extend(
-            SurveyedLine(
-                name, closure, bool(taken.edit) and (not closure.faults or bool(asked.accept_reason))
-            )
+            SurveyedLine(name, closure, not closure.faults or bool(asked.accept_reason))
             for closure in taken.closures
         )
     checked = {raw.digest for _name, raws in files for raw in raws}
@@ -136,6 +147,7 @@ def today(
             view.lines.extend(
                 SurveyedLine(survey.file, closure, True) for closure in closures_of(site, survey)
             )
+    view.lines.sort(key=lambda line: not line.closure.faults)
     view.entries.extend(
         _entries(
             held.after([Edit("", view.new_records), *view.edits]), view, forecast, part_of(progress, 0.6, 1)
@@ -207,13 +219,19 @@ def _judged(
         return entry._replace(stage=stages.get(status, Stage.IN), why=" ".join(doubts) or status.label)
     earlier = readings[(readings.time < np.datetime64(day)) & (readings.status == Status.OK)]
     low, high, complaint = _expected(archive.site, point, earlier, day, forecast)
-    if low is not None and high is not None and not low <= value <= high:
-        excess = max(low - value, value - high)
-        decimals = 2 if excess < 10 else 0
-        doubts.insert(0, complaint.format(amount=f"{max(excess, 0.01):.{decimals}f} {point.item.unit}"))
-    stage = Stage.AGAIN if doubts else Stage.IN
-    why = " ".join(doubts) or ("" if low is not None else _("First reading: nothing to check it against"))
-    return Entry(point, entry.pit, stage, value, low, high, why)
+    remark = _("First reading: nothing to check it against")
+    if low is not None and high is not None:
+        remark = ""
+        if (excess := max(low - value, value - high)) > 0:
+            decimals = 2 if excess < 10 else 0
+            remark = complaint.format(amount=f"{max(excess, 0.01):.{decimals}f} {point.item.unit}")
+            if is_confirmed(archive, point.id, time):
+                remark += " " + _("A second measurement confirms it.")
+            else:
+                doubts.insert(0, remark)
+    return Entry(
+        point, entry.pit, Stage.AGAIN if doubts else Stage.IN, value, low, high, " ".join(doubts) or remark
+    )
 
 
 def _greatest(site: Snapshot, survey: Readings, point: Point) -> float | None:

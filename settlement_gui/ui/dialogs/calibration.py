@@ -206,7 +206,7 @@ class DatumDialog(Form):
             if method_of(point.item) in (Method.PROBE, Method.COORDINATES)
         ]
         self.point = self.pick(_("Point"), [(self._name(point), point) for point in points], point)
-        self.datum = self.pick(_("Summed from the"), labelled(HoleDatum), None)
+        self.datum = self.pick(_("Summed from"), labelled(HoleDatum), None)
         self.top = self.pick(_("Top surveyed by"), [], None)
         self.explain(
             _(

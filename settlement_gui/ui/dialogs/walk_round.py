@@ -3,10 +3,11 @@
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QIcon, QPixmap, QWheelEvent
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
 
 from settlement_gui.domain.jobs import Progress, Refusal, counted
 from settlement_gui.domain.language import _, short_date
@@ -23,11 +24,20 @@ from settlement_gui.domain.walk_round import (
 )
 from settlement_gui.ui.dialogs.form import Form
 from settlement_gui.ui.session import Session
-from settlement_gui.ui.widgets.basics import STRETCH, DayEdit, Picker, button, label, labelled, row
+from settlement_gui.ui.widgets.basics import (
+    DayEdit,
+    Picker,
+    button,
+    label,
+    labelled,
+    panel,
+    row,
+    tool,
+)
 from settlement_gui.ui.widgets.choosers import ask_paths
 from settlement_gui.workflows import walking
 
-_THUMBNAIL_PX = QSize(96, 72)
+_THUMBNAIL_PX = QSize(80, 60)
 _IN_FORM_ORDER = (Result.NORMAL, Result.ABNORMAL, Result.DANGER, Result.NOT_APPLICABLE)
 
 
@@ -99,8 +109,9 @@ class WalkRoundDialog(Form):
         )
         self.photos.setWrapping(False)
         self.photos.setFixedHeight(_THUMBNAIL_PX.height() + 44)
-        self.put(self.photos)
-        self.put(row(button(_("Remove the photo"), self._remove_photo, "remove"), STRETCH))
+        # Below the part that scrolls, so that a photo is seen as it is added.
+        self._strip = panel(row((self.photos, 1), tool("remove", _("Remove the photo"), self._remove_photo)))
+        cast(QVBoxLayout, self.layout()).insertWidget(1, self._strip)
         self.buttons.addButton(
             button(_("Add photos…"), self._choose_photos, "image"), self.buttons.ButtonRole.ResetRole
         )
@@ -129,6 +140,7 @@ class WalkRoundDialog(Form):
         self.inspector.setText(walk.inspector)
         self.summary.setText(walk.summary)
         self.photos.clear()
+        self._strip.hide()
         self._photos = []
         for photo in walk.photos:
             self._add_photo(photo, self._site.attachment(photo.digest))
@@ -192,7 +204,6 @@ class WalkRoundDialog(Form):
                 if digest_of(data) not in [photo.digest for photo in self._photos]:
                     self._new_photos[digest_of(data)] = data
                     self._add_photo(Photo(self.pit.value, self.date.value, digest_of(data)), data)
-            self._origin.setText(_("Photos at the foot of the form: {count}").format(count=len(self._photos)))
 
         def refuse(error: Exception) -> None:
             self._scaling_count -= 1
@@ -210,6 +221,7 @@ class WalkRoundDialog(Form):
         entry.setFlags(entry.flags() | Qt.ItemFlag.ItemIsEditable)
         entry.setSizeHint(_THUMBNAIL_PX + QSize(24, 28))
         self._photos.append(photo)
+        self._strip.show()
 
     def _remove_photo(self) -> None:
         if (place := self.photos.currentRow()) >= 0:

@@ -20,7 +20,7 @@ from settlement_gui.ui.dialogs.form import Form, confirm
 from settlement_gui.ui.dialogs.trace import show_trace
 from settlement_gui.ui.pages.page import Page
 from settlement_gui.ui.pages.readings_model import Quantity, ReadingsModel, Sheet
-from settlement_gui.ui.widgets.basics import STRETCH, Picker, button, column, label, labelled, row
+from settlement_gui.ui.widgets.basics import STRETCH, Picker, button, column, label, labelled, plain_tip, row
 from settlement_gui.ui.widgets.grids import Grid, TableView
 from settlement_gui.workflows import entering, surveys, tracing
 
@@ -55,10 +55,10 @@ class ReadingsPage(Page):
         self.grid = _WholeColumns(self.session, self.model, is_editable=True)
         self.grid.setAccessibleName(_("Readings"))
         self.grid.setHorizontalScrollMode(Grid.ScrollMode.ScrollPerItem)
-        self.grid.setMinimumHeight(150)
+        self.grid.setMinimumHeight(120)
         self.grid.selectionModel().currentChanged.connect(self._show_origin)
         self.revisions = TableView(self.session)
-        self.revisions.setFixedHeight(84)
+        self.revisions.setFixedHeight(76)
         self.caption = label("", "muted")
         self.caption.setMinimumWidth(1)
         self._trace: tracing.Trace | None = None
@@ -131,6 +131,7 @@ class ReadingsPage(Page):
     def _go_to(self, row_at: int, column_at: int) -> None:
         def show_next_column() -> None:
             current = self.grid.currentIndex()
+            self.grid.updateGeometries()  # a page that has only just been shown still has its first size
             self.grid.scrollTo(current.siblingAtColumn(current.column() + 1))
 
         # The view's own call would heed a Ctrl key that is still down, and add to the selection.
@@ -238,6 +239,7 @@ class ReadingsPage(Page):
             self._raw.setVisible(self._trace is not None)
             about = self._trace.summary if self._trace else _("source and revisions, newest first")
             self.caption.setText(_("{label}: {text}").format(label=self._title, text=about))
+            self.caption.setToolTip(plain_tip(self.caption.text()))
 
         self.session.use_project(look_up, show)
 

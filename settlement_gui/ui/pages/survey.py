@@ -1,55 +1,37 @@
 """The Survey page: drop or paste the day's raw observations, and see what to measure again before leaving the site."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, time
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTime, Signal
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QKeySequence
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication, QHideEvent, QIcon, QKeySequence
 from PySide6.QtWidgets import QLayout, QTabBar, QTimeEdit
 
-from settlement_gui.domain.edit import Edit
-from settlement_gui.domain.forecast import SiteForecast
-from settlement_gui.domain.jobs import Progress, Refusal, part_of
-from settlement_gui.domain.language import _, ngettext
+from settlement_gui.domain.jobs import Refusal
+from settlement_gui.domain.language import _
 from settlement_gui.domain.site import Point
-from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.domain.survey import Method
 from settlement_gui.ui import theme
-from settlement_gui.ui.dialogs import calibration
-from settlement_gui.ui.dialogs.form import Form, confirm
+from settlement_gui.ui.dialogs import calibration, survey_remedies
 from settlement_gui.ui.dialogs.limits import ask_for_missing
 from settlement_gui.ui.dialogs.walk_round import WalkRoundDialog
 from settlement_gui.ui.pages import survey_tables
 from settlement_gui.ui.pages.page import Page
+from settlement_gui.ui.pages.survey_desk import Desk, RawFile
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import STRETCH, DayEdit, Picker, button, column, label, panel, row
 from settlement_gui.ui.widgets.choosers import ask_paths
 from settlement_gui.ui.widgets.grids import TableView
-from settlement_gui.workflows import calibrating, receiving, surveys
+from settlement_gui.workflows import receiving
 from settlement_gui.workflows.limits import items_without_limits
-from settlement_gui.workflows.surveys import Asked, Raw
-from settlement_gui.workflows.today import (
-    CARRIED,
-    Entry,
-    Stage,
-    Today,
-    expectation,
-    history_mark,
-    survey_day,
-    today,
-)
+from settlement_gui.workflows.today import CARRIED, Entry, Stage
 
-if TYPE_CHECKING:
-    from settlement_gui.ui.jobs import Job
-
-_STAGES = (Stage.AGAIN, Stage.DUE, Stage.IN)  # the first tabs
-_LINES_TAB = 3
-_MESSAGES_TAB = 4
+_STAGES = (Stage.AGAIN, Stage.DUE, Stage.IN)
+_AGAIN_TAB, _DUE_TAB, _IN_TAB, _LINES_TAB, _MESSAGES_TAB = _TABS = range(5)
+_LONGEST_DETAIL = 400  # characters: three or four lines
+_CELL_PADDING_PX = 16
 
 
 class _SortedTable(TableView):
@@ -60,33 +42,20 @@ class _SortedTable(TableView):
 
 
 class SurveyPage(Page):
-    """Files are checked as they arrive, and nothing of them is stored until the user says so."""
-
     wanted = Signal()  # it has something to show
     reports_dropped = Signal(object)  # the paths of files that are for the importer
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.setAcceptDrops(True)
-        self._job: Job | None = None
-        self._start_afresh()
-        session.opened.connect(self._start_afresh)
-
-    def _start_afresh(self) -> None:
-        self.view = Today(date.min)
-        self._files: list[tuple[str, Sequence[Raw]]] = []
-        self._problems: list[str] = []
-        self._asked = Asked()
-        self._time: datetime | None = None  # of the survey; none until the page first shows
-        self._expected: tuple[object, SiteForecast | None] = None, None  # with the history that it rests on
-        self._checked: tuple[object, ...] = ()  # what the view was asked for
+        self.desk = Desk(session, self)
         self._entries: list[Entry] = []  # those in the table
-        self._should_lead = True  # the next view opens at its most urgent tab
 
     def lack(self) -> str:
         return _("Return to the present to take a survey.") if self.session.as_of else ""
 
     def build(self) -> QLayout:
+        desk = self.desk
         self.day = DayEdit(date.today())
         self.day.setAccessibleName(_("Date of the survey"))
         self.clock = QTimeEdit(
@@ -98,11 +67,10 @@ class SurveyPage(Page):
         self.pit = Picker(picked=self.refresh)
         self.pit.setMaximumWidth(130)
         self.summary = label("", "strong", wraps=True)
-        self.store = button(_("Store"), self._store, "check", "primary")
-        self._discard = button(_("Discard"), self._drop_files)
-        self._bar = panel(row((self.summary, 1), self._discard, self.store, margin=6), "card")
+        self.store = button(_("Store"), self._store, style="primary")
+        self._discard = button(_("Discard"), self._discard_files)
         self.tabs = QTabBar(objectName="inner", expanding=False, drawBase=False)
-        for _tab in range(_MESSAGES_TAB + 1):
+        for _tab in _TABS:
             self.tabs.addTab("")
         self.tabs.currentChanged.connect(self._show_table)
         self.table = _SortedTable(self.session)
@@ -112,12 +80,20 @@ class SurveyPage(Page):
         self.table.row_opened.connect(self._select_point)
         self.detail = label("", "muted", wraps=True)
         self.detail.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.remedies = {
-            "accept": button(_("Accept failed lines…"), self._ask_acceptance),
-            "names": button(_("Match names…"), self.match_names),
-            "constants": button(_("Constants…"), self._edit_constants),
-            "carry": button(_("Carry totals on…"), self._ask_carrying_on),
-        }
+        self._accept = button(
+            _("Accept failed lines…"), partial(survey_remedies.accept_failed_lines, self, desk)
+        )
+        self._names = button(_("Match names…"), self.match_names)
+        self._constants = button(
+            _("Constants…"), partial(survey_remedies.give_constants, self, self.session, desk)
+        )
+        self._carry = button(
+            _("Carry totals on…"), partial(survey_remedies.carry_totals_on, self, self.session, desk)
+        )
+        for control in (self.store, self._discard, self._accept, self._names, self._constants, self._carry):
+            control.hide()
+        desk.checking.connect(partial(self.store.setEnabled, False))
+        desk.checked.connect(self._show)
         actions = (
             button(_("Open files…"), self.choose_files, "open"),
             button(_("Paste"), self.paste),
@@ -125,117 +101,88 @@ class SurveyPage(Page):
         )
         return column(
             row(self.day, self.clock, self.pit, STRETCH, *actions, spacing=4),
-            self._bar,
+            panel(row((self.summary, 1), self._discard, self.store, margin=6), "card"),
             self.tabs,
             (self.table, 1),
             self.detail,
-            row(*self.remedies.values(), STRETCH, spacing=4),
+            row(self._accept, self._names, self._constants, self._carry, STRETCH, spacing=4),
             spacing=4,
         )
 
-    # Checking
-
     def refresh(self) -> None:
-        site = self.session.live
-        self._time = when = self._time or datetime.combine(survey_day(site), time())
+        pits = self.session.live.pits
+        self.pit.offer([(_("All pits"), None), *((pit.name, pit.id) for pit in pits.values())])
+        # The chosen pit settles names that several pits use. It never moves a row that names its own.
+        self.desk.asked = replace(
+            self.desk.asked, likely_pit=pits[self.pit.value].name if self.pit.value else None
+        )
+        self._show_time()
+        self.desk.check()
+
+    def _show_time(self) -> None:
+        when = self.desk.time
         with QSignalBlocker(self.day), QSignalBlocker(self.clock):
             self.day.value = when.date()
             self.clock.setTime(QTime(when.hour, when.minute))
-        self.pit.offer([(_("All pits"), None), *((pit.name, pit.id) for pit in site.pits.values())])
-        pit = site.pits[self.pit.value].name if self.pit.value else None
-        # The pit that is chosen settles names that several pits use. It never moves a row that names its own.
-        asked = replace(self._asked, likely_pit=pit)
-        files = list(self._files)
-        if self._checked == (site, when, files, asked):
-            return
-        self._checked = site, when, files, asked
-        known = self.session.assessment.forecast
-        expected = self._expected
-
-        def check(progress: Progress) -> tuple[tuple[object, SiteForecast | None], Today]:
-            mark = history_mark(site, when.date())
-            forecast = (
-                expected[1]
-                if mark == expected[0]
-                else expectation(site, when.date(), known, part_of(progress, 0, 0.5))
-            )
-            return (mark, forecast), today(site, when, forecast, files, asked, part_of(progress, 0.5, 1))
-
-        if self._job:
-            self._job.cancel()
-        self.store.setEnabled(False)
-        self._job = self.session.work(_("Checking") if files else "", check, self._show)
 
     def _take_time(self) -> None:
-        self._time = datetime.combine(
-            self.day.value, time(self.clock.time().hour(), self.clock.time().minute())
-        )
-        self.refresh()
+        clock = self.clock.time()
+        self.desk.set_time(datetime.combine(self.day.value, time(clock.hour(), clock.minute())))
+        self.desk.check()
 
-    def _show(self, checked: tuple[tuple[object, SiteForecast | None], Today]) -> None:
-        self._expected, self.view = checked
-        if self._should_lead and (own_day := self.view.own_day) and own_day != self.view.day:
-            self._time = datetime.combine(own_day, time())
-            self.refresh()
-            return
+    # The view
+
+    def _show(self, is_new: bool) -> None:
+        """New files open the most urgent tab."""
+        desk = self.desk
+        takens = [taken for _name, taken in desk.view.files]
         counts = [len(self._of_stage(stage)) for stage in _STAGES]
-        failed_count = sum(not line.is_kept for line in self.view.lines)
-        findings = [finding for _name, taken in self.view.files for finding in taken.findings]
-        refused_count = len(self._problems) + sum(not taken.edit for _name, taken in self.view.files)
-        message_count = len(self._problems) + sum(finding.weight != "note" for finding in findings)
+        failed_count = sum(not line.is_kept for line in desk.view.lines)
+        refused_count = len(desk.problems) + sum(not taken.edit for taken in takens)
+        doubt_count = sum(finding.weight != "note" for taken in takens for finding in taken.findings)
         titles = _("Measure again"), _("Due"), _("In"), _("Lines"), _("Messages")
-        for tab, count in enumerate([*counts, len(self.view.lines), message_count]):
+        for tab, count in enumerate([*counts, len(desk.view.lines), len(desk.problems) + doubt_count]):
             self.tabs.setTabText(tab, f"{titles[tab]} {count}")
-        self.summary.setText(self._summary(counts[0], failed_count, refused_count))
-        self.store.setEnabled(bool(self.view.edits))
+        self.summary.setText(
+            survey_tables.summary(desk.view, counts[_AGAIN_TAB], failed_count, refused_count)
+        )
+        self.store.setEnabled(bool(desk.view.edits))
         for control in (self.store, self._discard):
-            control.setVisible(bool(self._files or self._problems))
-        if self._should_lead:
+            control.setVisible(bool(desk.files or desk.problems))
+        if is_new:
             urgent = {
                 _LINES_TAB: failed_count,
                 _MESSAGES_TAB: refused_count,
-                0: counts[0],
-                2: len(self._files),
+                _AGAIN_TAB: counts[_AGAIN_TAB],
+                _IN_TAB: len(desk.files),
             }
-            self.tabs.setCurrentIndex(next((tab for tab, count in urgent.items() if count), 1))
-            self._should_lead = False
-        self._show_remedies(failed_count)
+            self.tabs.setCurrentIndex(next((tab for tab, count in urgent.items() if count), _DUE_TAB))
+        lacks = {entry.lack for entry in desk.view.entries if entry.lack}
+        self._accept.setVisible(failed_count > 0)
+        self._names.setVisible(any(taken.wants_names for taken in takens))
+        self._constants.setVisible(bool(lacks))
+        self._carry.setVisible(not lacks.isdisjoint(CARRIED))
+        self._show_time()
         self._show_table()
 
-    def _summary(self, again_count: int, failed_count: int, refused_count: int) -> str:
-        takens = [taken for _name, taken in self.view.files]
-        stored_count = sum(taken.new_count + taken.revised_count for taken in takens)
-        counted = (
-            (again_count, ngettext("Measure {n} point again.", "Measure {n} points again.", again_count)),
-            (failed_count, ngettext("{n} line fails.", "{n} lines fail.", failed_count)),
-            (refused_count, ngettext("{n} file was refused.", "{n} files were refused.", refused_count)),
-            (
-                stored_count,
-                ngettext("{n} reading is not stored yet.", "{n} readings are not stored yet.", stored_count),
-            ),
-        )
-        sentences = [text.format(n=f"{count:,}") for count, text in counted if count]
-        if takens and not sentences:
-            return _("The project has all of this already.")
-        return " ".join(sentences) or _(
-            "Drop a level's file or a sheet of raw readings here, or paste a column."
-        )
-
     def _of_stage(self, stage: Stage) -> list[Entry]:
-        return [
+        pit_id = self.pit.value
+        entries = [
             entry
-            for entry in self.view.entries
-            if entry.stage is stage and self.pit.value in (None, entry.point.pit_id)
+            for entry in self.desk.view.entries
+            if entry.stage is stage and pit_id in (None, entry.point.pit_id)
         ]
+        return sorted(entries, key=lambda entry: -entry.severity) if stage is Stage.AGAIN else entries
 
     def _show_table(self) -> None:
         tab = self.tabs.currentIndex()
+        view = self.desk.view
         self._entries = self._of_stage(_STAGES[tab]) if tab < _LINES_TAB else []
         if tab == _LINES_TAB:
-            icons = [_verdict_icon(not line.closure.faults) for line in self.view.lines]
-            self.table.show_table(survey_tables.lines_table(self.view.lines), icons)
+            icons = [_verdict_icon(not line.closure.faults) for line in view.lines]
+            self.table.show_table(survey_tables.lines_table(view.lines), icons)
         elif tab == _MESSAGES_TAB:
-            self.table.show_table(survey_tables.files_table(self.view, self._problems))
+            self.table.show_table(survey_tables.files_table(view, self.desk.problems))
         else:
             self.table.show_table(survey_tables.entries_table(self.session.live, _STAGES[tab], self._entries))
         self._show_detail()
@@ -243,24 +190,19 @@ class SurveyPage(Page):
     def _show_detail(self) -> None:
         """The whole of a remark that its cell cuts short: the current row's, or the first's."""
         model = self.table.model()
-        place = max(self.table.currentIndex().row(), 0)
-        text = model.index(place, model.columnCount() - 1).data() if model.rowCount() else ""
-        is_cut = (
-            self.fontMetrics().horizontalAdvance(text) > self.table.columnWidth(model.columnCount() - 1) - 16
-        )
-        self.detail.setText(text[:400])
+        last = model.columnCount() - 1
+        text = model.index(max(self.table.currentIndex().row(), 0), last).data() if model.rowCount() else ""
+        is_cut = self.fontMetrics().horizontalAdvance(text) > self.table.columnWidth(last) - _CELL_PADDING_PX
+        self.detail.setText(text[:_LONGEST_DETAIL])
         self.detail.setVisible(bool(text) and is_cut)
-
-    def _show_remedies(self, failed_count: int) -> None:
-        lacks = {entry.lack for entry in self.view.entries if entry.lack}
-        self.remedies["accept"].setVisible(failed_count > 0)
-        self.remedies["names"].setVisible(bool(self._strangers))
-        self.remedies["constants"].setVisible(bool(lacks))
-        self.remedies["carry"].setVisible(not lacks.isdisjoint(CARRIED))
 
     def _select_point(self, place: int) -> None:
         if self._entries and self._entries[place].point.id in self.session.site.points:
             self.session.select([self._entries[place].point.id])
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.desk.files and self.desk.view.edits:
+            self.session.informed.emit(_("The Survey page has readings that are not stored yet."))
 
     # Files
 
@@ -276,133 +218,54 @@ class SurveyPage(Page):
 
     def take(self, paths: Sequence[Path], day: date | None = None) -> None:
         def show(opened: receiving.Opened) -> None:
-            self._time = datetime.combine(day, time()) if day else self._time
             if opened.files or opened.problems:
-                self._add(opened.files, opened.problems)
+                self._add(opened.files, opened.problems, day)
             if opened.reports:
                 self.reports_dropped.emit(opened.reports)
 
         if paths:
             self.session.preferences.set("import_folder", str(paths[0].parent))
-            self.session.work(_("Reading"), lambda progress: receiving.opened(paths, progress), show)
+            self.session.work(_("Reading"), partial(receiving.opened, paths), show)
 
     def paste(self) -> None:
-        """Bare figures go to the points in the table, from the current row down."""
-        clipboard = QGuiApplication.clipboard()
+        """Bare figures go to the points in the table, from the selected one down."""
         shown = [self._entries[place].point for place in self.table.shown_rows] if self._entries else []
-        listed = (
-            shown[self.table.currentIndex().row() :] if self.table.selectionModel().hasSelection() else []
-        )
+        selected_rows = self.table.block()[0]
+        listed = shown[selected_rows[0] :] if selected_rows else []
         try:
-            raws = receiving.pasted(self.session.live, clipboard.text(), listed, self.pit.value)
+            raws = receiving.pasted(
+                self.session.live, QGuiApplication.clipboard().text(), listed, self.pit.value
+            )
         except Refusal as refusal:
             self.session.failed.emit(refusal)
         else:
             self._add([(raw.file, [raw]) for raw in raws], [])
 
-    def _add(self, files: Sequence[tuple[str, Sequence[Raw]]], problems: list[str]) -> None:
-        digests = {raws[0].digest for _name, raws in files}
-        self._files = [*(file for file in self._files if file[1][0].digest not in digests), *files]
-        self._problems = problems
-        self._asked = replace(self._asked, accept_reason=None)  # it was given for the lines that were seen
-        self._should_lead = True
-        self._checked = ()
+    def _add(self, files: Sequence[RawFile], problems: list[str], day: date | None = None) -> None:
         if self.session.as_of:
             self.session.replay(None)
+        self.desk.add(files, problems, day)
         self.wanted.emit()
         self.invalidate()
 
-    def _drop_files(self) -> None:
-        self._files = []
-        self._problems = []
-        self._asked = Asked()
-        self._checked = ()
-        self.invalidate()
+    def _discard_files(self) -> None:
+        self.desk.discard()
+        self.desk.check()
 
     def _store(self) -> None:
-        """The files are taken again, in case another program has changed the project since they were checked."""
-        files = list(self._files)
-        asked = replace(
-            self._asked, date=self._time, likely_pit=self.pit.currentText() if self.pit.value else None
-        )
-        count = sum(taken.new_count + taken.revised_count for _name, taken in self.view.files)
-        # A file with something still to settle stays, so that the rest of it can be stored later.
-        unsettled = [
-            file for file, (_name, taken) in zip(files, self.view.files, strict=True) if not taken.is_whole
-        ]
+        site = self.session.live
+        read_items = {point.item for point in site.points.values() if len(site.track(point.id).time)}
 
-        read_items = {
-            point.item for point in self.session.live.points.values() if self.session.live.last_read(point.id)
-        }
-
-        def stored() -> None:
-            self._files = [file for file in self._files if file in unsettled or file not in files]
-            self._problems = []
-            self.session.informed.emit(_("Readings stored: {count:,}.").format(count=count))
+        def ask_for_new_items_limits() -> None:
             if set(items_without_limits(self.session.live)) - read_items:
                 ask_for_missing(self, self.session)
 
-        def taken_again(site: Snapshot) -> Edit:
-            return surveys.stored_together(site, [raws for _name, raws in files], asked)
-
-        self.store.setEnabled(False)
-        self._checked = ()
-        self.session.edit(taken_again, then=stored)
-
-    # Remedies
-
-    @property
-    def _strangers(self) -> dict[str, Method]:
-        return dict(stranger for _name, taken in self.view.files for stranger in taken.strangers)
+        self.desk.store(ask_for_new_items_limits)
 
     def match_names(self) -> None:
         self.prepare()
-        calibration.match_names(self, self.session, self._strangers, self.pit.value)
-
-    def _edit_constants(self) -> None:
-        """Points that only these files have are added first, since constants belong to points."""
-        lacking = next((entry.point for entry in self.view.entries if entry.lack), None)
-
-        def show() -> None:
-            calibration.ConstantsDialog(self, self.session, lacking).present(620, 480)
-
-        if new := self.view.new_records:
-            self.session.edit(Edit(_("Add points"), new), then=show)
-        else:
-            show()
-
-    def _ask_acceptance(self) -> None:
-        def accept() -> None:
-            if not reason.text().strip():
-                raise Refusal(_("Give the reason."))
-            self._asked = replace(self._asked, accept_reason=reason.text().strip())
-            self.refresh()
-
-        form = Form(self, _("Accept failed lines"), _("Accept"), accept)
-        for line in [line for line in self.view.lines if not line.is_kept][:8]:
-            form.explain(
-                _("Line {line}: {text}").format(line=line.closure.line, text=" ".join(line.closure.faults)),
-                "",
-            )
-        form.explain(
-            _("Their levels will be stored with your name and this reason. Measuring again is better.")
-        )
-        reason = form.text(_("Reason"))
-        form.present()
-
-    def _ask_carrying_on(self) -> None:
-        def carry_on() -> None:
-            self._asked = replace(self._asked, carry_on=True)
-            if stored := calibrating.totals_carried_on(self.session.live, point_ids):
-                calibration.store(self.session, stored)
-            self.refresh()
-
-        point_ids = [entry.point.id for entry in self.view.entries if entry.lack in CARRIED]
-        text = _(
-            "This first raw survey will stand for each point's last reported total, so any movement between the two"
-            " is lost. It is better to give the initial level, or to add the raw survey of that report."
-        )
-        confirm(self, _("Carry totals on"), text, _("Carry on"), carry_on)
+        strangers = dict(stranger for _name, taken in self.desk.view.files for stranger in taken.strangers)
+        calibration.match_names(self, self.session, strangers, self.pit.value)
 
     def walk_round(self) -> None:
         site = self.session.live
@@ -412,7 +275,7 @@ class SurveyPage(Page):
         self.prepare()
         point = selected_point(self.session)
         pit_id = self.pit.value or (point.pit_id if point else None)
-        day = self._time.date() if self._time and self.isVisible() else site.today
+        day = self.desk.time.date() if self.isVisible() else site.today
         WalkRoundDialog(self, self.session, pit_id, day).present(820, 640)
 
 
@@ -421,6 +284,5 @@ def selected_point(session: Session) -> Point | None:
 
 
 def _verdict_icon(passes: bool) -> QIcon:
-    return (
-        theme.icon("check", theme.colours().normal) if passes else theme.icon("remove", theme.colours().error)
-    )
+    colours = theme.colours()
+    return theme.icon("check", colours.accent) if passes else theme.icon("remove", colours.error)

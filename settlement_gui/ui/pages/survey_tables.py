@@ -2,13 +2,37 @@
 
 from collections.abc import Sequence
 
-from settlement_gui.domain.language import N_, _
+from settlement_gui.domain.language import N_, _, ngettext, short_date
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Table, Value
 from settlement_gui.workflows.today import Entry, Stage, SurveyedLine, Today
 
 _WEIGHTS = {"question": N_("Refused"), "left_out": N_("Left out"), "warning": N_("Check"), "note": N_("Note")}
 _DECIMALS = {"kN": 0, "kPa": 1, "m": 3}
+
+
+def summary(view: Today, again_count: int, failed_count: int, refused_count: int) -> str:
+    takens = [taken for _name, taken in view.files]
+    revised_count = sum(taken.revised_count for taken in takens)
+    waiting_count = revised_count + sum(taken.new_count for taken in takens)
+    counted = (
+        (again_count, ngettext("Measure {n} point again.", "Measure {n} points again.", again_count)),
+        (failed_count, ngettext("{n} line fails.", "{n} lines fail.", failed_count)),
+        (refused_count, ngettext("{n} file was refused.", "{n} files were refused.", refused_count)),
+        (
+            waiting_count,
+            ngettext("{n} reading is not stored yet.", "{n} readings are not stored yet.", waiting_count),
+        ),
+        (revised_count, ngettext("{n} replaces a stored one.", "{n} replace stored ones.", revised_count)),
+    )
+    sentences = [text.format(n=f"{count:,}") for count, text in counted if count]
+    if any(taken.new_count + taken.revised_count and not taken.own_day for taken in takens):
+        sentences.append(_("Undated ones are taken as of {day}.").format(day=short_date(view.day)))
+    if sentences:
+        return " ".join(sentences)
+    if takens:
+        return _("The project has all of this already.")
+    return _("Drop a level's file or a sheet of raw readings here, or paste a column.")
 
 
 def entries_table(site: Snapshot, stage: Stage, entries: Sequence[Entry]) -> Table:
@@ -46,7 +70,7 @@ def lines_table(lines: Sequence[SurveyedLine]) -> Table:
             line.closure.set_ups,
             line.closure.misclosure_mm,
             line.closure.allowed_mm,
-            verdict(line),
+            f"{verdict(line)} ({line.file})",
         )
         for line in lines
     ]
