@@ -15,7 +15,8 @@ from settlement_gui.domain.table import Table, Value
 from settlement_gui.geometry.damage import SCREEN_MM, SCREEN_SLOPE
 from settlement_gui.geometry.facades import Profile, facades_of, forecast_profile, measured_profile, run_of
 
-_FLATTEST = 100_000  # a ratio finer than one in this is beyond what levelling shows
+_STRAIN_DECIMALS = 3
+_FLATTEST = 10_000  # a millimetre in ten metres: a finer ratio is lost in a survey's noise
 
 
 class FacadeOutlook(NamedTuple):
@@ -55,36 +56,46 @@ def one_in(ratio: float | None) -> str:
     """As 1:n, with n rounded down so that it never looks better than it is."""
     if ratio is None:
         return ""
-    return f"1:{int(round(1 / ratio, 6))}" if ratio * _FLATTEST > 1 else f"< 1:{_FLATTEST}"
+    return f"1:{int(round(1 / ratio, 6))}" if ratio * _FLATTEST > 1 else f"<1:{_FLATTEST}"
+
+
+def _dated_name(site: Snapshot, profile: Profile) -> str:
+    """With the day of its survey, if that is not the site's latest."""
+    if profile.day == site.last_day:
+        return profile.facade.name
+    return f"{profile.facade.name} ({short_date(profile.day, site.today)})"
+
+
+def _category_text(profile: Profile | None) -> str:
+    return profile.category.label if profile and profile.category else ""
 
 
 def _measures(profile: Profile) -> list[Value]:
-    ratio = profile.span.deflection_ratio if profile.span else None
-    strain_percent = None if profile.strain is None else 100 * profile.strain
-    category = profile.category.label if profile.category else ""
-    return [category, one_in(profile.tilt), one_in(profile.angular_distortion), one_in(ratio), strain_percent]
+    return [
+        *map(one_in, (profile.tilt, profile.angular_distortion, profile.deflection_ratio)),
+        _category_text(profile),
+    ]
 
 
-def _measure_headings() -> list[str]:
-    return [_("Damage"), _("Tilt"), _("Angular\ndistortion"), _("Deflection\nratio"), _("Strain\n(%)")]
+def _measure_headings(site: Snapshot) -> list[str]:
+    days = _("In {days} days").format(days=site.settings.horizon_days)
+    return [_("Tilt"), _("Angular\ndistortion"), _("Deflection\nratio"), _("Damage"), days]
 
 
 def facade_table(site: Snapshot, title: str, outlooks: Sequence[FacadeOutlook]) -> Table:
-    rows: list[list[Value]] = []
-    for now, ahead in outlooks:
-        row: list[Value] = [now.facade.name, short_date(now.day, site.today), *_measures(now)]
-        rows.append([*row, ahead.category.label if ahead and ahead.category else ""])
-    days = _("In {days} days").format(days=site.settings.horizon_days)
-    return Table(title, [_("Façade"), _("Surveyed"), *_measure_headings(), days], rows, 3)
+    rows: list[list[Value]] = [
+        [_dated_name(site, now), *_measures(now), _category_text(ahead)] for now, ahead in outlooks
+    ]
+    return Table(title, [_("Façade"), *_measure_headings(site)], rows)
 
 
 def profile_text(profile: Profile) -> str:
     """Its measures in a sentence."""
-    ratio = profile.span.deflection_ratio if profile.span else None
+    is_hogging = profile.span and profile.span.is_hogging
     parts = {
         _("tilt {ratio}"): profile.tilt,
         _("angular distortion {ratio}"): profile.angular_distortion,
-        _("hogging {ratio}") if profile.span and profile.span.is_hogging else _("sagging {ratio}"): ratio,
+        _("hogging {ratio}") if is_hogging else _("sagging {ratio}"): profile.deflection_ratio,
     }
     return ", ".join(text.format(ratio=one_in(value)) for text, value in parts.items() if value is not None)
 
@@ -128,7 +139,10 @@ def profile_chart(site: Snapshot, outlook: FacadeOutlook) -> Chart:
         marks.append(Curve(label, ahead.along_m, sign * ahead.movement_mm, Role.FORECAST))
     marks.append(Curve(short_date(now.day, site.today), now.along_m, sign * now.movement_mm, Role.READING))
     along = _("From {name} (m)").format(name=now.facade.points[0].name)
-    return Chart(now.facade.name, along, _("Vertical (mm)"), marks, y_down=sign < 0)
+    title = now.facade.name
+    if now.strain is not None:
+        title += " · " + _("tensile strain {strain:.3%}").format(strain=now.strain)
+    return Chart(title, along, _("Vertical (mm)"), marks, y_down=sign < 0)
 
 
 def damage_table(
@@ -144,18 +158,17 @@ def damage_table(
         outlooks = facade_outlooks(site, points, forecasts)
         if outlooks:
             now = outlooks[0].now
-            worst = worst_ahead(outlooks)
-            later = worst.category.label if worst and worst.category else ""
-            rows.append([name, now.facade.name, short_date(now.day, site.today), *_measures(now), later])
+            strain_percent = None if now.strain is None else 100 * now.strain
+            later = _category_text(worst_ahead(outlooks))
+            rows.append([name, _dated_name(site, now), strain_percent, *_measures(now), later])
             for note in assumptions(building, outlooks):
                 names_by_note[note].append(name)
-    days = _("In {days} days").format(days=site.settings.horizon_days)
-    headings = [_("Structure"), _("Façade"), _("Surveyed"), *_measure_headings(), days]
+    headings = [_("Structure"), _("Façade"), _("Strain\n(%)"), *_measure_headings(site)]
     notes = [
         note if len(names) == len(rows) else _("{label}: {text}").format(label=", ".join(names), text=note)
         for note, names in names_by_note.items()
     ]
-    return Table(_("Building damage"), headings, rows, 3), notes
+    return Table(_("Building damage"), headings, rows, _STRAIN_DECIMALS), notes
 
 
 def worst_ahead(outlooks: Sequence[FacadeOutlook]) -> Profile | None:

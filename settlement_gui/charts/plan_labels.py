@@ -19,7 +19,8 @@ from settlement_gui.geometry.sections import GROUND_ITEMS
 
 _MOST_LEADING = 48  # points that get a leader if they need one
 _MOST_FAILURES = 10  # once so many of them have found no room, the sheet is full
-_MOST_QUIET = 120
+_MOST_NAMED = 160
+_MOST_TRIED = 500
 _ROW_SPACING_M = 5.0  # between the points of a section
 # As the plan is enlarged until that spacing is so many text sizes, it also names:
 _VALUES_QUIET = 0.7  # each inclinometer and the worst of each row, with their values
@@ -78,53 +79,55 @@ class PlanLabels:
             )
 
     def name_points(self, is_seen: NDArray[np.bool_], selected: Sequence[int], has_values: bool) -> None:
-        """The selected ones first, then the most urgent. From afar, the worst point of a row speaks for it."""
+        """The selected ones first, then the most urgent, and then whatever the scale has room for."""
         marks = self.figures.marks
         values = np.full(len(marks), np.nan) if self.figures.values is None else self.figures.values
         spacing = _ROW_SPACING_M * self.frame.scale / self.sheet.text_size
         if is_seen.sum() <= _FEW_POINTS:
             spacing = np.inf
-        is_close = spacing > _NAMES_QUIET
         is_leading = marks <= State.YELLOW.rank
         if has_values and spacing > _VALUES_QUIET:
             is_leading |= np.isfinite(values) & self.layout.is_of(Item.WALL_DEFLECTION, *GROUND_ITEMS)
         order = np.lexsort((-np.nan_to_num(np.abs(values)), marks, ~is_leading))
-        order = order[is_seen[order] & (is_leading[order] | is_close)]
+        order = order[is_seen[order] & (is_leading[order] | (spacing > _NAMES_QUIET))]
+        rows = self._distinct([*selected, *order[:_MOST_TRIED].tolist()], names_rows=spacing > _NAMES_ROWS)
 
-        named: set[object] = set()
         failures = 0
-        for row in [*selected, *order[: _MOST_LEADING + _MOST_QUIET].tolist()]:
+        for number, row in enumerate(rows[:_MOST_NAMED]):
+            point = self.layout.spots[row].point
+            has_room = number < _MOST_LEADING and failures < _MOST_FAILURES
+            if row in selected or (is_leading[row] and has_room):
+                text = point.name
+                if has_values and np.isfinite(values[row]):
+                    text += "  " + amount_text(self.site, point.item, values[row])
+                if not self._lead_to(row, text):
+                    failures += 1
+            elif spacing > _NAMES_QUIET:
+                self._put_beside(row, point.name)
+
+    def _distinct(self, rows: Sequence[int], names_rows: bool) -> list[int]:
+        """A mark with a vertical and a horizontal series is named once. From afar, a row's first point speaks for it."""
+        firsts: dict[object, int] = {}
+        for row in rows:
             point, place, _group, _inward = self.layout.spots[row]
-            # One mark may have a vertical and a horizontal series.
-            key = (
-                (point.name, place)
-                if spacing > _NAMES_ROWS or not point.section
-                else (point.section, point.pit_id, point.item)
-            )
-            is_prominent = row in selected or (
-                is_leading[row] and len(named) < _MOST_LEADING and failures < _MOST_FAILURES
-            )
-            if key in named or not (is_prominent or is_close):
-                continue
-            named.add(key)
-            text = point.name
-            if is_prominent and has_values and np.isfinite(values[row]):
-                text += "  " + amount_text(self.site, point.item, values[row])
-            if not self._put(row, text, is_prominent) and is_prominent:
-                failures += 1
+            section = "" if names_rows else point.section
+            firsts.setdefault((section, point.pit_id, point.item) if section else (point.name, place), row)
+        return list(firsts.values())
 
     def _sides(self, row: int) -> Sequence[complex]:
         """Away from the pit first, where no arrow runs."""
         inward = self.layout.spots[row].inward  # with north up, which the product below allows for
         return sorted(AROUND, key=lambda side: round((side / abs(side) * inward).real))
 
-    def _put(self, row: int, text: str, is_prominent: bool) -> bool:
+    def _lead_to(self, row: int, text: str) -> bool:
         size = self.sheet.text_size
-        ink = inks(self.sheet.is_dark)
         place = self.frame.to_sheet(self.layout.spots[row].place)
-        if is_prominent:
-            gaps = [length * size for length in _LEADERS]
-            return self.lettering.put(text, place, ink.text, self._sides(row), gaps, leader_from=0.75 * size)
-        return self.lettering.put(
-            text, place, ink.wall, self._sides(row), (0.45 * size,), _QUIET_SCALE, is_backed=False
-        )
+        gaps = [length * size for length in _LEADERS]
+        colour = inks(self.sheet.is_dark).text
+        return self.lettering.put(text, place, colour, self._sides(row), gaps, leader_from=0.75 * size)
+
+    def _put_beside(self, row: int, text: str) -> None:
+        place = self.frame.to_sheet(self.layout.spots[row].place)
+        gaps = [0.45 * self.sheet.text_size]
+        colour = inks(self.sheet.is_dark).wall
+        self.lettering.put(text, place, colour, self._sides(row), gaps, _QUIET_SCALE, is_backed=False)

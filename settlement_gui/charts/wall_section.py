@@ -157,7 +157,7 @@ class _Gathering:
         return gauges[point] if point else None
 
     def trough(self) -> tuple[list[tuple[float, Gauge]], bool]:
-        row = self._section.row
+        row = [point for point in self._section.row if point.id not in self._site.replaced]
         distances_m = [self._geometry.positions[point.id].distance_m for point in row]
         known_m = [max(distance_m, 0) for distance_m in distances_m if distance_m is not None]
         has_distances = len(known_m) == len(row)

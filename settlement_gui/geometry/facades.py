@@ -50,6 +50,10 @@ class Profile:
     is_screened: bool = False
 
     @property
+    def deflection_ratio(self) -> float | None:
+        return self.span.deflection_ratio if self.span else None
+
+    @property
     def severity(self) -> tuple[float, float, bool, float]:
         """A sort key. A steep façade that cannot be given a category is worse than a negligible one."""
         if self.category:

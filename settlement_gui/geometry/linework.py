@@ -61,8 +61,13 @@ class Linework:
         return np.frombuffer(self.vertices, "<c16")
 
     @cached_property
-    def lines(self) -> list[Places]:
-        return np.split(self.places, np.cumsum(self.counts)[:-1])
+    def label_places(self) -> Places:
+        return np.array([label.place for label in self.labels], complex)
+
+    @cached_property
+    def symbols(self) -> Places:
+        """Those that are labelled."""
+        return np.array([label.place for label in self.labels if label.has_symbol], complex)
 
     @cached_property
     def labels_by_name(self) -> Mapping[str, Sequence[Label]]:

@@ -63,7 +63,7 @@ def _worked_out(site: Snapshot) -> SiteGeometry:
     points: dict[int, list[Point]] = defaultdict(list, {pit_id: [] for pit_id in site.pits})
     for point in site.points.values():
         points[point.pit_id].append(point)
-    outlines = {outline.pit_id: outline for outline in site.records(Outline) if len(outline.corners_m) >= 3}
+    outlines = {outline.pit_id: outline for outline in site.records(Outline) if _is_sound(outline)}
     proposed = set()
     positions: dict[int, Position] = {}
     for pit_id, own in points.items():
@@ -72,6 +72,11 @@ def _worked_out(site: Snapshot) -> SiteGeometry:
             proposed.add(pit_id)
         positions |= _positions(own, outlines.get(pit_id))
     return SiteGeometry(outlines, frozenset(proposed), dict(points), positions)
+
+
+def _is_sound(outline: Outline) -> bool:
+    """One that this program did not write may not be."""
+    return bool(np.isfinite(outline.corners).all() and outline.sides.all() and is_simple(outline.corners))
 
 
 def _positions(points: Sequence[Point], outline: Outline | None) -> dict[int, Position]:

@@ -139,7 +139,7 @@ def building_rows(site: Snapshot) -> Iterator[list[Value]]:
             ratios = {
                 "tilt": worst.tilt,
                 "angular_distortion": worst.angular_distortion,
-                "deflection_ratio": worst.span.deflection_ratio if worst.span else None,
+                "deflection_ratio": worst.deflection_ratio,
                 "strain": worst.strain,
             }
             row |= {

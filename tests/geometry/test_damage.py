@@ -155,7 +155,7 @@ def test_a_category_states_what_it_assumes():
 
 
 @pytest.mark.parametrize(
-    ("ratio", "text"), [(0.002, "1:500"), (1 / 499.9, "1:499"), (0, "< 1:100000"), (None, "")]
+    ("ratio", "text"), [(0.002, "1:500"), (1 / 499.9, "1:499"), (0, "<1:10000"), (None, "")]
 )
 def test_one_in(ratio, text):
     assert one_in(ratio) == text

@@ -37,9 +37,9 @@ def test_arcs_blocks_and_attributes_are_read_and_hidden_layers_are_not(tmp_path)
     space.add_blockref("MARK", (40, 5)).add_attrib("NAME", "地表1", (47, 9))
     document.saveas(tmp_path / "a.dxf")
     linework = read_dxf(tmp_path / "a.dxf")
-    assert np.abs(linework.lines[0] - 10) == pytest.approx(10, abs=0.01)
-    assert np.abs(linework.lines[1] - (40 + 5j)) == pytest.approx(1, abs=0.01)
-    assert len(linework.lines) == 2
+    arc, circle = np.split(linework.places, np.cumsum(linework.counts)[:-1])
+    assert np.abs(arc - 10) == pytest.approx(10, abs=0.01)
+    assert np.abs(circle - (40 + 5j)) == pytest.approx(1, abs=0.01)
     assert [(label.text, label.place) for label in linework.labels] == [("地表1", 40 + 5j)]
 
 

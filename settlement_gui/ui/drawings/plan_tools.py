@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt
 from settlement_gui.charts.chart import Role
 from settlement_gui.charts.drawing import Dots, Shape, Sheet, Strokes, closed, line
 from settlement_gui.charts.frame import Frame
-from settlement_gui.charts.looks import role_colour
+from settlement_gui.charts.lettering import Lettering
+from settlement_gui.charts.looks import inks, role_colour
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
@@ -18,6 +19,7 @@ from settlement_gui.geometry.layout import Source, placement
 from settlement_gui.ui.drawings.plan_view import ARROW_KEYS, REACH_PX, PlanView, Tool
 from settlement_gui.workflows import underlay
 
+_MOST_LABELS = 12
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
@@ -45,21 +47,38 @@ class Editing(Tool):
         return REACH_PX / self.view.frame.scale
 
     def snapped(self, place: complex) -> complex:
-        """To a vertex of the site drawing, if one is within reach."""
+        """To the middle of a labelled symbol on the site drawing, or else to a vertex, if one is within reach."""
         backdrop = self.view.plan.backdrop
         if not (backdrop and backdrop.linework):
             return place
-        vertices = backdrop.linework.places
-        vertex = backdrop.underlay.to_site(
-            vertices[np.abs(vertices - backdrop.underlay.from_site(place)).argmin()]
-        )
-        return complex(vertex) if abs(vertex - place) <= self.reach_m else place
+        drawn = backdrop.underlay.from_site(place)
+        for places in (backdrop.linework.symbols, backdrop.linework.places):
+            if len(places):
+                nearest = complex(backdrop.underlay.to_site(places[np.abs(places - drawn).argmin()]))
+                if abs(nearest - place) <= self.reach_m:
+                    return nearest
+        return place
+
+    def drawing_labels(self, sheet: Sheet, frame: Frame) -> list[Shape]:
+        """The site drawing's own words near the pointer, which the plan otherwise leaves out."""
+        backdrop = self.view.plan.backdrop
+        if not (backdrop and backdrop.linework) or self.view.pointer is None:
+            return []
+        places = backdrop.underlay.to_site(backdrop.linework.label_places)
+        lettering = Lettering(sheet)
+        for row in np.abs(places - self.view.pointer).argsort()[:_MOST_LABELS]:
+            text = backdrop.linework.labels[row].text
+            lettering.put(
+                text, frame.to_sheet(places[row]), inks(sheet.is_dark).muted, gaps=(sheet.text_size / 3,)
+            )
+        return lettering.shapes()
 
 
 def _sketch(sheet: Sheet, places: Places, handles: Places) -> Iterator[Shape]:
     colour = role_colour(Role.READING, sheet.is_dark)
     yield Strokes([places], colour, 2 * sheet.hairline)
-    yield Dots(handles, colour, 0.7 * sheet.text_size)
+    yield Dots(handles, colour, 0.6 * sheet.text_size)
+    yield Dots(handles[:1], colour, sheet.text_size)  # where chainage starts
 
 
 class DrawOutline(Editing):
@@ -172,6 +191,7 @@ class PickTwoPlaces(Editing):
             self._picked(self._first, self.snapped(place))
 
     def shapes(self, sheet: Sheet, frame: Frame) -> Iterator[Shape]:
+        yield from self.drawing_labels(sheet, frame)
         if self._first is not None:
             ends = frame.to_sheet(line(self._first, self.view.pointer or self._first))
             yield from _sketch(sheet, ends, ends[:1])
@@ -193,6 +213,7 @@ class PlacePoints(Editing):
         self.say(message.format(name=point.name, item=point.item.label, count=len(self._waiting)))
 
     def click(self, place: complex) -> None:
+        place = self.snapped(place)
         point_id = self._waiting.pop(0).id
         self.session.edit(lambda site: underlay.points_placed({site.points[point_id]: place}))
         self._ask()
@@ -203,6 +224,9 @@ class PlacePoints(Editing):
         self._waiting.pop(0)
         self._ask()
         return True
+
+    def shapes(self, sheet: Sheet, frame: Frame) -> list[Shape]:
+        return self.drawing_labels(sheet, frame)
 
 
 class Arrange(Editing):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
 from settlement_gui.domain.language import _
@@ -53,6 +54,12 @@ class TimeSlider(QWidget):
         self._player.stop()
         self._rest.stop()
         self.play.setIcon(theme.icon("play"))
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """It does not play on behind another page."""
+        if self.is_moving:
+            self.stop()
+            self._come_to_rest()
 
     def _move(self, row: int) -> None:
         self._day.setText(str(self._days[row]))

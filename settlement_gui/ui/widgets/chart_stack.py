@@ -11,6 +11,7 @@ from settlement_gui.ui.widgets.basics import column
 from settlement_gui.ui.widgets.chart_view import ChartView, copy_image, save_image
 
 _LEAST_HEIGHT_PX = 104
+_DATES_PX = 24
 
 
 class ChartStack(QWidget):
@@ -34,7 +35,9 @@ class ChartStack(QWidget):
             self._column.setStretch(number, 3 if any(mark.role is Role.SERIES for mark in chart.marks) else 2)
         self._column.activate()
         for view, chart in zip(self.views, charts, strict=False):
-            view.plot.showAxis("bottom", chart is charts[-1])
+            has_dates = chart in (charts[0], charts[-1])  # a low screen shows only one end of the stack
+            view.plot.showAxis("bottom", has_dates)
+            view.setMinimumHeight(_LEAST_HEIGHT_PX + (_DATES_PX if has_dates else 0))
             view.show_chart(chart)
 
     def _add_view(self) -> None:
