@@ -42,17 +42,22 @@ def programme(
 
     Given `last_lift_day`, the works start earlier or later than `first_day`, so as to reach that lift then.
     """
-    dug, active = np.zeros(days), {name: np.zeros(days, bool) for name in STAGE_FIELDS}
-    last_day, strut_days, day = {}, [], first_day
+    dug = np.zeros(days)
+    active = {name: np.zeros(days, bool) for name in STAGE_FIELDS}
+    last_day = {}
+    strut_days = []
+    day = first_day
 
     def lasting(least: int, most: int) -> int:
         return max(1, round(int(rng.integers(least, most + 1)) * pace))
 
     def take(count: int, activity: str = "") -> slice:
         nonlocal day
-        start, day = day, day + count
+        start = day
+        day += count
         if activity:
-            active[activity][start:day], last_day[activity] = True, day - 1
+            active[activity][start:day] = True
+            last_day[activity] = day - 1
         return slice(start, day)
 
     lifts = [(lasting(3, 6), lasting(4, 8), lasting(1, 6)) for _lift in range(max(2, round(depth_m / 3.6)))]

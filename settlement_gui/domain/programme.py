@@ -5,15 +5,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
 
 from settlement_gui.domain.choices import Choice
 from settlement_gui.domain.language import N_, _
+from settlement_gui.domain.readings import Floats, Times
 from settlement_gui.domain.record import Record
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.works import STAGE_FIELDS, LogEntry, Stage, carried_forward
 
 IN_FORCE = ""  # the name of the plan that forecasts and alerts follow
+USUAL_LIFT_M = 3.5  # taken for a lift whose depth is not given
 _DAY = timedelta(1)
 _LONGEST_PAUSE_DAYS = 2  # digging that resumes within this is the same lift
 
@@ -62,6 +66,11 @@ class Span(Record, kind="span", identity=("pit_id", "plan", "activity", "zone", 
         return (self.end - self.start).days + 1
 
     @property
+    def day(self) -> date:
+        """When it falls due, as a row of the log does on its day."""
+        return self.start
+
+    @property
     def stage(self) -> tuple[object, ...]:
         """What the spans of one lift or strut level, in its several zones, have in common."""
         if self.depth_m is not None:
@@ -92,6 +101,12 @@ class Span(Record, kind="span", identity=("pit_id", "plan", "activity", "zone", 
             return None
         low, high = sorted(map(float, found.groups()))
         return low, high
+
+
+class Depth(NamedTuple):
+    day: date
+    depth_m: float
+    planned: bool
 
 
 @dataclass(frozen=True)
@@ -168,6 +183,44 @@ def in_order(spans: Sequence[Span]) -> list[Span]:
     return sorted(spans, key=lambda span: (span.start, span.activity.rank, span.zone, span.end))
 
 
+def depths_on(spans: Sequence[Span], days: Times) -> Floats:
+    """From spans of digging. Each lift deepens the pit evenly over the days of its spans."""
+    lifts = defaultdict(list)
+    for span in sorted(spans, key=lambda span: span.start):
+        lifts[span.stage].append(span)
+    depths_m = np.zeros(len(days))
+    reached_m = 0.0
+    for lift in lifts.values():
+        bottom_m = reached_m + USUAL_LIFT_M if lift[0].depth_m is None else max(lift[0].depth_m, reached_m)
+        days_dug = [((days - np.datetime64(span.start)).astype(int) + 1).clip(0, span.days) for span in lift]
+        depths_m += (bottom_m - reached_m) * np.sum(days_dug, axis=0) / sum(span.days for span in lift)
+        reached_m = bottom_m
+    return depths_m
+
+
+def depths_dug(site: Snapshot, pit_id: int) -> list[Depth]:
+    """In date order, from the programme's digging or else from the log. Each holds until the next."""
+    lifts = [span for span in stored_spans(site, pit_id) if span.activity is Activity.DIG]
+    if not lifts:
+        rows = site.log.get(pit_id, ())
+        return [
+            Depth(row.day, row.excavation_depth_m, row.planned)
+            for row in rows
+            if row.excavation_depth_m is not None
+        ]
+    if any(lift.depth_m is None for lift in lifts):  # a depth that is only assumed is not shown
+        unknown_from = min(lift.start for lift in lifts if lift.depth_m is None)
+        lifts = [lift for lift in lifts if lift.start < unknown_from]
+    if not lifts:
+        return []
+    days = np.arange(
+        np.datetime64(lifts[0].start - _DAY), np.datetime64(max(lift.end for lift in lifts) + _DAY)
+    )
+    planned_from = min((lift.start for lift in lifts if lift.planned), default=date.max)
+    pairs = zip(days.tolist(), depths_on(lifts, days).round(2).tolist(), strict=True)
+    return [Depth(day, depth_m, day >= planned_from) for day, depth_m in pairs]
+
+
 def spans_in_log(log: Sequence[LogEntry]) -> list[Span]:
     """One pit's daily rows as spans."""
     rows = carried_forward(log)
@@ -179,9 +232,11 @@ def spans_in_log(log: Sequence[LogEntry]) -> list[Span]:
 
 def _lifts(rows: Sequence[LogEntry]) -> Iterator[Span]:
     lift: Span | None = None
-    for before, row in pairwise(rows):
-        if before.excavation_depth_m is None or (row.excavation_depth_m or 0) <= before.excavation_depth_m:
+    reached_m = 0.0
+    for row in rows:
+        if (row.excavation_depth_m or 0) <= reached_m:
             continue
+        reached_m = row.excavation_depth_m or 0
         if lift and (row.day - lift.end).days > _LONGEST_PAUSE_DAYS:
             yield lift
             lift = None

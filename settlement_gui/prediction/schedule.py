@@ -8,14 +8,13 @@ from operator import attrgetter
 
 import numpy as np
 
-from settlement_gui.domain.programme import Activity, Span
+from settlement_gui.domain.programme import Activity, Span, depths_on
 from settlement_gui.domain.readings import Floats, Times
 from settlement_gui.domain.works import EXCAVATION_FIELDS, STAGE_FIELDS, LogEntry, Stage, Weather
 from settlement_gui.prediction.panel import Flags, carried
 
 STAGE_CODES = {stage: code for code, stage in enumerate(Stage)}
 WEATHER_CODES = {weather: code for code, weather in enumerate(Weather, 1)}
-USUAL_LIFT_M = 3.5  # taken for a lift whose depth is not given
 DEPTH = "excavation_depth_m"
 _FIELDS = (*EXCAVATION_FIELDS, *STAGE_FIELDS)
 _EPOCH = date(1970, 1, 1).toordinal()
@@ -46,7 +45,7 @@ class Schedule:
         fields = dict(logged.fields)
         for activity, own in by_activity.items():
             if activity is Activity.DIG:
-                fields[DEPTH] = _depths_m(own, days)
+                fields[DEPTH] = depths_on(own, days)
             else:
                 fields[activity.value] = _stages(own, days)
         return cls(fields, logged.weather, is_planned, max(logged.last_day, *(span.end for span in spans)))
@@ -95,18 +94,3 @@ def _stages(spans: Sequence[Span], days: Times) -> Floats:
     has_begun = days >= np.datetime64(min(span.start for span in spans))
     codes = np.where(has_begun, STAGE_CODES[Stage.FINISHED], STAGE_CODES[Stage.NOT_STARTED])
     return np.where(is_ongoing, STAGE_CODES[Stage.ONGOING], codes).astype(float)
-
-
-def _depths_m(spans: Sequence[Span], days: Times) -> Floats:
-    """Each lift deepens the pit evenly over the days of its spans."""
-    lifts = defaultdict(list)
-    for span in sorted(spans, key=lambda span: span.start):
-        lifts[span.stage].append(span)
-    depths_m = np.zeros(len(days))
-    reached_m = 0.0
-    for lift in lifts.values():
-        bottom_m = reached_m + USUAL_LIFT_M if lift[0].depth_m is None else max(lift[0].depth_m, reached_m)
-        days_dug = [((days - np.datetime64(span.start)).astype(int) + 1).clip(0, span.days) for span in lift]
-        depths_m += (bottom_m - reached_m) * np.sum(days_dug, axis=0) / sum(span.days for span in lift)
-        reached_m = bottom_m
-    return depths_m

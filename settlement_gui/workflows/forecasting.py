@@ -20,18 +20,15 @@ from settlement_gui.charts.points import estimated
 from settlement_gui.domain.forecast import (
     LONGEST_HORIZON_DAYS,
     TRACKED_HORIZONS_DAYS,
-    Forecast,
     IssuedForecast,
-    Profile,
     SiteForecast,
 )
-from settlement_gui.domain.items import Direction, Item
+from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Progress, Refusal, quietly
 from settlement_gui.domain.language import _
-from settlement_gui.domain.programme import Span, Trial
+from settlement_gui.domain.programme import IN_FORCE, Span, Trial
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.prediction.forecast import profile
 from settlement_gui.prediction.options import Estimator, Model
 from settlement_gui.storage.project import Project
 
@@ -94,13 +91,6 @@ def forecasts(
     yield from ModelRun(Model(model)).forecasts(site, origins, days, progress, items or SETTLEMENT_ITEMS)
 
 
-def profile_ahead(site: Snapshot, point: Point, forecast: Forecast) -> Profile | None:
-    """An inclinometer's profile on the forecast's last day. None for any other point."""
-    if point.item.is_by_depth and point.item.direction is Direction.INTO_PIT:
-        return profile.profile_ahead(site.readings_of(point.id), forecast)
-    return None
-
-
 def load_models() -> None:
     """Importing them holds the interpreter, so the window has it done while there is nothing to paint."""
     import_module("settlement_gui.prediction.forecast.forecaster")
@@ -129,14 +119,8 @@ def has_same_inputs(old: Snapshot, new: Snapshot) -> bool:
     """Whether a forecast of one is also a forecast of the other."""
 
     def records(site: Snapshot) -> object:
-        return (
-            site.pits,
-            site.points,
-            site.log,
-            site.records(Span),
-            site.corrections,
-            site.settings.horizon_days,
-        )
+        spans = [span for span in site.records(Span) if span.plan == IN_FORCE]
+        return site.pits, site.points, site.log, spans, site.corrections, site.settings.horizon_days
 
     pairs = zip(old.readings.columns, new.readings.columns, strict=True)
     return records(old) == records(new) and all(

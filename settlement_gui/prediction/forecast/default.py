@@ -24,9 +24,8 @@ WANDERING_PRIORS = (1, 0.3, 0.1)
 RULES = Rules(sharpness=30, memory=0.99, site_share=1, doubt=10)
 _AT_REST_SHARE = 0.4  # an item that keeps less of its trend than this is said to be forecast as "no change"
 _WEEK = 2  # its place among the checked leads
-_MATERIAL_MOVE = (
-    1.0  # scaled units; a value carried forward may stand as the forecast if it is likely this near
-)
+# In scaled units. A value carried forward may stand as the forecast if the point is likely to be this near it.
+_MATERIAL_MOVE = 2.0
 
 
 class DefaultTracker:

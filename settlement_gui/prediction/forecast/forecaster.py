@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from functools import partial
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from settlement_gui.domain.forecast import Acceleration, Forecast, SiteForecast
 from settlement_gui.domain.items import Item
@@ -23,6 +24,8 @@ from settlement_gui.prediction.options import Model, PaperSettings
 
 LEAST_READING_DAYS = 3
 LONGEST_SILENCE_DAYS = 45
+# The matrices are small, so more threads would only spin, and make the last digits depend on the machine.
+_THREAD_POOLS = ThreadpoolController()
 
 
 class ModelRun:
@@ -60,9 +63,11 @@ class ModelRun:
             inputs = inputs or Inputs.of(site, points, min(ordered[-1], latest), days, trial)
             step = part_of(progress, done / len(ordered), (done + 1) / len(ordered))
             try:
-                yield self._forecast(inputs, origin, days, wanted, step)
+                with _THREAD_POOLS.limit(limits=1):
+                    forecast = self._forecast(inputs, origin, days, wanted, step)
             except Refusal as refusal:
-                yield self._without_any(origin, wanted, str(refusal))
+                forecast = self._without_any(origin, wanted, str(refusal))
+            yield forecast
 
     def _without_any(self, origin: date, points: Iterable[Point], reason: str) -> SiteForecast:
         return SiteForecast(origin, self._model, {}, {point.id: reason for point in points})

@@ -6,12 +6,11 @@ from datetime import timedelta
 import numpy as np
 
 from settlement_gui.domain.language import _
-from settlement_gui.domain.programme import Activity
+from settlement_gui.domain.programme import USUAL_LIFT_M, Activity
 from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.works import Stage
 from settlement_gui.prediction.forecast.fronts import spans_in_force
 from settlement_gui.prediction.forecast.inputs import Inputs
-from settlement_gui.prediction.schedule import USUAL_LIFT_M
 
 _WEEK_DAYS = 7
 _NOTICEABLE_M = 0.05

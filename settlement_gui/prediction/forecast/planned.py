@@ -27,7 +27,7 @@ from settlement_gui.prediction.panel import Flags, Groups, Integers
 # The rivals are the readings alone, the pace and the response.
 CREEPING_PRIORS = (1e-4, 1, 0.1)
 WANDERING_PRIORS = (1, 1e-3, 1e-4)
-RULES = Rules(sharpness=40, memory=0.97, site_share=3, doubt=1)
+RULES = Rules(sharpness=80, memory=0.95, site_share=3, doubt=0.3)
 _LEAST_SCORED_DAYS = 10
 
 

@@ -13,7 +13,7 @@ from settlement_gui.prediction.panel import Flags, Groups, Integers
 
 LOOP_WEIGHTING = Weighting(sharpness=8, own_share=0.8, memory=0.98, doubts_reversal=True)
 OWN_WEIGHTING = Weighting(sharpness=60, own_share=0.2, memory=0.95)
-_SHARE_PRIOR = 10  # how much squared movement of the loop it takes to believe that a point's share is not 1
+_SHARE_PRIOR = 20  # how much squared movement of the loop it takes to believe that a point's share is not 1
 _GREATEST_SHARE = 3
 _STEP_MEMORY = 0.7  # steps are summed over a few readings before they are compared, to quieten survey noise
 _SHARE_MEMORY = 0.97

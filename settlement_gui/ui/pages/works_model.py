@@ -49,20 +49,21 @@ COLUMNS = {
     "note": N_("Work stage"),
 }
 _FIELDS = list(COLUMNS)
+_OPTIONS: dict[str, Sequence[object]] = {
+    **dict.fromkeys(STAGE_FIELDS, (None, *Stage)),
+    "weather": (None, *Weather),
+    "planned": (False, True),
+}
 
 
 def _text(value: object) -> str:
     if isinstance(value, bool):
         return _("Planned") if value else _("As built")
-    return (
-        ""
-        if value is None
-        else value.label
-        if isinstance(value, Choice)
-        else f"{value:g}"
-        if isinstance(value, float)
-        else str(value)
-    )
+    if isinstance(value, Choice):
+        return value.label
+    if isinstance(value, float):
+        return f"{value:g}"
+    return "" if value is None else str(value)
 
 
 class WorksModel(GridModel):
@@ -73,18 +74,20 @@ class WorksModel(GridModel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.first, self.last_built, self.is_editable = date.min, date.min, False
+        self.first = date.min
+        self.last_built = date.min
+        self.is_editable = False
         self._given: dict[date, LogEntry] = {}
         self._in_force: list[LogEntry | None] = []
 
     def show_log(
         self, log: Sequence[LogEntry], first: date, last: date, last_built: date, is_editable: bool
     ) -> None:
-        self.first, self.last_built, self.is_editable = first, last_built, is_editable
-        self._given, filled = (
-            {entry.day: entry for entry in log},
-            {entry.day: entry for entry in carried_forward(log)},
-        )
+        self.first = first
+        self.last_built = last_built
+        self.is_editable = is_editable
+        self._given = {entry.day: entry for entry in log}
+        filled = {entry.day: entry for entry in carried_forward(log)}
         self._in_force = [None]
         for row in range((last - first).days + 1):
             self._in_force.append(filled.get(self.day(row), self._in_force[-1]))
@@ -94,28 +97,25 @@ class WorksModel(GridModel):
         return self.first + timedelta(row)
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
-        row, field = index.row(), _FIELDS[index.column()]
+        row = index.row()
+        field = _FIELDS[index.column()]
         if role == ALIGNMENT:
             return RIGHT if field in EXCAVATION_FIELDS else LEFT
         if role == BACKGROUND:
             return QColor(theme.colours().window) if self.day(row) > self.last_built else None
         if role not in (DISPLAY, EDIT, FOREGROUND):
             return None
-        given, does_carry = (
-            getattr(self._given.get(self.day(row)), field, None),
-            field in EXCAVATION_FIELDS or field in STAGE_FIELDS,
-        )
+        given = getattr(self._given.get(self.day(row)), field, None)
+        does_carry = field in EXCAVATION_FIELDS or field in STAGE_FIELDS
         held = getattr(self._in_force[row + 1], field, None) if does_carry else given
         if role == FOREGROUND:
             is_news = held is Stage.ONGOING or (
                 held is not Stage.NOT_STARTED and held != getattr(self._in_force[row], field, None)
             )
-            return (
-                QColor(theme.colours().muted).lighter(75 if theme.is_dark() else 135)
-                if does_carry and not is_news
-                else None
-            )
-        return _text(given) if role == EDIT else "–" if held is Stage.NOT_STARTED else _text(held)
+            return QColor(theme.colours().faint) if does_carry and not is_news else None
+        if role == EDIT:
+            return _text(given)
+        return "–" if held is Stage.NOT_STARTED else _text(held)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if role != DISPLAY:
@@ -174,18 +174,10 @@ class WorksDelegate(TypingDelegate):
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         field = _FIELDS[index.column()]
-        options: Sequence[object] = (
-            (None, *Stage)
-            if field in STAGE_FIELDS
-            else (None, *Weather)
-            if field == "weather"
-            else (False, True)
-            if field == "planned"
-            else ()
-        )
+        options = _OPTIONS.get(field, ())
         if not options:
             return super().createEditor(parent, option, index)
-        editor = Picker([(_text(each), _text(each)) for each in options], index.data(EDIT))
+        editor = Picker([(_text(option), _text(option)) for option in options], index.data(EDIT))
         editor.setParent(parent)
         editor.activated.connect(lambda: self.commitData.emit(editor))
         editor.activated.connect(
@@ -194,6 +186,7 @@ class WorksDelegate(TypingDelegate):
         return editor
 
     def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
-        model.setData(index, editor.value) if isinstance(editor, Picker) else super().setModelData(
-            editor, model, index
-        )
+        if isinstance(editor, Picker):
+            model.setData(index, editor.value)
+        else:
+            super().setModelData(editor, model, index)

@@ -17,7 +17,7 @@ _CHARTS_IN_A_ROW = 2  # more would not fit a small screen
 
 
 class OutcomeView(QWidget):
-    def __init__(self, session: Session, invitation: str = "") -> None:
+    def __init__(self, session: Session, invitation: str = "", summary_last: bool = False) -> None:
         super().__init__()
         self._session = session
         self._invitation = invitation
@@ -31,7 +31,8 @@ class OutcomeView(QWidget):
         self._chart_panel = panel(self._chart_grid)
         self._body = split((self._chart_panel, 3), (self.table, 2))
         self._body.hide()
-        self.setLayout(column(self.summary, (self._body, 100), None))
+        body = self._body, 100
+        self.setLayout(column(body, self.summary, None) if summary_last else column(self.summary, body, None))
         session.opened.connect(self.clear)
         session.activity_changed.connect(self._notice_cancel)
 

@@ -3,7 +3,10 @@
 import numpy as np
 
 from settlement_gui.domain.forecast import Forecast, Profile
-from settlement_gui.domain.readings import DAY, Readings, Status, end_of
+from settlement_gui.domain.items import Direction
+from settlement_gui.domain.readings import DAY, Status, end_of
+from settlement_gui.domain.site import Point
+from settlement_gui.domain.snapshot import Snapshot
 
 _RECENT_DAYS = 10
 _STEADYING_MM = (
@@ -11,8 +14,11 @@ _STEADYING_MM = (
 )
 
 
-def profile_ahead(readings: Readings, forecast: Forecast) -> Profile | None:
-    """On the forecast's last day, with its peak at the forecast's value. None for a hole with no profile."""
+def profile_ahead(site: Snapshot, point: Point, forecast: Forecast) -> Profile | None:
+    """On the forecast's last day, with its peak at the forecast's value. None for a point with no profile."""
+    if point.item.direction is not Direction.INTO_PIT:
+        return None
+    readings = site.readings_of(point.id)
     is_used = (readings.status == Status.OK) & ~np.isnan(readings.depth_m)
     readings = readings[is_used & (readings.time <= end_of(forecast.origin))]
     if not len(readings):
