@@ -13,6 +13,7 @@ from settlement_gui.domain.limits import ControlValue
 from settlement_gui.domain.works import LogEntry
 from settlement_gui.storage.backups import back_up, backups_of
 from settlement_gui.storage.project import Project
+from settlement_gui.workflows.conflicts import conflicts_table
 from settlement_gui.workflows.editing import removed, settled
 from settlement_gui.workflows.projects import merge
 from tests.sites import PIT, contents, day, moment, point, readings, site, stored
@@ -179,3 +180,56 @@ def test_a_reading_for_a_point_that_another_window_removed_is_refused(copies):
     Project(copies[0].path).apply([Edit("Remove", remove=[P1])])
     with pytest.raises(Refusal, match="removed meanwhile"):
         enter(copies[0], {2: -3})
+
+
+def test_an_undone_import_stays_undone_for_a_point_that_the_other_copy_went_on_to_read(copies):
+    office, laptop = copies
+    new = point("P2")
+    wrong = office.apply([Edit("Import", [new], batches=[Batch(readings(new, {0: -99}))])])
+    laptop.merge(office)
+    undone = office.revert(wrong, "Undo")
+    office.revert(office.revert(undone, "Redo"), "Undo")
+    laptop.apply([Edit("Enter", batches=[Batch(readings(new, {1: -1}))])])
+    assert merged(copies).track(new.id).value.tolist() == [-1]
+
+
+def test_a_removal_that_was_undone_and_redone_is_still_taken_back_whole(copies):
+    office, laptop = copies
+    removal = office.apply([removed(office.snapshot(), [], [P1])])
+    office.revert(office.revert(removal, "Undo"), "Redo")
+    enter(laptop, {2: -3})
+    assert merged(copies).track(P1.id).value.tolist() == [-1, -2, -3]
+
+
+def test_edits_to_different_fields_of_one_point_are_both_kept(copies):
+    office, laptop = copies
+    office.apply([Edit("Rename", [replace(P1, name="Q1")])])
+    laptop.apply([Edit("Place", [replace(P1, x_m=3, y_m=4)])])
+    result = merged(copies)
+    assert result.points[P1.id] == replace(P1, name="Q1", x_m=3, y_m=4)
+    assert result.conflicts == []
+
+
+def test_an_undo_after_a_merge_takes_back_only_its_own_fields(copies):
+    office, laptop = copies
+    renaming = office.apply([Edit("Rename", [replace(P1, name="Q1")])])
+    laptop.apply([Edit("Place", [replace(P1, x_m=3)])])
+    merged(copies)
+    office.revert(renaming, "Undo")
+    assert merged(copies).points[P1.id] == replace(P1, x_m=3)
+
+
+def test_two_people_who_set_different_amounts_of_one_control_value_are_both_credited(copies):
+    held = ControlValue(Item.GROUND, total=30, rate_per_day=3)
+    copies[0].apply([Edit("Limit", [replace(held, total=25, author="office")])])
+    copies[1].apply([Edit("Limit", [replace(held, rate_per_day=2, author="laptop")])])
+    assert merged(copies).control_values == [replace(held, total=25, rate_per_day=2, author="laptop; office")]
+
+
+def test_a_conflict_shows_only_the_disputed_field_with_its_author_and_copy(copies):
+    office, laptop = copies
+    office.apply([Edit("Edit", [replace(P1, x_m=1, name="Q1")])], "checker")
+    laptop.apply([Edit("Edit", [replace(P1, x_m=2)])], "surveyor")
+    rows = conflicts_table(merged(copies)).rows
+    assert [row[:3] for row in rows] == [("Q1", "x_m = 1.0", "checker"), ("Q1", "x_m = 2.0", "surveyor")]
+    assert [row[4].split()[-1] for row in rows] == ["office.pitproj", "laptop.pitproj"]

@@ -1,29 +1,31 @@
-import os
-import random
 import shutil
 import sqlite3
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from datetime import date, datetime
+from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from settlement_gui.domain.alert import Action
-from settlement_gui.domain.edit import Batch, Edit, ReadingKey
-from settlement_gui.domain.items import Item
+from settlement_gui.domain.edit import Batch, Edit
 from settlement_gui.domain.jobs import Refusal
-from settlement_gui.domain.readings import Status
-from settlement_gui.domain.site import PointKey, Soil
-from settlement_gui.domain.works import Stage
+from settlement_gui.domain.record import digest_of
+from settlement_gui.domain.settings import Setting
 from settlement_gui.storage import backups
-from settlement_gui.storage.file import Damaged
+from settlement_gui.storage.failures import Damaged
+from settlement_gui.storage.file import journal_of, transaction
 from settlement_gui.storage.project import Project
 from tests.sites import contents, day, history_workbook, point, readings, site, stored
+from tests.storage.files import rewrite_as_format_1, run_sql
 
 MORE = Edit("More", batches=[Batch(readings(point("P1"), -np.arange(3000.0) / 100))])
+NOISY = Edit(
+    "Noisy", batches=[Batch(readings(point("P1"), np.random.default_rng(0).normal(size=3000)))]
+)  # of many pages
 
 
 @pytest.fixture
@@ -42,64 +44,189 @@ def on_connecting(monkeypatch, statement):
     monkeypatch.setattr(sqlite3, "connect", connected)
 
 
-def run_sql(path, statement):
-    with closing(sqlite3.connect(path)) as db:
-        db.executescript(statement)
-
-
-# Dies, with no clean-up, after a given number of SQLite steps. The tiny cache makes it write to the file early.
+# Dies, with no clean-up, at a given step: an SQL statement, a few pages of a copy, or a change to a file's name.
+# The tiny cache makes it write to the file early.
 DYING = """
 import os, sqlite3, sys
 from pathlib import Path
 from settlement_gui import cli
 from settlement_gui.domain.edit import Edit
+from settlement_gui.storage import backups
 from settlement_gui.storage.project import Project
-steps, connect, last, words = [0], sqlite3.connect, int(sys.argv[1]), sys.argv[2:]
-def step():
+
+steps, last, action, paths = [0], int(sys.argv[1]), sys.argv[2], list(map(Path, sys.argv[3:]))
+mid_write = []
+
+def step(*_given):
     steps[0] += 1
     if steps[0] == last:
         os._exit(9)
-def connected(*given, **named):
-    db = connect(*given, **named)
-    db.execute("PRAGMA cache_size = 2")
-    db.set_trace_callback(lambda sql: step() if sql.startswith(("INSERT", "UPDATE", "COMMIT")) else None)
-    return db
-sqlite3.connect = connected
-if words[0] == "edit":
-    project = Project(Path(words[1]))
-    project.apply([Edit("Remove", remove=list(project.snapshot().points.values()))])
-else:
-    cli.main(words)
-print(steps[0])
+    if os.path.exists(f"{paths[0]}-journal"):
+        mid_write.append(steps[0])
+
+class Dying(sqlite3.Connection):
+    def __init__(self, *given, **named):
+        super().__init__(*given, **named)
+        self.execute("PRAGMA cache_size = 2")
+        self.set_trace_callback(lambda sql: step() if sql.startswith(("INSERT", "COMMIT")) else None)
+
+    def backup(self, target, progress):
+        super().backup(target, pages=2, progress=step)
+
+def run():
+    if action == "edit":
+        project = Project(paths[0])
+        project.apply([Edit("Remove", remove=list(project.snapshot().points.values()))])
+    elif action == "copy":
+        Project(paths[1]).save_copy(paths[0])
+    elif action == "restore":
+        backups.restore(paths[0], backups.Backup(None, paths[1]))
+    elif action == "upgrade":
+        Project(paths[0])
+    else:
+        cli.main(sys.argv[2:])
+
+connect = sqlite3.connect
+sqlite3.connect = lambda *given, **named: connect(*given, **named, factory=Dying)
+sys.addaudithook(lambda event, given: step() if event in ("os.rename", "os.remove") else None)
+run()
+print(mid_write[len(mid_write) // 2], mid_write[-1], steps[0])
 """
 
 
-@pytest.mark.parametrize("action", ["import", "edit", "merge"])
+def killed_at(step, action, path, *more):
+    words = [sys.executable, "-B", "-c", DYING, str(step), action, path, *more]
+    return subprocess.run(words, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("action", ["import", "edit", "merge", "copy", "restore", "upgrade"])
 def test_a_process_killed_at_any_moment_leaves_all_or_nothing(action, project, tmp_path):
     other = Project(shutil.copy(project.path, tmp_path / "other.pitproj"))
-    (project if action == "edit" else other).apply([MORE])
-    arguments = {
-        "import": [history_workbook(tmp_path / "history.xlsx", days=400)],
-        "edit": [],
-        "merge": [other.path],
-    }[action]
+    (project if action in ("edit", "upgrade") else other).apply([NOISY])
+    before = contents(project.snapshot())
+    if action == "upgrade":
+        rewrite_as_format_1(project.path)
+    more = history_workbook(tmp_path / "history.xlsx", days=400) if action == "import" else other.path
 
-    def after(steps):
-        path = shutil.copy(project.path, tmp_path / f"{steps}.pitproj")
+    def after(step):
+        path = shutil.copy(project.path, tmp_path / f"{step}.pitproj")
+        done = killed_at(step, action, path, more)
+        return done, journal_of(path).exists(), contents(Project(path).snapshot())
+
+    whole_run, _is_mid_write, whole = after(0)
+    assert (whole == before) is (action == "upgrade")
+    *mid_write, last = map(int, whole_run.stdout.splitlines()[-1].split())
+    for step in {*mid_write, last}:
+        done, is_mid_write, found = after(step)
+        assert done.returncode == 9
+        assert is_mid_write is (step in mid_write)
+        assert found in ([before] if is_mid_write else [before, whole])
+
+
+@pytest.mark.parametrize("state", ["sound", "damaged", "deleted"])
+@pytest.mark.parametrize("action", ["copy", "restore"])
+def test_the_journal_of_a_killed_write_is_not_rolled_into_the_file_that_replaces_it(
+    project, tmp_path, action, state
+):
+    target = Path(shutil.copy(project.path, tmp_path / "stick.pitproj"))
+    project.apply([NOISY])
+    with closing(sqlite3.connect(target, isolation_level=None)) as db:
+        db.executescript("PRAGMA cache_size = 2; BEGIN; DELETE FROM records; DELETE FROM blocks")
+        db.execute("INSERT INTO attachments VALUES ('', randomblob(100000))")
+        left_behind = {path: path.read_bytes() for path in (target, journal_of(target))}
+    for path, data in left_behind.items():
+        path.write_bytes(data)
+    if state == "damaged":
+        target.write_bytes(b"\xff" * 5000)
+    elif state == "deleted":
+        target.unlink()
+    if action == "copy":
+        project.save_copy(target)
+    else:
+        backups.restore(target, backups.Backup(datetime.now(), project.path))
+    assert contents(Project(target).snapshot()) == contents(project.snapshot())
+
+
+def test_a_commit_is_flushed_with_its_folder(project):
+    with transaction(project.path, write=True) as db:
+        assert db.execute("PRAGMA synchronous").fetchone() == (3,)  # EXTRA
+
+
+def test_of_many_that_create_one_project_at_once_none_loses_its_work(tmp_path):
+    def add(path, name):
+        Project.open_or_create(path).apply([Edit("Add", [Setting(name, 1)])])
+
+    with ThreadPoolExecutor(4) as pool:
+        for trial in range(5):
+            path = tmp_path / f"{trial}.pitproj"
+            list(pool.map(partial(add, path), "abcd"))
+            assert sorted(Project(path).snapshot().stored) == list("abcd")
+
+
+def test_creating_a_project_never_overwrites_a_file(project):
+    with pytest.raises(Refusal, match="left alone"):
+        Project.create(project.path)
+    assert len(project.snapshot().readings) == 2
+
+
+@pytest.mark.parametrize("count", [1, 15, 4095, 4096])
+def test_a_file_that_is_cut_short_is_not_opened(project, count):
+    project.apply([NOISY])
+    project.path.write_bytes(project.path.read_bytes()[:-count])
+    with pytest.raises(Damaged):
+        Project(project.path)
+
+
+def test_no_changed_byte_changes_a_reading(project):
+    project.apply([NOISY])
+    whole = project.path.read_bytes()
+    (block,) = run_sql(project.path, "SELECT readings FROM blocks ORDER BY id DESC")[0]
+    for start in range(0, len(block) - 100, 3001):
+        damaged = bytearray(whole)
+        damaged[whole.index(block[start : start + 16]) + 8] ^= 4
+        project.path.write_bytes(damaged)
+        with pytest.raises(Damaged):
+            Project(project.path).snapshot()
+
+
+def test_an_attached_file_is_merged_and_checked(project, tmp_path):
+    other = Project(shutil.copy(project.path, tmp_path / "other.pitproj"))
+    other.apply([Edit("Attach", attachments=[b"a photo"])])
+    project.merge(other)
+    assert project.snapshot().attachment(digest_of(b"a photo")) == b"a photo"
+    run_sql(project.path, "UPDATE attachments SET data = ?", b"a phota")
+    with pytest.raises(Damaged):
+        project.snapshot().attachment(digest_of(b"a photo"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and a limit on a file's size")
+@pytest.mark.parametrize("command", ["import", "export"])
+def test_a_command_names_a_full_disk(project, tmp_path, command):
+    import resource
+
+    def with_no_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+
+    more = [history_workbook(tmp_path / "history.xlsx")] if command == "import" else []
+    words = [
+        sys.executable,
+        "-B",
+        "-m",
+        "settlement_gui.cli",
+        command,
+        project.path,
+        *more,
+        "--language",
+        "en",
+    ]
+    with open("/dev/full", "w") as output:
         done = subprocess.run(
-            [sys.executable, "-c", DYING, str(steps), action, path, *arguments],
-            capture_output=True,
-            text=True,
+            words, stdout=output, stderr=subprocess.PIPE, text=True, preexec_fn=with_no_room
         )
-        was_mid_write = Path(f"{path}-journal").exists()
-        return done, was_mid_write, contents(Project(path).snapshot())
-
-    before, (whole_run, _, whole) = contents(project.snapshot()), after(0)
-    assert whole != before
-    for steps in random.Random(1).sample(range(2, int(whole_run.stdout.split()[-1])), 3):
-        done, was_mid_write, found = after(steps)
-        assert (done.returncode, was_mid_write) == (9, True)
-        assert found == before
+    assert done.returncode == 2
+    assert "Traceback" not in done.stderr
+    assert {"import": "is full", "export": "cannot be written"}[command] in done.stderr
+    assert len(project.snapshot().readings) == 2
 
 
 def test_writers_at_the_same_time_lose_nothing(project, tmp_path):
@@ -128,7 +255,7 @@ def test_a_full_disk_or_a_read_only_file_is_named_and_changes_nothing(project, m
     before = contents(project.snapshot())
     on_connecting(monkeypatch, statement)
     with pytest.raises(Refusal, match=cause):
-        project.apply([MORE])
+        project.apply([NOISY])
     assert contents(Project(project.path).snapshot()) == before
 
 
@@ -139,14 +266,6 @@ def test_a_stick_pulled_out_is_named_and_work_goes_on_when_it_is_back(project):
     assert not project.path.exists()
     away.rename(project.path)
     assert project.apply([MORE])
-
-
-def test_a_newer_format_is_refused_untouched(project):
-    run_sql(project.path, "PRAGMA user_version = 3")
-    before = project.path.read_bytes()
-    with pytest.raises(Refusal, match="newer version"):
-        Project(project.path)
-    assert project.path.read_bytes() == before
 
 
 @pytest.mark.parametrize(
@@ -168,7 +287,7 @@ def test_damage_is_noticed_and_a_backup_restores_the_project(project):
     whole = contents(project.snapshot())
     backups.back_up(project.path)
     with project.path.open("r+b") as file:
-        file.seek(-3 * 4096, os.SEEK_END)
+        file.seek(4 * 4096)
         file.write(b"\xff" * 4096)
     damaged = project.path.read_bytes()
     with pytest.raises(Damaged):
@@ -185,33 +304,3 @@ def test_backups_roll(project):
         Project(each.path).snapshot().readings.value[-1] for each in backups.backups_of(project.path)
     ]
     assert last_values == [7, 6, 5, 4, 3]
-
-
-def test_a_file_of_format_1_opens_whole(tmp_path):
-    project = Project(shutil.copy(Path(__file__).with_name("format-1.pitproj"), tmp_path / "old.pitproj"))
-    held = project.snapshot()
-    pit, first = held.pit_named("一号坑"), held.points_by_key[PointKey("一号坑", Item.GROUND, "DBC1-1")]
-    assert (pit.depth_m, pit.soils, first.distance_m) == (15.2, (Soil.SILT, Soil.CLAY), 2)
-    own = held.readings_of(first.id)
-    assert own.status.tolist() == [Status.OK, Status.OK, Status.BLOCKED, Status.EXCLUDED, Status.OK]
-    assert (held.track(first.id).value.tolist(), own.level_m[0]) == ([-1, -2.5, -30.5], 3.999)
-    revisions = project.reading_revisions(ReadingKey(first.id, datetime(2021, 6, 2)))
-    assert [(each.value, each.cell, each.source and each.source.file) for each in revisions] == [
-        (-2, "C3", "日报.xlsx"),
-        (-2.5, "", None),
-    ]
-    hole = held.readings_of(held.points_by_key[PointKey("一号坑", Item.WALL_DEFLECTION, "CX1")].id)
-    assert (hole.depth_m.tolist(), hole.value.tolist()) == ([0.5, 1], [3, 4])
-    assert [held.limit(first.id, date(2021, 6, each)).total for each in (1, 5)] == [(30, 10), (28, 10)]
-    assert [(row.excavation_depth_m, row.brace_removal, row.planned) for row in held.log[pit.id]] == [
-        (3, None, False),
-        (None, Stage.ONGOING, True),
-    ]
-    assert sorted(event.action for event in held.alert_events) == [Action.CLOSED, Action.RAISED]
-    assert (
-        held.strut_levels[0].design_kn,
-        held.corrections[0].offset,
-        held.settings.settlement_positive,
-    ) == (4000, 0.5, True)
-    assert [each.versions.value.tolist() for each in held.conflicts] == [[-31, -29]]
-    assert project.issued_forecasts()[0].bands_mm[0, 2].tolist() == [-34, -36, -32]
