@@ -1,16 +1,13 @@
 """How long work reports progress, stops early, and declines bad input."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextvars import ContextVar
+from collections.abc import Callable, Collection, Iterator
 from typing import TypeVar
 
 Thing = TypeVar("Thing")
 
 # Called with the share done, 0 to 1. It raises Cancelled once the user has asked to stop.
+# In the window it is also where a worker gives way, so every long loop must call it.
 Progress = Callable[[float], None]
-
-# Set in a worker thread: it returns once the window, which shares the interpreter, has caught up.
-GIVE_WAY: ContextVar[Callable[[], None] | None] = ContextVar("give_way", default=None)
 
 
 class Cancelled(Exception):
@@ -36,17 +33,3 @@ def counted(things: Collection[Thing], progress: Progress) -> Iterator[Thing]:
         if done % 32 == 0:
             progress(done / len(things))
         yield thing
-
-
-def paced(things: Iterable[Thing]) -> Iterable[Thing]:
-    """For a long loop that reports no progress, so that it never holds the window up."""
-    if not (give_way := GIVE_WAY.get()):
-        return things
-
-    def with_pauses() -> Iterator[Thing]:
-        for done, thing in enumerate(things):
-            if done % 8 == 0:
-                give_way()
-            yield thing
-
-    return with_pauses()
