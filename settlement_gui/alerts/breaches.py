@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -17,6 +17,7 @@ _EPOCH = datetime(1970, 1, 1)
 _ROW, _TIME_S, _RANK, _SHARE, _AMOUNT, _LIMIT, _TRIGGER = range(7)
 
 
+@lru_cache(maxsize=4096)  # a survey's readings share a few times
 def time_at(seconds: float) -> datetime:
     return _EPOCH + timedelta(seconds=seconds)
 
@@ -162,7 +163,7 @@ class Breaches(NamedTuple):
         reading = self.readings.red_at(event.reading_time)
         return self.worded(reading) if reading and reading.share == event.share else None
 
-    def unseen(self, turns: Sequence[AlertEvent]) -> tuple[Alert | None, bool]:
+    def unseen(self, turns: Sequence[AlertEvent]) -> tuple[Exceedance | None, bool]:
         """The worst red reading that none of these events knew of, and whether it is a breach of its own."""
         known = dict(
             sorted(peak for turn in turns for peak in ((turn.reading_time, turn.share), *turn.peaks))
@@ -176,8 +177,7 @@ class Breaches(NamedTuple):
             if not is_more_of_a_known_one:
                 separate.append(peak)
         if separate:
-            return self.worded(max(reversed(separate), key=lambda peak: peak.share)), True
+            return max(reversed(separate), key=lambda peak: peak.share), True
         if self.readings.breaches[-1].last <= seen_until:
             return None, False
-        later = self.readings.worst_red(seen_until + timedelta(seconds=1))
-        return self.worded(later) if later else None, False
+        return self.readings.worst_red(seen_until + timedelta(seconds=1)), False

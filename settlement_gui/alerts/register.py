@@ -184,7 +184,9 @@ class _Alarm(_Case):
         # A closing covers what its author saw, and not what another window or copy raised meanwhile.
         witnesses = [turn for turn in self.turns if self.is_open or turn.action is not Action.RAISED]
         unseen, is_separate = self._breaches.unseen(witnesses) if self._breaches else (None, False)
-        worst = max(filter(None, (self.alert, unseen)), key=lambda alert: alert.share, default=None)
+        worst = self.alert
+        if self._breaches and unseen and (worst is None or unseen.share > worst.share):
+            worst = self._breaches.worded(unseen)
         is_fresh = is_separate and (self.key.rule in _OCCURRENCES or not self.is_open)
         if worst and (is_fresh or self._is_news(worst)):
             return event_for(worst, Action.RAISED, step, now, self.peaks, worst.reason)
@@ -212,9 +214,11 @@ class _Alarm(_Case):
 
     def _with_its_worst(self, alert: Alert) -> Alert:
         """Of the readings as they now stand, and under the limit that now applies."""
+        if not self._breaches or all(share <= alert.share for _time, share in self.peaks):
+            return alert
         raisings = (event.reading_time for event in self._since_opened() if event.action is Action.RAISED)
-        worst = self._breaches and self._breaches.readings.worst_red(min(raisings), alert.trigger)
-        if not (self._breaches and worst) or worst.share <= alert.share or worst.time == alert.time:
+        worst = self._breaches.readings.worst_red(min(raisings), alert.trigger)
+        if not worst or worst.share <= alert.share or worst.time == alert.time:
             return alert
         then = self._breaches.worded(worst).reason
         return replace(alert, reason=_("{now} At its worst: {then}").format(now=alert.reason, then=then))
