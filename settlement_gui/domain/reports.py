@@ -10,6 +10,7 @@ from settlement_gui.domain.record import Record
 from settlement_gui.domain.snapshot import Snapshot
 
 _FORMAT_1_HEAD = "report/head"  # a setting that names the firm, and one instrument for the whole site
+WORDING = ("verdict", "advice", "addressees")  # the fields of a brief that the engineer writes
 
 
 class ReportKind(Choice):

@@ -77,8 +77,20 @@ class Grid(Table):
 
 
 @dataclass(frozen=True)
+class ChartRow:
+    """Tall charts side by side, each below its own title."""
+
+    title: str
+    charts: Sequence[Chart]
+    across: int
+
+
+Picture = Chart | ChartRow | Drawing
+
+
+@dataclass(frozen=True)
 class Figure:
-    picture: Chart | Drawing
+    picture: Picture
     height_mm: float = 62
 
     @property

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from settlement_gui.domain.language import _, listed, ngettext
 from settlement_gui.domain.readings import Readings, Status
-from settlement_gui.domain.reports import Brief, IssuedReport, ReportKind
+from settlement_gui.domain.record import digest_of
+from settlement_gui.domain.reports import WORDING, Brief, IssuedReport, ReportKind
 from settlement_gui.domain.snapshot import Snapshot
 
 _DATE_SPELLINGS = ("%Y%m%d", "%Y-%m-%d", "%Y.%m.%d", "%y%m%d")
@@ -41,6 +42,15 @@ def last_issue(site: Snapshot, brief: Brief) -> IssuedReport | None:
     return next(
         (report for report in reversed(issued_reports(site)) if report.brief.is_same_report(brief)), None
     )
+
+
+def revision_of(site: Snapshot, brief: Brief, figures: bytes) -> int:
+    """It rises when a report goes out again under its number with other figures or words."""
+    again = last_issue(site, brief)
+    if not again or again.brief.number != brief.number:
+        return 0
+    has_same_words = all(getattr(again.brief, name) == getattr(brief, name) for name in WORDING)
+    return again.revision if has_same_words and again.figures == digest_of(figures) else again.revision + 1
 
 
 def full_number(number: str, revision: int) -> str:

@@ -7,13 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
+from settlement_gui.alerts.assessment import Assessment
 from settlement_gui.alerts.measured import levels_by_reading
 from settlement_gui.domain.edit import Edit
+from settlement_gui.domain.forecast import SiteForecast
 from settlement_gui.domain.jobs import Progress, Refusal, counted, part_of, quietly
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import NO_READINGS, end_of
 from settlement_gui.domain.record import digest_of
-from settlement_gui.domain.reports import Brief, IssuedReport, ReportKind
+from settlement_gui.domain.reports import WORDING, Brief, IssuedReport, ReportKind
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Table
 from settlement_gui.reporting import issued
@@ -23,11 +25,11 @@ from settlement_gui.reporting.content.situation import DORMANT_DAYS, History, Si
 from settlement_gui.reporting.document import Document
 from settlement_gui.reporting.quoted import quoted_readings
 from settlement_gui.reporting.saving import save
-from settlement_gui.workflows.forecast_record import forecast_record
+from settlement_gui.workflows.forecast_record import forecast_record, replayed
+from settlement_gui.workflows.forecasting import Forecaster
 from settlement_gui.workflows.monitor import Monitor
 
 FORMATS = (".pdf", ".docx", ".xlsx")
-WORDING = ("verdict", "advice", "addressees")  # the fields of a brief that the engineer writes
 
 
 def reading_days(site: Snapshot, brief: Brief) -> list[date]:
@@ -43,8 +45,10 @@ def whole_job(site: Snapshot, brief: Brief) -> Brief:
     return replace(brief, first=next(iter(reading_days(site, brief)), brief.last))
 
 
-def situation_for(live: Snapshot, brief: Brief, progress: Progress = quietly) -> Situation:
-    """The slow part of a report, which does not depend on its wording."""
+def situation_for(
+    live: Snapshot, brief: Brief, progress: Progress = quietly, forecaster: Forecaster | None = None
+) -> Situation:
+    """The slow part of a report, which does not depend on its wording. A forecaster that is warm saves most of it."""
     days = reading_days(live, brief)
     if brief.first > brief.last:
         raise Refusal(_("The first day of the report is after its last."))
@@ -54,12 +58,18 @@ def situation_for(live: Snapshot, brief: Brief, progress: Progress = quietly) ->
                 days=wording.days_text(brief.first, brief.last)
             )
         )
-    monitor = Monitor()
+    forecaster = forecaster or Forecaster()
+    monitor = Monitor(forecaster)
+    replays = (
+        replayed(live, brief, days, forecaster, part_of(progress, 0, 0.5))
+        if brief.kind.covers_a_period
+        else []
+    )
     earlier_states = {}
     if brief.kind is ReportKind.DAILY and len(days) > 1:
-        earlier = monitor.measure(live, days[-2], part_of(progress, 0, 0.15)).assessment
+        earlier = monitor.measure(live, days[-2], part_of(progress, 0, 0.5)).assessment
         earlier_states = {point_id: standing.state for point_id, standing in earlier.standings.items()}
-    review = next(monitor.reviews(live, [brief.last], part_of(progress, 0.15, 0.6)))
+    review = next(monitor.reviews(live, [brief.last], part_of(progress, 0.5, 0.8)))
     assessment = review.assessment
     forecast = assessment.forecast
     situation = Situation(
@@ -69,14 +79,21 @@ def situation_for(live: Snapshot, brief: Brief, progress: Progress = quietly) ->
         earlier_states,
         review.register.open,
         forecast.points if forecast else {},
-        forecast.notes if forecast else [assessment.failure],
+        _forecast_notes(assessment, brief),
         _revised_lately(live, brief),
     )
     if brief.kind is ReportKind.NOTICE and not brief.point_ids:
         situation = _of_the_worst_level(situation)
     if brief.kind.covers_a_period:
-        situation = replace(situation, history=_history(situation, part_of(progress, 0.6, 1)))
+        situation = replace(situation, history=_history(situation, replays, part_of(progress, 0.8, 1)))
     return situation
+
+
+def _forecast_notes(assessment: Assessment, brief: Brief) -> list[str]:
+    if not (forecast := assessment.forecast):
+        return [assessment.failure]
+    items = {point.item for point in chosen_points(assessment.site, brief) if point.id in forecast.points}
+    return [*forecast.notes, *(note for item, note in forecast.item_notes.items() if item in items)]
 
 
 def _of_the_worst_level(situation: Situation) -> Situation:
@@ -104,14 +121,14 @@ def _revised_lately(live: Snapshot, brief: Brief) -> list[issued.Revised]:
     ]
 
 
-def _history(situation: Situation, progress: Progress) -> History:
+def _history(situation: Situation, replays: Sequence[SiteForecast], progress: Progress) -> History:
     site = situation.site
     totals = {}
     rates = {}
-    for point in counted(situation.current_points, part_of(progress, 0, 0.3)):
+    for point in counted(situation.current_points, progress):
         totals[point.id] = levels_by_reading(site, point, of_rate=False)
         rates[point.id] = levels_by_reading(site, point, of_rate=True)
-    return History(totals, rates, forecast_record(situation, part_of(progress, 0.3, 1)))
+    return History(totals, rates, forecast_record(situation, replays))
 
 
 def drafted(situation: Situation) -> Brief:
@@ -159,14 +176,10 @@ def _own_words(situation: Situation, worded: Brief) -> Brief:
 
 
 def _revision(situation: Situation, worded: Brief) -> int:
-    """It rises when a report goes out again under its number with other figures or words."""
-    again = issued.last_issue(situation.site, worded)
-    if not again or again.brief.number != worded.number:
+    if not issued.last_issue(situation.site, worded):
         return 0
-    own = _own_words(situation, worded)
-    has_same_words = all(getattr(again.brief, name) == getattr(own, name) for name in WORDING)
-    has_same_figures = again.figures == digest_of(issued.packed(quoted_readings(situation)))
-    return again.revision if has_same_words and has_same_figures else again.revision + 1
+    figures = issued.packed(quoted_readings(situation))
+    return issued.revision_of(situation.site, _own_words(situation, worded), figures)
 
 
 def issue(

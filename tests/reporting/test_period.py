@@ -74,7 +74,7 @@ def test_a_final_report_in_word_has_real_headings_contents_captions_and_tables(t
     assert fields == {"TOC", "PAGEREF", "SEQ"}
     cells = [[cell.text for cell in row.cells] for table in word.tables for row in table.rows]
     assert ["Period", "2021-06-01 to 2021-06-08"] in cells
-    assert ["Digging", "2021-06-02", "2021-06-05", "4.0"] in cells
+    assert ["Digging to 4 m", "2021-06-02", "2021-06-05"] in cells
     ((_mark, look),) = looks_of([Curve("", [], [])])
     assert any(coloured(image.blob, look.colour).sum() > 1000 for image in word.part.package.image_parts)
 

@@ -291,7 +291,7 @@ def _forecast(situation: Situation) -> Iterator[Block]:
     yield _grid_from(record)
     yield Note(
         _(
-            "Each forecast was made again from the readings up to its own day, and compared with what was then read."
+            "Each forecast was made again from the readings up to its own day, and compared with what was then read. The works that followed served as its plan."
         )
     )
 

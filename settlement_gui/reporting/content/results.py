@@ -1,5 +1,6 @@
 """The results chapter of a stage or final report: each item's analysis, statistics and curves."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -17,12 +18,13 @@ from settlement_gui.domain.table import Value
 from settlement_gui.reporting.content import verdict, wording
 from settlement_gui.reporting.content.columns import Column, grid_of, state_column
 from settlement_gui.reporting.content.situation import Situation, by_pit_and_item
-from settlement_gui.reporting.document import Block, Figure, Grid, Heading, Note, Passage
+from settlement_gui.reporting.document import Block, ChartRow, Figure, Grid, Heading, Note, Passage
 
 _MOST_CURVES = 8  # on one chart, which has that many colours
 _LEAD_IN_DAYS = 30  # that a stage's curves show of the time before it
 _CURVE_HEIGHT_MM = 68
 _PROFILE_HEIGHT_MM = 110
+_PROFILES_ACROSS = 3
 
 
 def item_results(situation: Situation, points: Sequence[Point], statistics: pd.DataFrame) -> Iterator[Block]:
@@ -97,9 +99,12 @@ def _chart_groups(points: Sequence[Point]) -> Iterator[list[Point]]:
     sections = defaultdict(list)
     for point in points:
         sections[point.structure or point.section or point.id].append(point)
+    usual_size = len(points) / math.ceil(
+        len(points) / _MOST_CURVES
+    )  # so that the last chart is as full as the rest
     group: list[Point] = []
     for section in sections.values():
-        if group and len(group) + len(section) > _MOST_CURVES:
+        if group and (len(group) >= usual_size or len(group) + len(section) > _MOST_CURVES):
             yield group
             group = []
         group += section
@@ -126,7 +131,12 @@ def _curves(situation: Situation, points: Sequence[Point]) -> Chart:
 
 
 def _profiles(situation: Situation, points: Sequence[Point]) -> Iterator[Block]:
-    for point in points:
-        chart = deflection_chart(situation.site, point)
-        title = f"{situation.pit_name(point)} · {chart.title} · {situation.site.last_read(point.id)}"
-        yield Figure(replace(chart, title=title), _PROFILE_HEIGHT_MM)
+    for start in range(0, len(points), _PROFILES_ACROSS):
+        row = points[start : start + _PROFILES_ACROSS]
+        charts = [
+            replace(deflection_chart(situation.site, point), title=situation.name(point)) for point in row
+        ]
+        title = _("{item} by depth: {points}").format(
+            item=row[0].item.label, points=wording.series_of([chart.title for chart in charts])
+        )
+        yield Figure(ChartRow(title, charts, _PROFILES_ACROSS), _PROFILE_HEIGHT_MM)

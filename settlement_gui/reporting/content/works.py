@@ -1,21 +1,17 @@
 """What the reports say of the works and the weather, from the log."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
-from itertools import groupby
 
 from settlement_gui.domain.language import _, short_date
+from settlement_gui.domain.programme import Activity, Span, depths_dug, programme_of
 from settlement_gui.domain.site import Pit
 from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.domain.table import Value
-from settlement_gui.domain.works import STAGE_FIELDS, LogEntry, Stage, Weather, carried_forward
+from settlement_gui.domain.works import LogEntry, Weather
 from settlement_gui.reporting.content.wording import clauses
 from settlement_gui.reporting.document import Grid, labelled
-
-
-def built_log(site: Snapshot, pit_id: int, day: date) -> list[LogEntry]:
-    return carried_forward([row for row in site.log.get(pit_id, ()) if row.day <= day and not row.planned])
 
 
 def weather_on(site: Snapshot, pits: Iterable[Pit], day: date) -> str:
@@ -26,31 +22,41 @@ def weather_on(site: Snapshot, pits: Iterable[Pit], day: date) -> str:
 
 
 def work_stage(site: Snapshot, pits: Sequence[Pit], day: date) -> str:
-    """Pits at the same stage are named together."""
-    names: dict[str, list[str]] = {}
+    """Only what has been confirmed. Pits at the same stage are named together."""
+    names = defaultdict(list)
     for pit in pits:
-        if rows := built_log(site, pit.id, day):
-            names.setdefault(_stage_text(rows[-1], day), []).append(pit.name)
-    names.pop("", None)
+        if text := _stage_text(site, pit, day):
+            names[text].append(pit.name)
     if len(pits) == 1:
         return "".join(names)
     return clauses(labelled(_(", ").join(group), text) for text, group in names.items())
 
 
-def _stage_text(now: LogEntry, day: date) -> str:
-    if now.note and now.day == day:
-        return now.note
-    if now.roof_slab is Stage.FINISHED:
+def _built_rows(site: Snapshot, pit: Pit, day: date) -> list[LogEntry]:
+    return [row for row in site.log.get(pit.id, ()) if row.day <= day and not row.planned]
+
+
+def _built_spans(site: Snapshot, pit: Pit, day: date) -> list[Span]:
+    spans = programme_of(replace(site, log={pit.id: _built_rows(site, pit, day)}), pit.id)
+    return [span for span in spans if span.start <= day and not span.planned]
+
+
+def _stage_text(site: Snapshot, pit: Pit, day: date) -> str:
+    rows = _built_rows(site, pit, day)
+    if rows and rows[-1].note and rows[-1].day == day:
+        return rows[-1].note
+    spans = _built_spans(site, pit, day)
+    if any(span.activity is Activity.ROOF_SLAB and span.end < day for span in spans):
         return _("roof slab cast")
-    words = [_("dug to {depth:g} m").format(depth=now.excavation_depth_m)] if now.excavation_depth_m else []
-    words += _under_way(now)
-    if words and now.day < day:
-        words.append(_("as logged on {day}").format(day=now.day))
+    depths = [depth for depth in depths_dug(site, pit.id) if depth.day <= day and not depth.planned]
+    words = (
+        [_("dug to {depth:g} m").format(depth=depths[-1].depth_m)] if depths and depths[-1].depth_m else []
+    )
+    known_to = min(max([*(row.day for row in rows[-1:]), *(span.end for span in spans)], default=day), day)
+    words += dict.fromkeys(span.activity.label for span in spans if span.end >= known_to)
+    if words and known_to < day:
+        words.append(_("as logged on {day}").format(day=known_to))
     return _(", ").join(words)
-
-
-def _under_way(row: LogEntry) -> list[str]:
-    return [_(label) for name, label in STAGE_FIELDS.items() if getattr(row, name) is Stage.ONGOING]
 
 
 def planned_works(site: Snapshot, pits: Sequence[Pit], day: date) -> str:
@@ -58,15 +64,16 @@ def planned_works(site: Snapshot, pits: Sequence[Pit], day: date) -> str:
     horizon = day + timedelta(site.settings.horizon_days)
     plans = []
     for pit in pits:
-        rows = carried_forward([row for row in site.log.get(pit.id, ()) if row.day <= horizon])
-        ahead = [row for row in rows if row.day > day]
-        if not ahead:
-            continue
-        depth_m = next((row.excavation_depth_m for row in reversed(rows) if row.day <= day), None)
-        words = []
-        if (ahead[-1].excavation_depth_m or 0) > (depth_m or 0):
-            words.append(_("digging to {depth:g} m").format(depth=ahead[-1].excavation_depth_m))
-        if striking := [row.day for row in ahead if row.brace_removal is Stage.ONGOING]:
+        depths = depths_dug(site, pit.id)
+        now_m = max((depth.depth_m for depth in depths if depth.day <= day), default=0)
+        then_m = max((depth.depth_m for depth in depths if depth.day <= horizon), default=0)
+        words = [_("digging to {depth:g} m").format(depth=then_m)] if then_m > now_m else []
+        striking = [
+            max(span.start, day + timedelta(1))
+            for span in programme_of(site, pit.id)
+            if span.activity is Activity.BRACE_REMOVAL and span.start <= horizon and span.end > day
+        ]
+        if striking:
             words.append(_("strut removal from {day}").format(day=short_date(striking[0])))
         if words:
             plans.append(labelled(pit.name if len(pits) > 1 else "", _(", ").join(words)))
@@ -76,24 +83,14 @@ def planned_works(site: Snapshot, pits: Sequence[Pit], day: date) -> str:
 
 
 def progress_grid(site: Snapshot, pits: Sequence[Pit], first: date, last: date) -> Grid:
-    rows = [row for pit in pits for row in _spells(site, pit, first, last)]
-    headings = [_("Pit"), _("Work in hand"), _("From"), _("To"), _("Depth dug (m)")]
-    return Grid(_("Progress of the works"), headings, rows, decimals=1, unprinted=int(len(pits) == 1))
-
-
-def _spells(site: Snapshot, pit: Pit, first: date, last: date) -> Iterator[list[Value]]:
-    """Runs of days with the same work in hand."""
-    log = built_log(site, pit.id, last)
-    days = []
-    for before, row in zip([*log[:1], *log], log, strict=False):
-        is_digging = (row.excavation_depth_m or 0) > (before.excavation_depth_m or 0)
-        work = [_("Digging")] if is_digging else []
-        if row.day >= first:
-            days.append((_(", ").join(work + _under_way(row)), row))
-    for work_text, run in groupby(days, key=lambda day: day[0]):
-        rows = [row for _work, row in run]
-        if work_text:
-            yield [pit.name, work_text, rows[0].day, rows[-1].day, rows[-1].excavation_depth_m]
+    rows = [
+        (pit.name, span.label, span.start, span.end if span.end < last else _("Under way"))
+        for pit in pits
+        for span in _built_spans(site, pit, last)
+        if span.end >= first
+    ]
+    headings = [_("Pit"), _("Work in hand"), _("From"), _("To")]
+    return Grid(_("Progress of the works"), headings, rows, unprinted=int(len(pits) == 1))
 
 
 def weather_summary(site: Snapshot, first: date, last: date) -> str:

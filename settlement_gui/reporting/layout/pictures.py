@@ -4,11 +4,11 @@ from PySide6.QtCore import QBuffer, QRectF, Qt
 from PySide6.QtGui import QColor, QImage
 
 from settlement_gui.charts.chart import Chart
-from settlement_gui.charts.drawing import Drawing
 from settlement_gui.charts.painting import paint_drawing
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
-from settlement_gui.reporting.layout.canvas import MM, SECTION, Canvas, Ruler, Style
+from settlement_gui.reporting.document import ChartRow, Picture
+from settlement_gui.reporting.layout.canvas import CENTRE, LABEL, MM, SECTION, Canvas, Ruler, Style
 from settlement_gui.reporting.layout.paper_chart import paint_chart
 
 _DRAWING_TYPE = Style(7)
@@ -17,10 +17,22 @@ _LOGO_HEIGHT_PX = 240
 _PNG_QUALITY = 80  # to Qt, a light and quick compression
 
 
-def paint_picture(canvas: Canvas, box: QRectF, picture: Chart | Drawing) -> None:
+def paint_picture(canvas: Canvas, box: QRectF, picture: Picture) -> None:
     canvas.save()
     if isinstance(picture, Chart):
         paint_chart(canvas, box, picture)
+    elif isinstance(picture, ChartRow):
+        width = box.width() / picture.across
+        for place, chart in enumerate(picture.charts):
+            left = box.left() + place * width
+            canvas.write(
+                left + width / 2, box.top(), canvas.ruler.shortened(chart.title, LABEL, width), LABEL, CENTRE
+            )
+            paint_chart(
+                canvas,
+                QRectF(left, box.top() + LABEL.line_height, width, box.height() - LABEL.line_height),
+                chart,
+            )
     else:
         canvas.use(_DRAWING_TYPE)
         paint_drawing(canvas, box, picture)
@@ -35,7 +47,7 @@ def blank_image(width_mm: float, height_mm: float, dots_per_mm: float) -> QImage
     return image
 
 
-def picture_png(picture: Chart | Drawing, width_mm: float, height_mm: float) -> bytes:
+def picture_png(picture: Picture, width_mm: float, height_mm: float) -> bytes:
     ruler = Ruler()
     image = blank_image(width_mm, height_mm, _DOCUMENT_DOTS_PER_MM)
     with Canvas(image, ruler) as canvas:

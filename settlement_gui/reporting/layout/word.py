@@ -10,8 +10,6 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.shared import Mm
 from docx.table import Table as WordTable
 
-from settlement_gui.charts.chart import Chart
-from settlement_gui.charts.drawing import Drawing
 from settlement_gui.domain.jobs import Progress, quietly
 from settlement_gui.domain.language import _
 from settlement_gui.reporting import document as model
@@ -250,7 +248,7 @@ def _grid_table(grid: Grid, places: range, width_mm: float, number_style: str = 
     return table
 
 
-def _add_drawn(paragraph: Any, picture: Chart | Drawing, width_mm: float, height_mm: float) -> None:
+def _add_drawn(paragraph: Any, picture: model.Picture, width_mm: float, height_mm: float) -> None:
     png = picture_png(picture, width_mm, height_mm)
     shape = paragraph.add_run().add_picture(io.BytesIO(png), Mm(width_mm), Mm(height_mm))
     shape._inline.docPr.set("descr", writable(picture.title))

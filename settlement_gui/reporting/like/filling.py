@@ -43,8 +43,8 @@ def one_day_tables(tables: Sequence[FormTable]) -> list[FormTable]:
     return daily
 
 
-def filled_form(data: bytes, tables: Sequence[FormTable], situation: Situation) -> Filled:
-    return _Filling(Workbook(data), tables, situation).finish()
+def filled_form(book: Workbook, tables: Sequence[FormTable], situation: Situation) -> Filled:
+    return _Filling(book, tables, situation).finish()
 
 
 class _Filling:
@@ -71,6 +71,8 @@ class _Filling:
             if address not in self._in_tables and address.sheet not in histories
         }
         self._fillers = [TableFiller(book, table, situation) for table in self._tables]
+        if not any(entry for filler in self._fillers for _row, entry in filler.given):
+            raise Refusal(_("None of the form's points was read on {day}.").format(day=situation.brief.last))
 
     def _note(self, message: str, places: Iterable[object]) -> None:
         if names := list(dict.fromkeys(map(str, places))):

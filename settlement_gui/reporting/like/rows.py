@@ -28,9 +28,8 @@ def with_further_columns(
     book: Workbook, table: FormTable, taken: set[Address]
 ) -> tuple[FormTable, list[Address], list[Address]]:
     """The table with the columns that the importer had no use for, then its fixed cells and its unknown figures."""
-    named = [row for row in table.rows if Field.NAME in row.cells]
     by_line = {_line_of(row): row for row in table.rows}
-    if not named or len({line for line, _start in by_line}) * 4 < len(table.rows):
+    if len({line for line, _start in by_line}) * 4 < len(table.rows):
         return table, [], []  # points run across the sheet
     top = min(line for line, _start in by_line)
     starts = sorted({start for _line, start in by_line})

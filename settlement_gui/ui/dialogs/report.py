@@ -23,11 +23,11 @@ from settlement_gui.ui.widgets.basics import Picker, button, column, label, row
 from settlement_gui.ui.widgets.choosers import ask_path, file_name
 from settlement_gui.ui.widgets.page_preview import PagePreview
 from settlement_gui.workflows import reports
+from settlement_gui.workflows.forecasting import Forecaster
 from settlement_gui.workflows.proof import Proof, proof_of
 
 _PAUSE_MS = 400  # in typing or choosing, before the preview follows
 _FIELDS_WIDTH = 440
-_TYPED = ("number", *reports.WORDING)
 
 
 def suggested_path(session: Session, name: str) -> Path:
@@ -59,6 +59,8 @@ class ReportDialog(Form):
         super().__init__(parent, kind.label, _("Issue…"))
         self._session = session
         self._kind = kind
+        # A stage report replays old days, which would hold the window's own forecast up.
+        self._forecaster = Forecaster() if kind.covers_a_period else session.monitor.forecaster
         self.situation: reports.Situation | None = None
         self._revision = session.live.revision
         self._typed: dict[Brief, dict[str, str]] = {}  # by the report that it was typed for
@@ -172,7 +174,7 @@ class ReportDialog(Form):
 
         def assess(progress: Progress) -> tuple[reports.Situation, Brief]:
             chosen = reports.whole_job(live, brief) if brief.kind is ReportKind.FINAL else brief
-            situation = reports.situation_for(live, chosen, progress)
+            situation = reports.situation_for(live, chosen, progress, self._forecaster)
             return situation, reports.proposed(situation)
 
         self._work(_("Drafting the report"), assess, lambda result: self._show_draft(*result))
