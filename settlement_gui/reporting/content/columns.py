@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import time
+from datetime import date, time
 
 from settlement_gui.domain.alert import State
 from settlement_gui.domain.items import Item
@@ -52,6 +52,14 @@ def state_column(situation: Situation, points: Sequence[Point]) -> Column:
     return Column(_("Alert level"), [situation.word(state) for state in states], tints=tints)
 
 
+def previous_days(entries: Sequence[Entry]) -> set[date]:
+    """From which the changes count. The earlier of two surveys on one day says nothing new."""
+    days = {
+        entry.previous_time.date() for entry in entries if entry.previous_time and entry.change is not None
+    }
+    return (days - {entry.time.date() for entry in entries[:1]}) or days
+
+
 def reading_columns(site: Snapshot, item: Item, entries: Sequence[Entry | None]) -> dict[str, Column]:
     """By name, in the form's order. A row with no entry is blank."""
     sign = site.shown_sign(item)
@@ -77,10 +85,7 @@ def reading_columns(site: Snapshot, item: Item, entries: Sequence[Entry | None])
         columns["time"] = Column(_("Survey time"), [entry and time_text(entry.time) for entry in entries])
     if item.is_by_depth:
         columns["depth"] = amounts(_("Depth (m)"), "depth_m", 1)
-    if (
-        len({entry.previous_time.date() for entry in given if entry.previous_time} - {given[0].time.date()})
-        > 1
-    ):
+    if len(previous_days(given)) > 1:
         days = [
             str(entry.previous_time.date()) if entry and entry.previous_time else None for entry in entries
         ]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from settlement_gui.charts.site_plan import site_plan
 from settlement_gui.domain.alert import State
@@ -15,6 +16,8 @@ from settlement_gui.reporting.content import wording
 from settlement_gui.reporting.content.situation import Situation, by_item
 from settlement_gui.reporting.document import Document, Figure, Grid, Part, Photo, Photos
 
+_MOST_PIT_PLANS = 5
+_HALF_A_PAGE_MM = 112
 _RESULT_STATES = {Result.DANGER: State.RED, Result.ABNORMAL: State.YELLOW}
 
 
@@ -79,12 +82,15 @@ def _worst(situation: Situation, points: Sequence[Point], name: str) -> list[Val
     return [situation.name(point), *(wording.figure(point.item, figure) for figure in figures)]
 
 
-def plan_figure(situation: Situation, height_mm: float) -> Figure:
+def plan_figures(situation: Situation, height_mm: float) -> list[Figure]:
+    """Of the one pit. Of several: the site, and then each pit that has a point at a trigger level, worst first."""
     states = {point.id: situation.state(point) for point in situation.current_points}
-    pit_id = situation.pits[0].id if len(situation.pits) == 1 else None
-    return Figure(
-        site_plan(situation.site, states, pit_id, list(by_item(situation.current_points))), height_mm
-    )
+    plan = site_plan(situation.site, states, None, list(by_item(situation.current_points)))
+    if len(situation.pits) == 1:
+        return [Figure(replace(plan, pit_id=situation.pits[0].id), height_mm)]
+    troubled = dict.fromkeys(point.pit_id for point in situation.by_urgency if situation.state(point).level)
+    pit_ids = [None, *list(troubled)[:_MOST_PIT_PLANS]]
+    return [Figure(replace(plan, pit_id=pit_id), min(height_mm, _HALF_A_PAGE_MM)) for pit_id in pit_ids]
 
 
 def walk_grid(situation: Situation, walk: Walk) -> Grid:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from settlement_gui.domain.language import _
 from settlement_gui.domain.walk_round import Walk, walk_on
 from settlement_gui.reporting.content import alarms, common, verdict, wording, works
-from settlement_gui.reporting.content.forms import form_parts, signatures
+from settlement_gui.reporting.content.form_frame import signatures
+from settlement_gui.reporting.content.forms import form_parts
+from settlement_gui.reporting.content.outlook import what_is_coming
 from settlement_gui.reporting.content.situation import Situation
 from settlement_gui.reporting.document import (
     Block,
@@ -29,7 +31,7 @@ def daily_report(situation: Situation) -> Document:
     parts = [
         _summary(situation, walks),
         *_alarms(situation),
-        Part(_("Site plan"), _("Plan of the points"), "", [common.plan_figure(situation, _PLAN_HEIGHT_MM)]),
+        Part(_("Site plan"), _("Plan of the points"), "", common.plan_figures(situation, _PLAN_HEIGHT_MM)),
         *form_parts(situation),
         *(_walk_round(situation, walk) for walk in walks),
     ]
@@ -51,7 +53,7 @@ def _summary(situation: Situation, walks: list[Walk]) -> Part:
         _walks_text(situation, walks),
         revised_warning(situation.revised),
     ]
-    coming = [verdict.what_is_coming(situation), works.planned_works(site, situation.pits, brief.last)]
+    coming = [what_is_coming(situation), works.planned_works(site, situation.pits, brief.last)]
     blocks: list[Block] = [Facts(facts)]
     if stage := works.work_stage(site, situation.pits, brief.last):
         blocks.append(Passage("", labelled(_("Work stage"), stage)))

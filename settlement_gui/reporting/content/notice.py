@@ -105,7 +105,7 @@ def _evidence(situation: Situation) -> Iterator[Block]:
     for item, points in by_item(situation.by_urgency).items():
         if read := [point for point in points if site.last_read(point.id)]:
             yield Figure(overlay_chart(site, read[:_MOST_CHARTED], situation.forecasts, item.label))
-    yield common.plan_figure(situation, _PLAN_HEIGHT_MM)
+    yield from common.plan_figures(situation, _PLAN_HEIGHT_MM)
     for pit in situation.pits:
         if walk := walk_on(site, pit.id, situation.brief.last):
             yield from common.walk_photos(situation, walk)

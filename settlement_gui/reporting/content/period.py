@@ -10,12 +10,12 @@ from settlement_gui.charts.review import report_plots
 from settlement_gui.charts.section import worst_section
 from settlement_gui.domain.jobs import Progress, part_of, quietly
 from settlement_gui.domain.language import _
-from settlement_gui.domain.reports import ReportKind, instrument_of, letterhead_of
+from settlement_gui.domain.reports import ReportKind
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.table import Table, Value
-from settlement_gui.domain.walk_round import WalkRound, walk_on
-from settlement_gui.reporting.content import alarms, common, verdict, wording, works
-from settlement_gui.reporting.content.columns import Column, grid_of
+from settlement_gui.reporting.content import alarms, common, wording, works
+from settlement_gui.reporting.content.background import methods_chapter, overview_chapter, progress_chapter
+from settlement_gui.reporting.content.outlook import what_is_coming
 from settlement_gui.reporting.content.results import item_results
 from settlement_gui.reporting.content.situation import Situation, by_item
 from settlement_gui.reporting.content.statistics import period_statistics
@@ -34,7 +34,6 @@ from settlement_gui.reporting.document import (
 
 _WEEK_DAYS = 7
 _MONTH_DAYS = range(28, 32)
-_PLAN_HEIGHT_MM = 150
 _SECTION_HEIGHT_MM = 105
 _STACKED_HEIGHT_MM = 48
 
@@ -46,9 +45,9 @@ def period_report(situation: Situation, progress: Progress = quietly) -> Documen
     )
     read = [point for point in situation.current_points if point.id in statistics.index]
     chapters = {
-        _("Project overview"): _overview(situation),
-        _("Items, methods and control values"): _methods(situation, read, statistics),
-        _("Progress of the works"): _progress(situation),
+        _("Project overview"): overview_chapter(situation),
+        _("Items, methods and control values"): methods_chapter(situation, read, statistics),
+        _("Progress of the works"): progress_chapter(situation),
         _("Monitoring results"): _results(situation, read, statistics),
         _("Alarms and what was done"): _alarms(situation, read),
         _("Forecast and its record"): _forecast(situation),
@@ -85,139 +84,6 @@ def _cover(situation: Situation) -> Part:
     signatures = Signatures([_("Written by"), _("Checked by"), _("Approved by")])
     blocks: list[Block] = [Facts(facts, across=1), signatures]
     return Part(_("Title page"), _title(situation), wording.project_name(situation.site), blocks)
-
-
-def _overview(situation: Situation) -> Iterator[Block]:
-    site = situation.site
-    brief = situation.brief
-    letterhead = letterhead_of(site)
-    yield Heading(_("About the project"))
-    if letterhead.overview:
-        yield Passage("", letterhead.overview)
-    points = situation.current_points
-    message = _("This report covers {days}. It gives {items} items at {points} points.")
-    days = wording.days_text(brief.first, brief.last)
-    yield Passage("", message.format(days=days, items=len(by_item(points)), points=len(points)))
-    yield _pits_grid(situation)
-    if dormant := alarms.dormant_text(situation):
-        yield Note(dormant)
-    if letterhead.basis or brief.kind is ReportKind.FINAL:
-        yield Heading(_("Basis"))
-        yield Passage(
-            "", letterhead.basis or _("The monitoring plan, and the control values set out in this report.")
-        )
-    yield Heading(_("How the site stands"))
-    yield verdict.banner(situation)
-    yield common.items_grid(situation, _("Each item at its last reading"))
-
-
-def _pits_grid(situation: Situation) -> Grid:
-    columns = [
-        Column(_("Pit"), [pit.name for pit in situation.pits]),
-        Column(
-            _("Number of points"),
-            [sum(point.pit_id == pit.id for point in situation.current_points) for pit in situation.pits],
-        ),
-    ]
-    for heading, name in (
-        (_("Length (m)"), "length_m"),
-        (_("Width (m)"), "width_m"),
-        (_("Design depth (m)"), "depth_m"),
-        (_("Safety grade"), "grade"),
-    ):
-        columns.append(Column(heading, [getattr(pit, name) for pit in situation.pits], 1, is_optional=True))
-    walls = [pit.support_type.label if pit.support_type else None for pit in situation.pits]
-    return grid_of(_("Pits"), [*columns, Column(_("Retaining wall"), walls, is_optional=True)])
-
-
-def _methods(situation: Situation, read: Sequence[Point], statistics: pd.DataFrame) -> Iterator[Block]:
-    rows: list[list[Value]] = []
-    levels: list[list[Value]] = []
-    for item, points in by_item(read).items():
-        own = statistics.loc[[point.id for point in points]]
-        instrument = instrument_of(situation.site, item)
-        interval_days = own.interval_days.dropna().median() if own.interval_days.notna().any() else None
-        rows.append([item.label, len(points), int(own.surveys.max()), interval_days])
-        rows[-1] += [
-            f"{instrument.model} {instrument.serial}".strip(),
-            instrument.calibrated_until,
-            instrument.method,
-        ]
-        levels.append([item.label, "\n".join(wording.trigger_levels(situation, points))])
-    headings = [_("Item"), _("Number of points"), _("Surveys"), _("Usual interval (days)")]
-    headings += [_("Instrument"), _("Calibration valid until"), _("Method")]
-    yield Heading(_("Items, equipment and frequency"))
-    yield Grid(_("Items monitored"), headings, rows, decimals=1)
-    yield Heading(_("Control values"))
-    yield Grid(
-        _("Trigger levels on {day}").format(day=situation.brief.last),
-        [_("Item"), _("Trigger levels")],
-        levels,
-    )
-    yield from _changed_limits(situation)
-    yield Heading(_("Plan of the points"))
-    yield common.plan_figure(situation, _PLAN_HEIGHT_MM)
-
-
-def _changed_limits(situation: Situation) -> Iterator[Block]:
-    """Raising a limit to keep digging has preceded collapses, so each change is reported."""
-    site = situation.site
-    brief = situation.brief
-    changed = {
-        value
-        for point in situation.current_points
-        for value in site.control_values_of(point.id)
-        if value.start and brief.first <= value.start <= brief.last
-    }
-    rows = [
-        (value.start, value.item.label, value.total, value.rate_per_day, value.source, value.author)
-        for value in site.control_values
-        if value in changed
-    ]
-    if rows:
-        headings = [_("From"), _("Item"), _("Total"), _("Rate a day"), _("Source"), _("By")]
-        yield Grid(
-            _("Control values changed in the period"), headings, sorted(rows, key=lambda row: str(row[0])), 1
-        )
-
-
-def _progress(situation: Situation) -> Iterator[Block]:
-    site = situation.site
-    brief = situation.brief
-    grid = works.progress_grid(site, situation.pits, brief.first, brief.last)
-    stage = works.work_stage(site, situation.pits, brief.last)
-    if stage:
-        yield Passage("", _("On {day}: {works}.").format(day=brief.last, works=stage))
-    yield grid if grid.rows else Passage("", _("The log records no works for these days."))
-    yield Passage("", works.weather_summary(site, brief.first, brief.last))
-    yield Heading(_("Walk-rounds"))
-    yield from _walk_rounds(situation)
-
-
-def _walk_rounds(situation: Situation) -> Iterator[Block]:
-    site = situation.site
-    brief = situation.brief
-    walks = [
-        walk
-        for held in sorted(site.records(WalkRound), key=lambda held: held.day)
-        if brief.first <= held.day <= brief.last
-        and site.pits[held.pit_id] in situation.pits
-        and (walk := walk_on(site, held.pit_id, held.day))
-    ]
-    rows = [
-        (walk.day, site.pits[walk.pit_id].name, walk.inspector, "\n".join(findings))
-        for walk in walks
-        if (findings := common.walk_findings(walk))
-    ]
-    if not walks:
-        yield Passage("", _("No walk-round is recorded for these days."))
-        return
-    message = _("Walk-rounds recorded: {count}. Those that found something abnormal: {abnormal}.")
-    yield Passage("", message.format(count=len(walks), abnormal=len(rows)))
-    if rows:
-        yield Grid(
-            _("Findings of the walk-rounds"), [_("Date"), _("Pit"), _("Inspected by"), _("Finding")], rows
-        )
 
 
 def _results(situation: Situation, read: Sequence[Point], statistics: pd.DataFrame) -> Iterator[Block]:
@@ -276,7 +142,7 @@ def _alarms(situation: Situation, read: Sequence[Point]) -> Iterator[Block]:
 def _forecast(situation: Situation) -> Iterator[Block]:
     site = situation.site
     coming = [
-        verdict.what_is_coming(situation),
+        what_is_coming(situation),
         works.planned_works(site, situation.pits, situation.brief.last),
     ]
     yield Heading(_("What is coming (a forecast, not a measurement)"))

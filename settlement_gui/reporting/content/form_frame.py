@@ -1,0 +1,131 @@
+"""What stands around every form's table: its head, notes, curves, conclusion and signatures."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from settlement_gui.charts.points import overlay_chart
+from settlement_gui.domain.alert import Level
+from settlement_gui.domain.language import _
+from settlement_gui.domain.limits import Bounds
+from settlement_gui.domain.reports import instrument_of
+from settlement_gui.domain.site import Point
+from settlement_gui.reporting.content import wording, works
+from settlement_gui.reporting.content.columns import (
+    Column,
+    entry_remark,
+    previous_days,
+)
+from settlement_gui.reporting.content.situation import Situation
+from settlement_gui.reporting.content.verdict import item_conclusion
+from settlement_gui.reporting.document import (
+    Block,
+    Facts,
+    Figure,
+    Grid,
+    Note,
+    Part,
+    Passage,
+    Signatures,
+    labelled,
+)
+from settlement_gui.reporting.entries import Entry
+
+MOST_SURVEYS_BY_HAND = 4  # in a day. A point read more often is automated, and its day is summed up in a row
+_CHARTED_POINTS = 5
+
+
+def signatures() -> Signatures:
+    return Signatures([_("Surveyed by"), _("Calculated by"), _("Checked by"), _("Project lead")])
+
+
+def is_automated_day(entries: Sequence[Entry]) -> bool:
+    return len({entry.time for entry in entries}) > MOST_SURVEYS_BY_HAND
+
+
+def form_part(situation: Situation, name: str, points: Sequence[Point], grid: Grid, is_form: bool) -> Part:
+    entries = [entry for point in points for entry in situation.entries[point.id]]
+    blocks = [
+        form_head(situation, points, entries),
+        grid,
+        *form_notes(situation, points),
+        *_curves(situation, points),
+    ]
+    blocks += [Passage(_("Analysis and verdict"), item_conclusion(situation, points)), signatures()]
+    return Part(name, wording.form_title(points[0].item), survey_number(situation, points), blocks, is_form)
+
+
+def survey_number(situation: Situation, points: Sequence[Point]) -> str:
+    times = np.concatenate([situation.site.track(point.id).time for point in points])
+    return _("Survey no. {number}").format(number=len(np.unique(times.astype("datetime64[D]"))))
+
+
+def form_head(situation: Situation, points: Sequence[Point], entries: Sequence[Entry]) -> Facts:
+    """A date heads the form only if it holds for every row."""
+    site = situation.site
+    day = situation.brief.last
+    instrument = instrument_of(site, points[0].item)
+    pits = [site.pits[pit_id] for pit_id in dict.fromkeys(point.pit_id for point in points)]
+    days = previous_days(entries)
+    previous = _("Differs by point") if len(days) > 1 else "".join(map(str, days))
+    pairs = [
+        (_("Project"), wording.project_name(site)),
+        (_("Survey date"), str(day)),
+        (_("Previous survey date"), previous),
+        (_("Instrument model"), instrument.model),
+        (_("Instrument no."), instrument.serial),
+        (_("Calibration valid until"), instrument.calibrated_until),
+        (_("Weather"), works.weather_on(site, pits, day)),
+        (_("Work stage"), works.work_stage(site, pits, day)),
+    ]
+    return Facts(pairs)
+
+
+def form_notes(situation: Situation, points: Sequence[Point]) -> list[Block]:
+    levels = wording.trigger_levels(situation, points)
+    lines = [
+        wording.sign_note(situation.site, points[0].item),
+        labelled(_("Trigger levels"), "\n".join(levels)),
+    ]
+    return [Note(line) for line in lines if line]
+
+
+def _curves(situation: Situation, points: Sequence[Point]) -> list[Block]:
+    def nearness(point: Point) -> tuple[float, float]:
+        standing = situation.standings[point.id]
+        return standing.share or 0, abs(standing.total or 0)
+
+    charted = sorted(filter(situation.was_read, points), key=nearness, reverse=True)[:_CHARTED_POINTS]
+    if not charted:
+        return []
+    title = _("{item}: the worst points").format(item=points[0].item.label)
+    return [Figure(overlay_chart(situation.site, charted, situation.forecasts, title))]
+
+
+def naming_columns(situation: Situation, points: Sequence[Point]) -> dict[str, Column]:
+    return {
+        "pit": Column(_("Pit"), [situation.pit_name(point) for point in points]),
+        "point": Column(_("Point"), [point.name for point in points]),
+    }
+
+
+def level_tints(
+    situation: Situation, levels: Sequence[Mapping[Level, Bounds]], amounts: Sequence[float | None]
+) -> list[str | None]:
+    """Of the highest level that each amount has reached."""
+
+    def tint(ladder: Mapping[Level, Bounds], amount: float | None) -> str | None:
+        if amount is None:
+            return None
+        reached = [
+            level for level, bounds in ladder.items() if round(abs(amount) / bounds.facing(amount), 9) >= 1
+        ]
+        return situation.tint(max(reached, key=lambda level: level.rank)) if reached else None
+
+    return list(map(tint, levels, amounts))
+
+
+def line_remark(situation: Situation, point: Point, entry: Entry | None) -> str | None:
+    if entry is None:
+        return _("No entry since {day}").format(day=situation.last_entered(point))
+    return entry_remark(situation.site, entry)
