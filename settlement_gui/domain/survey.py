@@ -99,7 +99,7 @@ class MarkName(Record, kind="mark_name", identity=("name",)):
 
 
 @dataclass(frozen=True)
-class Survey(Record, kind="survey", identity=("id",)):
+class Survey(Record, kind="survey", identity=("id",), credits=("accepted",)):
     """What one file or sheet brought. The numbers are attachments, so that the record stays small."""
 
     id: int

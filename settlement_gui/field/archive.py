@@ -141,8 +141,11 @@ class Archive:
         if method not in self._shelves:
             self._shelves[method] = self._shelve(method)
         stored, coming = (shelf.of_point(point_id) for shelf in self._shelves[method])
-        if len(stored) and not len(self.site.readings_of(point_id)):
-            stored = stored[:0]  # of a point that was removed, and whose name is now used again
+        if len(stored):
+            # Every observation has a reading, unless its point was removed and the name is now used again.
+            times = np.append(self.site.readings_of(point_id).time, np.datetime64("NaT"))
+            has_reading = times[times[:-1].searchsorted(stored["time"])] == stored["time"]
+            stored = stored if has_reading.all() else stored[has_reading]
         return np.concatenate([stored, coming], dtype=stored.dtype) if len(coming) else stored
 
     def observed(self, survey: Survey) -> set[tuple[int, datetime]]:

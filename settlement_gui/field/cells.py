@@ -64,6 +64,10 @@ def is_blank(cell: Cell) -> bool:
     return cell is None or (isinstance(cell, str) and says("empty_mark", cell))
 
 
+def is_clock_or_blank(cell: Cell) -> bool:
+    return is_blank(cell) or clock_of(cell) is not None
+
+
 def statuses_in(cells: Sequence[Cell], numbers: Floats) -> NDArray[np.int8]:
     statuses = np.full(len(cells), Status.OK, np.int8)
     for place in np.flatnonzero(np.isnan(numbers)).tolist():

@@ -41,7 +41,8 @@ def is_confirmed(archive: Archive, point_id: int, time: np.datetime64) -> bool:
         return False
     rows = archive.every_observation(point_id)
     levels_m = rows["level_m"][rows["time"] == time]
-    return bool((np.abs(levels_m[:-1] - levels_m[-1:]) * 1000 <= _SAME_LEVEL_MM).any())
+    apart_mm = np.abs(levels_m[:-1] - levels_m[-1:]) * 1000
+    return bool(((apart_mm > 0) & (apart_mm <= _SAME_LEVEL_MM)).any())  # the very same figure is a copy
 
 
 def _at(rows: Observations, time: np.datetime64) -> Observations:

@@ -13,7 +13,7 @@ from settlement_gui.domain.record import Record, digest_of
 from settlement_gui.domain.site import identity
 from settlement_gui.domain.survey import Constants, Method, Survey
 from settlement_gui.field.archive import Archive
-from settlement_gui.field.cells import Unclear, times_in
+from settlement_gui.field.cells import Unclear, is_clock_or_blank, times_in
 from settlement_gui.field.naming import Names
 from settlement_gui.field.observations import Observations, figures_of, pack, spans_of
 from settlement_gui.field.raw import Asked, Finding, Raw, Taken, Weight
@@ -63,23 +63,47 @@ class Draft:
         self.constants[point_id] = replace(self.constants_of(point_id), **{name: value})  # type: ignore[arg-type]
 
     def asked_time(self) -> datetime:
-        if self.asked.date is None:
+        time = self.asked.date or self.asked.likely_date
+        if time is None:
             raise Unclear(_("The file does not say on which day it was observed."), "date")
-        self._require_past(self.asked.date)
-        return self.asked.date
+        self._require_past(time)
+        return time
 
-    def times_of(self, table: RawTable) -> Times:
+    def times_of(self, raw: Raw, table: RawTable) -> Times:
         """For each of its rows. NaT where its date cannot be read."""
-        days = table.filled_down("time")
-        if not any(days):
-            return np.full(len(days), np.datetime64(self.asked_time(), "s"))
-        times = times_in(days, table.column("time", 1), self.asked.day_first)
-        known = times[~np.isnat(times)]
-        if not len(known):
-            return np.full(len(days), np.datetime64(self.asked_time(), "s"))
-        self._require_past(known.max().item())
-        self.taken.own_day = max(known.max().item().date(), self.taken.own_day or date.min)
+        columns = table.filled_down("time"), table.filled_down("time", 1)
+        for days, clocks in (columns, columns[::-1]):
+            times = times_in(days, clocks, self.asked.day_first)
+            if not np.isnat(times).all():
+                break
+        else:
+            if self.asked.date is None and not all(map(is_clock_or_blank, {*columns[0], *columns[1]})):
+                raise Unclear(_("The date cannot be read."), "date")
+            titled = None if self.asked.date else self._time_in_titles(raw, table)
+            times = times_in([titled or self.asked_time()] * len(times), columns[0], None)
+            if not titled or not len(times):
+                return times
+        last = times[~np.isnat(times)].max().item()
+        self._require_past(last)
+        self.taken.own_day = max(last.date(), self.taken.own_day or date.min)
         return times
+
+    def _time_in_titles(self, raw: Raw, table: RawTable) -> datetime | None:
+        """The one date above the table, else in its sheet's name, else in its file's."""
+        titles = [
+            cell
+            for row in table.cells[: table.heading_row]
+            for cell in row
+            if isinstance(cell, str | datetime)
+        ]
+        for texts in (titles, [raw.sheet], [raw.file]):
+            times = times_in(texts, [None] * len(texts), self.asked.day_first)
+            times = np.unique(times[~np.isnat(times)])
+            if len(times) > 1:
+                raise Unclear(_("The file does not say on which day it was observed."), "date")
+            if len(times):
+                return times[0].item()
+        return None
 
     def _require_past(self, time: datetime) -> None:
         if time.date() > date.today():
@@ -98,12 +122,16 @@ class Draft:
         rows = rows[self._are_fresh(raw, method, rows)]
         if not len(rows):
             return
-        survey_id = identity(raw.digest, raw.sheet, digest_of(rows.tobytes()))
+        number = (
+            1 + len(self.surveys) + max((survey.number for survey in self.archive.all(Survey)), default=0)
+        )
+        # Two laptops that take in one file make the same record or two records, and never a conflict.
+        survey_id = identity(number, raw.file, raw.sheet, raw.digest, digest_of(rows.tobytes() + book))
         rows["survey_id"] = survey_id
         packed = pack(rows)
         survey = Survey(
             survey_id,
-            1 + len(self.surveys) + max((survey.number for survey in self.archive.all(Survey)), default=0),
+            number,
             method,
             rows["time"].min().item(),
             rows["time"].max().item(),

@@ -40,7 +40,7 @@ def take_level_file(draft: Draft, raw: Raw, content: LevelFile) -> None:
 
 
 def take_field_book(draft: Draft, raw: Raw, table: RawTable) -> None:
-    times = draft.times_of(table)
+    times = draft.times_of(raw, table)
     if np.isnat(times).any():
         row = table.rows[int(np.isnat(times).argmax())] + 1
         raise Unclear(_("Rows {rows}: {why}").format(rows=row, why=_("The date cannot be read.")))
@@ -277,7 +277,9 @@ class _LevelIntake:
         if torn:
             message = _("The file gives two different heights for: {names}.")
             self._draft.say("left_out", self._raw, message.format(names=listed(torn)))
-        if unchecked := [height.name for height in chosen if height.is_intermediate]:
+        if unchecked := [
+            height.name for height in chosen if height.is_intermediate and not np.isnan(height.height_m)
+        ]:
             message = _("Read as intermediate sights, which no closure checks: {names}.")
             self._draft.say("note", self._raw, message.format(names=listed(unchecked)))
         return chosen

@@ -54,6 +54,7 @@ class Asked:
     pit: str | None = None
     item: Item | None = None
     date: datetime | None = None  # for observations that have none
+    likely_date: datetime | None = None  # the same, unless a table's title or its file's name has one
     day_first: bool | None = None
     accept_reason: str | None = None  # why lines that fail are to be stored
     carry_on: bool | None = None  # a first raw survey stands for the last total that reports gave

@@ -151,6 +151,11 @@ def find_table(cells: Cells, is_expected: bool = False) -> RawTable | None:
                 columns[field].append(Column(place, text, gauge))
             else:
                 others.append(text)
+        vague = [
+            place for place, text in texts.items() if _pattern("words", "vague_point").fullmatch(folded(text))
+        ]
+        if vague and "point" not in columns:
+            columns["point"].append(Column(vague[0], texts[vague[0]]))
         form = next((form for form in Form if columns.keys() >= set(form.value)), None)
         if form and len(columns) > 1:
             table = RawTable(form, cells, row, dict(columns))

@@ -75,7 +75,7 @@ def _placed(draft: Draft, raw: Raw, table: RawTable, method: Method) -> Observat
         method,
         len(labels),
         point_id=[point_ids[label] for label in labels],
-        time=draft.times_of(table),
+        time=draft.times_of(raw, table),
         row=np.array(table.rows, int) + 1,
     )
     if strangers := [name for (_pit, name, _item), point in points.items() if name and not point]:

@@ -58,6 +58,13 @@ class Calibration(NamedTuple):
     record: Constants | Gauge
 
 
+def load_observations(site: Snapshot) -> None:
+    """Reading a long history the first time takes a moment, which the window leaves to a worker."""
+    archive = Archive(site)
+    for point in {method_of(point.item): point for point in site.points.values()}.values():
+        archive.every_observation(point.id)
+
+
 def calibrations(site: Snapshot, points: Iterable[Point]) -> list[Calibration]:
     archive = Archive(site)
     rows = []

@@ -131,7 +131,7 @@ def today(
 ) -> Today:
     """As it would stand with these files stored. Observations with no date are taken as of `time`."""
     held = Archive(site)
-    choices = [replace(asked, date=time)] * len(files)
+    choices = [replace(asked, likely_date=time)] * len(files)
     takens = take_files(held, [raws for _name, raws in files], choices, part_of(progress, 0, 0.6))
     day = time.date()
     view = Today(day)
@@ -142,8 +142,9 @@ def today(
             for closure in taken.closures
         )
     checked = {raw.digest for _name, raws in files for raw in raws}
-    for survey in site.records(Survey):
-        if survey.first.date() == day and survey.file_digest not in checked:
+    stored = {survey.line_marks: survey for survey in site.records(Survey) if survey.first.date() == day}
+    for survey in stored.values():
+        if survey.file_digest not in checked:
             view.lines.extend(
                 SurveyedLine(survey.file, closure, True) for closure in closures_of(site, survey)
             )

@@ -242,6 +242,36 @@ def test_an_unclear_date_is_a_question(crew, date, option):
     assert [(finding.weight, finding.option) for finding in taken.findings] == [("question", option)]
 
 
+@pytest.mark.parametrize(
+    ("title", "file"), [("Levels of 3 June 2021", "a.csv"), ("Levels", "levels 2021-06-03.csv")]
+)
+def test_a_date_in_a_title_or_a_name_comes_before_the_likely_one(crew, title, file):
+    crew.take(table(crew.folder / file, title, ["point", "level_m"], ["DB1", 3.5]), likely_date=moment(9))
+    assert crew.readings("DB1").time.tolist() == [moment(2)]
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells", "asked"),
+    [
+        ("Date,Time", ["2021-06-01", "15:30"], {}),
+        ("Time,Date", ["15:30", "1 Jun 2021"], {}),
+        ("时间", ["15:30"], {"day": 1}),
+    ],
+)
+def test_a_clock_in_a_column_of_its_own(crew, headings, cells, asked):
+    crew.take(
+        table(crew.folder / "a.csv", f"Station,Point,{headings},level_m", ["S1", "DB1", *cells, 3.5]), **asked
+    )
+    assert crew.readings("DB1").time.tolist() == [moment(15.5 / 24)]
+
+
+def test_a_date_that_cannot_be_read_is_never_taken_for_the_likely_one(crew):
+    taken = crew.take(
+        table(crew.folder / "a.csv", "point,date,level_m", ["DB1", "Tuesday", 3.5]), likely_date=moment(9)
+    )
+    assert [finding.option for finding in taken.findings] == ["date"]
+
+
 def test_a_growing_sheet_adds_only_its_new_day(with_hole):
     taken = with_hole.take_rows(PROBE, *hole(1, 0, 0, 0), *hole(2, 0, 0, 50))
     assert (taken.new_count, taken.revised_count, taken.unchanged_count) == (3, 0, 3)

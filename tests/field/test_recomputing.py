@@ -79,6 +79,23 @@ def test_a_merge_adjusts_the_laptops_lines_to_a_corrected_benchmark(crew):
     assert crew.values("P1") == approx([-11, -12])
 
 
+def test_two_laptops_that_take_in_one_file_do_not_conflict(with_water):
+    laptop = with_water.copy()
+    laptop.take_rows("water_depth_m", ["SW1", 4, 8])
+    for crew in (with_water, laptop):
+        crew.take_rows("water_depth_m", ["SW1", 5, 9])
+    merge(with_water.project, laptop.project.path)
+    assert not with_water.site.conflicts
+
+
+def test_a_point_that_is_removed_and_made_again_starts_afresh(crew):
+    crew.take_rows("level_m", ["DB1", 1, 3.5])
+    crew.project.apply([Edit("Remove", remove=[crew.point("DB1")])])
+    crew.take_rows("level_m", ["DB1", 2, 3.3])
+    crew.take_rows("level_m", ["DB1", 3, 3.299])
+    assert crew.values("DB1") == approx([0, -1])
+
+
 def test_a_level_typed_for_a_point_with_only_totals_asks_for_its_initial_level(crew):
     crew.add("P1")
     typed(crew, "P1", 1, "-12")

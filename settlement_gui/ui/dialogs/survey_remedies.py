@@ -37,7 +37,7 @@ def give_constants(parent: QWidget, session: Session, desk: Desk) -> None:
     lacking = next((entry.point for entry in desk.view.entries if entry.lack), None)
 
     def show() -> None:
-        calibration.ConstantsDialog(parent, session, lacking).present(620, 480)
+        calibration.edit_constants(parent, session, lacking)
 
     if new := desk.view.new_records:
         session.edit(Edit(_("Add points"), new), then=show)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from settlement_gui.domain.language import _
-from settlement_gui.ui.dialogs import calibration
+from settlement_gui.ui.dialogs import calibration, datum
 from settlement_gui.ui.importer import Importer
 from settlement_gui.ui.menus.bar import Menu
 from settlement_gui.ui.pages.survey import SurveyPage, selected_point
@@ -15,10 +15,10 @@ def fill(menu: Menu, page: SurveyPage, importer: Importer, show_page: Callable[[
     session = menu.session
 
     def edit_constants() -> None:
-        calibration.ConstantsDialog(window, session, selected_point(session)).present(620, 480)
+        calibration.edit_constants(window, session, selected_point(session))
 
     def edit_datum() -> None:
-        calibration.DatumDialog(window, session, selected_point(session)).present(480, 420)
+        datum.edit_datum(window, session, selected_point(session))
 
     page.wanted.connect(partial(show_page, "survey"))
     page.reports_dropped.connect(importer.take)

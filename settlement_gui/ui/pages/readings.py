@@ -213,7 +213,7 @@ class ReadingsPage(Page):
 
     def _edit_constants(self) -> None:
         point = next(iter(self._row_points), None)
-        calibration.ConstantsDialog(self, self.session, point).present(620, 480)
+        calibration.edit_constants(self, self.session, point)
 
     # Where a reading came from
 

@@ -111,7 +111,7 @@ class Desk(QObject):
     def store(self, then: Callable[[], object]) -> None:
         """The files are taken again, in case another program has changed the project since they were checked."""
         files = list(self.files)
-        asked = replace(self.asked, date=self.time)
+        asked = replace(self.asked, likely_date=self.time)
         takens = [taken for _name, taken in self.view.files]
         count = sum(taken.new_count + taken.revised_count for taken in takens)
         # A file with something still to settle stays, so that the rest of it can be stored later.
