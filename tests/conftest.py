@@ -15,6 +15,11 @@ from settlement_gui.domain.language import use_language
 SMALL = Scale(pits=3, sections=9, days=90, settlement_mm_per_m=2)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def application(qapp):
+    """Made first, or a command that writes a PDF would make one that cannot show a window."""
+
+
 @pytest.fixture(autouse=True)
 def in_english(monkeypatch):
     monkeypatch.setattr(cli, "system_language", lambda: "en")

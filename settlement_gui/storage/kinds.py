@@ -50,12 +50,12 @@ def _defaults(kind: Any) -> dict[str, Any]:
     return {field.name: field.default for field in dataclasses.fields(kind)}
 
 
-def checked(record: Record) -> Record:
+def checked(record: Any) -> Record:
     """Passing through the decoder checks the types, and spells 30 and 30.0 alike."""
     return _decoder(type(record)).decode(_ENCODER.encode(record))
 
 
-def key_of(record: Record) -> Key:
+def key_of(record: Any) -> Key:
     later = list(record.LATER_IDENTITY)
     while later and getattr(record, later[-1]) == _defaults(type(record))[later[-1]]:
         later.pop()
@@ -63,7 +63,7 @@ def key_of(record: Record) -> Key:
     return Key(record.KIND, _ENCODER.encode(values).decode())
 
 
-def encoded(record: Record, replaces: str | None = None) -> str:
+def encoded(record: Any, replaces: str | None = None) -> str:
     """A field that is unchanged from the body it replaces keeps its text, and so whatever was not understood."""
     stored: dict[str, bytes | None] = {**fields.split(replaces)} if replaces else {}
     old = decoded(key_of(record), replaces).record if replaces else None
@@ -75,7 +75,7 @@ def encoded(record: Record, replaces: str | None = None) -> str:
 
 
 def decoded(key: Key, body: str) -> Decoded:
-    kind = class_of(key.kind)
+    kind: Any = class_of(key.kind)
     if not kind or _has_unknown_identity(kind, key):
         return Decoded(None, False)
     try:

@@ -13,16 +13,8 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"  # for the peers too
 
 SIMULATED = (
-    "plan",
-    "network",
-    "peers",
-    "commands",
-    "studies",
-    "window",
-    "soak",
-    "field",
-    "reports",
-    "drawings",
+    *("peers", "refresh", "logger", "monitor", "window", "commands", "field", "reports", "drawings"),
+    *("plan", "network", "studies", "soak"),
 )
 ON_RECORDS = ("accuracy", "warning", "estimates")
 
