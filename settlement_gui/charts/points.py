@@ -51,7 +51,8 @@ def history_chart(
     if len(excluded := readings[readings.status == Status.EXCLUDED]):
         marks.append(Curve(_("Excluded"), excluded.time, _shown(site, point, excluded.value), Role.EXCLUDED))
     title = f"{point.name} · {site.pits[point.pit_id].name}"
-    return Chart(title, "", axis_label(point.item), [*marks, *more], time_axis=True, y_down=sign < 0)
+    unit = _("Change (mm)") if point.item.is_limited_by_change else point.item.unit
+    return Chart(title, "", unit, [*marks, *more], time_axis=True, y_down=sign < 0)
 
 
 def forecast_marks(
@@ -168,7 +169,7 @@ def deflection_chart(site: Snapshot, point: Point, forecast: Forecast | None = N
 
 
 def forecast_label(forecast: Forecast) -> str:
-    return _("Forecast for {day}").format(day=short_date(day_of(forecast.days[-1])))
+    return _("{day}, forecast").format(day=short_date(day_of(forecast.days[-1])))
 
 
 def works_spans(site: Snapshot, pit_id: int, last_day: date) -> Iterator[Spans]:

@@ -1,8 +1,8 @@
 """Forecasts, and estimates for points that missed a reading. Neither is ever a reading."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +40,7 @@ class Forecast:
     rests_on_estimate: bool = False  # the point has no current reading, so the start is estimated
     acceleration: Acceleration | None = None
     datum_m: float | None = None  # for a level that is limited by its change: what the change is from
+    at_latest_pace: Any = np.nan  # where it would be on the last day, at the pace of its last two steps
 
     @property
     def days(self) -> Times:
@@ -52,7 +53,8 @@ class Forecast:
             return self
         value, lower, upper = (np.array([self.value, self.lower, self.upper]) - self.datum_m) * _MM_PER_M
         rates = self.acceleration and Acceleration(*(rate * _MM_PER_M for rate in self.acceleration))
-        return replace(self, value=value, lower=lower, upper=upper, acceleration=rates, datum_m=None)
+        at_latest_pace = (self.at_latest_pace - self.datum_m) * _MM_PER_M
+        return Forecast(self.origin, value, lower, upper, self.rests_on_estimate, rates, None, at_latest_pace)
 
     def chance_below(self, level: float | Floats) -> Floats:
         """For each day, the chance of standing below a level.

@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 
 STAGE_COLUMNS = ("plan", "pit", "point", "item", "stage", "date", "value", "lower", "upper", "p_exceed")
 _LEAST_DAYS_SHOWN = 21  # before the forecast
-_COARSE_RANGE = 20
+_COARSE_RANGE = 10
+_SUREST = 0.99  # no forecast is shown as certain
 
 
 class Ending(NamedTuple):
@@ -95,13 +96,11 @@ class StageOutlook:
         """A table of one item's points or of all, and a chart of the point asked for or else the most urgent."""
         points = self.points_of(item)
         shown = shown if shown in points else points[0]
-        headings = [_("Point"), _("Now")]
-        for plan, end in self.ends.items():
-            headings += [f"{plan_label(plan)}\n{short_date(end, self.site.today)}", _("Chance\n(%)")]
-        decimals = [0, 1, *[1, 0] * len(self.ends)]
-        table = Table(
-            self.stage.label, headings, [self._row(point, item is None) for point in points], decimals
-        )
+        plans = [
+            f"{plan_label(plan)} · {short_date(end, self.site.today)}" for plan, end in self.ends.items()
+        ]
+        headings = [_("Point"), _("Now"), *(f"{plan}\n{_('90% range, and chance')}" for plan in plans)]
+        table = Table(self.stage.label, headings, [self._row(point, item is None) for point in points], 1)
         summary = " ".join([self.evidence(shown.item), *self.notes])
         return Outcome(table, [self._chart(shown)], summary, self._headline(points))
 
@@ -126,18 +125,10 @@ class StageOutlook:
             f"{name} ({point.item.limit_unit})",
             sign * float(self.site.movement(point.id).value[-1]),
         ]
-        for plan in self.ends:
-            ending = self.endings[point].get(plan)
-            if ending is None:
-                row += [_("No evidence"), None]
-                continue
-            ahead = ending.forecast.movement
-            low, high = sorted([sign * ahead.lower[-1], sign * ahead.upper[-1]])
-            row += [
-                _range_text(sign * ahead.value[-1], low, high),
-                None if ending.chance is None else 100 * ending.chance,
-            ]
-        return row
+        endings = self.endings[point]
+        return row + [
+            _in_words(endings[plan], sign) if plan in endings else _("No evidence") for plan in self.ends
+        ]
 
     def _chart(self, point: Point) -> Chart:
         endings = self.endings[point]
@@ -242,9 +233,13 @@ def _figures(ending: Ending) -> list[Value]:
     return [*band, None if ending.chance is None else round(ending.chance, 4)]
 
 
-def _range_text(value: float, low: float, high: float) -> str:
+def _in_words(ending: Ending, sign: int) -> str:
     """With decimals only where the range is narrow enough for them to mean something."""
-    places = 0 if high - low > _COARSE_RANGE else 1
-    return _("{value} ({low} to {high})").format(
-        value=f"{value:z.{places}f}", low=f"{low:z.{places}f}", high=f"{high:z.{places}f}"
-    )
+    ahead = ending.forecast.movement
+    edges = sorted(sign * edge[-1] for edge in (ahead.lower, ahead.value, ahead.upper))
+    places = 0 if edges[-1] - edges[0] > _COARSE_RANGE else 1
+    low, value, high = (f"{edge:z.{places}f}" for edge in edges)
+    words = _("{value} ({low} to {high})").format(value=value, low=low, high=high)
+    if ending.chance is None or ending.is_past:
+        return words
+    return f"{words}  {min(ending.chance, _SUREST):.0%}"

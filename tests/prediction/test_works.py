@@ -168,7 +168,7 @@ def test_plans_are_not_told_apart_where_the_log_has_not_helped():
     made = with_spans(site(quiet_loop(4, 60, 0.3)), [*PAST_LIFTS, NEXT_LIFT])
     made = edited(made, programme.plan_made(made, PIT.id, "", "Later", 10))
     outlook = Planner().outlook(made, PIT.id, stages_ahead(made, PIT.id)[0])
-    assert outlook.outcome().table.rows[0][-2] == "No evidence"
+    assert outlook.outcome().table.rows[0][-1] == "No evidence"
     assert "has not helped" in outlook.evidence(Item.GROUND)
 
 

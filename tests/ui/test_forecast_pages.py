@@ -114,7 +114,7 @@ def test_a_named_plan_is_compared_at_the_end_of_a_stage_and_adopted(user):
 
     show_tab(user, page, 1)
     assert "likely to pass their control value: 4 of 4" in page.ahead.headline.text()
-    assert page.ahead.outcome.table.table.headings[4].startswith("<b>Slow</b>")
+    assert page.ahead.outcome.table.table.headings[3].startswith("<b>Slow</b>")
     assert marks(page.ahead.outcome.charts[0], Role.SECOND_FORECAST)[-1].x[-1] == np.datetime64(day(79))
 
     show_tab(user, page, 0)

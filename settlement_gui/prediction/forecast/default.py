@@ -79,9 +79,15 @@ class DefaultTracker:
         kept = self._items.mean(self._belief(CHECKED_LEADS)[_WEEK], is_read)
         is_at_rest = (kept < _AT_REST_SHARE) & (self._items.sum(is_read) > 0)
         at_rest = [self._items.labels[place] for place in np.flatnonzero(is_at_rest)]
-        records = self._planned.records() if self._planned else {}
+        latest_pace = self._runs.latest_pace * ~surveys.is_carried
         return Projection(
-            bands, self._is_unknown, self._runs.accelerations(), at_rest, surveys.missed_day, records
+            bands,
+            self._is_unknown,
+            self._runs.accelerations(),
+            at_rest,
+            surveys.missed_day,
+            surveys.last + latest_pace * (leads[-1] + surveys.age_days),
+            self._planned.records() if self._planned else {},
         )
 
     def _belief(self, leads: Integers) -> Floats:

@@ -91,6 +91,9 @@ class ModelRun:
         rows = [row_of[point.id] for point in wanted if point.id not in skipped]
         shifts = shifts_to_estimates(inputs, projection, today, rows, progress)
         accelerations = _accelerations(inputs, projection)
+        at_latest_pace = inputs.scales * (
+            np.nan if projection.at_latest_pace is None else projection.at_latest_pace
+        )
 
         forecasts = {}
         for row in rows:
@@ -98,7 +101,14 @@ class ModelRun:
             value, lower, upper = bands[row, :, 1:] + shifts.get(row, 0.0)
             datum_m = site.datum(point.id) if point.item.is_limited_by_change else None
             forecasts[point.id] = Forecast(
-                origin, value, lower, upper, row in shifts, accelerations.get(row), datum_m
+                origin,
+                value,
+                lower,
+                upper,
+                row in shifts,
+                accelerations.get(row),
+                datum_m,
+                at_latest_pace[row],
             )
         notes = tuple(self._entry.notes(inputs, self._settings, today, days))
         shown = {point.item for point in wanted}

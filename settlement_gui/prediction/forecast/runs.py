@@ -70,6 +70,11 @@ class Runs:
         slowest = rates.min(axis=0).clip(min=0) + rates.max(axis=0).clip(max=0)
         return run.kept * slowest * (np.abs(slowest) > run.noises * self._usual_noise)
 
+    @property
+    def latest_pace(self) -> Floats:
+        """A day, over the last two steps."""
+        return self._rates[:2].mean(axis=0)
+
     def least_moves(self, leads: Integers, age_days: Floats) -> Floats:
         """Leads by points: how far each will go at least, with its sign. Zero where there is no run."""
         return self.pace * damped_days(_DAMPING, leads[:, None] + age_days)

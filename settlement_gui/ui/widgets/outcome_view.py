@@ -68,7 +68,7 @@ class OutcomeView(QWidget):
         self.table.show_table(outcome.table)
         self._chart_panel.setVisible(bool(outcome.charts))
         while len(self.charts) < len(outcome.charts):
-            view = ChartView(self._session, least_height=150)
+            view = ChartView(self._session, least_height=180)
             self._chart_grid.addWidget(view, *divmod(len(self.charts), _CHARTS_IN_A_ROW))
             self.charts.append(view)
         for place, view in enumerate(self.charts):
