@@ -19,7 +19,7 @@ from settlement_gui.domain.survey import Benchmark, Constants, Gauge, HoleDatum,
 from settlement_gui.field.archive import Archive, pack_book, reading_keys
 from settlement_gui.field.levelling.closure import agreed, level
 from settlement_gui.field.observations import Observations, method_of, pack, spans_of, unpack
-from settlement_gui.field.reduction import Reduced, has_moved_by, last_totals, reduce
+from settlement_gui.field.reduction import CARRIED, Reduced, has_moved_by, last_totals, reduce
 
 LEVEL_DECIMALS = 6
 _ROUNDED_MM = 0.1  # a report's total may differ by this much from what its levels give
@@ -90,6 +90,27 @@ def _are_disputed(archive: Archive, readings: Readings) -> Any:
     return np.isin(readings.time, np.array(times, "datetime64[s]"))
 
 
+def reduced_afresh(
+    befores: Sequence[Archive], after: Archive, point_ids: Collection[int], progress: Progress = quietly
+) -> dict[int, Reduced]:
+    """By point. What its observations gave before is no total from a report, so it does not bar a new zero."""
+    found = {point_id: reduce(after, point_id) for point_id in counted(point_ids, progress)}
+    barred = [point_id for point_id, reduced in found.items() if reduced.lack in CARRIED]
+    own = [followed(before, after, point_id) for before in befores for point_id in barred]
+    without_own = after.after([Edit("", batches=[Batch(blanked(Readings.joined(own)))])])
+    return found | {point_id: reduce(without_own, point_id) for point_id in barred}
+
+
+def followed(before: Archive, after: Archive, point_id: int) -> Readings:
+    """The readings that a point's observations gave, and that it still holds."""
+    given = reduce(before, point_id).readings if point_id in before.points else Readings.of()
+    return given[_are_alike(_aligned(after.readings(point_id), given)[0], given)] if len(given) else given
+
+
+def blanked(readings: Readings) -> Readings:
+    return Readings.of(readings.point_id, readings.time, np.nan, Status.NOT_MEASURED, readings.depth_m)
+
+
 def batches_by_survey(
     parts: Sequence[Revised], archive: Archive, note: str = ""
 ) -> Iterator[tuple[int, Batch]]:
@@ -156,8 +177,9 @@ def _recomputed(
     after = after.after([Edit("", surveys, attachments=attachments)])
     parts = []
     levelled = []
-    for point_id in counted(point_ids & after.points.keys(), progress):
-        reduced = reduce(after, point_id)
+    for point_id, reduced in reduced_afresh(
+        befores, after, point_ids & after.points.keys(), progress
+    ).items():
         if len(reduced.readings):
             parts.append(revised(reduced, after, befores))
         levelled += [_from_new_initial(before, after, point_id, reduced) for before in befores]

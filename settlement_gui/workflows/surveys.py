@@ -19,6 +19,7 @@ from settlement_gui.field.levelling.standards import Standard
 from settlement_gui.field.raw import LEVEL_SUFFIXES, Asked, Raw, Taken, raw_file, raw_sheet
 from settlement_gui.field.raw_tables import Form
 from settlement_gui.field.revising import is_bearing, recomputed, reconciled
+from settlement_gui.field.withdrawing import withdrawn
 from settlement_gui.storage.project import Project
 
 __all__ = ["LEVEL_SUFFIXES", "Asked", "Raw", "Taken", "raw_file", "raw_sheet"]
@@ -65,6 +66,16 @@ def stored_together(site: Snapshot, raws_by_file: Sequence[Sequence[Raw]], asked
     """All that these files give, as one revision."""
     takens = take_files(Archive(site), raws_by_file, [asked] * len(raws_by_file))
     return with_recomputed(site, Edit(_("Store the survey")), *(taken.edit for taken in takens if taken.edit))
+
+
+def file_withdrawn(site: Snapshot, digest: str, reason: str) -> Edit:
+    """Takes back every survey of the raw file whose SHA-256 starts so."""
+    of_file = [survey for survey in site.records(Survey) if survey.file_digest.startswith(digest.lower())]
+    if not digest or len({survey.file_digest for survey in of_file}) != 1:
+        raise Refusal(_("{digest} is not the start of exactly one raw file's SHA-256.").format(digest=digest))
+    if not reason.strip():
+        raise Refusal(_("Give the reason."))
+    return withdrawn(Archive(site), of_file, reason.strip())
 
 
 def reconcile(project: Project, ours: Snapshot, other: Project, author: str = "") -> None:

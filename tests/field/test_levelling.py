@@ -155,6 +155,16 @@ def test_a_reading_is_traced_to_its_row_and_its_file_is_kept_whole(crew, settlem
     ]
 
 
+def test_a_file_stored_under_the_wrong_date_is_withdrawn_and_stored_again(crew, settlement):
+    levelled(crew, 2, loop(("DBC1", 4.5)))
+    mistake = levelled(crew, 1, loop(("DBC1", 4.497))).edit.put[-1]
+    assert crew.values("DBC1") == approx([0, 3])
+    settlement("surveys", crew.project.path, "--withdraw", mistake.file_digest[:8], "--reason", "Wrong date")
+    levelled(crew, 3, loop(("DBC1", 4.497)))
+    assert crew.readings("DBC1").status.tolist() == [Status.NOT_MEASURED, Status.OK, Status.OK]
+    assert crew.values("DBC1")[1:] == approx([0, -3])
+
+
 def test_the_benchmarks_command_recomputes(crew, settlement):
     crew.add("P1", initial_level_m=4.5)
     levelled(crew, 1, loop(("P1", 4.499)))

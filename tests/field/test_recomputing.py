@@ -50,6 +50,13 @@ def test_a_typed_reading_stands_and_an_excluded_one_stays_excluded(with_water):
     assert with_water.readings("SW1").status.tolist() == [Status.OK, Status.EXCLUDED, Status.OK]
 
 
+def test_clearing_an_initial_level_makes_the_first_survey_zero_again(crew):
+    crew.add("DB1", initial_level_m=3.51)
+    crew.take_rows("level_m", ["DB1", 1, 3.5], ["DB1", 2, 3.499])
+    crew.calibrate("DB1", initial_level_m=None)
+    assert crew.values("DB1") == approx([0, -1])
+
+
 def test_an_earlier_survey_that_arrives_late_becomes_the_zero(crew):
     crew.take_rows("level_m", ["DB1", 2, 3.499], ["DB1", 3, 3.497])
     assert crew.take_rows("level_m", ["DB1", 1, 3.5]).revised_count == 2

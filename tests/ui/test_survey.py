@@ -166,6 +166,30 @@ def test_a_new_strut_gets_its_constants_and_a_correction_is_traced(user):
     saved = user.will_choose(user.folder / "saved.csv")
     user.click("Save the raw file…")
     assert saved.read_bytes() == (user.folder / "f.csv").read_bytes()
+    user.click("Withdraw the file…")
+    user.fill(Reason="Another site's")
+    user.enter()
+    assert user.values("ZCL1") == []
+
+
+def test_an_empty_project_takes_a_level_file_counts_and_frequencies(user):
+    user.open(Snapshot())
+    page = user.page("survey")
+    page.day.value = day(0)
+    drop(
+        user,
+        page,
+        dini(user.folder / "a.dat", loop(("DBC1", 4.5))),
+        table(user.folder / "p.csv", "孔号,深度,A0,A180", ["CX1", 0.5, 50, -50]),
+        table(user.folder / "f.csv", "测点,频率", ["ZCL1", 1600]),
+    )
+    user.click("Constants…")
+    user.paste(user.dialog.findChild(EntryGrid), "25000")
+    user.dialog.method.setCurrentText("Vibrating wire")
+    user.paste(user.dialog.findChild(EntryGrid), "0.002\t1500")
+    user.click("Save")
+    user.click("Store")
+    assert [user.values(name) for name in ("DBC1", "CX1", "ZCL1")] == [[0], [0], [620]]
 
 
 def test_a_benchmark_and_a_reference_survey_are_set_in_their_dialogs(user):

@@ -29,6 +29,10 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--out", type=Path, metavar="FOLDER", help="also save their files there, as they came"
     )
+    parser.add_argument(
+        "--withdraw", metavar="SHA256", help="take back that file's surveys; its start is enough"
+    )
+    parser.add_argument("--reason", default="", help="for withdrawing them")
 
 
 def _add_levelling_options(parser: ArgumentParser) -> None:
@@ -119,9 +123,14 @@ def run_benchmarks(given: Namespace) -> None:
 
 def run_surveys(given: Namespace) -> None:
     from settlement_gui.storage.project import Project
+    from settlement_gui.workflows.projects import login_name
+    from settlement_gui.workflows.surveys import file_withdrawn
     from settlement_gui.workflows.tracing import save_raw_files
 
-    site = Project(given.project).excerpt()
+    project = Project(given.project)
+    if given.withdraw is not None:
+        project.apply([file_withdrawn(project.snapshot(), given.withdraw, given.reason)], login_name())
+    site = project.excerpt()
     surveys = sorted(site.records(Survey), key=lambda survey: (survey.first, survey.number))
     if given.out:
         save_raw_files(site, surveys, given.out)

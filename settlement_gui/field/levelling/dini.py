@@ -20,13 +20,13 @@ _KIND = slice(17, 20)
 _TEXT = slice(21, 48)
 _NAME = slice(21, 29)
 _CODE = slice(29, 34)
-_SET_UP_COUNT = slice(34, 39)
+_SET_UP_COUNT = slice(29, 43)
 _LINE_NUMBER = slice(44, 48)
 _SLOTS = (slice(49, 71), slice(72, 94), slice(95, 117))
 _SLOT = re.compile(rb"([A-Za-z_]{1,2}) +([-+]?\d+\.\d+) (m|ft) *")
 _CANCELLED = b"#####"
 _GERMAN_LABELS = {"Lr": "Rb", "Lv": "Rf", "Lz": "Rz", "E": "Z"}
-_LINE_START = re.compile(rb"(?:Start-Line|Zugbeginn) +a?([BFRV]+)", re.IGNORECASE)
+_LINE_START = re.compile(rb"(?:Start-Line|Zugbeginn) *a?([BFRV]*)", re.IGNORECASE)
 _LINE_END = re.compile(rb"End-Line|Zugende", re.IGNORECASE)
 _LINE_RESUMED = re.compile(rb"Cont-Line|Zugfortsetzung", re.IGNORECASE)
 
