@@ -7,7 +7,7 @@ from datetime import date, datetime
 from functools import cached_property
 
 from settlement_gui.alerts.breaches import Breaches
-from settlement_gui.alerts.due import overdue_alerts
+from settlement_gui.alerts.due import overdue_alerts, passed_over
 from settlement_gui.alerts.history import History
 from settlement_gui.alerts.measured import (
     LastDay,
@@ -89,7 +89,7 @@ def assess(
         site,
         day,
         alerts,
-        by_urgency(measured_standings(site, last_day.latest, alerts)),
+        by_urgency(measured_standings(site, last_day.latest, alerts, passed_over(site, monitored))),
         dict(breaches_of(site, history)) | structures.breaches(site) | danger_breaches,
         strangers,
         waiting,

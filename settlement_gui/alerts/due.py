@@ -1,9 +1,10 @@
 """When a point is due to be read: by the stage of the works, and by its instrument's own rhythm."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
 from itertools import pairwise
-from statistics import median
+from statistics import median, median_high
 
 import numpy as np
 from numpy.typing import NDArray
@@ -89,6 +90,13 @@ def _longest_silence_s(time_s: NDArray[np.int64]) -> int | None:
     return round(max(_MISSED_READINGS * median(gaps_s), 1.5 * gaps_s[-2], _LEAST_SILENCE_S))
 
 
+def _interval_days(time_s: NDArray[np.int64], stage_days: int | None) -> int:
+    """An instrument that is read several times a day is due daily, whatever the stage allows."""
+    if _longest_silence_s(time_s):
+        return 1
+    return stage_days or _usual_interval_days(time_s)
+
+
 def due_days(site: Snapshot) -> dict[int, date]:
     """The day by which each point must next be read. Retired and replaced points are left out."""
     by_stage = _stage_intervals_days(site)
@@ -100,11 +108,27 @@ def due_days(site: Snapshot) -> dict[int, date]:
         if not len(time_s):
             due[point.id] = site.today
             continue
-        interval_days = (
-            1 if _longest_silence_s(time_s) else by_stage[point.pit_id] or _usual_interval_days(time_s)
-        )
+        interval_days = _interval_days(time_s, by_stage[point.pit_id])
         due[point.id] = time_at(int(time_s[-1])).date() + timedelta(interval_days)
     return due
+
+
+def passed_over(site: Snapshot, points: Sequence[Series]) -> set[int]:
+    """Those that were due, and that the last survey of their pit and item left out without a word."""
+    by_stage = _stage_intervals_days(site)
+    loops = defaultdict(list)
+    for series in points:
+        loops[series.point.pit_id, series.point.item].append((series.time_s.item(-1) // DAY_S, series))
+    found = set()
+    for (pit_id, _item), loop in loops.items():
+        surveyed_on = median_high(last_day for last_day, _series in loop)  # one point read again is no survey
+        for last_day, series in loop:
+            if (
+                last_day < surveyed_on
+                and last_day + _interval_days(series.time_s, by_stage[pit_id]) <= surveyed_on
+            ):
+                found.add(series.point.id)
+    return found
 
 
 def overdue_alerts(site: Snapshot, points: Iterable[Series], now: datetime) -> tuple[list[Alert], datetime]:
@@ -130,8 +154,7 @@ def _overdue_by_days(site: Snapshot, series: Series, last: datetime, stage_days:
     waited_days = (site.today - last.date()).days
     if waited_days <= 1:
         return None
-    is_frequent = _longest_silence_s(series.time_s) is not None
-    interval_days = 1 if is_frequent else stage_days or _usual_interval_days(series.time_s)
+    interval_days = _interval_days(series.time_s, stage_days)
     if waited_days <= interval_days:
         return None
     if site.last_status(series.point.id) is Status.DESTROYED:

@@ -13,8 +13,11 @@ from settlement_gui.domain.readings import Floats, end_of
 from settlement_gui.domain.snapshot import Snapshot
 
 # A lesser chance raises an alert only if the forecast is heading there, and is not just a wide band near the level.
-POSSIBLE = 0.2
+POSSIBLE = 0.3
 LIKELY = 0.5
+_DAYS_BEYOND = (
+    4  # the forecast is carried on this far past its horizon, to see whether it is heading for the level
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +72,8 @@ class Outlook:
     @cached_property
     def is_alarming(self) -> Any:
         value = self.forecast.value
-        a_day_later = value + np.diff(value, axis=0, prepend=value[:1])
-        is_heading_there = self._is_reached(a_day_later)[-1]
+        later = value + _DAYS_BEYOND * np.diff(value, axis=0, prepend=value[:1])
+        is_heading_there = self._is_reached(later)[-1] & self._is_reached(self.forecast.at_latest_pace)[-1]
         return (self.lead_days > 0) | (self.chance[-1] >= np.where(is_heading_there, POSSIBLE, LIKELY))
 
 

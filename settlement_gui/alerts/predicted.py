@@ -75,7 +75,8 @@ class _Points:
         """Days by points."""
         bands = np.array([(forecast.value, forecast.lower, forecast.upper) for forecast in self.forecasts])
         value, lower, upper = bands.transpose(1, 2, 0)
-        return Forecast(self.forecasts[0].origin, value, lower, upper)
+        at_latest_pace = np.array([forecast.at_latest_pace for forecast in self.forecasts])
+        return Forecast(self.forecasts[0].origin, value, lower, upper, at_latest_pace=at_latest_pace)
 
     @cached_property
     def _limits(self) -> tuple[list[list[Limit]], list[int]]:

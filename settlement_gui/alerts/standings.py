@@ -1,7 +1,9 @@
 """Each point's state. It is normal only on evidence; anything less is "cannot assess", with its reason."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import date
 
 from settlement_gui.alerts.measured import Latest
 from settlement_gui.alerts.predicted import Predicted
@@ -12,59 +14,79 @@ from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.standing import Standing
 
 _LEVEL_STATES = {level: level.state for level in Level}
+_CLOCK_SLACK_DAYS = (
+    1  # a laptop may be in another zone. A reading dated further ahead would hide every one before it.
+)
 _OF_THE_LIMIT = Rule.TOTAL, Rule.MINIMUM, Rule.MAXIMUM  # forecasts of red, however likely each is
 
 
 def measured_standings(
-    site: Snapshot, latest: Mapping[int, Latest], alerts: Iterable[Alert]
+    site: Snapshot, latest: Mapping[int, Latest], alerts: Iterable[Alert], passed_over: Collection[int]
 ) -> Iterator[Standing]:
     """`alerts` are most urgent first. `latest` has the points that are monitored and have been read."""
     by_point = _by_point(alerts)
+    today = site.today
     for point_id in site.points:
         own = by_point.get(point_id, ())
         worst = next((alert for alert in own if alert.key.kind is Kind.MEASURED), None)
-        if not worst and not site.is_monitored(point_id):
-            yield _retired(site, point_id)
-            continue
         figures = latest.get(point_id)
-        limit = site.limit(point_id, site.today)
-        doubt = " ".join(_doubts(site, point_id, figures, limit.bounds_the_value, own))
-        if worst:
-            state = _LEVEL_STATES[worst.level]
-            reason = f"{worst.reason} {doubt}".rstrip()
-        else:
-            state = State.CANNOT_ASSESS if doubt else State.NORMAL
-            reason = doubt
-        if figures:
-            time, total, rate, share = figures
-            known_rate = rate if rate == rate else None
-            known_share = share if limit.total.is_set else None
-            yield Standing(point_id, state, reason, doubt, time, total, known_rate, known_share)
-        else:
-            yield Standing(point_id, state, reason, doubt)
+        if figures is None:
+            yield _unread(site, point_id, worst, own)
+            continue
+        limit = site.limit(point_id, today)
+        doubts = [
+            *_questions(own),
+            *_staleness(site, today, point_id, figures.time.date(), point_id in passed_over, own),
+        ]
+        if not limit.bounds_the_value:
+            doubts.append(_("No control value is set for the total."))
+        if site.not_understood:  # a stricter control value may be among them
+            doubts.append(_("The project holds records that only a newer version can read."))
+        time, total, rate, share = figures
+        known_rate = None if math.isnan(rate) else rate
+        known_share = share if limit.total.is_set else None
+        yield Standing(point_id, *_verdict(worst, doubts), time, total, known_rate, known_share)
 
 
-def _doubts(
-    site: Snapshot, point_id: int, figures: Latest | None, has_limit: bool, alerts: Sequence[Alert]
+def _verdict(worst: Alert | None, doubts: Sequence[str]) -> tuple[State, str, str]:
+    """The state, its reason, and the doubt in it."""
+    doubt = " ".join(doubts)
+    if worst:
+        return _LEVEL_STATES[worst.level], f"{worst.reason} {doubt}".rstrip(), doubt
+    return State.CANNOT_ASSESS if doubts else State.NORMAL, doubt, doubt
+
+
+def _questions(alerts: Sequence[Alert]) -> list[str]:
+    return [
+        alert.reason for alert in alerts if alert.key.kind is Kind.DATA and alert.key.rule is not Rule.OVERDUE
+    ]
+
+
+def _staleness(
+    site: Snapshot, today: date, point_id: int, last_day: date, is_passed_over: bool, alerts: Sequence[Alert]
 ) -> Iterator[str]:
-    """All that stands between a point and proof: a current, whole, believable reading, and a control value."""
-    flags = [alert for alert in alerts if alert.key.kind is Kind.DATA]
-    for flag in flags:
-        yield (
-            _("Stale: {reason}").format(reason=flag.reason) if flag.key.rule is Rule.OVERDUE else flag.reason
-        )
-    if figures is None:
-        if site.is_monitored(point_id):
-            yield _("No reading yet.")
-        return
+    """Why the last reading does not show how the point stands today."""
     status = site.last_status(point_id)
-    if status not in (Status.OK, Status.UNREADABLE):  # which has a flag of its own
+    if overdue := next((alert for alert in alerts if alert.key.rule is Rule.OVERDUE), None):
+        yield _("Stale: {reason}").format(reason=overdue.reason)
+    elif status not in (Status.OK, Status.UNREADABLE):  # which is a question of its own
         words = _("Stale: no current reading ({status}). Last read on {day}.")
-        yield words.format(status=status.label, day=short_date(figures.time.date(), site.today))
-    if site.not_understood:  # a stricter control value may be among them
-        yield _("The project holds records that only a newer version can read.")
-    if not has_limit:
-        yield _("No control value is set for the total.")
+        yield words.format(status=status.label, day=short_date(last_day, today))
+    elif is_passed_over:
+        yield _("Stale: left out of the last survey. Last read on {day}.").format(
+            day=short_date(last_day, today)
+        )
+    elif (last_day - today).days > _CLOCK_SLACK_DAYS:
+        yield _("Its last reading is dated {day}, which by this computer's clock is still to come.").format(
+            day=last_day
+        )
+
+
+def _unread(site: Snapshot, point_id: int, worst: Alert | None, alerts: Sequence[Alert]) -> Standing:
+    """A point that is not monitored, or has never been read. A danger or a waiting report can still alarm it."""
+    if site.is_monitored(point_id):
+        return Standing(point_id, *_verdict(worst, [*_questions(alerts), _("No reading yet.")]))
+    return Standing(point_id, *_verdict(worst, [])) if worst else _retired(site, point_id)
 
 
 def _retired(site: Snapshot, point_id: int) -> Standing:

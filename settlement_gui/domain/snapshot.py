@@ -135,7 +135,8 @@ class Snapshot:
 
     @cached_property
     def _unmonitored(self) -> set[int]:
-        return {point_id for point_id in self.points if self.is_retired(point_id, self.today)} | set(
+        candidates = self.points if self.retirements else ()
+        return {point_id for point_id in candidates if self.is_retired(point_id, self.today)}.union(
             self.replaced
         )
 

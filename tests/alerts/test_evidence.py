@@ -50,6 +50,25 @@ def test_the_return_from_a_blunder_is_believed():
     assert state(site({"P1": [-5, -5.1, -5.3, -5.4, -40, -5.6]}, total=30)) == "normal"
 
 
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [({0: -1, 1: -2, 2: -3}, "cannot_assess"), ({-5: -1, 2: -2}, "normal")],
+    ids=["daily", "weekly"],
+)
+def test_a_point_that_was_due_and_is_left_out_of_the_report(values, expected):
+    others = {name: [-1, -2, -3, -4] for name in ("P2", "P3")}
+    assert state(site({"P1": values, **others}, total=30)) == expected
+
+
+@pytest.mark.parametrize(("ahead_days", "expected"), [(1, "normal"), (400, "cannot_assess")])
+def test_a_reading_dated_far_ahead_proves_nothing_of_today(ahead_days, expected):
+    assert state(site({"P1": {0: -5, ahead_days: -5.1}}, total=30, replayed_day=day(0))) == expected
+
+
+def test_a_record_that_only_a_newer_version_can_read_may_be_a_limit():
+    assert state(site({"P1": [-1, -2]}, total=30, not_understood=1)) == "cannot_assess"
+
+
 def test_four_equal_readings_are_not_yet_frozen():
     assert state(site({"P1": [-1, -2, *[-3] * 4]}, total=30)) == "normal"
 

@@ -17,9 +17,12 @@ LEVELS = ControlValue(Item.GROUND).with_levels([12, 18, 25])
 
 
 def foreseen(last, step, half_band, of=P1, limit=ControlValue(Item.GROUND, total=30), **fields):
-    """The assessment of one point that is forecast to go on in a straight line."""
+    """The assessment of one point that is forecast to go on in a straight line, and has lately moved a little faster."""
     value = last + step * np.arange(1, 8)
-    forecast = replace(Forecast(day(0), value, value - half_band, value + half_band), **fields)
+    forecast = replace(
+        Forecast(day(0), value, value - half_band, value + half_band, at_latest_pace=last + 9 * step),
+        **fields,
+    )
     made = site({of: [last]}, control_values=[limit])
     return with_forecast(assessed(made), SiteForecast(day(0), "auto", {of.id: forecast}))
 

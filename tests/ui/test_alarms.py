@@ -33,8 +33,8 @@ def on_its_last_day(user, made):
 
 
 def states(user):
-    points = user.session.site.points
-    return {points[point_id].name: state for point_id, state in user.page("overview").plan.states.items()}
+    shown = user.page("overview").plan.states
+    return {user.session.site.points[point_id].name: state for point_id, state in shown.items()}
 
 
 def column(view, heading):

@@ -17,7 +17,7 @@ SETTLING = {"DB1-1": -0.1 * np.arange(30), "DB1-2": -0.95 * np.arange(30)}
 
 def ranked(user, heading):
     table = user.window.pages["overview"].ranking.table
-    column = [each.replace("\n", " ") for each in table.headings].index(heading)
+    column = [text.replace("\n", " ") for text in table.headings].index(heading)
     return [table.text(row[column], column) for row in table.rows]
 
 
@@ -25,8 +25,10 @@ def test_old_records_can_be_seen_as_they_stood_on_their_last_day(user):
     user.open(site(SETTLING, total=30))
     assert user.session.assessment.counts[State.CANNOT_ASSESS] == 1
     user.click("Show the site as it stood then")
-    assert (user.session.as_of, user.session.assessment.counts[State.NORMAL]) == (day(29), 1)
-    assert (ranked(user, "Chance (%)"), ranked(user, "Reaches limit")) == (["99", "<1"], [str(day(32)), ""])
+    assert user.session.as_of == day(29)
+    assert user.session.assessment.counts[State.NORMAL] == 1
+    assert ranked(user, "Chance (%)") == ["99", "<1"]
+    assert ranked(user, "Reaches limit") == [str(day(32)), ""]
     user.menu("later")
     assert user.session.as_of is None
 
@@ -38,7 +40,8 @@ def test_with_no_current_forecast_the_count_is_not_zero(user):
 
 def test_the_table_shows_the_reading_that_the_alert_goes_by(user):
     user.open(site({"DB1-1": {0: -20, 1.25: -31, 1.75: -29}}, total=30))
-    assert (ranked(user, "Total"), ranked(user, "Of limit (%)")) == (["-31.00"], ["103"])
+    assert ranked(user, "Total") == ["-31.00"]
+    assert ranked(user, "Of limit (%)") == ["103"]
 
 
 def test_the_banner_leads_with_what_holds_now(user):
@@ -78,16 +81,18 @@ def test_the_cursor_returns_to_an_entry_that_was_taken_back(user):
     page = user.page("readings")
     page.add_survey(moment(2))
     user.type_cell(page.grid, "13.6")
-    assert "Is the sign right?" in " ".join(each.text() for each in user.dialog.findChildren(QLabel))
+    assert "Is the sign right?" in " ".join(shown.text() for shown in user.dialog.findChildren(QLabel))
     user.click("Cancel")
-    assert (page.grid.currentIndex().row(), user.values("DB1-1")) == (0, [-13, -13.5])
+    assert page.grid.currentIndex().row() == 0
+    assert user.values("DB1-1") == [-13, -13.5]
 
 
 def test_readings_past_their_limit_are_tinted(user):
     user.open(site({"DB1-1": [-1, -31]}, total=30))
     model = user.page("readings").model
     tints = [model.index(0, column).data(Qt.ItemDataRole.BackgroundRole) for column in (0, 1)]
-    assert tints[0] is None and tints[1].red() > 2 * tints[1].green()
+    assert tints[0] is None
+    assert tints[1].red() > 2 * tints[1].green()
 
 
 def reports(folder, *totals):
@@ -121,7 +126,8 @@ def test_marking_one_column_keeps_the_names_and_the_rows_above_the_click(user, t
     user.dialog.mark(Role.TOTAL)
     user.wait()
     user.enter()
-    assert (user.values("A1"), user.values("A2")) == ([-4], [-2])
+    assert user.values("A1") == [-4]
+    assert user.values("A2") == [-2]
 
 
 @pytest.mark.parametrize(
@@ -145,14 +151,16 @@ def test_marks_on_blocks_side_by_side_keep_each_reading_with_its_own_name(user, 
     user.dialog.mark(Role.TOTAL)
     user.wait()
     user.enter()
-    assert (user.values("A1"), user.values("B1")) == ([-1], [-2])
+    assert user.values("A1") == [-1]
+    assert user.values("B1") == [-2]
 
 
 def test_a_date_that_cannot_be_read_stops_the_import(user, tmp_path):
     user.drop(*reports(tmp_path, -2))
     user.qtbot.keyClicks(user.dialog.corrections.date, "31/31")
     user.enter()
-    assert "Type the date" in user.dialog.problem.text() and not user.session.project
+    assert "Type the date" in user.dialog.problem.text()
+    assert not user.session.project
 
 
 @pytest.mark.parametrize("typed", ["2021-06-16", "2021-6-16", "20210616"])

@@ -39,17 +39,21 @@ def imported(user, tmp_path):
 
 
 def test_from_a_dropped_workbook_to_a_plotted_forecast_and_an_alert(imported, tmp_path):
-    user, alerts = imported, imported.window.alerts
+    user = imported
+    alerts = imported.window.alerts
     assert user.session.project.path.parent == tmp_path / "home" / "Settlement projects"
     assert user.window.pages["overview"].ranking.table.rows[0][0] == "DB1-2"
     ((name, reason),) = user.alerts("forecast")
-    assert name == "DB1-2" and reason.startswith("Reaches 30 mm about 14 Jul")
+    assert name == "DB1-2"
+    assert reason.startswith("Reaches 30 mm about 14 Jul")
     assert [name for name, _reason in user.alerts("measured")] == ["DB1-2"]
 
     user.select("DB1-1")
     user.click_row(
         alerts.list,
-        alerts.list.model().index(next(n for n, each in enumerate(alerts.entries) if each.reason == reason)),
+        alerts.list.model().index(
+            next(n for n, entry in enumerate(alerts.entries) if entry.reason == reason)
+        ),
     )
     page = user.window.tabs.currentWidget()
     assert page.title.text() == "DB1-2"
@@ -57,22 +61,27 @@ def test_from_a_dropped_workbook_to_a_plotted_forecast_and_an_alert(imported, tm
 
     user.drop(daily_report(tmp_path, 41, {"DB1-1": -14.4, "DB1-2": -30.1, "DB1-3": -8.6}))
     user.enter()
-    assert (user.session.assessment.counts[State.RED], user.alerts("forecast")) == (1, [])
+    assert user.session.assessment.counts[State.RED] == 1
+    assert user.alerts("forecast") == []
     assert "DB1-2: 30.1 mm" in user.notices["alarm"]
     user.menu("undo")
     assert len(user.values("DB1-2")) == 41
 
 
 def test_as_of_shows_the_whole_window_on_an_earlier_day_and_stores_nothing(imported):
-    user, before = imported, imported.session.project.path.read_bytes()
+    user = imported
+    before = imported.session.project.path.read_bytes()
     user.window.as_of.day.value = day(20)
     user.wait()
-    assert (len(user.values("DB1-2")), user.alerts("forecast"), user.alerts("data")) == (21, [], [])
+    assert len(user.values("DB1-2")) == 21
+    assert user.alerts("forecast") == []
+    assert user.alerts("data") == []
     assert user.window.pages["overview"].counts.of_state[State.NORMAL].text().startswith("3")
     user.menu("later")
     assert user.session.assessment.forecast.origin == day(21)
     user.click("Back to now")
-    assert user.alerts("forecast") and user.session.project.path.read_bytes() == before
+    assert user.alerts("forecast")
+    assert user.session.project.path.read_bytes() == before
 
 
 def test_the_preview_asks_what_the_file_leaves_open_and_remembers_marked_columns(user, tmp_path):
@@ -93,7 +102,8 @@ def test_the_preview_asks_what_the_file_leaves_open_and_remembers_marked_columns
     preview.corrections.date.setText(str(day(0)))
     preview.corrections.date.editingFinished.emit()
     user.wait()
-    assert (preview.model.tints[2, 1], preview.action.isEnabled()) == (2, True)
+    assert preview.model.tints[2, 1] == 2
+    assert preview.action.isEnabled()
     user.enter()
     user.dialog.reject()
     assert "No control values" in user.notices["limits"]
@@ -140,7 +150,8 @@ def test_a_watched_folder_imports_a_known_form_and_holds_back_the_rest(user, tmp
     user.click("Review…")
     user.click("Use the known points")
     user.enter()
-    assert (user.values("DB1-2"), user.notices["waiting"]) == ([-2, -2.5, -2.6], "")
+    assert user.values("DB1-2") == [-2, -2.5, -2.6]
+    assert user.notices["waiting"] == ""
 
 
 def test_the_next_demo_report_goes_through_the_importer_and_moves_the_forecast(user):
@@ -150,9 +161,11 @@ def test_the_next_demo_report_goes_through_the_importer_and_moves_the_forecast(u
     assert "0 revised" in user.dialog.tally.text()
     user.enter()
     after = user.session.assessment.forecast
-    assert (after.origin - before.origin).days == 1 and not user.notices.get("plan")
+    assert (after.origin - before.origin).days == 1
+    assert not user.notices.get("plan")
     assert any(
-        abs(each.value[0] - before.points[point_id].value[1]) > 0.1 for point_id, each in after.points.items()
+        abs(ahead.value[0] - before.points[point_id].value[1]) > 0.1
+        for point_id, ahead in after.points.items()
     )
     assert "simulated" in user.window.windowTitle()
 
@@ -160,7 +173,8 @@ def test_the_next_demo_report_goes_through_the_importer_and_moves_the_forecast(u
 def test_failed_training_is_said_and_measured_alerts_go_on(user, monkeypatch, caplog):
     monkeypatch.setattr(Forecaster, "forecast", lambda *given: 1 / 0)
     user.open(site({"P1": [-29, -30, -31]}, total=30))
-    assert "Forecasting failed" in user.notices["forecast"] and user.alerts("measured")
+    assert "Forecasting failed" in user.notices["forecast"]
+    assert user.alerts("measured")
     caplog.clear()
 
 
@@ -180,23 +194,27 @@ def test_training_shows_progress_and_can_be_cancelled(user, monkeypatch, qtbot):
     released.set()
     monkeypatch.undo()
     user.wait()
-    assert not user.session.forecasts and "no current forecast" in user.window.status.state.text()
+    assert not user.session.forecasts
+    assert "no current forecast" in user.window.status.state.text()
     user.click("Forecast now")
     assert user.alerts("forecast")
 
 
 def test_wrong_files_get_a_message_and_the_open_project_stays(imported, tmp_path):
-    user, before = imported, imported.session.project.path.read_bytes()
+    user = imported
+    before = imported.session.project.path.read_bytes()
     for name in ("notes.pitproj", "notes.xlsx"):
         (tmp_path / name).write_text("Dear all")
         user.drop(tmp_path / name)
     assert "not a project" in user.notices["error"]
-    assert "not a workbook" in user.dialog.lines.item(0).text() and not user.dialog.action.isEnabled()
+    assert "not a workbook" in user.dialog.lines.item(0).text()
+    assert not user.dialog.action.isEnabled()
     assert user.session.project.path.read_bytes() == before
 
 
 def test_a_damaged_project_is_offered_its_backup(imported):
-    user, path = imported, imported.session.project.path
+    user = imported
+    path = imported.session.project.path
     user.menu("close")
     path.write_bytes(path.read_bytes()[:5000])
     user.drop(path)
@@ -215,7 +233,8 @@ def test_another_programs_change_is_picked_up_and_a_merge_asks_about_its_conflic
     assert user.session.assessment.counts[State.RED] == 1
     user.dialog.fields["table"].selectRow(1)
     user.click("Keep")
-    assert (user.values("P1"), user.notices["conflicts"]) == ([-1, -2, -3], "")
+    assert user.values("P1") == [-1, -2, -3]
+    assert user.notices["conflicts"] == ""
 
 
 CLOSING = """
@@ -259,11 +278,9 @@ def run(*words, **environment):
 
 def test_closing_mid_training_exits_cleanly(tmp_path):
     done = run("-c", CLOSING, tmp_path, QT_QPA_PLATFORM="offscreen")
-    assert (done.returncode, done.stdout.strip(), "Traceback" in done.stderr) == (
-        0,
-        "closing mid-training",
-        False,
-    )
+    assert done.returncode == 0
+    assert done.stdout.strip() == "closing mid-training"
+    assert "Traceback" not in done.stderr
     assert not (tmp_path / "errors.log").exists()
 
 
@@ -282,6 +299,8 @@ def test_the_self_test_needs_no_display(tmp_path):
         "readings",
         "works",
         "buildings",
+        "drawings",
+        "survey",
         "models",
     }
 
@@ -289,4 +308,6 @@ def test_the_self_test_needs_no_display(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 def test_with_no_display_it_points_to_the_demo_command():
     done = run("-m", "settlement_gui.ui.app", "--demo")
-    assert (done.returncode, len(done.stderr.splitlines()), "settlement demo" in done.stderr) == (2, 1, True)
+    assert done.returncode == 2
+    assert len(done.stderr.splitlines()) == 1
+    assert "settlement demo" in done.stderr

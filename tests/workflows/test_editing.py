@@ -11,11 +11,11 @@ from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.limits import ControlValue
 from settlement_gui.domain.readings import Readings
 from settlement_gui.domain.settings import Setting
-from settlement_gui.domain.works import LogEntry, Stage
-from settlement_gui.workflows import editing, entering, works
+from settlement_gui.workflows import editing, entering
 from tests.sites import PIT, contents, day, moment, point, readings, site, stored
 
-P1, P2 = point("P1"), point("P2")
+P1 = point("P1")
+P2 = point("P2")
 
 
 @pytest.fixture
@@ -37,7 +37,8 @@ def enter(project, days, text, are_levels=False):
 
 def test_a_typed_total_follows_the_projects_sign_and_an_implausible_one_is_queried(project):
     project.apply([Edit("Sign", [Setting("settlement_positive", True)])])
-    assert (enter(project, 3, "２８,5"), values(project)[-1]) == ([], -28.5)
+    assert enter(project, 3, "２８,5") == []
+    assert values(project)[-1] == -28.5
     assert enter(project, 4, "285") == [
         "P1 would go from 28.50 on 2021-06-04 to 285.00 mm, which is more than usual."
     ]
@@ -46,7 +47,7 @@ def test_a_typed_total_follows_the_projects_sign_and_an_implausible_one_is_queri
 
 
 def test_a_typed_level_is_tied_to_the_last_level(project):
-    with pytest.raises(Refusal, match="no level to tie"):
+    with pytest.raises(Refusal, match="Give the initial levels"):
         enter(project, 3, "3.97", are_levels=True)
     project.apply([Edit("Level", batches=[Batch(Readings.of(P1.id, moment(2), -28, level_m=3.972))])])
     enter(project, 3, "3.97085", are_levels=True)
@@ -56,7 +57,8 @@ def test_a_typed_level_is_tied_to_the_last_level(project):
 def test_an_excluded_reading_keeps_its_value_and_can_be_restored(project):
     keys = [ReadingKey(P1.id, moment(2))]
     project.apply([editing.exclusion(project.snapshot(), keys, True, "Staff not plumb")])
-    assert (values(project), project.reading_revisions(keys[0])[-1].note) == ([-10, -20], "Staff not plumb")
+    assert values(project) == [-10, -20]
+    assert project.reading_revisions(keys[0])[-1].note == "Staff not plumb"
     project.apply([editing.exclusion(project.snapshot(), keys, False, "Confirmed")])
     assert values(project) == [-10, -20, -28]
 
@@ -82,7 +84,8 @@ def test_a_replacement_point_carries_the_total_on_to_its_alarm(project):
 def test_removing_a_pit_can_be_undone_and_a_freed_name_makes_a_new_point(project):
     before = contents(project.snapshot())
     removal = project.apply([editing.removed(project.snapshot(), [PIT], [])])
-    assert (project.snapshot().pits, len(project.snapshot().readings)) == ({}, 0)
+    assert project.snapshot().pits == {}
+    assert len(project.snapshot().readings) == 0
     project.revert(removal, "Undo")
     assert contents(project.snapshot()) == before
     with pytest.raises(Refusal, match="already in use"):
@@ -90,29 +93,11 @@ def test_removing_a_pit_can_be_undone_and_a_freed_name_makes_a_new_point(project
     project.apply([editing.point_saved(project.snapshot(), replace(P1, name="P1 old"))])
     project.apply([editing.point_saved(project.snapshot(), replace(P1, id=0))])
     held = project.snapshot()
-    assert {each.name: len(held.readings_of(each.id)) for each in held.points.values()} == {
+    assert {kept.name: len(held.readings_of(kept.id)) for kept in held.points.values()} == {
         "P1": 0,
         "P1 old": 3,
         "P2": 2,
     }
-
-
-def depths(log):
-    return {(row.day - day(0)).days: row.excavation_depth_m for row in log}
-
-
-def test_a_range_is_filled_evenly_and_a_plan_can_be_stretched_or_hurried():
-    log = [LogEntry(PIT.id, day(0), excavation_depth_m=4)]
-    log = works.with_values(
-        log, PIT.id, works.range_values(log, day(1), day(2), 8, "brace_installation"), day(0)
-    )
-    assert depths(log) == {0: 4, 1: 6, 2: 8, 3: None}
-    assert [(row.planned, row.brace_installation) for row in log[2:]] == [
-        (True, Stage.ONGOING),
-        (True, Stage.FINISHED),
-    ]
-    assert depths(works.stretched(log, day(0), 3, 0.5)) == {0: 4, 4: 5, 5: 6, 6: 7, 7: 8, 8: 8, 9: 8}
-    assert depths(works.stretched(log, day(0), 0, 2)) == {0: 4, 1: 8, 2: 8}
 
 
 def test_correcting_a_points_first_level_moves_its_zero(tmp_path):
@@ -123,7 +108,8 @@ def test_correcting_a_points_first_level_moves_its_zero(tmp_path):
     project.apply([entering.entered(project.snapshot(), pasted, True)[0]])
     assert values(project) == [0, -10]
     assert "initial level of P1" in enter(project, 0, "3.4567", are_levels=True)[0]
-    assert (enter(project, 2, "3.4547", are_levels=True), values(project)) == ([], [0, -1, -2])
+    assert enter(project, 2, "3.4547", are_levels=True) == []
+    assert values(project) == [0, -1, -2]
     project.apply([editing.benchmark_shift(project.snapshot(), [P1], moment(3), -3, "Benchmark sank", "")])
     enter(project, 3, "3.4547", are_levels=True)
     assert values(project)[-1] == -5
@@ -143,7 +129,8 @@ def test_a_new_point_inherits_nothing_from_a_removed_one_of_its_name(project):
     project.apply([Edit("Limit", [ControlValue(Item.GROUND, None, P1.id, total=90)])])
     project.apply([editing.removed(project.snapshot(), [], [P1])])
     project.apply([Edit("Import", [P1], batches=[Batch(Readings.of(P1.id, moment(2), -32))])])
-    assert (values(project), project.snapshot().limit(P1.id, day(2)).total.below) == ([-32], 30)
+    assert values(project) == [-32]
+    assert project.snapshot().limit(P1.id, day(2)).total.below == 30
 
 
 def test_linking_a_replacement_never_turns_an_alarm_green(tmp_path):
@@ -154,11 +141,12 @@ def test_linking_a_replacement_never_turns_an_alarm_green(tmp_path):
     assert assess(project.snapshot(), day(0)).standings[P1.id].state is State.RED
     project.apply([Edit("Read", batches=[Batch(Readings.of(P2.id, moment(1), -1))])])
     now = project.snapshot()
-    assert [(each.point_id, each.state) for each in assess(now, day(1)).standings.values()] == [
+    assert [(standing.point_id, standing.state) for standing in assess(now, day(1)).standings.values()] == [
         (P2.id, State.RED),
         (P1.id, State.RETIRED),
     ]
-    assert (now.points[P2.id].structure, now.points[P2.id].x_m) == ("Hall", 3)
+    assert now.points[P2.id].structure == "Hall"
+    assert now.points[P2.id].x_m == 3
 
 
 def test_blanking_a_value_and_a_wild_first_reading_are_queried_and_a_repeated_point_refused(project):

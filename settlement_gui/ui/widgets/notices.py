@@ -8,6 +8,7 @@ from settlement_gui.domain.language import _
 from settlement_gui.ui.widgets.basics import button, column, label, panel, row, tool
 
 Remedy = tuple[str, Callable[[], object]]
+_LONGEST_TEXT = 600  # characters, so that a bar cannot push the pages off the screen
 
 
 class Notices(QWidget):
@@ -26,18 +27,17 @@ class Notices(QWidget):
         self._dismiss(topic)
         self.texts[topic] = text
         if text:
-            close = tool(
-                "remove", _("Dismiss"), lambda: self._dismiss(topic), "white" if style == "alarm" else ""
-            )
+            is_alarm = style == "alarm"
+            close = tool("remove", _("Dismiss"), lambda: self._dismiss(topic), "white" if is_alarm else "")
             layout = row(
-                (label(text[:600], wraps=True), 1),
+                (label(text[:_LONGEST_TEXT], wraps=True), 1),
                 *(button(*remedy) for remedy in remedies),
                 close,
                 spacing=6,
             )
             layout.setContentsMargins(12, 2, 6, 2)
             self._bars[topic] = panel(layout, style)
-            self._stack.insertWidget(0 if style == "alarm" else -1, self._bars[topic])
+            self._stack.insertWidget(0 if is_alarm else -1, self._bars[topic])
 
     def is_showing(self, topic: str) -> bool:
         return topic in self._bars
