@@ -1,14 +1,16 @@
 """The receipt that `settlement import` prints."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
 
 from settlement_gui.cli.output import warn
+from settlement_gui.domain.alert import Level
 from settlement_gui.domain.language import N_, _
 from settlement_gui.domain.limits import ControlValue
 from settlement_gui.importing.findings import Finding, Weight
-from settlement_gui.importing.proposal import Proposal
-from settlement_gui.workflows.importing import differences, in_words, tally
+from settlement_gui.importing.reconcile.proposal import Proposal
+from settlement_gui.workflows import import_account
 
 _OPTIONS = {
     "date": "--date YYYY-MM-DD",
@@ -17,55 +19,77 @@ _OPTIONS = {
     "pit": "--pit NAME",
     "unit": "--unit UNIT",
     "down_sign": "--down positive | --down negative",
+    "columns": "--column LETTER=total | --column LETTER=level | --column LETTER=other",
+    "restart": "--carry-on | --as-written",
+    "encoding": "--encoding NAME",
+    "accept_reason": "--accept REASON",
 }
 _HEADINGS = {
     Weight.QUESTION: N_("Refused"),
+    Weight.HELD_BACK: N_("Held back"),
     Weight.LEFT_OUT: N_("Left out"),
     Weight.WARNING: N_("Check"),
     Weight.NOTE: N_("Note"),
 }
 
 
-def print_receipt(proposals: Sequence[Proposal]) -> None:
+def print_receipt(proposals: Sequence[Proposal], not_reports: Collection[Path]) -> None:
     """What was stored goes to standard output, and what needs a look to standard error."""
     for proposal in proposals:
-        weights = (Weight.LEFT_OUT, Weight.WARNING) if proposal.edit else (Weight.QUESTION, Weight.LEFT_OUT)
+        name = proposal.path.name
+        if proposal.path in not_reports:
+            warn(_joined(name, _("Not read"), proposal.of_weight(Weight.QUESTION)[0].text))
+            continue
+        weights = [
+            Weight.QUESTION,
+            Weight.HELD_BACK,
+            Weight.LEFT_OUT,
+            *([Weight.WARNING] if proposal.edit else []),
+        ]
         problems = [finding for weight in weights for finding in proposal.of_weight(weight)]
         if proposal.edit:
-            print(proposal.path.name, *_stored(proposal, len(problems)), sep="\n  ")
+            print(name, *_stored(proposal, len(problems)), sep="\n  ")
         for finding in problems:
-            warn(f"{proposal.path.name}: {_line(finding)}")
-    print(tally(proposals))
+            warn(f"{name}: {_line(finding)}")
+    print(import_account.tally(proposals))
 
 
 def _stored(proposal: Proposal, problem_count: int) -> Iterator[str]:
     for table in proposal.tables:
-        yield _joined(table.sheet, in_words(table))
+        yield _joined(table.sheet, import_account.in_words(table))
+        yield "  " + import_account.proof_in_words(table)
+    yield from proposal.raw_lines
     if proposal.site_row_count:
         yield _("Rows of pits, points and works: {count}").format(count=proposal.site_row_count)
-    for difference in differences(proposal):
+    for difference in import_account.differences(proposal):
         yield _joined(_("Revised"), difference)
     for command in dict.fromkeys(map(_limits_command, proposal.stated_limits)):
         yield _("The report states control values. To adopt them: {command}").format(command=command)
-    sheets_by_note: dict[str, list[str]] = defaultdict(list)
+    places_by_note: dict[str, list[str]] = defaultdict(list)
     for note in proposal.of_weight(Weight.NOTE):
-        sheets_by_note[note.text].append(note.sheet)
-    for text, sheets in sheets_by_note.items():
-        yield _joined(_(_HEADINGS[Weight.NOTE]), ", ".join(sheets), text)
+        places_by_note[note.text].append(note.where)
+    for text, places in places_by_note.items():
+        yield _joined(_(_HEADINGS[Weight.NOTE]), ", ".join(places), text)
+    if proposal.tables:
+        yield import_account.account_in_words(proposal)
     if problem_count:
         yield _("Problems listed on standard error: {count}").format(count=problem_count)
 
 
 def _limits_command(stated: ControlValue) -> str:
-    options = {"item": stated.item, "total": stated.total, "rate": stated.rate_per_day}
-    return " ".join(
-        ["settlement limits PROJECT", *(f"--{name} {value}" for name, value in options.items() if value)]
-    )
+    words = ["settlement limits PROJECT --item", stated.item.value]
+    totals, rates = import_account.levels_of(stated)
+    for one, several, amounts in (("--total", "--levels", totals), ("--rate", "--rate-levels", rates)):
+        if len(amounts) == len(Level):
+            words += [several, *map(str, amounts)]
+        elif amounts:
+            words += [one, str(amounts[-1])]
+    return " ".join(words)
 
 
 def _line(finding: Finding) -> str:
     line = _joined(_(_HEADINGS[finding.weight]), finding.where, finding.text)
-    option = _OPTIONS.get(finding.option) if finding.weight is Weight.QUESTION else None
+    option = _OPTIONS.get(finding.option) if finding.weight in (Weight.QUESTION, Weight.HELD_BACK) else None
     return f"{line} {_('Use {option}').format(option=option)}" if option else line
 
 

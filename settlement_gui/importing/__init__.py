@@ -1,10 +1,12 @@
-"""From a file to a grid of cells, the tables in it, and their readings and problems.
+"""From a file to the edit that importing it would make, in stages. Each imports only those before it.
 
-The file alone (`report`): `loading` gives `sheets`; `tables` finds the `bands` of headings, their `columns`,
-the `keys` of the rows and the `groups` of figures; `row_keys` and `observing` read the cells; `surroundings` and
-`calendar` read the text around them. Each table becomes an `extract`.
+    words/      a cell's text -> facts
+    files/      bytes -> Sheet
+    layout/     Sheet -> Table and Observations
+    native/     the product's own export and site workbook, read exactly
+    meaning/    a table and the user's choices -> Interpretation
+    convert/    Interpretation -> readings, proofs and findings
+    reconcile/  readings and the project -> Proposal
 
-With the project (`review`): `item_choice` and `quantities` make a `part` of each item in a table, `placing`
-finds its points and `signs` its sign; `values` works out the `totals` and `statuses` and runs the `checks`;
-`revisions` compares the readings with those held. Each file becomes a `proposal`.
+`report` takes one file as far as the file alone allows, and `reconcile.review` does the rest.
 """

@@ -10,13 +10,16 @@ import msgspec
 
 from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.importing.findings import Choices, Marks
-from settlement_gui.importing.sheets import Sheet
-from settlement_gui.importing.vocabulary import folded, remembered
+from settlement_gui.importing.choices import Choices, Marks
+from settlement_gui.importing.files.sheet import Sheet
+from settlement_gui.importing.words.vocabulary import folded, remembered
 
 Forms = Mapping[str, Choices]  # by fingerprint
-Habits = dict[str, int]  # what earlier reports showed of a form: its sign in a pit, a well's datum
-_PREFIX, _HABIT_PREFIX = "form/", "habit/"
+Habits = dict[
+    str, Any
+]  # what earlier reports showed: a form's sign in a pit, a well's datum, a point's restart
+_FORM = "form/"
+_HABIT = "habit/"
 _MOST_HEAD_ROWS = 60
 
 
@@ -26,47 +29,48 @@ def _letters(text: str) -> str:
 
 
 def fingerprint(*cells: object) -> str:
-    """Alike from one day's report to the next, so without digits."""
+    """Alike from one day's report to the next, so without digits. Projects store it."""
     words = dict.fromkeys(_letters(cell) for cell in cells if isinstance(cell, str))
     return hashlib.sha256("|".join(words).encode()).hexdigest()[:16]
 
 
-def _stored_under(prefix: str, site: Snapshot) -> dict[str, Any]:
+def stored_under(prefix: str, site: Snapshot) -> dict[str, Any]:
     return {
         name.removeprefix(prefix): value for name, value in site.stored.items() if name.startswith(prefix)
     }
 
 
 def remembered_forms(site: Snapshot) -> dict[str, Choices]:
-    stored = _stored_under(_PREFIX, site)
-    return {form: msgspec.convert(value, Choices, str_keys=True) for form, value in stored.items()}
+    return {
+        form: msgspec.convert(value, Choices, str_keys=True)
+        for form, value in stored_under(_FORM, site).items()
+    }
 
 
 def remembered_marks(sheet: Sheet, forms: Forms) -> Marks | None:
     """The columns that were marked under a row of headings that this sheet has too."""
-    if any(choices.marks for choices in forms.values()):
-        for row, cells in enumerate(sheet.cells[:_MOST_HEAD_ROWS]):
-            marks = forms.get(fingerprint(*cells), Choices()).marks
-            if marks and any(isinstance(cell, str) for cell in cells):
-                return Marks(row + 1, marks.roles)
+    if not any(choices.marks for choices in forms.values()):
+        return None
+    for row in range(min(sheet.height, _MOST_HEAD_ROWS)):
+        cells = sheet.row(row)
+        marks = forms.get(fingerprint(*cells), Choices()).marks
+        if marks and any(isinstance(cell, str) for cell in cells):
+            return Marks(row + 1, marks.roles)
     return None
 
 
 def form_setting(form: str, corrected: Choices, known: Choices) -> Setting:
-    """Corrections made to one sheet hold for the next report of its form, but never its date or pit."""
-    lasting = msgspec.to_builtins(
-        replace(corrected, date=None, pit=None, marks=None).over(known), str_keys=True
+    """Corrections made to one sheet hold for the next report of its form, but for those that are of one day."""
+    lasting = replace(
+        corrected, date=None, pit=None, marks=None, restart=None, encoding=None, accept_reason=None
     )
-    return Setting(
-        _PREFIX + form, {name: value for name, value in lasting.items() if value not in (None, {})}
-    )
+    given = msgspec.to_builtins(lasting.over(known), str_keys=True)
+    return Setting(_FORM + form, {name: value for name, value in given.items() if value not in (None, {})})
 
 
 def remembered_habits(site: Snapshot) -> Habits:
-    return _stored_under(_HABIT_PREFIX, site)
+    return stored_under(_HABIT, site)
 
 
 def habit_settings(habits: Habits, known: Habits) -> list[Setting]:
-    return [
-        Setting(_HABIT_PREFIX + name, value) for name, value in habits.items() if known.get(name) != value
-    ]
+    return [Setting(_HABIT + name, value) for name, value in habits.items() if known.get(name) != value]

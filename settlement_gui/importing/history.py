@@ -10,53 +10,65 @@ from numpy.typing import NDArray
 from settlement_gui.domain.readings import Floats, Readings, Status
 
 _MERGED_AT_ONCE = 8
+_ID_BITS_DROPPED = 12  # of a point's 63, so that a float holds the rest exactly with a depth in mm added
+_NEVER = np.datetime64("NaT", "s")
+
+
+def keys_of(readings: Readings) -> NDArray[np.complex128]:
+    """NumPy sorts and searches complex numbers by their real part first: here the series, then the time."""
+    keys = np.empty(len(readings), np.complex128)
+    keys.real = (readings.point_id >> _ID_BITS_DROPPED) + np.fmax(np.rint(readings.depth_m * 1000), -1)
+    keys.imag = readings.time.view(np.int64)
+    return keys
 
 
 @dataclass(frozen=True, eq=False)
 class _Run:
-    keys: NDArray[np.complex128]
+    """Readings that are sorted only when they are first searched. The later of two with one key stands."""
+
     readings: Readings
 
-    @classmethod
-    def of(cls, readings: Readings) -> "_Run":
-        """Sorted. The later of two with one key stands."""
-        keys = keys_of(readings)
+    @cached_property
+    def index(self) -> tuple[NDArray[np.complex128], NDArray[np.intp]]:
+        """The keys in order, and the row of each."""
+        keys = keys_of(self.readings)
         order = np.argsort(keys, kind="stable")
-        order = order[np.append(np.diff(keys[order]) != 0, True)]
-        return cls(keys[order], readings[order])
+        keys = keys[order]
+        is_last = np.append(keys[1:] != keys[:-1], True)
+        return (keys, order) if is_last.all() else (keys[is_last], order[is_last])
 
     @cached_property
-    def usable(self) -> "_Run":
-        has_value = self.readings.status == Status.OK
-        return self if has_value.all() else _Run(self.keys[has_value], self.readings[has_value])
+    def usable_index(self) -> tuple[NDArray[np.complex128], NDArray[np.intp]]:
+        keys, rows = self.index
+        has_value = self.readings.status[rows] == Status.OK.value
+        return (keys, rows) if has_value.all() else (keys[has_value], rows[has_value])
 
     @cached_property
-    def _span(self) -> tuple[float, float]:
-        return self.keys.imag.min(initial=np.inf), self.keys.imag.max(initial=-np.inf)
+    def _span(self) -> tuple[int, int]:
+        seconds = self.readings.time.view(np.int64)
+        return int(seconds.min()), int(seconds.max())
 
     def meets(self, earliest: float, latest: float) -> bool:
         first, last = self._span
         return first <= latest and earliest <= last
 
 
-def keys_of(readings: Readings) -> NDArray[np.complex128]:
-    """NumPy sorts and searches complex numbers by their real part first: here the series, then the time."""
-    series = (readings.point_id >> 12) + np.fmax(np.rint(readings.depth_m * 1000), -1)
-    return series + 1j * readings.time.astype(np.int64)
-
-
 @dataclass(frozen=True)
 class History:
-    """A few sorted runs. Those of a size are merged, so that adding a day does not sort the year again."""
+    """A few runs. Those of a size are merged, so that adding a day does not sort the year again."""
 
     runs: tuple[_Run, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.runs)
 
     def including(self, readings: Readings) -> "History":
         if not len(readings):
             return self
-        runs, count = [*self.runs, _Run.of(readings)], _MERGED_AT_ONCE
-        while len(runs) >= count and len(runs[-count].keys) <= 2 * len(runs[-1].keys):
-            runs[-count:] = [_Run.of(Readings.joined([run.readings for run in runs[-count:]]))]
+        runs = [*self.runs, _Run(readings)]
+        count = _MERGED_AT_ONCE
+        while len(runs) >= count and len(runs[-count].readings) <= 2 * len(runs[-1].readings):
+            runs[-count:] = [_Run(Readings.joined([run.readings for run in runs[-count:]]))]
         return History(tuple(runs))
 
     def at(self, wanted: Readings) -> Readings:
@@ -71,38 +83,45 @@ class History:
         return self._nearest(wanted, "after")
 
     def _nearest(self, wanted: Readings, where: Literal["at", "before", "after"]) -> Readings:
-        found = _nothing(wanted)
-        if not self.runs:
-            return found
+        found = None
+        if not self.runs or not len(wanted):
+            return _nothing(wanted)
         keys = keys_of(wanted)
         gaps = np.full(len(keys), np.inf)
-        reach = _reach(keys.imag, 0 if where == "at" else gaps)
-        for whole in reversed(self.runs):  # the newest stands where two have one key
-            run = whole if where == "at" else whole.usable
-            if not len(run.keys) or not run.meets(*reach):
+        reach = _reach(keys.imag, 0 if where == "at" else gaps, where)
+        for run in reversed(self.runs):  # the newest stands where two have one key
+            if not run.meets(*reach):
                 continue
-            places = run.keys.searchsorted(keys, "right" if where == "after" else "left") - (
-                where == "before"
-            )
-            rows = np.minimum(places, len(run.keys) - 1)
-            apart = run.keys[rows] - keys
+            held, rows = run.index if where == "at" else run.usable_index
+            if not len(held):
+                continue
+            places = held.searchsorted(keys, "right" if where == "after" else "left")
+            places = np.minimum(places - 1 if where == "before" else places, len(held) - 1)
+            apart = held[places] - keys
             gap = -apart.imag if where == "before" else apart.imag
             is_better = (apart.real == 0) & (gap == 0 if where == "at" else gap > 0) & (gap < gaps)
             if is_better.any():
-                gaps[is_better], rows = gap[is_better], rows[is_better]
+                found = found or Readings(*map(np.array, _nothing(wanted).columns))
+                gaps[is_better] = gap[is_better]
+                chosen = rows[places[is_better]]
                 for target, source in zip(found.columns, run.readings.columns, strict=True):
-                    target[is_better] = source[rows]
-                reach = reach if where == "at" else _reach(keys.imag, gaps)
-        return found
+                    target[is_better] = source[chosen]
+                if where != "at":
+                    reach = _reach(keys.imag, gaps, where)
+        return found or _nothing(wanted)
 
 
-def _reach(times: Floats, gaps: Floats | float) -> tuple[float, float]:
+def _reach(times: Floats, gaps: Floats | float, where: str) -> tuple[float, float]:
     """The span of time in which a nearer reading could lie."""
-    return (times - gaps).min(initial=np.inf), (times + gaps).max(initial=-np.inf)
+    earliest = times - gaps if where == "before" else times
+    latest = times + gaps if where == "after" else times
+    return earliest.min(), latest.max()
 
 
 def _nothing(wanted: Readings) -> Readings:
+    """It takes no memory, and cannot be written to."""
     count = len(wanted)
-    depth_m, value, level_m, initial_m = np.full((4, count), np.nan)
-    time, status = np.full(count, "NaT", "datetime64[s]"), np.full(count, Status.NOT_MEASURED.value, np.int8)
-    return Readings(wanted.point_id.copy(), time, depth_m, value, status, level_m, initial_m)
+    blank = np.broadcast_to(np.nan, count)
+    time = np.broadcast_to(_NEVER, count)
+    status = np.broadcast_to(np.int8(Status.NOT_MEASURED), count)
+    return Readings(wanted.point_id, time, blank, blank, status, blank, blank)

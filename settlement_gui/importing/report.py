@@ -1,21 +1,25 @@
-"""Reads one file as far as the file alone allows. The project has its say in `review`."""
+"""Reads one file as far as the file alone allows. The project has its say in `reconcile`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
+from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Progress, Refusal, quietly
 from settlement_gui.domain.language import _
-from settlement_gui.importing.calendar import Calendar
-from settlement_gui.importing.extract import Extract
-from settlement_gui.importing.findings import Choices, Finding, Request, Weight
+from settlement_gui.importing.choices import Choices, Request
+from settlement_gui.importing.files.opening import Contents
+from settlement_gui.importing.files.sheet import Sheet
+from settlement_gui.importing.findings import Finding, Question, Weight
 from settlement_gui.importing.forms import Forms, fingerprint
-from settlement_gui.importing.loading import Contents, read_sheets
-from settlement_gui.importing.sheet_reader import FileContext, SheetReader
-from settlement_gui.importing.sheets import Sheet
-from settlement_gui.importing.sign_notes import Signs
-from settlement_gui.importing.site_workbook import SiteRows
-from settlement_gui.importing.vocabulary import folded
+from settlement_gui.importing.meaning.calendar import Calendar, ProjectDays
+from settlement_gui.importing.meaning.extract import Extract
+from settlement_gui.importing.meaning.legends import Convention
+from settlement_gui.importing.native.site_workbook import SiteRows
+from settlement_gui.importing.sheet_reader import FileContext, RawFinder, SheetNumbers, SheetReader
+from settlement_gui.importing.words.sign_notes import Signs
+from settlement_gui.importing.words.vocabulary import folded
 
 
 @dataclass
@@ -23,41 +27,60 @@ class Report:
     path: Path
     request: Request
     digest: str = ""
-    saved_at: float = 0
+    saved_at: tuple[float, float] = (0, 0)
     sheet_names: list[str] = field(default_factory=list)
     extracts: list[Extract] = field(default_factory=list)
     site_rows: list[SiteRows] = field(default_factory=list)
+    raws: list[Any] = field(default_factory=list)  # observations from the field, which `field` reduces
     findings: list[Finding] = field(default_factory=list)
+    numbers: dict[str, SheetNumbers] = field(default_factory=dict)  # by sheet
     cover_signs: Signs = field(default_factory=dict)
+    cover_limit_lines: list[str] = field(default_factory=list)
+    legend: dict[Item, Convention] = field(default_factory=dict)
     forms: dict[str, Choices] = field(default_factory=dict)  # those met, with what the file proved of each
+    is_damaged_raw: bool = False
+
+    @property
+    def has_tables(self) -> bool:
+        has_questions = any(finding.weight is Weight.QUESTION and finding.sheet for finding in self.findings)
+        return bool(self.extracts or self.site_rows or self.raws) or has_questions or self.is_damaged_raw
 
 
 def read_report(
     path: Path,
     request: Request,
+    load: Callable[[], Contents],
     forms: Forms,
+    project_days: ProjectDays,
+    find_raw: RawFinder,
     progress: Progress = quietly,
-    load: Callable[[], Contents] | None = None,
 ) -> Report:
     """Never raises for a bad file: the cause is among the findings, as a question."""
     report = Report(path, request)
     try:
-        sheets, report.digest = load() if load else read_sheets(path)
-        report.saved_at = path.stat().st_mtime
+        sheets, report.digest, report.saved_at = load()
         report.sheet_names = [sheet.name for sheet in sheets]
         wanted = _wanted(sheets, request)
-        readers = [SheetReader(sheet, request, forms, sheet.name in wanted) for sheet in sheets]
+        readers = []
+        for sheet in sheets:
+            progress(0)
+            readers.append(SheetReader(sheet, request, forms, sheet.name in wanted, find_raw))
     except Refusal as refusal:
-        report.findings.append(Finding(Weight.QUESTION, "", str(refusal)))
+        option = refusal.option if isinstance(refusal, Question) else ""
+        report.findings.append(Finding(Weight.QUESTION, "", str(refusal), option=option))
         return report
-    context = _context(path, readers)
+    context = _context(path, readers, project_days)
     report.cover_signs = {way: sign for cover in context.covers for way, sign in cover.signs().items()}
     for done, reader in enumerate(readers):
         progress(done / len(readers))
         reader.read(context)
         report.extracts += reader.extracts
         report.site_rows += reader.site_rows
+        report.raws += reader.raws
         report.findings += reader.findings
+        report.numbers[reader.sheet.name] = reader.numbers()
+        report.cover_limit_lines += reader.limit_lines
+        report.legend |= reader.legend
         report.forms |= reader.forms_met
     return report
 
@@ -66,7 +89,9 @@ def _wanted(sheets: Sequence[Sheet], request: Request) -> set[str]:
     names = {folded(sheet.name): sheet.name for sheet in sheets}
     if not request.only_sheets or "" in names:
         return {
-            sheet.name for sheet in sheets if request.for_sheet(sheet.name).skip is False or not sheet.hidden
+            sheet.name
+            for sheet in sheets
+            if request.for_sheet(sheet.name).skip is False or not sheet.is_hidden
         }
     if wanted := {names[folded(name)] for name in request.only_sheets if folded(name) in names}:
         return wanted
@@ -74,11 +99,11 @@ def _wanted(sheets: Sequence[Sheet], request: Request) -> set[str]:
     raise Refusal(message.format(wanted=", ".join(request.only_sheets), names=", ".join(names.values())))
 
 
-def _context(path: Path, readers: Sequence[SheetReader]) -> FileContext:
-    shown = [reader for reader in readers if not reader.sheet.hidden]
+def _context(path: Path, readers: Sequence[SheetReader], project_days: ProjectDays) -> FileContext:
+    shown = [reader for reader in readers if not reader.sheet.is_hidden]
     covers = [reader.whole for reader in shown if reader.is_cover]
     # Sheets that differ only by a number may be periods. Otherwise they are one day's items.
     is_one_day = len({fingerprint(reader.sheet.name) for reader in shown}) == len(shown)
     heads = [around for reader in shown for around in reader.surroundings] if is_one_day else []
-    calendar = Calendar(path, [reader.sheet for reader in readers], covers, heads)
+    calendar = Calendar(path, [reader.sheet for reader in readers], covers, heads, project_days)
     return FileContext(path.stem, calendar, covers, is_one_day)

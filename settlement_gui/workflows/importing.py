@@ -1,80 +1,189 @@
-"""Importing reports: read the files, propose what they would change, and store it."""
+"""Importing reports: read the files, and propose what they would change."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
 from settlement_gui.domain.edit import Edit
-from settlement_gui.domain.jobs import Progress, part_of, quietly
-from settlement_gui.domain.language import _, ngettext
+from settlement_gui.domain.jobs import Progress, Refusal, part_of, quietly
+from settlement_gui.domain.language import _
 from settlement_gui.domain.limits import ControlValue
-from settlement_gui.domain.readings import DAY, Readings, Status, time_text
-from settlement_gui.domain.site import natural_order
+from settlement_gui.domain.readings import DAY
+from settlement_gui.domain.record import Record, digest_of
+from settlement_gui.domain.settings import Setting
+from settlement_gui.domain.site import Point, natural_order
 from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.importing.findings import Request
+from settlement_gui.importing.choices import Choices, Request, Restart
+from settlement_gui.importing.files.opening import SUFFIXES, Contents, bytes_of, read_ahead, read_sheets
+from settlement_gui.importing.files.sheet import Sheet
+from settlement_gui.importing.findings import Finding, Weight
 from settlement_gui.importing.forms import Forms, remembered_forms
-from settlement_gui.importing.loading import SUFFIXES, read_ahead
-from settlement_gui.importing.proposal import Proposal, Understood
+from settlement_gui.importing.meaning.calendar import ProjectDays
+from settlement_gui.importing.reconcile.proposal import Proposal, ReadTable
+from settlement_gui.importing.reconcile.review import review
 from settlement_gui.importing.report import Report, read_report
-from settlement_gui.importing.review import review
-from settlement_gui.importing.vocabulary import Role
+from settlement_gui.importing.words.roles import Role
+from settlement_gui.storage.file import SUFFIX
 from settlement_gui.storage.project import Project
+from settlement_gui.workflows import surveys
 
+__all__ = ["SUFFIXES", "Choices", "Request"]
+
+# A folder's files of these kinds are tried, and one that holds no table is named and not refused.
+OCCASIONAL_SUFFIXES = (*surveys.LEVEL_SUFFIXES, ".docx", ".doc", ".txt", ".htm", ".html", ".xml", ".ags")
 _HISTORY = 62 * DAY  # how far either side of a report its points' other readings are consulted
-_DAWN, _DUSK = np.array(["1900", "2200"], "datetime64[s]")
+_DAWN = np.datetime64("1900", "s")
+_DUSK = np.datetime64("2200", "s")
+_READING_SHARE = 0.7  # of the time that a preview takes
 
 
 @dataclass(frozen=True)
 class Preview:
     reports: Sequence[Report]  # oldest first
     proposals: Sequence[Proposal]
+    later_edits: Sequence[Edit] = ()  # readings from raw observations, which need the others stored first
 
     @property
     def edits(self) -> list[Edit]:
-        return [proposal.edit for proposal in self.proposals if proposal.edit]
+        return [*(proposal.edit for proposal in self.proposals if proposal.edit), *self.later_edits]
+
+    @property
+    def is_all_raw(self) -> bool:
+        return all(report.raws and not (report.extracts or report.site_rows) for report in self.reports)
+
+    def not_reports(self) -> set[Path]:
+        """The files of an occasional kind that turned out to hold no table, such as a covering letter."""
+        return {
+            report.path
+            for report, proposal in zip(self.reports, self.proposals, strict=True)
+            if report.path.suffix.lower() in OCCASIONAL_SUFFIXES and not (report.has_tables or proposal.edit)
+        }
+
+
+def _every_file(paths: Iterable[Path]) -> Iterator[tuple[Path, bool]]:
+    """With whether it is to be tried. Excel's lock files, hidden files and projects are no reports."""
+    for path in paths:
+        if not path.is_dir():
+            found = [path]
+        else:
+            inside = (file for file in path.rglob("*") if file.is_file() and not file.name.startswith("."))
+            found = sorted(
+                (file for file in inside if SUFFIX not in file.name),
+                key=lambda file: natural_order(str(file)),
+            )
+        for file in found:
+            if not file.name.startswith(("~$", ".~", "._")):
+                yield file, file == path or file.suffix.lower() in (*SUFFIXES, *OCCASIONAL_SUFFIXES)
 
 
 def files_in(paths: Iterable[Path]) -> list[Path]:
-    """Each file that is named, and the workbooks under each folder, without Excel's lock files."""
-    found: list[Path] = []
-    for path in paths:
-        inside = (each for each in path.rglob("*") if each.suffix.lower() in SUFFIXES and each.is_file())
-        found += sorted(inside, key=lambda each: natural_order(str(each))) if path.is_dir() else [path]
-    return [path for path in dict.fromkeys(found) if not path.name.startswith(("~$", ".~", "._"))]
+    """Each file that is named, and those under each folder that may be reports."""
+    return list(dict.fromkeys(file for file, is_tried in _every_file(paths) if is_tried))
+
+
+def passed_over(paths: Iterable[Path]) -> list[Path]:
+    """The other files under each folder."""
+    return list(dict.fromkeys(file for file, is_tried in _every_file(paths) if not is_tried))
 
 
 def preview(
     project: Project | None,
-    requests: dict[Path, Request],
+    requests: Mapping[Path, Request],
     progress: Progress = quietly,
     earlier: Sequence[Report] = (),
+    may_split: bool = False,
 ) -> Preview:
-    """Changes nothing. Of `earlier` reports, those whose request is the same are not read again."""
+    """Changes nothing. Of `earlier` reports, those whose request is the same are not read again.
+
+    With `may_split`, a sheet that raises a question waits by itself, and the rest of its file is proposed.
+    """
     forms = remembered_forms(project.excerpt()) if project else {}
-    reports = {each.path: each for each in earlier if requests.get(each.path) == each.request}
+
+    @cache
+    def project_days() -> Sequence[date]:
+        return project.snapshot().reading_days if project else ()
+
+    reports = {report.path: report for report in earlier if requests.get(report.path) == report.request}
     unread = [path for path in requests if path not in reports]
-    for done, (path, load) in enumerate(zip(unread, read_ahead(unread), strict=True)):
-        step = part_of(progress, 0.7 * done / len(unread), 0.7 * (done + 1) / len(unread))
-        reports[path] = read_report(path, requests[path], forms, step, load)
-    ordered = sorted(_with_date_order_shared(list(reports.values()), forms), key=_age)
+    loads = read_ahead([(path, requests[path].choices.encoding) for path in unread])
+    for done, path in enumerate(unread):
+        step = part_of(
+            progress, _READING_SHARE * done / len(unread), _READING_SHARE * (done + 1) / len(unread)
+        )
+        reports[path] = _read(path, requests[path], next(loads), forms, project_days, step)
+    loads.close()
+    ordered = sorted(_with_date_order_shared(list(reports.values()), forms, project_days), key=_age)
     site = _excerpt(project, ordered) if project else Snapshot()
-    return Preview(ordered, review(ordered, site, part_of(progress, 0.7, 1)))
+    proposals = review(ordered, site, project_days, part_of(progress, _READING_SHARE, 1), may_split)
+    return Preview(ordered, proposals, _from_raw_observations(project, ordered, proposals))
 
 
-def _with_date_order_shared(reports: Sequence[Report], forms: Forms) -> Iterator[Report]:
+def read_tables(path: Path, site: Snapshot) -> list[ReadTable]:
+    """How a report would be read into this site. Refuses one that raises a question."""
+    request = Request()
+
+    def project_days() -> Sequence[date]:
+        return site.reading_days
+
+    report = read_report(
+        path, request, partial(read_sheets, path), remembered_forms(site), project_days, lambda _sheet: None
+    )
+    (proposal,) = review([report], site, project_days)
+    if questions := proposal.of_weight(Weight.QUESTION):
+        raise Refusal(": ".join(filter(None, (questions[0].where, questions[0].text))))
+    return proposal.tables
+
+
+def _read(
+    path: Path,
+    request: Request,
+    load: Callable[[], Contents],
+    forms: Forms,
+    project_days: ProjectDays,
+    progress: Progress = quietly,
+) -> Report:
+    """The file, and then each of its sheets, is first offered to the reader of raw observations."""
+
+    def find_raw(sheet: Sheet) -> surveys.Raw | None:
+        raw = surveys.raw_sheet(path.name, b"", sheet.name, sheet.cells)
+        return raw and replace(raw, data=bytes_of(path))
+
+    data = b""
+    with suppress(Refusal):  # loading it says why
+        data = bytes_of(path)
+    try:
+        if raw := surveys.raw_file(path.name, data):
+            return Report(path, request, digest_of(data), raws=[raw])
+    except Refusal as refusal:
+        return Report(
+            path, request, findings=[Finding(Weight.QUESTION, "", str(refusal))], is_damaged_raw=True
+        )
+    del data
+    return read_report(path, request, load, forms, project_days, find_raw, progress)
+
+
+def _with_date_order_shared(
+    reports: Sequence[Report], forms: Forms, project_days: ProjectDays
+) -> Iterator[Report]:
     """03/04/2021 is settled by another report of the same form that says 15/04/2021."""
     proven = {
-        form: each for report in reports for form, each in report.forms.items() if each.day_first is not None
+        form: met for report in reports for form, met in report.forms.items() if met.day_first is not None
     }
-    settled = {**forms, **{form: forms.get(form, each).over(each) for form, each in proven.items()}}
+    settled = {**forms, **{form: forms.get(form, met).over(met) for form, met in proven.items()}}
     for report in reports:
-        is_open = proven and any(finding.option == "day_first" for finding in report.findings)
-        yield read_report(report.path, report.request, settled) if is_open else report
+        if proven and any(finding.option == "day_first" for finding in report.findings):
+            load = partial(read_sheets, report.path, report.request.choices.encoding)
+            yield _read(report.path, report.request, load, settled, project_days)
+        else:
+            yield report
 
 
-def _age(report: Report) -> tuple[np.datetime64, float]:
+def _age(report: Report) -> tuple[np.datetime64, tuple[float, float]]:
     """Of two reports that end on one day, the one saved later is the reissue."""
     ends = (extract.observations.time.max() for extract in report.extracts if extract.is_wanted)
     return max(ends, default=_DAWN), report.saved_at
@@ -85,87 +194,107 @@ def _excerpt(project: Project, reports: Sequence[Report]) -> Snapshot:
     tables = [extract.observations for report in reports for extract in report.extracts if extract.is_wanted]
     if not tables:
         return project.excerpt()
-    if not all(each.has(Role.TOTAL, Role.VALUE, Role.INITIAL) for each in tables):
-        return project.excerpt(_DAWN, _DUSK)
-    first, last = min(each.time.min() for each in tables), max(each.time.max() for each in tables)
+    for table in tables:
+        if {slot.role for slot in table.figures}.isdisjoint({Role.TOTAL, Role.VALUE, Role.INITIAL}):
+            return project.excerpt(_DAWN, _DUSK)
+    first = min(table.time.min() for table in tables)
+    last = max(table.time.max() for table in tables)
     return project.excerpt(first - _HISTORY, last + _HISTORY)
+
+
+def _from_raw_observations(
+    project: Project | None, reports: Sequence[Report], proposals: Sequence[Proposal]
+) -> list[Edit]:
+    """Adds what `field` makes of each file to its proposal."""
+    edits = [proposal.edit for proposal in proposals if proposal.edit]
+    raws = [report.raws if proposal.edit else [] for report, proposal in zip(reports, proposals, strict=True)]
+    later = []
+    for report, proposal, taken in zip(
+        reports, proposals, surveys.take(project, raws, edits, list(map(_asked, reports))), strict=True
+    ):
+        has_reports = bool(proposal.tables or report.site_rows)
+        for weight, sheet, text, option in taken.findings:
+            is_held_back = option == "accept_reason" or (weight == "question" and has_reports)
+            own_weight = (
+                Weight.HELD_BACK if is_held_back and (taken.edit or has_reports) else Weight[weight.upper()]
+            )
+            own_option = "restart" if option == "carry_on" else option
+            proposal.findings.append(Finding(own_weight, sheet, text, option=own_option, is_of_readings=True))
+        if taken.edit:
+            later.append(taken.edit)
+            proposal.raw_lines = taken.lines
+            proposal.new_count += taken.new_count
+            proposal.revised_count += taken.revised_count
+            proposal.unchanged_count += taken.unchanged_count
+            proposal.new_points += [record for record in taken.new_records if isinstance(record, Point)]
+            proposal.candidate = proposal.candidate or taken.edit
+            proposal.is_known_form |= not report.forms
+        elif report.raws and not has_reports:
+            proposal.edit = None
+    following = surveys.following(project, [*edits, *later])
+    return [*later, following] if following else later
+
+
+def _asked(report: Report) -> surveys.Asked:
+    choices = report.request.for_sheet(report.raws[0].sheet) if report.raws else Choices()
+    return surveys.Asked(
+        pit=choices.pit,
+        item=choices.item,
+        date=choices.date,
+        day_first=choices.day_first,
+        accept_reason=choices.accept_reason,
+        carry_on=choices.restart and choices.restart is Restart.CARRY,  # type: ignore[arg-type]
+        same_as=choices.same_as,
+    )
 
 
 def stated_limits(found: Preview, site: Snapshot) -> list[ControlValue]:
     """The control values that the latest reports state, where the project's differ."""
     latest = {
-        (each.item, each.pit_id, each.point_id): each
+        (value.item, value.scope): value
         for proposal in found.proposals
         if proposal.edit
-        for each in proposal.stated_limits
+        for value in proposal.stated_limits
     }
 
-    of_pits = {(point.item, point.pit_id): point.id for point in site.points.values()}
-
     def is_held(value: ControlValue) -> bool:
-        point_id = of_pits.get((value.item, value.pit_id)) if value.pit_id else value.point_id
-        held = site.limit(point_id, site.today) if point_id and point_id in site.points else None
-        return bool(
-            held
-            and value.total in (None, held.total.below)
-            and value.rate_per_day in (None, held.rate_per_day.below)
+        points = (
+            point for point in site.points.values() if point.item is value.item and value.scope.covers(point)
+        )
+        point = site.points.get(value.point_id) if value.point_id else next(points, None)
+        if not point:
+            return False
+        held = site.limit(point.id, site.today)
+        pairs = (
+            (value.yellow_total, value.orange_total, value.total, held.total_levels),
+            (value.yellow_rate_per_day, value.orange_rate_per_day, value.rate_per_day, held.rate_levels),
+        )
+        return all(
+            set(filter(None, stated)) <= {bounds.below for bounds in levels.values()}
+            for *stated, levels in pairs
+        ) and (
+            value.total in (None, held.total.below) and value.rate_per_day in (None, held.rate_per_day.below)
         )
 
-    return [site.amended(each) for each in latest.values() if not is_held(each)]
+    return [site.amended(value) for value in latest.values() if not is_held(value)]
 
 
-def in_words(table: Understood) -> str:
-    """How a table was read: its item, pit, date, unit and sign."""
-    when = time_text(table.first)
-    if table.last != table.first:
-        when = _("{first} to {last}").format(first=when, last=time_text(table.last))
-    if table.item.is_vertical:
-        sign = _("negative is down") if table.sign > 0 else _("positive is down")
-    else:
-        sign = _("sign as written") if table.sign > 0 else _("sign reversed")
-    pits = (
-        ", ".join(sorted(table.pits, key=natural_order))
-        if len(table.pits) < 5
-        else _("{count} pits").format(count=len(table.pits))
+def adoption(found: Preview, site: Snapshot) -> Edit:
+    """The stated control values, with the report's names for its levels where the project has none."""
+    records: list[Record] = [*stated_limits(found, site)]
+    names = next(
+        filter(None, (proposal.level_names for proposal in reversed(found.proposals) if proposal.edit)), None
     )
-    count = ngettext("{n} reading", "{n} readings", table.reading_count).format(n=f"{table.reading_count:,}")
-    return " · ".join((table.item.label, pits, when, table.unit, sign, count))
-
-
-def tally(proposals: Sequence[Proposal]) -> str:
-    stored = [proposal for proposal in proposals if proposal.edit]
-    return _(
-        "Readings: {new:,} new, {revised:,} revised, {same:,} unchanged. New points: {points:,}."
-    ).format(
-        new=sum(each.new_count for each in stored),
-        revised=sum(len(each.revised_to) for each in stored),
-        same=sum(each.unchanged_count for each in stored),
-        points=sum(len(each.new_points) for each in stored),
-    )
-
-
-def differences(proposal: Proposal) -> Iterator[str]:
-    """What a reissued report changes. The old values are kept as earlier revisions."""
-
-    def shown(readings: Readings, row: int) -> str:
-        return (
-            Status(readings.status[row]).label
-            if np.isnan(readings.value[row])
-            else f"{readings.value[row]:g}"
-        )
-
-    old, new = proposal.revised_from, proposal.revised_to
-    for row in range(len(new)):
-        depth = "" if np.isnan(new.depth_m[row]) else f" {new.depth_m[row]:g} m"
-        name = proposal.point_names[int(new.point_id[row])]
-        yield f"{name}{depth} {time_text(new.time[row].item())}: {shown(old, row)} → {shown(new, row)}"
+    if names and not any(site.settings.level_names):
+        records.append(Setting("level_names", names))
+    return Edit(_("Adopt control values"), records)
 
 
 def unattended(project: Project, paths: Sequence[Path]) -> Preview | None:
     """The files that can be imported with nobody watching, reviewed again without those that must wait."""
     found = preview(project, dict.fromkeys(paths, Request()))
-    while (safe := [each.path for each in found.proposals if each.needs_no_look]) and len(safe) < len(
-        found.proposals
-    ):
+    while True:
+        safe = [proposal.path for proposal in found.proposals if proposal.needs_no_look]
+        if len(safe) in (0, len(found.proposals)):
+            return found if safe else None
         found = preview(project, dict.fromkeys(safe, Request()), earlier=found.reports)
-    return found if safe else None

@@ -8,8 +8,8 @@ import pytest
 from openpyxl import load_workbook
 
 from settlement_gui.domain.jobs import Refusal
-from settlement_gui.importing import file_limits
-from settlement_gui.importing.training_pairs import read_pairs
+from settlement_gui.importing.files import limits as file_limits
+from settlement_gui.importing.native.training_pairs import read_pairs
 from tests.importing.files import expected, grid, readings, save, settlement
 
 GOOD = "地表沉降 2021年6月14日\n点号|累计(mm)\nA1|-2.1"

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from settlement_gui.importing.findings import Request, Weight
+from settlement_gui.importing.choices import Request
+from settlement_gui.importing.findings import Weight
 from settlement_gui.workflows.importing import preview
 from tests.importing.files import Cell, Grid, save
 from tests.importing.test_reports import CASES

@@ -8,8 +8,8 @@ import pytest
 
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.works import Weather
-from settlement_gui.importing.findings import Choices, Marks, Request
-from settlement_gui.importing.vocabulary import Role
+from settlement_gui.importing.choices import Choices, Marks, Request
+from settlement_gui.importing.words.roles import Role
 from settlement_gui.storage.project import Project
 from settlement_gui.workflows.importing import preview, stated_limits, unattended
 from tests.importing.files import expected, grid, readings, save, settlement

@@ -1,6 +1,7 @@
 """The `import` command."""
 
-from argparse import Namespace
+import re
+from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 
 from settlement_gui.cli.arguments import (
@@ -14,9 +15,18 @@ from settlement_gui.cli.output import warn
 from settlement_gui.domain.items import REPORT_UNITS, Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _, ngettext
+from settlement_gui.importing.choices import ENCODINGS, Choices, Request, Restart
+from settlement_gui.importing.places import column_numbered
+from settlement_gui.importing.words.roles import MARKABLE, Role
 from settlement_gui.storage.backups import back_up
 from settlement_gui.storage.project import Project
 from settlement_gui.workflows.projects import BACKUP_INTERVAL, login_name
+
+_ENCODING_NAMES = {
+    re.sub(r"\W|_", "", name.lower()): encoding
+    for encoding, label in (*ENCODINGS.items(), ("gb18030", "GBK"), ("gb18030", "GB2312"))
+    for name in (encoding, label)
+}
 
 
 def add_commands(commands: Commands) -> None:
@@ -42,16 +52,75 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--date-order", choices=("day-first", "month-first"), help="for dates such as 03/04/2021"
     )
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        type=_column,
+        metavar="LETTER=ROLE",
+        help=f"what a column holds, such as E=total; may be repeated. Roles: {', '.join(MARKABLE)}",
+    )
+    restarts = parser.add_mutually_exclusive_group()
+    for option, restart, meaning in (
+        ("--carry-on", Restart.CARRY, "add a point's earlier total to figures that start again from zero"),
+        ("--as-written", Restart.KEEP, "store such figures as they are"),
+    ):
+        restarts.add_argument(option, dest="restart", action="store_const", const=restart, help=meaning)
+    parser.add_argument("--encoding", type=_encoding, metavar="NAME", help=", ".join(ENCODINGS.values()))
+    parser.add_argument("--accept", metavar="REASON", help="store a level line that does not close")
+
+
+def _column(text: str) -> tuple[int, Role]:
+    found = re.fullmatch(r"([a-z]{1,3})=(\w+)", text.strip().lower())
+    if not found or found[2] not in MARKABLE:
+        raise ArgumentTypeError(f"expected a column's letter and one of: {', '.join(MARKABLE)}")
+    return column_numbered(found[1]), Role(found[2])
+
+
+def _encoding(text: str) -> str:
+    wanted = _ENCODING_NAMES.get(re.sub(r"\W|_", "", text.lower()))
+    if not wanted:
+        raise ArgumentTypeError(f"expected one of: {', '.join(ENCODINGS.values())}")
+    return wanted
 
 
 def run_import(given: Namespace) -> None:
+    from settlement_gui.cli.commands.alarms import send_notices
+    from settlement_gui.cli.commands.reports import warn_of_revised_figures
     from settlement_gui.cli.receipt import print_receipt
-    from settlement_gui.importing.findings import Choices, Request
-    from settlement_gui.importing.text import clean_name
-    from settlement_gui.workflows.importing import files_in, preview
+    from settlement_gui.workflows import importing
+    from settlement_gui.workflows.import_account import passed_over_in_words
 
     project = Project(given.project) if given.project.exists() else None
-    choices = Choices(
+    paths = importing.files_in(given.paths)
+    if others := importing.passed_over(given.paths):
+        warn(passed_over_in_words(others))
+    if not paths:
+        raise Refusal(_("There is no workbook or CSV file to import."))
+    request = Request(_choices(given), only_sheets=tuple(given.sheet))
+    found = importing.preview(project, dict.fromkeys(paths, request))
+    if found.edits:
+        if project:
+            _back_up(project)
+        project = project or Project.open_or_create(given.project)
+        project.apply(found.edits, login_name())
+    not_reports = found.not_reports() - set(given.paths) if found.edits else set()
+    print_receipt(found.proposals, not_reports)
+    if project and any(proposal.edit and proposal.revised_count for proposal in found.proposals):
+        warn_of_revised_figures(project)
+    if project:
+        send_notices(project)
+    reports = [proposal for proposal in found.proposals if proposal.path not in not_reports]
+    if refused := sum(proposal.edit is None for proposal in reports):
+        raise Refusal(ngettext("{n} file was refused.", "{n} files were refused.", refused).format(n=refused))
+    if not all(proposal.is_whole for proposal in reports):
+        raise Refusal(_("Some readings were held back. The rest were stored."))
+
+
+def _choices(given: Namespace) -> Choices:
+    from settlement_gui.importing.words.names import clean_name
+
+    return Choices(
         pit=clean_name(given.pit or "") or None,
         item=given.item and Item(given.item),
         date=given.date,
@@ -60,18 +129,11 @@ def run_import(given: Namespace) -> None:
         down_sign=SIGNS.get(given.down),
         inward_sign=SIGNS.get(given.inward),
         load_sign=SIGNS.get(given.load),
+        columns=dict(given.column) or None,
+        restart=given.restart,
+        encoding=given.encoding,
+        accept_reason=given.accept,
     )
-    paths = files_in(given.paths)
-    if not paths:
-        raise Refusal(_("There is no workbook or CSV file to import."))
-    found = preview(project, dict.fromkeys(paths, Request(choices, only_sheets=tuple(given.sheet))))
-    if found.edits:
-        if project:
-            _back_up(project)
-        (project or Project.open_or_create(given.project)).apply(found.edits, login_name())
-    print_receipt(found.proposals)
-    if refused := len(paths) - len(found.edits):
-        raise Refusal(ngettext("{n} file was refused.", "{n} files were refused.", refused).format(n=refused))
 
 
 def _back_up(project: Project) -> None:

@@ -1,0 +1,137 @@
+"""Judges each date against its neighbours, the project and the clock."""
+
+from datetime import timedelta
+from functools import lru_cache
+
+import numpy as np
+
+from settlement_gui.domain.language import N_, _
+from settlement_gui.domain.readings import DAY, Floats, day_of, end_of
+from settlement_gui.importing.convert.conversion import Conversion
+from settlement_gui.importing.findings import Question, Weight
+from settlement_gui.importing.layout.observations import Observations
+from settlement_gui.importing.meaning.extract import Evidence
+from settlement_gui.importing.places import Flags
+
+_EARLIEST = np.datetime64("1980")
+_CLOCK_ERROR = timedelta(1)  # which a time zone explains
+_MOST_CLOCK_ERROR = timedelta(7)  # that is believed, of readings that follow on from others
+_LEAST_JUMP_DAYS = 25  # under a month, so that a wrong month is a jump
+_LONGEST_USUAL_STEP_DAYS = 45
+_MOST_STRAYS = 15  # in a row: a spreadsheet turns up to twelve days of a month round
+_YEAR_DAYS = 365.25
+_MOSTLY = 0.6
+
+
+def wrong_dates(work: Conversion, value: Floats) -> Flags:
+    """Observations that are left out for their dates."""
+    table = work.table
+    time = table.observations.time
+    is_wrong = time < _EARLIEST
+    work.tell(Weight.LEFT_OUT, _("The date is too long ago to be right."), is_wrong)
+    if table.extract.date_evidence is Evidence.USER:
+        return is_wrong
+    faults = [(_is_in_future(work, value), N_("The date is in the future."))]
+    if table.observations.is_one_time:
+        _require_likely_year(work)
+    elif not table.extract.is_exact:
+        reason = N_("The date is out of step with those beside it. Its year or month may be mistyped.")
+        faults.append((_is_stray(table.observations), reason))
+    for is_so, reason in faults:
+        work.tell(Weight.LEFT_OUT, _(reason), is_so & ~is_wrong)
+        is_wrong |= is_so
+    return is_wrong
+
+
+def _is_in_future(work: Conversion, value: Floats) -> Flags:
+    """A laptop's clock may be behind. Readings a little ahead of it stand if they go on from others, and have moved."""
+    time = work.table.observations.time
+    today = work.known.today
+    is_ahead = time > end_of(today)
+    if not is_ahead.any():
+        return is_ahead
+    days = work.known.project_days()
+    is_clock_behind = bool(days) and days[-1] > today + _MOST_CLOCK_ERROR
+    if is_clock_behind:
+        return time > end_of(days[-1] + timedelta(_LONGEST_USUAL_STEP_DAYS))
+    last = max([*days[-1:], *map(day_of, np.sort(time[~is_ahead])[-1:])], default=None)
+    follows_on = last is not None and last >= today - _MOST_CLOCK_ERROR
+    is_within = time <= end_of(today + (_MOST_CLOCK_ERROR if follows_on else _CLOCK_ERROR))
+    has_moved = (value != 0) & (value != work.previous(value)) & ~np.isnan(value)
+    is_believed = is_ahead & is_within & np.isin(time, time[has_moved])
+    message = _("The date is ahead of this computer's clock. The readings were stored: check both.")
+    work.tell(Weight.WARNING, message, is_believed)
+    return is_ahead & ~is_believed
+
+
+def _require_likely_year(work: Conversion) -> None:
+    """A report dated whole years before the day that the project has reached, and before the project began."""
+    day = day_of(work.table.observations.time[0])
+    if work.known.history or work.table.extract.is_exact or not (days := work.known.project_days()):
+        return
+    years, rest = divmod((day - days[-1]).days, _YEAR_DAYS)
+    if years < 0 and day < days[0] and rest <= _MOST_CLOCK_ERROR.days:
+        message = _("The report is dated {dated}, before the project began, whose last reading is of {last}.")
+        places = filter(None, [work.table.date_cell])
+        raise Question(message.format(dated=day, last=days[-1]), "date", places)
+
+
+def _is_stray(observations: Observations) -> Flags:
+    """Each series is judged in the order that the sheet has it."""
+    order = np.argsort(observations.series, kind="stable")
+    days = (observations.time[order] - observations.time[0]) / DAY
+    series = observations.series[order]
+    is_jump = (np.abs(np.diff(days)) > _LEAST_JUMP_DAYS) & (np.diff(series) == 0)
+    is_stray = np.zeros(len(order), bool)
+    for jumping in np.unique(series[1:][is_jump]):
+        rows = slice(series.searchsorted(jumping), series.searchsorted(jumping, "right"))
+        is_stray[order[rows]] = _strays(tuple(days[rows].tolist()))
+    return is_stray
+
+
+@lru_cache(maxsize=64)  # a table's points mostly share their dates
+def _strays(days: tuple[float, ...]) -> list[bool]:
+    """Outwards both ways from the longest steady run."""
+    steps = np.diff(days)
+    steps_made = steps[steps != 0]
+    direction = np.sign(np.median(steps_made))
+    usual = float(np.quantile(np.abs(steps_made), 0.4))
+    if (
+        len(steps_made) < 3
+        or np.mean(np.sign(steps_made) == direction) < _MOSTLY
+        or usual > _LONGEST_USUAL_STEP_DAYS
+    ):
+        return [False] * len(days)
+    near = 3 * usual + 3
+    breaks = np.flatnonzero((steps * direction < 0) | (steps * direction > near)) + 1
+    starts = [0, *breaks.tolist()]
+    anchor = starts[int(np.diff([*starts, len(days)]).argmax())]
+    onwards = _strays_onwards([day * direction for day in days[anchor:]], usual, near)
+    backwards = _strays_onwards([-day * direction for day in days[anchor::-1]], usual, near)
+    return backwards[:0:-1] + onwards
+
+
+def _strays_onwards(days: list[float], usual: float, near: float) -> list[bool]:
+    """A date is stray if the run comes back from it, or if it would follow on in another year."""
+    strays = [False]
+    last = days[0]
+    for place, day in enumerate(days[1:], 1):
+        gap = day - last
+        years = round(gap / _YEAR_DAYS)
+        later = enumerate(days[place + 1 : place + 1 + _MOST_STRAYS], 1)
+        if abs(gap) <= max(near, _LEAST_JUMP_DAYS):
+            strays.append(False)
+            last = day
+        elif years and -1 <= gap - years * _YEAR_DAYS <= near:
+            strays.append(True)
+            last = day - years * _YEAR_DAYS - 1
+        elif any(
+            0 <= other - last <= near + usual * (count + sum(strays[-_MOST_STRAYS:]))
+            and not last < day <= other
+            for count, other in later
+        ):
+            strays.append(True)
+        else:
+            strays.append(False)
+            last = day
+    return strays

@@ -1,0 +1,80 @@
+"""Takes one table through each step from figures to readings."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from settlement_gui.domain.language import _
+from settlement_gui.domain.readings import Readings, Status
+from settlement_gui.importing.convert.as_read import values_as_read
+from settlement_gui.importing.convert.checks import check_steps, unreadable
+from settlement_gui.importing.convert.conversion import Conversion
+from settlement_gui.importing.convert.dates import wrong_dates
+from settlement_gui.importing.convert.proofs import Proof, proofs_of
+from settlement_gui.importing.convert.restarts import restarted
+from settlement_gui.importing.convert.statuses import said_status, statuses
+from settlement_gui.importing.convert.totals import totals
+from settlement_gui.importing.findings import Question, Weight
+from settlement_gui.importing.layout.observations import nothing
+from settlement_gui.importing.places import Flags
+from settlement_gui.importing.words.marks import Mark
+from settlement_gui.importing.words.roles import Role
+
+_DECIMALS = 6  # far finer than any instrument, and clear of binary fractions
+
+
+class Converted(NamedTuple):
+    readings: Readings  # one for each observation
+    is_kept: Flags
+    proofs: list[Proof]
+
+
+def convert(work: Conversion) -> Converted:
+    table = work.table
+    if table.item.is_total:
+        value = totals(work)
+        initial_m = table.level_m(Role.INITIAL)
+        is_held = np.zeros(len(value), bool)
+    else:
+        value, initial_m, is_held = values_as_read(work)
+        message = _(
+            "This form gives changes where earlier ones gave the readings themselves, or the other way round."
+        )
+        work.tell(Weight.HELD_BACK, message, is_held, option="restart")
+    marks = table.mark(table.source)
+    if (marks == Mark.UNCALCULATED).any() and np.isnan(value).all():
+        message = _(
+            "The table has no values. If they are formulas, open the file in Excel and save it again."
+        )
+        raise Question(message, "", table.cells.among(slice(1)))
+
+    said = said_status(table)
+    is_dropped = wrong_dates(work, value) | (marks == Mark.STRUCK)
+    value = np.where(is_dropped, np.nan, value)
+    is_bad = unreadable(work, value, is_dropped | ((said != Status.OK) & (said != Status.EXCLUDED)))
+    value[is_bad | is_held] = np.nan
+    is_checked = not table.extract.is_exact
+    previous = work.previous(value) if is_checked else nothing(len(value))
+    status = statuses(work, said, value, previous)
+    is_void = (status == Status.OK) & np.isnan(value) & ~(is_dropped | is_bad | is_held)
+    work.tell(Weight.LEFT_OUT, _("There is no total, and nothing to work one out from."), is_void)
+    value[(status != Status.OK) & (status != Status.EXCLUDED)] = np.nan
+    value = value.round(_DECIMALS) + 0.0  # adding zero turns -0.0 into 0.0
+
+    proofs = []
+    if is_checked:
+        if table.item.is_total and table.has(Role.TOTAL) and not table.item.is_by_depth:
+            is_held = restarted(work, value, previous)
+            value[is_held] = np.nan
+        proofs = proofs_of(work, value, previous)
+        check_steps(work, value, previous)
+    status = np.where(is_bad | is_held, np.int8(Status.UNREADABLE), status)
+
+    readings = replace(work.where, value=value, status=status)
+    if table.item.is_total and table.has(Role.LEVEL):
+        level_m = np.where(np.isnan(value), np.nan, table.level_m(Role.LEVEL))
+        readings = replace(readings, level_m=level_m.round(_DECIMALS + 1))
+    if not np.isnan(initial_m).all():
+        readings = replace(readings, initial_level_m=initial_m.round(_DECIMALS + 1))
+    return Converted(readings, ~(is_dropped | is_void), proofs)

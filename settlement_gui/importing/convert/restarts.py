@@ -1,0 +1,117 @@
+"""Finds the points whose totals start again from zero, which would hide the movement that they have had."""
+
+import numpy as np
+
+from settlement_gui.domain.language import _
+from settlement_gui.domain.readings import Correction, Floats
+from settlement_gui.importing.choices import Restart
+from settlement_gui.importing.convert.conversion import Conversion
+from settlement_gui.importing.convert.totals import SAME_LEVEL_M, is_said_reset
+from settlement_gui.importing.findings import Weight
+from settlement_gui.importing.layout.observations import first_known
+from settlement_gui.importing.meaning.interpretation import AGREEMENT_MM
+from settlement_gui.importing.places import Flags
+from settlement_gui.importing.words.roles import Role
+
+_LEAST_LOST_MM = 3  # a smaller total may return to zero by survey noise
+_LEAST_WITNESSES = 3
+
+
+def restarted(work: Conversion, value: Floats, previous: Floats) -> Flags:
+    """Those that wait for an answer: each such total, and its point's later ones. An answer is applied."""
+    table = work.table
+    is_held = np.zeros(len(value), bool)
+    is_start = _is_start(work, value, previous)
+    if is_start.any():  # unless it was accepted when it came before
+        is_start &= ~(np.abs(work.known.history.at(work.where).value - value) < AGREEMENT_MM)
+    is_start |= _is_still_open(work, value)
+    starts = np.flatnonzero(is_start)
+    for row in starts[np.argsort(work.where.time[starts], kind="stable")].tolist():
+        if is_held[row]:
+            continue
+        point_id = int(work.where.point_id[row])
+        is_own = work.where.point_id == point_id
+        work.known.habits[f"restart/{point_id}"] = None
+        if _is_carried(work, row, float(previous[row])) or table.extract.choices.restart:
+            continue
+        is_later = is_own & (work.where.time >= work.where.time[row]) & ~np.isnan(value)
+        is_held |= is_later
+        latest = np.flatnonzero(is_later)[work.where.time[is_later].argmax()]
+        work.known.habits[f"restart/{point_id}"] = [str(work.where.time[row]), float(value[latest])]
+    message = _(
+        "The total starts again from zero. Nothing says whether the point's earlier movement is to be added."
+    )
+    work.tell(Weight.HELD_BACK, message, is_held, option="restart")
+    return is_held
+
+
+def _is_start(work: Conversion, value: Floats, previous: Floats) -> Flags:
+    table = work.table
+    has_fallen_back = (np.abs(previous) > _LEAST_LOST_MM) & (np.abs(value) < np.abs(previous) / 2)
+    is_from_project = previous == work.before.value
+    initial_m = table.level_m(Role.INITIAL)
+    old_initial_m = first_known(table.observations.earlier(initial_m), work.before.initial_level_m)
+    has_new_initial = np.abs(initial_m - old_initial_m) > SAME_LEVEL_M
+    if not (has_fallen_back.any() or has_new_initial.any()):
+        return has_fallen_back
+    # From a new initial level, a total that the levels give is only the movement since.
+    is_since_then = has_new_initial & (np.abs(np.abs(value) - np.abs(table.movement_mm)) <= AGREEMENT_MM)
+    has_level_jumped = np.abs(initial_m - old_initial_m) * 1000 > _LEAST_LOST_MM
+    is_start = (
+        is_since_then
+        & has_level_jumped
+        & (np.abs(previous) > _LEAST_LOST_MM)
+        & (np.abs(value - previous) > _LEAST_LOST_MM)
+    )
+
+    stated_previous = table.sign * first_known(
+        table.amount(Role.PREVIOUS_TOTAL), table.amount(Role.TOTAL) - table.amount(Role.CHANGE)
+    )
+    is_said_to_have_moved = np.abs(stated_previous - previous) <= AGREEMENT_MM
+    is_shown_to_have_moved = (
+        ~has_new_initial & ~np.isnan(old_initial_m) & (np.abs(value - table.movement_mm) <= AGREEMENT_MM)
+    )
+    has_fallen_back &= ~is_shown_to_have_moved
+    is_start |= has_fallen_back & is_said_reset(table)
+    has_fallen_back &= ~is_said_to_have_moved
+    is_telling = is_from_project & (np.abs(previous) > _LEAST_LOST_MM) & ~np.isnan(value)
+    have_all = has_fallen_back[is_telling].sum() >= max(_LEAST_WITNESSES, 0.9 * is_telling.sum())
+    is_start |= has_fallen_back & is_from_project & ((value == 0) | have_all)
+    message = _("The total returns to zero. It was stored as reported.")
+    work.tell(Weight.WARNING, message, has_fallen_back & (value == 0) & ~is_start)
+    return is_start
+
+
+def _is_still_open(work: Conversion, value: Floats) -> Flags:
+    """Points that an earlier report left waiting, unless their totals have come back to the old ones."""
+    habits = work.known.habits
+    is_open = np.zeros(len(value), bool)
+    for name in [name for name in habits if name.startswith("restart/") and habits[name]]:
+        since, last_value = habits[name]
+        is_later = (work.where.point_id == int(name.partition("/")[2])) & (
+            work.where.time >= np.datetime64(since)
+        )
+        rows = np.flatnonzero(is_later & ~np.isnan(value))
+        if len(rows):
+            row = rows[work.where.time[rows].argmin()]
+            is_open[row] = abs(value[row] - last_value) < abs(value[row] - work.before.value[row])
+            if not is_open[row]:
+                habits[name] = None
+    return is_open
+
+
+def _is_carried(work: Conversion, row: int, previous: float) -> bool:
+    """Whether a correction carries the earlier total on. One is added if the user has asked for it."""
+    point_id = int(work.where.point_id[row])
+    start = work.where.time[row].item()
+    since = work.before.time[row] if previous == work.before.value[row] else work.where.time[row] - 1
+    later = [
+        old for old in work.known.corrections if old.point_id == point_id and np.datetime64(old.start) > since
+    ]
+    if any(old.start <= start for old in later):
+        return True
+    if work.table.extract.choices.restart is not Restart.CARRY:
+        return False
+    work.old_corrections += [old for old in later if old.offset == previous]  # made for a later report
+    work.new_corrections.append(Correction(point_id, start, previous, _("The point was set again")))
+    return True

@@ -1,0 +1,120 @@
+"""The total of each observation, in mm and the stored sign: as stated, or else worked out."""
+
+import numpy as np
+
+from settlement_gui.domain.language import _
+from settlement_gui.domain.readings import Floats, Readings
+from settlement_gui.importing.convert.conversion import Conversion
+from settlement_gui.importing.findings import Weight
+from settlement_gui.importing.layout.observations import first_known
+from settlement_gui.importing.meaning.interpretation import Interpretation
+from settlement_gui.importing.places import Flags
+from settlement_gui.importing.words.marks import Mark
+from settlement_gui.importing.words.roles import Role
+
+SAME_LEVEL_M = 1e-6
+_LEAST_CARRIED_MM = 0.5  # less is rounding
+
+
+def totals(work: Conversion) -> Floats:
+    table = work.table
+    stated = table.sign * table.amount(Role.TOTAL)
+    is_needed = np.isnan(stated) & np.isin(table.mark(Role.TOTAL), (Mark.NONE, Mark.UNCALCULATED))
+    if not is_needed.any():
+        return stated
+    if not table.runs_on:
+        worked_out = first_known(_from_initial_levels(work, is_needed), _from_previous_totals(work))
+    elif table.has(Role.LEVEL):
+        worked_out = _from_levels_alone(work)
+    else:
+        worked_out = _from_changes(work)
+    message = _("The total is a formula with no stored value, so it was worked out from the other columns.")
+    work.tell(Weight.WARNING, message, (table.mark(Role.TOTAL) == Mark.UNCALCULATED) & ~np.isnan(worked_out))
+    return np.where(is_needed, worked_out, stated)
+
+
+def carried_mm(before: Readings) -> Floats:
+    """The part of an earlier total that its levels did not show, because the point had been set again."""
+    return before.value - (before.level_m - before.initial_level_m) * 1000
+
+
+def is_said_reset(table: Interpretation) -> Flags:
+    return (table.mark(Role.REMARK) == Mark.RESET) | (table.mark(Role.STATUS) == Mark.RESET)
+
+
+def _from_previous_totals(work: Conversion) -> Floats:
+    """One previous total may start a run of changes."""
+    table = work.table
+    change = table.sign * table.amount(Role.CHANGE)
+    value = table.sign * table.amount(Role.PREVIOUS_TOTAL) + change
+    if table.has(Role.PREVIOUS_TOTAL) and not table.observations.is_one_time:
+        for rows in work.series(change):
+            running = value[rows[0]] + np.cumsum(change[rows]) - change[rows[0]]
+            value[rows] = first_known(value[rows], running)
+    return value
+
+
+def _from_initial_levels(work: Conversion, is_needed: Flags) -> Floats:
+    """A point that was set again starts from a new initial level, and its total runs on."""
+    table = work.table
+    before = work.before
+    initial_m = table.level_m(Role.INITIAL)
+    movement_mm = table.movement_mm * (1 if table.item.is_vertical else table.sign)
+    if table.has(Role.CARRIED):
+        return movement_mm + table.sign * np.nan_to_num(table.amount(Role.CARRIED))
+    shift_m = np.abs(initial_m - before.initial_level_m)
+    has_jumped = np.abs(table.level_m(Role.LEVEL) - before.level_m) * 1000 > np.abs(movement_mm)
+    is_reset = (shift_m > SAME_LEVEL_M) & has_jumped
+    was_reset = (shift_m <= SAME_LEVEL_M) & (np.abs(carried_mm(before)) > _LEAST_CARRIED_MM)
+    value = movement_mm + np.select([is_reset, was_reset], [before.value, carried_mm(before)], 0)
+
+    previous = table.observations.previous(movement_mm)
+    is_reset_here = (previous >= 0) & (np.abs(initial_m - initial_m[previous]) > SAME_LEVEL_M)
+    is_reset_here &= np.abs(table.step_mm) > np.abs(movement_mm)
+    for rows in work.series(movement_mm) if is_reset_here.any() else ():
+        carried = np.where(is_reset_here[rows], movement_mm[previous[rows]], 0)
+        value[rows] = movement_mm[rows] + value[rows[0]] - movement_mm[rows[0]] + np.cumsum(carried)
+    message = _("The initial level has changed, so the point was taken as set again and its total runs on.")
+    work.tell(Weight.WARNING, message, ((is_reset & (previous < 0)) | is_reset_here) & is_needed)
+    return value
+
+
+def _from_changes(work: Conversion) -> Floats:
+    change = work.table.sign * work.table.amount(Role.CHANGE)
+    value = np.full(len(change), np.nan)
+    for rows in work.series(change):
+        value[rows] = work.before.value[rows[0]] + np.cumsum(change[rows])
+    message = _(
+        "Only changes are given. They were added to the last total, which is right only if no report is missing."
+    )
+    work.tell(Weight.WARNING, message, ~np.isnan(value))
+    return value
+
+
+def _from_levels_alone(work: Conversion) -> Floats:
+    """From the point's own initial level; else tied to a level whose total the project has; else from the first."""
+    table = work.table
+    history = work.known.history
+    level_m = table.level_m(Role.LEVEL)
+    previous_m = first_known(table.level_m(Role.PREVIOUS_LEVEL), level_m)
+    initial_m = work.constant("initial_level_m")
+    is_reset = is_said_reset(table)
+    neighbours = work.before, history.at(work.where), history.after(work.where)
+    value = np.full(len(level_m), np.nan)
+    is_first = np.zeros(len(level_m), bool)
+    for rows in work.series(level_m):
+        first = rows[0]
+        ties = [(0.0, initial_m[first])] if not np.isnan(initial_m[first]) else []
+        ties += [
+            (held.value[first], held.level_m[first]) for held in neighbours if not np.isnan(held.value[first])
+        ]
+        is_first[first] = not ties
+        start_mm, start_m = ties[0] if ties else (0.0, previous_m[first])
+        steps_m = np.where(is_reset[rows], 0, np.diff(level_m[rows], prepend=start_m))
+        value[rows] = start_mm + np.cumsum(steps_m) * 1000
+    message = _("There is no total or initial level, so movement is counted from each point's first level.")
+    work.tell(Weight.WARNING, message, is_first)
+    work.tell(
+        Weight.WARNING, _("The point was set again, so the jump in its level is not counted."), is_reset
+    )
+    return value

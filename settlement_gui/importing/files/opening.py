@@ -1,0 +1,197 @@
+"""From a file to its sheets. Its first bytes say what kind it is, since its name often lies."""
+
+import csv
+import hashlib
+import io
+import re
+import struct
+import zipfile
+import zlib
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from python_calamine import CalamineError, PasswordError
+
+from settlement_gui.domain.jobs import Refusal
+from settlement_gui.domain.language import N_, _
+from settlement_gui.importing.choices import ENCODINGS
+from settlement_gui.importing.files import documents, limits, looks, text, workbooks
+from settlement_gui.importing.files.sheet import Sheet
+
+SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".et", ".ods", ".csv", ".tsv")  # of reports, surely
+_READ_AHEAD = 3  # files
+_HEAD_LETTERS = 4000  # within which marked-up text shows itself
+_ZIP = b"PK"
+_COMPOUND = b"\xd0\xcf\x11\xe0"  # the container of xls, et, doc, and any workbook with a password
+_EARLY_XLS = (
+    b"\x09\x00\x04\x00",
+    b"\x09\x02\x06\x00",
+    b"\x09\x04\x06\x00",
+)  # Excel 2 to 4, as some loggers write
+_NOT_READ = {
+    rb"%PDF": N_("This is a PDF, whose figures cannot be read for certain. Ask for the workbook."),
+    rb"\x89PNG|\xff\xd8\xff|GIF8|II\*\x00": N_("This is a picture, not a table."),
+    rb"Rar!|7z\xbc\xaf|\x1f\x8b": N_("This is an archive. Unpack it, and import the files in it."),
+    rb"\{\\rtf": N_("This is an older Word document. Save it as .docx."),
+    rb'(\xef\xbb\xbf)?\s*"(GROUP",|\*\*PROJ)': N_(
+        "This is an AGS file, which is not read. Export its readings as a table."
+    ),
+    rb"SQLite format": N_("This is a database or a project, not a report."),
+}
+_DAMAGE = (
+    *(CalamineError, zipfile.BadZipFile, zlib.error, csv.Error, struct.error),
+    *(EOFError, ValueError, LookupError, SyntaxError, OverflowError, RuntimeError, OSError),
+)
+
+
+class Contents(NamedTuple):
+    sheets: list[Sheet]
+    digest: str  # SHA-256 of the file's bytes
+    saved_at: tuple[float, float]  # by its own record and then by the disk's, in seconds from 1970
+
+
+def read_sheets(path: Path, encoding: str | None = None) -> Contents:
+    """Raises Refusal with the cause, or a Question about the encoding."""
+    return _unpacker(path, bytes_of(path), encoding)()
+
+
+def read_ahead(files: Sequence[tuple[Path, str | None]]) -> Generator[Callable[[], Contents], None, None]:
+    """A call for each file's `read_sheets`. The next few are unpacked on another core meanwhile."""
+
+    def start(path: Path, encoding: str | None) -> Callable[[], Contents]:
+        try:
+            return pool.submit(_unpacker(path, bytes_of(path), encoding)).result
+        except Refusal:
+            return partial(read_sheets, path, encoding)  # which says why, in its turn
+
+    with ThreadPoolExecutor(1) as pool:
+        started = deque(start(*file) for file in files[:_READ_AHEAD])
+        for later in files[_READ_AHEAD:]:
+            yield started.popleft()
+            started.append(start(*later))
+        while started:
+            yield started.popleft()
+
+
+def bytes_of(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > limits.MOST_FILE_MB * 1e6:
+            raise Refusal(
+                _("The file is larger than the limit of {size} MB.").format(size=limits.MOST_FILE_MB)
+            )
+        data = path.read_bytes()
+    except PermissionError as error:
+        raise Refusal(
+            _("The file cannot be opened. If Excel has it open, close it and try again.")
+        ) from error
+    except OSError as error:
+        raise Refusal(_("The file cannot be opened: {cause}").format(cause=error.strerror)) from error
+    if not data:
+        raise Refusal(_("The file is empty."))
+    return data
+
+
+def _unpacker(path: Path, data: bytes, encoding: str | None) -> Callable[[], Contents]:
+    """The short steps are done at once: on another thread, each would wait its turn for the interpreter."""
+    digest = hashlib.sha256(data).hexdigest()
+    read: Callable[[], list[Sheet]]
+    with _refusing_damage():
+        changed_at = path.stat().st_mtime
+        saved_at = changed_at
+        if data.startswith(_ZIP) and not data[:8].decode("latin_1").isprintable():
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                limits.limit_archive(archive)
+                read = _zip_reader(data, archive)
+                saved_at = min(_own_saving_time(archive) or changed_at, changed_at)
+        elif data.startswith((_COMPOUND, *_EARLY_XLS)):
+            read = partial(_compound_sheets, data)
+        else:
+            read = partial(_text_sheets, data, encoding)
+
+    def unpack() -> Contents:
+        with _refusing_damage():
+            return Contents(read(), digest, (saved_at, changed_at))
+
+    return unpack
+
+
+def _zip_reader(data: bytes, archive: zipfile.ZipFile) -> Callable[[], list[Sheet]]:
+    members = archive.namelist()
+    if "word/document.xml" in members:
+        return lambda: [documents.word_sheet(data)]
+    if "content.xml" in members:
+        sheets = workbooks.calamine_sheets(data, looks.ods_looks(archive), has_merges=False)
+    elif "xl/workbook.bin" in members:
+        sheets = workbooks.calamine_sheets(data, looks.xlsb_looks(archive))
+    elif "[Content_Types].xml" in members and not any(name.startswith("ppt/") for name in members):
+        sheets = workbooks.calamine_sheets(data, looks.xlsx_looks(archive))
+    else:
+        raise Refusal(_("This is an archive. Unpack it, and import the files in it."))
+    return lambda: list(sheets)
+
+
+def _own_saving_time(archive: zipfile.ZipFile) -> float | None:
+    """Mail and copying change a file's time on the disk, but not the one that Excel wrote into it."""
+    with suppress(KeyError, ValueError, OverflowError):
+        if found := re.search(rb":modified[^>]*>([^<]+)<", archive.read("docProps/core.xml")):
+            return datetime.fromisoformat(found[1].decode()).timestamp()
+    return None
+
+
+def _compound_sheets(data: bytes) -> list[Sheet]:
+    def has_stream(name: str) -> bool:
+        return name.encode("utf_16_le") in data
+
+    if has_stream("EncryptedPackage"):
+        raise Refusal(_("The workbook has a password. Save a copy without one."))
+    if has_stream("WordDocument"):
+        raise Refusal(_("This is an older Word document. Save it as .docx."))
+    return workbooks.xls_sheets(data)
+
+
+def _text_sheets(data: bytes, encoding: str | None) -> list[Sheet]:
+    for start, reason in _NOT_READ.items():
+        if re.match(start, data):
+            raise Refusal(_(reason))
+    encoding = encoding or text.encoding_of(data)
+    try:
+        head = text.text_stream(data, encoding).read(_HEAD_LETTERS).lstrip()
+        if not head.startswith("<"):
+            return [text.delimited_sheet(data, encoding)]
+        markup = text.text_stream(data, encoding).read()
+    except UnicodeError as error:
+        raise Refusal(
+            _("The file is not text in {encoding}.").format(encoding=ENCODINGS[encoding])
+        ) from error
+    if documents.is_excel_xml(markup):
+        return list(documents.excel_xml_sheets(markup))
+    if re.search(r"<frameset\b", markup, re.IGNORECASE):
+        raise Refusal(
+            _("This web page keeps its sheets in other files. Open it in Excel, and save it as .xlsx.")
+        )
+    if not re.search(r"<table\b", markup, re.IGNORECASE):
+        raise Refusal(_("This is a web page or XML with no table in it."))
+    return [documents.html_sheet(markup)]
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except PasswordError as error:
+        raise Refusal(_("The workbook has a password. Save a copy without one.")) from error
+    except BaseException as error:
+        # calamine is written in Rust, and reports some kinds of damage as a panic, which has no importable class.
+        is_from_a_reader = type(error).__name__ == "PanicException" or type(error).__module__.startswith(
+            ("lxml", "docx")
+        )
+        if not isinstance(error, _DAMAGE) and not is_from_a_reader:
+            raise
+        message = _("The file is cut off or damaged, or is not a workbook ({cause}).")
+        raise Refusal(message.format(cause=error)) from error

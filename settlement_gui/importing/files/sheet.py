@@ -1,0 +1,199 @@
+"""A sheet as a grid of cells, with what each is as a number, and how it looks."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, time
+from functools import cached_property
+from itertools import chain, count, filterfalse
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from settlement_gui.domain.readings import Floats
+from settlement_gui.importing.files.limits import limit_cells
+from settlement_gui.importing.places import Flags, Indices, Place
+from settlement_gui.importing.words.dates import ISO_MOMENT
+from settlement_gui.importing.words.numbers import PLAIN_NUMBER, numbers_among, typed_number
+from settlement_gui.importing.words.units import UNITS
+
+Cell = str | float | datetime | time | None
+Entry = tuple[int, Cell]  # a filled cell, with its column
+MergeEnds = Mapping[Place, int]  # the last column of each merged range, by its first cell
+BLANK = 0  # the code of an empty cell
+
+
+@dataclass
+class Look:
+    """What the eye sees of a sheet besides its values."""
+
+    hidden_rows: set[int] = field(default_factory=set)  # filtered ones too
+    hidden_columns: set[int] = field(default_factory=set)
+    struck: set[Place] = field(default_factory=set)
+    percentages: set[Place] = field(default_factory=set)  # 0.002 that shows as 0.2%
+    uncalculated: set[Place] = field(default_factory=set)  # formulas with no stored value
+
+
+def coding() -> defaultdict[Any, int]:
+    """Gives each distinct value the next code."""
+    return defaultdict(count(BLANK + 1).__next__, {None: BLANK})
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """Each cell is a code among the distinct ones, so that no text is kept or interpreted twice."""
+
+    name: str
+    distinct: list[Cell]
+    codes: NDArray[np.int32]  # a rectangle that starts at A1
+    merge_ends: MergeEnds = field(default_factory=dict)
+    is_hidden: bool = False
+    look: Look = field(default_factory=Look)
+    struck: Mapping[Place, Cell] = field(default_factory=dict)  # these read as blank
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        rows: Sequence[Sequence[Any]],
+        merge_ends: MergeEnds | None = None,
+        is_hidden: bool = False,
+        look: Look | None = None,
+        as_cell: Callable[[Any], Cell] = lambda value: value,
+    ) -> "Sheet":
+        """From rows of any length. `as_cell` turns a reader's own values into cells."""
+        look = look or Look()
+        height = max([len(rows), *(row + 1 for row, _column in look.uncalculated)])
+        width = max([0, *map(len, rows), *(column + 1 for _row, column in look.uncalculated)])
+        limit_cells(height * width)
+        grid = [row if len(row) == width else [*row, *[None] * (width - len(row))] for row in rows]
+        grid += [[None] * width] * (height - len(rows))
+        struck = {}
+        for row, column in look.struck | look.percentages:
+            if row < height and column < width and (cell := as_cell(grid[row][column])) is not None:
+                shown = (
+                    f"{cell * 100:.10g}%"
+                    if type(cell) is float and (row, column) in look.percentages
+                    else cell
+                )
+                if (row, column) in look.struck:
+                    struck[row, column] = shown
+                grid[row] = [
+                    *grid[row][:column],
+                    None if (row, column) in struck else shown,
+                    *grid[row][column + 1 :],
+                ]
+        distinct, codes = coded(chain.from_iterable(grid), as_cell)
+        merge_ends = {} if merge_ends is None else merge_ends
+        return cls(name, distinct, codes.reshape(height, width), merge_ends, is_hidden, look, struck)
+
+    @property
+    def hidden(self) -> bool:
+        return self.is_hidden
+
+    @property
+    def height(self) -> int:
+        return self.codes.shape[0]
+
+    @property
+    def width(self) -> int:
+        return self.codes.shape[1]
+
+    def cell(self, row: int, column: int) -> Cell:
+        return self.distinct[self.codes.item(row, column)]
+
+    def row(self, row: int) -> list[Cell]:
+        return self.decoded(self.codes[row])
+
+    def decoded(self, codes: Indices) -> list[Cell]:
+        return list(map(self.distinct.__getitem__, codes.tolist()))
+
+    def entries(self, row: int) -> list[Entry]:
+        return [(column, cell) for column, cell in enumerate(self.row(row)) if cell is not None]
+
+    @property
+    def cells(self) -> Sequence[list[Cell]]:
+        """Every row, each made when it is asked for."""
+        return _Rows(self)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """Each distinct text, but for plain numbers and dates, of which a logger writes thousands."""
+        return list(filterfalse(ISO_MOMENT.fullmatch, filterfalse(PLAIN_NUMBER.fullmatch, self._all_texts)))
+
+    @cached_property
+    def _all_texts(self) -> list[str]:
+        return [cell for cell in self.distinct if type(cell) is str]
+
+    def having(self, texts: Iterable[str]) -> Flags:
+        """The cells that hold any of these texts."""
+        wanted = set(texts)
+        if not wanted:
+            return np.zeros(self.codes.shape, bool)
+        return np.array([cell in wanted for cell in self.distinct])[self.codes]
+
+    @cached_property
+    def number_of_code(self) -> Floats:
+        """Each distinct cell as a number, however it was typed, or NaN."""
+        typed = numbers_among(self._all_texts)
+        numbers = np.array(
+            [cell if type(cell) is float else typed.get(cell, np.nan) for cell in self.distinct]
+        )  # type: ignore[arg-type]
+        return np.where(np.isinf(numbers), np.nan, numbers)
+
+    @cached_property
+    def unit_of_code(self) -> NDArray[np.int8] | None:
+        """The unit typed beside each distinct number, as an index into UNITS. None if no number has one."""
+        numbers = map(self.distinct.__getitem__, np.flatnonzero(~np.isnan(self.number_of_code)).tolist())
+        worded = set(self.texts).intersection(numbers)
+        units = {
+            text: UNITS.index(typed.unit) for text in worded if (typed := typed_number(text)) and typed.unit
+        }
+        return np.array([units.get(cell, 0) for cell in self.distinct], np.int8) if units else None  # type: ignore[arg-type]
+
+    @cached_property
+    def numbers(self) -> Floats:
+        return self.number_of_code[self.codes]
+
+    @cached_property
+    def is_number(self) -> Flags:
+        return (~np.isnan(self.number_of_code))[self.codes]
+
+    @cached_property
+    def filled(self) -> Flags:
+        return self.codes != BLANK
+
+
+@dataclass(frozen=True)
+class _Rows(Sequence[list[Cell]]):
+    sheet: Sheet
+
+    def __len__(self) -> int:
+        return self.sheet.height
+
+    def __getitem__(self, rows: Any) -> Any:
+        if isinstance(rows, slice):
+            return list(map(self.sheet.row, range(len(self))[rows]))
+        return self.sheet.row(rows)
+
+
+def coded(values: Iterable[Any], as_cell: Callable[[Any], Cell]) -> tuple[list[Cell], NDArray[np.int32]]:
+    """The distinct cells, and the code of each value among them."""
+    code_of = coding()
+    codes = np.fromiter(map(code_of.__getitem__, values), np.int32)
+    return with_blanks_joined([value if type(value) is float else as_cell(value) for value in code_of], codes)
+
+
+def with_blanks_joined(
+    distinct: list[Cell], codes: NDArray[np.int32]
+) -> tuple[list[Cell], NDArray[np.int32]]:
+    """A cell of spaces is blank too."""
+    blanks = [
+        code for code, cell in enumerate(distinct) if cell is None or (type(cell) is str and not cell.strip())
+    ]
+    if len(blanks) > 1:
+        recoded = np.arange(len(distinct), dtype=np.int32)
+        recoded[blanks] = BLANK
+        codes = recoded[codes]
+    return distinct, codes

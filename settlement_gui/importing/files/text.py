@@ -1,0 +1,133 @@
+"""Text files: their encoding, and tables whose cells stand between separators."""
+
+import csv
+import io
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice
+
+import numpy as np
+
+from settlement_gui.domain.jobs import Refusal
+from settlement_gui.domain.language import _
+from settlement_gui.importing.choices import ENCODINGS
+from settlement_gui.importing.files.limits import limit_cells
+from settlement_gui.importing.files.sheet import BLANK, Sheet, coding, with_blanks_joined
+from settlement_gui.importing.findings import Question
+from settlement_gui.importing.words.vocabulary import says
+
+_SAMPLED_LINES = 200
+_ROWS_AT_ONCE = 5000
+_SEARCHED_LETTERS = 20_000  # of what is not ASCII, for words that confirm an encoding
+_UNICODE = ("utf_8", "utf_16")  # text in another encoding is never valid in these by chance
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
+_WESTERN = re.compile(r"[À-ÿŒœ]|[äöü]ß|ç[ãõ]|é[ée]|[–—‘’“”°µ±‰²³×\xa0]")  # as these stand among plain letters
+
+
+def encoding_of(data: bytes) -> str:
+    """Of those that the bytes are valid in, the one that the words confirm."""
+    if data.isascii() and b"\0" not in data:
+        return "utf_8"
+    from charset_normalizer import from_bytes  # slow to import, and workbooks never need it
+
+    # Its own ranking is made for prose, and fails on a table of a few words.
+    found = from_bytes(data, threshold=math.inf, cp_isolation=list(ENCODINGS), preemptive_behaviour=False)
+    texts = {name: str(match) for match in found for name in match.could_be_from_charset if name in ENCODINGS}
+    if not texts or all("\0" in text for text in texts.values()):
+        raise Refusal(
+            _("The file is not a workbook, nor text in UTF-8, UTF-16, GB18030, Big5 or Windows-1252.")
+        )
+    confirmed = [name for name in ENCODINGS if name in texts and _is_confirmed(name, texts[name])]
+    if confirmed or len(texts) == 1:
+        return (confirmed or list(texts))[0]
+    samples = [f"{ENCODINGS[name]} “{_first_word_beyond_ascii(text)}”" for name, text in texts.items()]
+    message = _("Nothing in the file shows which encoding its text is in: {readings}.")
+    raise Question(message.format(readings=", ".join(samples)), "encoding")
+
+
+def _is_confirmed(encoding: str, text: str) -> bool:
+    if encoding in _UNICODE:
+        return "\0" not in text
+    if encoding == "cp1252":
+        return all(map(_WESTERN.fullmatch, set(_BEYOND_ASCII.findall(text))))
+    first = _BEYOND_ASCII.search(text)
+    return first is not None and says("common_chinese", text[first.start() :][:_SEARCHED_LETTERS])
+
+
+def _first_word_beyond_ascii(text: str) -> str:
+    found = re.search(r"\w{0,8}[^\x00-\x7f]{1,8}\w{0,8}", text[: 50 * _SEARCHED_LETTERS])
+    return found[0] if found else ""
+
+
+def text_stream(data: bytes, encoding: str) -> io.TextIOWrapper:
+    """Without its byte order mark."""
+    return io.TextIOWrapper(io.BytesIO(data), "utf_8_sig" if encoding == "utf_8" else encoding, newline=None)
+
+
+def delimited_sheet(data: bytes, encoding: str) -> Sheet:
+    head = list(islice(text_stream(data, encoding), _SAMPLED_LINES))
+    rows = csv.reader(text_stream(data, encoding), delimiter=_separator(head), skipinitialspace=True)
+    sheet = _sheet(rows)
+    return _logger_table(sheet) if sheet.codes.size and sheet.cell(0, 0) == "TOA5" else sheet
+
+
+def _separator(lines: list[str]) -> str:
+    """The one that splits most lines into the same number of fields. Titles mislead csv.Sniffer."""
+    if lines and (stated := re.fullmatch(r"sep=(.)\n", lines[0])):
+        return stated[1]
+
+    def regularity(separator: str) -> int:
+        widths = Counter(map(len, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
+        return max((count for width, count in widths.items() if width > 1), default=0)
+
+    return max("\t;,|", key=regularity)
+
+
+def _sheet(rows: Iterator[list[str]]) -> Sheet:
+    code_of = coding()
+    code_of[""] = BLANK
+    blocks = []
+    height = 0
+    width = 0
+    while block := list(islice(rows, _ROWS_AT_ONCE)):
+        widths = set(map(len, block))
+        height += len(block)
+        width = max(width, *widths)
+        limit_cells(height * width)
+        if widths != {width}:
+            block = [row + [""] * (width - len(row)) for row in block]
+        codes = np.fromiter(
+            map(code_of.__getitem__, chain.from_iterable(block)), np.int32, len(block) * width
+        )
+        blocks.append(codes.reshape(len(block), width))
+    padded = [
+        np.pad(block, [(0, 0), (0, width - block.shape[1])]) for block in blocks if block.shape[1] < width
+    ]
+    del code_of[""]
+    whole = np.vstack([*padded, *blocks[len(padded) :]]) if blocks else np.zeros((0, 0), np.int32)
+    return Sheet("", *with_blanks_joined(list(code_of), whole))
+
+
+def _logger_table(sheet: Sheet) -> Sheet:
+    """Campbell Scientific's TOA5: a line on the logger, then each field's name, unit and processing.
+
+    The station's and the table's names stay as a title, and each unit joins its name.
+    """
+    if sheet.height < 4:
+        return sheet
+    distinct = list(sheet.distinct)
+    codes = sheet.codes.copy()
+    about = sheet.row(0)
+    title = " ".join(str(cell) for cell in about[1:2] + about[7:8] if cell)
+    names = [
+        f"{name} ({unit})" if unit and unit not in ("TS", "RN") else name
+        for name, unit in zip(sheet.row(1), sheet.row(2), strict=True)
+    ]
+    codes[:4] = BLANK
+    for row, column, text in [(0, 0, title), *((3, column, name) for column, name in enumerate(names))]:
+        if text:
+            codes[row, column] = len(distinct)
+            distinct.append(text)
+    return Sheet("", distinct, codes)

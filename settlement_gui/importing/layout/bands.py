@@ -1,0 +1,243 @@
+"""Finds the runs of rows that head a sheet's tables."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from settlement_gui.importing.files.sheet import Cell, Entry, Sheet
+from settlement_gui.importing.layout.columns import OF_EVERY_DATE, axes_in_corner, label_of_row
+from settlement_gui.importing.layout.keys import is_clock, is_code, is_words
+from settlement_gui.importing.places import Flags, any_in_row
+from settlement_gui.importing.words.dates import COMPACT, SERIALS, heading_stamp, stamp_of, stamps_in
+from settlement_gui.importing.words.headings import role_of
+from settlement_gui.importing.words.items import items_in
+from settlement_gui.importing.words.names import has_digit, is_labelled
+from settlement_gui.importing.words.roles import AXES, QUANTITIES, Role
+from settlement_gui.importing.words.units import is_only_a_unit
+from settlement_gui.importing.words.vocabulary import remembered, says
+
+_MOST_ROWS_BELOW = 4  # and above the row that a band is found by
+_MOST_ROWS_ABOVE = 2
+_NEARBY = 3  # rows or cells, within which a heading's first date stands
+_LONGEST_GROUP_HEADING = 24
+_LEAST_UNKNOWN_HEADINGS = 4  # a name, and the three columns that any arithmetic needs
+_VALUES_OF_LABELS: dict[Role | None, Callable[[Cell], object]] = {
+    Role.TIME: lambda cell: not isinstance(cell, float) and is_clock(cell),
+    Role.UNIT: lambda cell: isinstance(cell, str) and is_only_a_unit(cell),
+    Role.ITEM: lambda cell: isinstance(cell, str) and items_in(cell),
+}
+
+
+def heading_bands(sheet: Sheet) -> Iterator[range]:
+    numbers = sheet.number_of_code
+    is_serial = (numbers >= SERIALS[0]) & (numbers <= SERIALS[1])
+    is_compact = (numbers >= COMPACT[0]) & (numbers <= COMPACT[1])
+    has_figures = any_in_row((~np.isnan(numbers) & ~is_serial & ~is_compact)[sheet.codes])
+    has_corner = any_in_row(sheet.having(filter(_is_point_heading, sheet.texts)))
+
+    def starts(row: int) -> bool:
+        if not has_figures[row]:
+            return _heads_table(sheet, row)
+        is_beside_stray_number = has_corner[row] and _names_columns(sheet.entries(row))
+        return is_beside_stray_number or _heads_depths(sheet, row)
+
+    def joins(row: int) -> bool:
+        entries = sheet.entries(row)
+        if not entries:
+            return False
+        first = entries[0][1]
+        counts_surveys = isinstance(first, str) and says("counter", first)
+        return counts_surveys or not (has_figures[row] or _is_remark_row(entries))
+
+    end = 0
+    is_candidate = any_in_row(sheet.filled) & (~has_figures | has_corner | _may_be_depths(sheet))
+    for row in np.flatnonzero(is_candidate).tolist():
+        if row < end or not starts(row):
+            continue
+        lowest = min(sheet.height - 1, row + _MOST_ROWS_BELOW)
+        highest = max(end, row - _MOST_ROWS_ABOVE)
+        first = row
+        last = _headings_below_figures(sheet, row, lowest) if has_corner[row] else row
+        while last < lowest and joins(last + 1) and _continues(sheet, row, last + 1):
+            last += 1
+        while first > highest and joins(first - 1) and _groups(sheet, first - 1):
+            first -= 1
+        end = last + 1
+        yield range(first, end)
+
+
+@remembered
+def _is_point_heading(text: str) -> bool:
+    return not has_digit(text) and role_of(text) is Role.POINT
+
+
+def _may_be_depths(sheet: Sheet) -> Flags:
+    """Rows of one unbroken run of figures that move away from zero."""
+    sizes = np.abs(sheet.numbers)
+    counts = sheet.is_number.sum(axis=1)
+    return (counts >= 2) & ((sizes[:, 1:] > sizes[:, :-1]).sum(axis=1) + 1 == counts)
+
+
+def _texts(entries: list[Entry]) -> list[str]:
+    return [cell for _column, cell in entries if isinstance(cell, str)]
+
+
+def _roles(entries: list[Entry]) -> list[Role | None]:
+    return [role_of(text) for text in _texts(entries) if not stamps_in(text)]
+
+
+def _labelled_cells(entries: list[Entry]) -> list[tuple[str, Cell]]:
+    """Each text, with the cell after it."""
+    return [(label, value) for (_left, label), (_right, value) in pairwise(entries) if isinstance(label, str)]
+
+
+def _names_columns(entries: list[Entry]) -> bool:
+    roles = set(_roles(entries))
+    has_values = any(re.search(r"[:：].", text) for text in _texts(entries))
+    is_dated = roles & AXES == {Role.TIME} and any(
+        role_of(label) is Role.TIME and stamp_of(value) for label, value in _labelled_cells(entries)
+    )
+    return bool(roles & AXES and roles & QUANTITIES) and not has_values and not is_dated
+
+
+def _is_dates_row(entries: list[Entry]) -> bool:
+    """Several dates of one standing, unlike "previous survey" beside "this survey"."""
+    dated = [cell for _column, cell in entries if heading_stamp(cell)]
+    if len(dated) < 2 or (len(set(dated)) == 1 and is_labelled(str(dated[0]))):  # each page repeats the day
+        return False
+    leads = {stamps_in(cell)[0][1] if isinstance(cell, str) and stamps_in(cell) else "" for cell in dated}
+    labels = {text for text in _texts(entries) if not heading_stamp(text) and says("date_label", text)}
+    for label, value in _labelled_cells(entries):
+        if says("date_decoy", label) and not role_of(label) and heading_stamp(value):
+            labels.add(label)
+    return len({re.sub(r"\d", "", lead) for lead in leads}) == 1 and len(labels) <= 1
+
+
+def _is_remark_row(entries: list[Entry]) -> bool:
+    """A row of the report's head or foot, such as "Weather: fine" or a date beside its label."""
+    if _is_dates_row(entries) or _names_columns(entries):
+        return False
+    if _has_label_and_value(entries):
+        return True
+    texts = _texts(entries)
+    roles = set(_roles(entries))
+    if any(stamp_of(cell) for _column, cell in entries):
+        heads_one_date = roles & {Role.POINT, Role.DEPTH} and Role.TIME not in roles
+        return not heads_one_date or any(map(is_labelled, texts))
+    label_count = sum(is_labelled(text) or says("head_label", text) for text in texts)
+    is_mostly_headings = roles & AXES and label_count * 3 <= len(texts)
+    return label_count > 0 and not is_mostly_headings
+
+
+def _has_label_and_value(entries: list[Entry]) -> bool:
+    """Such as "Time" beside 09:30, or "Units" beside the row's only unit."""
+    for label, value in _labelled_cells(entries):
+        is_value = _VALUES_OF_LABELS.get(role_of(label))
+        if is_value and is_value(value) and sum(bool(is_value(cell)) for _column, cell in entries) == 1:
+            return True
+    return False
+
+
+def _heads_table(sheet: Sheet, row: int) -> bool:
+    entries = sheet.entries(row)
+    if _is_remark_row(entries):
+        return False
+    if _is_dates_row(entries):
+        return not _has_figures_like_dates(sheet, row)
+    roles = _roles(entries)
+    has_quantities = sum(role in QUANTITIES for role in roles) >= 2
+    has_key = len(entries) >= 2 and not (AXES | {Role.LABEL}).isdisjoint(roles)
+    return has_quantities or has_key or _heads_names(sheet, row) or _heads_figures(sheet, row)
+
+
+def _has_figures_like_dates(sheet: Sheet, row: int) -> bool:
+    """A force may be the size of a serial date. Its row starts with a point's name, or is one of a run of dates."""
+    entries = sheet.entries(row)
+    column = next(column for column, cell in entries if heading_stamp(cell))
+    if not sheet.is_number[row, column]:
+        neighbours = [other for other in (row - 1, row + 1) if 0 <= other < sheet.height]
+        is_in_a_run = any(stamp_of(sheet.cell(other, column)) for other in neighbours)
+        return is_in_a_run and bool(sheet.is_number[row].any())
+    first = str(entries[0][1])
+    return column == entries[1][0] and not role_of(first) and is_code(first)
+
+
+def _heads_names(sheet: Sheet, row: int) -> bool:
+    """Names across, under an empty or unknown corner, with dates or quantities down the side."""
+    side, below = _next_entries(sheet, row)[0]
+    if not (stamp_of(below) or (isinstance(below, str) and role_of(below) in QUANTITIES)):
+        return False
+    has_corner = sheet.cell(row, side) is not None
+    texts = _texts(sheet.entries(row)[1:] if has_corner else sheet.entries(row))
+    name_count = sum(has_digit(text) and not stamp_of(text) for text in texts)
+    return name_count >= (2 if has_corner else 1)
+
+
+def _heads_figures(sheet: Sheet, row: int) -> bool:
+    """Words over a point's name and its figures, though few or none of the words are known."""
+    entries = sheet.entries(row)
+    has_a_quantity = not QUANTITIES.isdisjoint(_roles(entries))
+    least = 2 if has_a_quantity else _LEAST_UNKNOWN_HEADINGS
+    if len(entries) < least or row + 1 == sheet.height or is_code(entries[0][1]):
+        return False
+    if not all(is_words(cell) for _column, cell in entries):
+        return False
+    columns = [column for column, _cell in entries]
+    has_name = any(is_code(sheet.cell(row + 1, column)) for column in columns[:2])
+    return has_name and sheet.is_number[row + 1, columns].sum() >= least - 1
+
+
+def _heads_depths(sheet: Sheet, row: int) -> bool:
+    """Depths across, under an empty corner or one such as "date", with dates down the side."""
+    first_entries = _next_entries(sheet, row)[:_NEARBY]
+    side = next((column for column, cell in first_entries if stamp_of(cell)), None)
+    if side is None or stamp_of(sheet.cell(row, side)):
+        return False
+    corner = sheet.cell(row, side)
+    if corner is None:
+        is_in_a_run = any(stamp_of(sheet.cell(above, side)) for above in range(max(row - _NEARBY, 0), row))
+        return side == first_entries[0][0] and not is_in_a_run
+    return isinstance(corner, str) and bool(axes_in_corner(corner))
+
+
+def _next_entries(sheet: Sheet, row: int) -> list[Entry]:
+    """Of the first of the next few rows that has any."""
+    later = map(sheet.entries, range(row + 1, min(row + 1 + _NEARBY, sheet.height)))
+    return next(filter(None, later), [(0, None)])
+
+
+def _headings_below_figures(sheet: Sheet, names_row: int, lowest: int) -> int:
+    """Under a row of names may come each point's initial level or limit, and only then the last row of headings."""
+    for row in range(names_row + 1, lowest + 1):
+        label = label_of_row(sheet, row)
+        has_figures = sheet.is_number[row].any()
+        if label not in OF_EVERY_DATE | {Role.OTHER} or not has_figures:
+            is_heading = label is Role.TIME and _names_columns(sheet.entries(row)) and not has_figures
+            return row if is_heading and row > names_row + 1 else names_row
+    return names_row
+
+
+def _continues(sheet: Sheet, top: int, row: int) -> bool:
+    """Whether a row without figures is more heading, and not a section's title or a first point that went unread."""
+    entries = sheet.entries(row)
+    column, first = entries[0]
+    corner_column, corner = sheet.entries(top)[0]
+    if isinstance(first, str):
+        if len(entries) == 1 and column <= corner_column and items_in(first):
+            return False
+        if role_of(first) or is_only_a_unit(first):
+            return True
+    is_under_a_date = column == corner_column and stamp_of(corner) is not None
+    return len(entries) >= 2 and (column > corner_column or is_under_a_date)
+
+
+def _groups(sheet: Sheet, row: int) -> bool:
+    """Whether a row above the headings groups them, and is not a title."""
+    entries = sheet.entries(row)
+    if any(says("title", text) for text in _texts(entries)):
+        return False
+    column, cell = entries[0]
+    is_indented = column > sheet.entries(row + 1)[0][0]
+    return len(entries) >= 2 or (is_indented and isinstance(cell, str) and len(cell) < _LONGEST_GROUP_HEADING)

@@ -1,0 +1,121 @@
+"""What the headings above a column say of its cells."""
+
+import re
+from dataclasses import dataclass
+
+from settlement_gui.importing.files.sheet import Cell, Sheet
+from settlement_gui.importing.words.dates import Stamp, clock_of, date_pattern, heading_stamp
+from settlement_gui.importing.words.headings import Heading, role_of, stacked
+from settlement_gui.importing.words.names import clean_name, code_in, without_codes
+from settlement_gui.importing.words.numbers import typed_number
+from settlement_gui.importing.words.roles import AXES, LIMITS, POSITIONS, QUANTITIES, Role
+from settlement_gui.importing.words.units import unit_in, without_unit
+from settlement_gui.importing.words.vocabulary import remembered
+
+OF_EVERY_DATE = (
+    LIMITS | POSITIONS | {Role.INITIAL}
+)  # a row or a column of these serves all of a point's surveys
+
+
+@dataclass(frozen=True)
+class Column:
+    index: int
+    heading: Heading = Heading()
+    role: Role | None = None  # the heading's likeliest, unless the cells show it to be a key
+    stamp: Stamp | None = None
+    name: str = ""  # a point's, perhaps
+    number: float | None = None  # a depth, perhaps
+    texts: tuple[str, ...] = ()  # its headings, from the top down
+
+    @property
+    def words(self) -> str:
+        return " ".join(self.texts)
+
+
+def columns_under(sheet: Sheet, band: range, span: range) -> list[Column]:
+    """A heading with others beneath it also covers the blanks to its right, as a merged cell would."""
+    paths: dict[int, list[Cell]] = {column: [] for column in span}
+    fresh: set[int] = set()  # columns where a higher heading starts, which a lower one cannot spill into
+    for row in band:
+        if row > band.start and _is_of_figures(sheet, row):
+            continue
+        is_headed_below = sheet.filled[row + 1 : band.stop].any(axis=0).tolist()
+        cells = sheet.row(row)
+        carried = None
+        reach = -1
+        for column in span:
+            cell = cells[column]
+            if cell is not None:
+                spills = is_headed_below[column] and not (isinstance(cell, str) and role_of(cell) in AXES)
+                carried = cell
+                reach = sheet.merge_ends.get((row, column), span.stop) if spills else column
+                fresh.add(column)
+            elif column > reach or column in fresh or not is_headed_below[column]:
+                carried = None
+            if carried is not None:
+                paths[column].append(carried)
+    return [_column(index, tuple(path)) for index, path in paths.items()]
+
+
+def label_of_row(sheet: Sheet, row: int) -> Role | None:
+    """The role that its first filled cell names."""
+    label = next((cell for cell in sheet.row(row) if cell is not None), None)
+    return role_of(label) if isinstance(label, str) else None
+
+
+def _is_of_figures(sheet: Sheet, row: int) -> bool:
+    """A row of initial levels or limits among the headings."""
+    return label_of_row(sheet, row) in OF_EVERY_DATE and bool(sheet.is_number[row].any())
+
+
+@remembered
+def _column(index: int, path: tuple[Cell, ...]) -> Column:
+    stamp = None
+    number = None
+    texts: list[str] = []
+    for cell in path:
+        if dated := heading_stamp(cell):
+            # What stands above a date is its label, unless it names the quantity.
+            stamp = dated
+            texts = [text for text in texts if role_of(text) in QUANTITIES | {None}]
+            rest = date_pattern("in_heading").sub(" ", cell) if isinstance(cell, str) else ""
+            if role_of(rest) in QUANTITIES:
+                texts.append(rest)
+        elif stamp and (clock := clock_of(cell)) is not None:
+            stamp = stamp.at_clock(clock)
+        elif isinstance(cell, float):
+            number = cell
+        elif isinstance(cell, str) and (typed := typed_number(cell)) and typed.unit in ("", "m"):
+            number = typed.value
+        elif isinstance(cell, str):
+            texts.append(cell)
+    name = next(filter(None, map(_name, reversed(texts))), "")
+    role = _role(tuple(texts))
+    if role in AXES and (number is not None or (code_in(texts[-1]) and not role_of(texts[-1]))):
+        # "Point" or "Depth" stands over the first of a row of them.
+        texts = [text for text in texts if role_of(text) not in AXES]
+        role = _role(tuple(texts))
+    return Column(index, stacked(tuple(texts)), role, stamp, name, number, tuple(texts))
+
+
+def _role(texts: tuple[str, ...]) -> Role | None:
+    role = stacked(texts).role
+    axes = axes_in_corner(texts[-1]) if texts else []
+    is_a_corner = (axes and role is None) or (len(axes) > 1 and role is Role.OTHER)
+    return axes[-1] if is_a_corner else role
+
+
+def axes_in_corner(text: str) -> list[Role]:
+    """A corner may name both axes: "depth \\ date"."""
+    roles = map(role_of, re.split(r"[\n\\/＼／╲╱]|\s{2,}", text))
+    return [role for role in roles if role and role in AXES]
+
+
+def _name(text: str) -> str:
+    """The point that a heading names, alone or beside other words: DB1, "DB1 (mm)", DB1累计."""
+    if role_of(text):
+        return code_in(text)
+    if not without_unit(without_codes(text)):
+        return ""
+    has_unit = unit_in(without_codes(text))
+    return clean_name(re.sub(r"\s*[(（\[].*?[)）\]]\s*$", "", text) if has_unit else text)

@@ -1,0 +1,177 @@
+"""A table's contents as columns of observations, as the file gives them: no role, unit or sign is applied yet."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from settlement_gui.domain.readings import Floats, Times
+from settlement_gui.importing.layout.groups import Slot
+from settlement_gui.importing.places import Cells, Indices
+from settlement_gui.importing.words.headings import Heading
+from settlement_gui.importing.words.units import UNITS
+
+_POWERS_OF_TEN = 10.0 ** np.arange(7)
+_SAMPLED = 24  # figures, whose decimals show how finely a column is written
+_LEAST_TELLING = 8  # fewer may all end in a zero by chance
+
+
+class Label(NamedTuple):
+    """What was observed, in the file's own words."""
+
+    name: str
+    pit: str = ""
+    item: str = ""
+    heading: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Figures(Cells):
+    """One column's worth of figures: a cell for each observation."""
+
+    number: Floats
+    unit: NDArray[np.int8]  # into UNITS
+    mark: NDArray[np.int8]  # a Mark
+    headings: Mapping[int, Heading]  # by column
+
+    def __getitem__(self, chosen: NDArray[Any]) -> Self:
+        arrays = (array[chosen] for array in (self.row, self.column, self.number, self.unit, self.mark))
+        return type(self)(*arrays, self.headings)  # type: ignore[call-arg]
+
+    @cached_property
+    def heading(self) -> Heading:
+        return self.headings.get(int(self.column.max(initial=-1)), Heading())
+
+    @cached_property
+    def usual_unit(self) -> str:
+        """The unit that most of them are given in, if any is."""
+        return UNITS[np.bincount(self.unit[self.unit > 0], minlength=1).argmax()]
+
+    @cached_property
+    def known(self) -> Floats:
+        return self.number[~np.isnan(self.number)]
+
+    @cached_property
+    def size(self) -> float:
+        """Of the middle figure."""
+        return median(np.abs(self.known[:: len(self.known) // 1000 + 1]))
+
+    @cached_property
+    def resolution(self) -> float:
+        """The step that they are rounded to."""
+        scaled = np.multiply.outer(self.known[:: len(self.known) // _SAMPLED + 1] % 1, _POWERS_OF_TEN)
+        is_whole = (np.abs(scaled - np.rint(scaled)) < 1e-7 * _POWERS_OF_TEN).all(axis=0)
+        step = 1 / _POWERS_OF_TEN[is_whole.argmax() if is_whole.any() else -1]
+        return float(step if len(scaled) >= _LEAST_TELLING else min(step, 0.1))
+
+    def with_numbers(self, chosen: NDArray[np.bool_] | None = None) -> Cells:
+        """The cells that hold a number, among the chosen."""
+        is_number = ~np.isnan(self.number)
+        return self.among(is_number if chosen is None else is_number & chosen)
+
+
+@dataclass(frozen=True, eq=False)
+class Observations:
+    """An observation is one point at one time, and perhaps one depth."""
+
+    labels: Sequence[Label]
+    label_code: Indices  # into labels
+    time: Times
+    depth_m: Floats
+    row: Indices  # of its key cells
+    figures: Mapping[Slot, Figures]
+
+    def __len__(self) -> int:
+        return len(self.label_code)
+
+    def __getitem__(self, chosen: NDArray[Any]) -> Self:
+        """Without the slots that none of the chosen have."""
+        if chosen.dtype == bool and chosen.all():
+            return self
+        figures = {
+            slot: column[chosen] for slot, column in self.figures.items() if column.exists[chosen].any()
+        }
+        arrays = (array[chosen] for array in (self.label_code, self.time, self.depth_m, self.row))
+        return type(self)(self.labels, *arrays, figures)  # type: ignore[call-arg]
+
+    def without(self, slots: Sequence[Slot]) -> Self:
+        kept = {slot: column for slot, column in self.figures.items() if slot not in slots}
+        return replace(self, figures=kept) if slots else self
+
+    @cached_property
+    def observed(self) -> dict[int, Label]:
+        """The labels that are in use, by code."""
+        return dict(compress(enumerate(self.labels), np.bincount(self.label_code).tolist()))
+
+    @cached_property
+    def point_names(self) -> set[str]:
+        return {label.name for label in self.observed.values()}
+
+    @property
+    def names(self) -> list[str]:
+        """Of each observation's point."""
+        return [self.labels[code].name for code in self.label_code.tolist()]
+
+    @cached_property
+    def is_one_time(self) -> bool:
+        return bool((self.time == self.time[0]).all())
+
+    @cached_property
+    def runs_by_depth(self) -> bool:
+        """Unlike a table that gives one depth for each point."""
+        has_depth = ~np.isnan(self.depth_m)
+        if not has_depth.any():
+            return False
+        pairs = self.label_code[has_depth] + 1j * self.depth_m[has_depth]
+        return len(np.unique(pairs)) > len(self.observed)
+
+    @cached_property
+    def series(self) -> Indices:
+        """A number for each label and depth."""
+        if np.isnan(self.depth_m).all():
+            return self.label_code
+        depths, depth_code = np.unique(self.depth_m, return_inverse=True)
+        return self.label_code.astype(np.int64) * len(depths) + depth_code
+
+    @cached_property
+    def in_order(self) -> Indices:
+        """The observations by series, and then by time."""
+        return np.lexsort((self.time, self.series)).astype(np.int32)
+
+    def previous(self, values: Floats) -> Indices:
+        """For each, the observation before it in its series that has a value, or -1."""
+        found = np.full(len(self), -1, np.int32)
+        if not self.is_one_time:
+            order = self.in_order
+            has_value = ~np.isnan(values[order])
+            latest = np.maximum.accumulate(np.where(has_value, np.arange(len(order), dtype=np.int32), -1))[
+                :-1
+            ]
+            is_own = (latest >= 0) & (self.series[order[latest]] == self.series[order[1:]])
+            found[order[1:]] = np.where(is_own, order[latest], -1)
+        return found
+
+    def earlier(self, values: Floats) -> Floats:
+        """Each one's previous known value in this table."""
+        return np.append(values, np.nan)[self.previous(values)]
+
+
+def nothing(count: int) -> Floats:
+    """That many NaN, in no memory."""
+    return np.broadcast_to(np.nan, count) if count > 10_000 else np.full(count, np.nan)
+
+
+def first_known(best: Floats, *others: Floats) -> Floats:
+    for other in others:
+        best = np.where(np.isnan(best), other, best)
+    return best
+
+
+def median(values: Floats) -> float:
+    """Of those that are known, or NaN. The upper of two middle ones will do, and is quicker."""
+    known = np.sort(values[~np.isnan(values)])
+    return float(known[len(known) // 2]) if len(known) else np.nan

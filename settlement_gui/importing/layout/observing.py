@@ -1,0 +1,270 @@
+"""Reads a table's cells into observations: one for each row and each group of columns."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from settlement_gui.domain.language import N_, _
+from settlement_gui.domain.readings import Floats, Times
+from settlement_gui.importing.files.sheet import BLANK, Cell, Sheet
+from settlement_gui.importing.findings import Question
+from settlement_gui.importing.layout.columns import Column
+from settlement_gui.importing.layout.groups import DEEPEST_M, Slot
+from settlement_gui.importing.layout.observations import Figures, Label, Observations, nothing
+from settlement_gui.importing.layout.row_keys import Key, key_of, subjects_in
+from settlement_gui.importing.layout.tables import Table
+from settlement_gui.importing.places import Cells, Flags, Indices, Place
+from settlement_gui.importing.words.dates import Stamp, clock_of, stamp_of
+from settlement_gui.importing.words.headings import Heading, heading_of, role_of
+from settlement_gui.importing.words.marks import Mark, mark_of
+from settlement_gui.importing.words.roles import QUANTITIES, READ, REMARKS, Role
+from settlement_gui.importing.words.units import UNITS, unit_in
+
+Resolver = Callable[[Sequence[Stamp], Place], list[datetime]]
+Reporter = Callable[[str, Cells], None]
+
+
+@dataclass(frozen=True, eq=False)
+class _Rows:
+    """What the key cells say of each row."""
+
+    subjects: Key[tuple[str, str, str]]
+    time: Times
+    depth_m: Floats
+
+
+def observe(
+    table: Table, whole: Label, day: datetime | None, resolve: Resolver, leave_out: Reporter
+) -> Observations:
+    """`whole` and `day` fill what the table does not say."""
+    groups = table.groups
+    rows = _Rows(subjects_in(table), _row_times(table, resolve), _row_depths(table))
+    usable = np.flatnonzero(_is_usable(table, rows, leave_out))
+    if Role.QUANTITY in table.keys:
+        leads, figures = _by_rows_of_quantities(table, rows, usable)
+    else:
+        leads = usable
+        figures = _by_columns(table, table.rows[usable])
+
+    heads = [(group.head.name, group.words) for group in groups]
+    head_codes = {head: code for code, head in enumerate(dict.fromkeys(heads))}
+    labels = [
+        Label(name or head_name or whole.name, pit or whole.pit, item, words)
+        for name, pit, item in rows.subjects.values
+        for head_name, words in head_codes
+    ]
+    group_codes = np.array([head_codes[head] for head in heads], np.int32)
+    group_depths_m = np.abs(np.array([group.head.depth for group in groups], float))
+
+    def spread(role: Role, by_row: NDArray[Any], by_group: NDArray[Any]) -> NDArray[Any]:
+        return np.repeat(by_row[leads], len(groups)) if role in table.keys else np.tile(by_group, len(leads))
+
+    has_depths = not (np.isnan(group_depths_m).all() and np.isnan(rows.depth_m).all())
+    found = Observations(
+        labels,
+        np.add.outer(rows.subjects.codes[leads] * len(head_codes), group_codes).ravel(),
+        spread(Role.TIME, rows.time, _group_times(table, day, resolve)),
+        spread(Role.DEPTH, rows.depth_m, group_depths_m) if has_depths else nothing(len(leads) * len(groups)),
+        np.repeat(table.rows[leads], len(groups)),
+        figures,
+    )
+    return found[_is_said(found, table.is_tentative)]
+
+
+def _is_said(found: Observations, is_tentative: bool) -> Flags:
+    """Those with a figure or a mark that may be of a reading. A blank is nothing."""
+    is_said = np.zeros(len(found), bool)
+    roles = {slot.role for slot in found.figures}
+    if is_tentative or roles & READ:
+        for slot, figures in found.figures.items():
+            if slot.role in READ | REMARKS or (slot.role in (None, Role.OTHER) and is_tentative):
+                is_said |= ~np.isnan(figures.number) | (figures.mark != Mark.NONE)
+    return is_said
+
+
+# The key cells
+
+
+def _times(
+    stamps: Sequence[Stamp | None], place: Place, resolve: Resolver, otherwise: datetime | None
+) -> Times:
+    known = [stamp for stamp in stamps if stamp]
+    moments = iter(resolve(known, place) if known else ())
+    return np.array([next(moments) if stamp else otherwise for stamp in stamps], "datetime64[s]")
+
+
+def _group_times(table: Table, day: datetime | None, resolve: Resolver) -> Times:
+    place = (table.band.stop - 1, table.groups[0].main.index)
+    return _times([group.head.stamp for group in table.groups], place, resolve, day)
+
+
+def _row_times(table: Table, resolve: Resolver) -> Times:
+    stamps = key_of(table, Role.TIME, lambda cell: stamp_of(cell, True))
+    place = (int(table.rows[0]), table.keys.get(Role.TIME, 0))
+    times = _times(stamps.values, place, resolve, None)[stamps.codes]
+    if Role.CLOCK not in table.keys:
+        return times
+    seconds = key_of(table, Role.CLOCK, _seconds).by_row("timedelta64[s]")
+    return np.where(np.isnat(seconds), times, times.astype("datetime64[D]") + seconds)
+
+
+def _seconds(cell: Cell) -> int | None:
+    stamp = stamp_of(cell)
+    clock = stamp.clock if stamp else clock_of(cell)
+    return clock.hour * 3600 + clock.minute * 60 + clock.second if clock else None
+
+
+def _row_depths(table: Table) -> Floats:
+    if Role.DEPTH not in table.keys:
+        return nothing(len(table.rows))
+    depth_m = np.abs(table.sheet.number_of_code[table.sheet.codes[table.rows, table.keys[Role.DEPTH]]])
+    depth_m[depth_m > DEEPEST_M] = np.nan
+    return depth_m
+
+
+def _is_usable(table: Table, rows: _Rows, leave_out: Reporter) -> Flags:
+    """Rows whose keys can be read. The figures of the others are listed."""
+    is_unnamed = np.array([not name for name, _pit, _item in rows.subjects.values])[rows.subjects.codes]
+    if Role.POINT in table.keys and is_unnamed.any():
+        _require_one_row_each(table, is_unnamed)
+    faults = [
+        (Role.POINT, is_unnamed, N_("The row has no point name, or Excel has turned the name into a date.")),
+        (Role.TIME, np.isnat(rows.time), N_("The row has no date that can be read.")),
+    ]
+    if Role.POINT not in table.keys:
+        faults.append((Role.DEPTH, np.isnan(rows.depth_m), N_("The row has no depth.")))
+    for role in table.keys if table.sheet.struck else ():
+        struck_rows = [row for row, column in table.sheet.struck if column == table.keys[role]]
+        faults.insert(
+            0, (role, np.isin(table.rows, struck_rows), N_("The row's name or date is struck through."))
+        )
+    is_usable = np.ones(len(table.rows), bool)
+    for role, is_bad, reason in faults:
+        if role in table.keys and is_bad.any():
+            bad_rows = table.rows[is_bad & is_usable]
+            columns = np.array(table.figure_columns)
+            found = Cells.where(table.sheet.is_number[np.ix_(bad_rows, columns)])
+            leave_out(_(reason), Cells(bad_rows[found.row], columns[found.column]))
+            is_usable &= ~is_bad
+    return is_usable
+
+
+def _require_one_row_each(table: Table, is_unnamed: Flags) -> None:
+    """A second row of figures under most names is a second axis or gauge, and either row could be the reading."""
+    sheet = table.sheet
+    has_figures = (
+        np.nan_to_num(sheet.number_of_code[sheet.codes[np.ix_(table.rows, table.figure_columns)]]) != 0
+    ).any(axis=1)
+    is_second = is_unnamed & has_figures & ~sheet.filled[table.rows, table.keys[Role.POINT]]
+    is_second &= np.append(False, ~is_unnamed[:-1])
+    if is_second.sum() >= 2 and 2 * is_second.sum() > (~is_unnamed).sum():
+        message = _(
+            "Each point has two rows of figures, such as X and Y, and nothing says which is the reading."
+        )
+        raise Question(
+            message, "marks", [(int(row), table.keys[Role.POINT]) for row in table.rows[is_second]]
+        )
+
+
+# The figures
+
+
+def _by_columns(table: Table, rows: Indices) -> dict[Slot, Figures]:
+    slots = dict.fromkeys(slot for group in table.groups for slot in group.columns)
+    figures = {}
+    for slot in slots:
+        columns = [group.columns.get(slot) for group in table.groups]
+        has_own_units = any(group.main in columns for group in table.groups[:1]) or slot.role in READ - {
+            Role.LEVEL
+        }
+        units = [_column_units(table, Role.UNIT, rows)] if has_own_units and Role.UNIT in table.keys else []
+        figures[slot] = _figures(table.sheet, rows, columns, units, slot.role in REMARKS)
+    mains = [group.main for group in table.groups]
+    for row, label in table.shared_rows.items():
+        heading = heading_of(label)
+        slot = Slot(heading.role, sum(other.role is heading.role for other in figures))
+        figures[slot] = _figures(table.sheet, np.full(len(rows), row), mains, [], False, heading)
+    return figures
+
+
+def _by_rows_of_quantities(table: Table, rows: _Rows, usable: Indices) -> tuple[Indices, dict[Slot, Figures]]:
+    """The first row of each observation, and its figures, which stand in a row each."""
+    labels = key_of(table, Role.QUANTITY, lambda cell: cell if isinstance(cell, str) else "")
+    gathered: dict[tuple[object, ...], dict[str, int]] = defaultdict(dict)
+    for place in usable.tolist():
+        label = labels.values[labels.codes[place]]
+        if role_of(label) in QUANTITIES | REMARKS:
+            key = (rows.subjects.codes[place], str(rows.time[place]), str(rows.depth_m[place]))
+            gathered[key].setdefault(label, place)
+    mains = [group.main for group in table.groups]
+    by_slot: dict[Slot, dict[int, int]] = defaultdict(dict)  # the sheet's row, by observation
+    headings: dict[Slot, Heading] = {}
+    for observation, places in enumerate(gathered.values()):
+        roles = [role_of(label) for label in places]
+        for turn, (label, place) in enumerate(places.items()):
+            slot = Slot(roles[turn], roles[:turn].count(roles[turn]))
+            by_slot[slot][observation] = table.rows[place]
+            headings.setdefault(slot, heading_of(label))
+    figures = {}
+    for slot, found in by_slot.items():
+        own_rows = np.array([found.get(observation, -1) for observation in range(len(gathered))])
+        units = [
+            _column_units(table, key, own_rows) for key in (Role.QUANTITY, Role.UNIT) if key in table.keys
+        ]
+        figures[slot] = _figures(table.sheet, own_rows, mains, units, slot.role in REMARKS, headings[slot])
+    return np.array([min(places.values()) for places in gathered.values()], np.int64), figures
+
+
+def _column_units(table: Table, key: Role, rows: Indices) -> NDArray[np.int8]:
+    """The unit that a key column gives to each of these rows."""
+    codes = table.sheet.codes[rows, table.keys[key]]
+    units = np.zeros(len(table.sheet.distinct), np.int8)
+    for code in np.flatnonzero(np.bincount(codes)).tolist():
+        cell = table.sheet.distinct[code]
+        units[code] = UNITS.index(unit_in(cell)) if isinstance(cell, str) else 0
+    return units[codes][:, None]
+
+
+def _figures(
+    sheet: Sheet,
+    rows: Indices,
+    columns: Sequence[Column | None],
+    row_units: Sequence[NDArray[np.int8]],
+    is_remark: bool,
+    row_heading: Heading | None = None,
+) -> Figures:
+    shape = len(rows), len(columns)
+    indices = np.array([column.index if column else -1 for column in columns], np.int32)
+    exists = (rows >= 0)[:, None] & (indices >= 0)
+    codes = np.where(exists, sheet.codes[rows[:, None], indices], BLANK)
+    number = np.full(shape, np.nan) if is_remark else sheet.number_of_code[codes]
+
+    # The nearer a unit stands to the figure, the more it counts.
+    headings = {column.index: row_heading or column.heading for column in columns if column}
+    names = [
+        (row_heading and row_heading.unit) or (column and column.heading.unit) or "" for column in columns
+    ]
+    unit = np.array([UNITS.index(name) for name in names], np.int8)
+    cell_units = [] if sheet.unit_of_code is None else [sheet.unit_of_code[codes]]
+    for stated in (*row_units, *cell_units):
+        unit = np.where(stated > 0, stated, unit)
+
+    mark = np.zeros(shape, np.int8)
+    is_worded = (codes != BLANK) & np.isnan(number)
+    if is_worded.any():
+        marks = np.zeros(len(sheet.distinct), np.int8)
+        for code in np.flatnonzero(np.bincount(codes[is_worded])).tolist():
+            marks[code] = mark_of(sheet.distinct[code], is_remark)
+        mark[is_worded] = marks[codes[is_worded]]
+    row = np.repeat(rows.astype(np.int32), len(columns))
+    column = np.tile(indices, len(rows))
+    for places, sign in ((sheet.struck, Mark.STRUCK), (sheet.look.uncalculated, Mark.UNCALCULATED)):
+        if places and not is_remark:
+            wanted = [place_row * sheet.width + place_column for place_row, place_column in places]
+            mark[np.isin(row * sheet.width + column, wanted).reshape(shape) & exists] = sign
+    return Figures(row, column, number.ravel(), (unit * exists).ravel(), mark.ravel(), headings)

@@ -1,0 +1,219 @@
+"""The cells outside a sheet's tables, and what they say: titles, labels with their values, units and notes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from settlement_gui.importing.files.sheet import Cell, Entry, Sheet
+from settlement_gui.importing.places import Flags, Place, any_in_row
+from settlement_gui.importing.words.dates import stamp_of
+from settlement_gui.importing.words.headings import role_of
+from settlement_gui.importing.words.items import items_in, motions_in
+from settlement_gui.importing.words.names import clean_name, is_labelled
+from settlement_gui.importing.words.roles import LIMITS, POSITIONS, Role
+from settlement_gui.importing.words.sign_notes import Signs, signs_in
+from settlement_gui.importing.words.units import unit_in, without_unit
+from settlement_gui.importing.words.vocabulary import WORDS, folded, pattern, remembered, says
+
+Value = TypeVar("Value")
+_LONGEST_TITLE = 80
+_LONGEST_ROW_LABEL = 48
+_LONGEST_LABEL = 20
+_MOST_TITLES = 20
+_MOST_IN_A_ROW = 200
+_MOST_ROWS = 100_000
+_DATE_CELLS = 6  # 2021, 年, 6, 月, 14 and 日
+_OF_ROWS = LIMITS | POSITIONS | {Role.OTHER, Role.INITIAL}
+_PAIR_GAPS = re.compile(
+    r"(?<![:\s□☐☑☒■])\s{2,}(?![\s□☐☑☒■])|[，,;；]"
+)  # tick boxes stand far apart, and are one value
+
+
+class Phrase(NamedTuple):
+    place: Place
+    cell: Cell
+    before: str  # the text to its left, or else above it
+    after: Cell  # the filled cell to its right
+
+    @property
+    def text(self) -> str:
+        return self.cell if isinstance(self.cell, str) else ""
+
+    @property
+    def beside(self) -> str:
+        """The next cell, unless it has a label of its own."""
+        text = clean_name(self.after) if isinstance(self.after, str | float) else ""
+        return "" if is_labelled(text) else text
+
+
+class Said(NamedTuple, Generic[Value]):
+    place: Place
+    value: Value
+
+
+def phrases_in(sheet: Sheet, chosen: Flags) -> Iterator[Phrase]:
+    """Nobody sees a hidden row, which may be left from another day."""
+    for row in np.flatnonzero(any_in_row(chosen))[:_MOST_ROWS].tolist():
+        if row in sheet.look.hidden_rows:
+            continue
+        columns = np.flatnonzero(chosen[row])[:_MOST_IN_A_ROW].tolist()
+        shown = [column for column in columns if column not in sheet.look.hidden_columns]
+        entries = _with_dates_joined([(column, sheet.cell(row, column)) for column in shown])
+        cells = [None, *(cell for _column, cell in entries), None]
+        for (column, cell), left, right in zip(entries, cells, cells[2:], strict=False):
+            above = sheet.cell(row - 1, column) if row and chosen[row - 1, column] else None
+            before = above if isinstance(above, str) and len(above) < _LONGEST_LABEL else ""
+            if isinstance(left, str) and not stamp_of(left):
+                before = left
+            yield Phrase((row, column), cell, before, right)
+
+
+def _with_dates_joined(entries: list[Entry]) -> list[Entry]:
+    """A printed form may give a cell to each part of a date."""
+    for start in reversed(range(len(entries) - _DATE_CELLS + 1)):
+        if entries[start + 1][1] == WORDS["date"]["year_word"]:
+            parts = entries[start : start + _DATE_CELLS]
+            text = "".join(clean_name(cell) for _column, cell in parts if isinstance(cell, str | float))
+            entries[start : start + _DATE_CELLS] = [(parts[0][0], text)]
+    return entries
+
+
+@remembered
+def _pairs(text: str) -> list[tuple[str, str]]:
+    parts = (part.partition(":") for part in _PAIR_GAPS.split(text.replace("：", ":")))
+    return [(label.strip(), value.strip()) for label, _colon, value in parts if label.strip()]
+
+
+def labelled(phrases: Sequence[Phrase], role: Role) -> list[Said[str]]:
+    """What follows a label such as "Pit:" or "孔号", in the same cell or the next."""
+    return [
+        Said(phrase.place, value or phrase.beside)
+        for phrase in phrases
+        for label, value in _pairs(phrase.text)
+        if role_of(label) is role and (value or phrase.beside)
+    ]
+
+
+def pits(phrases: Sequence[Phrase]) -> list[Said[str]]:
+    return labelled(phrases, Role.PIT)
+
+
+def points(phrases: Sequence[Phrase]) -> list[Said[str]]:
+    return labelled(phrases, Role.POINT)
+
+
+def titles(phrases: Sequence[Phrase]) -> list[Said[str]]:
+    """What "Item:" labels, and then plain titles from the bottom up."""
+    plain = sorted(filter(_is_title, phrases), key=lambda phrase: -phrase.place[0])[:_MOST_TITLES]
+    found = labelled(phrases, Role.ITEM) + [Said(phrase.place, phrase.text) for phrase in plain]
+    return [Said(place, _ticked(text)) for place, text in found]
+
+
+@remembered
+def _ticked(text: str) -> str:
+    """Of a printed form's choices, only those that are ticked. A box may stand before its word or after it."""
+    if not says("empty_box", text):
+        return text
+    parts = pattern("box").split(text)
+    words = parts[::2]
+    choices = zip(words[1:] if words[-1].strip() else words, parts[1::2], strict=False)
+    return " ".join(word.strip() for word, box in choices if not says("empty_box", box))
+
+
+def item_titles(phrases: Sequence[Phrase]) -> list[Said[str]]:
+    return [title for title in titles(phrases) if items_in(title.value)]
+
+
+def _is_title(phrase: Phrase) -> bool:
+    is_value = _is_label(phrase.before) and not re.search(r"[:：].|\d", phrase.before)
+    return not is_value and _could_be_title(phrase.text)
+
+
+@remembered
+def _is_label(text: str) -> bool:
+    return says("head_label", text) or says("not_a_point", text) or says("stage_label", text[:12])
+
+
+@remembered
+def _could_be_title(text: str) -> bool:
+    if not 0 < len(text) <= _LONGEST_TITLE or _is_label(text):
+        return False
+    labels_a_row = len(without_unit(text)) <= _LONGEST_ROW_LABEL and role_of(text) in _OF_ROWS
+    if labels_a_row and not (items_in(text) or says("title", text)):  # of distances or limits
+        return False
+    label = re.split("[:：]", text)[0]
+    is_pair = is_labelled(text) and not (says("title", label) or items_in(label) or motions_in(label))
+    return not is_pair and not (signs_in(text) and not items_in(text))
+
+
+def units(phrases: Sequence[Phrase]) -> list[Said[str]]:
+    found = []
+    for phrase in phrases:
+        if label := pattern("unit_label").search(folded(phrase.text)):
+            parts = re.split("[,;]", folded(f"{phrase.text} {phrase.beside}")[label.end() :])[:3]
+            found += [Said(phrase.place, unit) for unit in map(unit_in, parts) if unit]
+    return found
+
+
+def signs(phrases: Sequence[Phrase]) -> list[Said[Signs]]:
+    """A note may run on into the next cell."""
+    found = []
+    for phrase in phrases:
+        if phrase.text and (
+            said := signs_in(phrase.text) or signs_in(f"{phrase.text} {phrase.beside}".strip())
+        ):
+            found.append(Said(phrase.place, said))
+    return found
+
+
+def notes(phrases: Sequence[Phrase]) -> list[Said[str]]:
+    return [
+        Said(phrase.place, f"{phrase.text} {phrase.beside}")
+        for phrase in phrases
+        if says("note", phrase.text)
+    ]
+
+
+def weathers(phrases: Sequence[Phrase]) -> list[Said[str]]:
+    return [Said(place, _ticked(text)) for place, text in _following("weather_label", phrases)]
+
+
+def stages(phrases: Sequence[Phrase]) -> list[Said[str]]:
+    return _following("stage_label", phrases)
+
+
+def limit_lines(phrases: Sequence[Phrase]) -> list[Said[str]]:
+    """Each row that speaks of control values, as one text."""
+    found = []
+    for _row, in_row in groupby(phrases, key=lambda phrase: phrase.place[0]):
+        line = list(in_row)
+        if labels := [
+            phrase for phrase in line if says("limit_label", phrase.text) or role_of(phrase.text) in LIMITS
+        ]:
+            cells = (clean_name(phrase.cell) for phrase in line if isinstance(phrase.cell, str | float))
+            found.append(Said(labels[0].place, " | ".join(cells)))
+    return found
+
+
+def _following(label: str, phrases: Sequence[Phrase]) -> list[Said[str]]:
+    """The free text after a label: the rest of its cell, or else the next cell."""
+    found = []
+    for phrase in phrases:
+        rest = _rest(label, phrase.text) if says(label, phrase.text) else None
+        if rest is not None and (rest or phrase.beside):
+            found.append(Said(phrase.place, rest or phrase.beside))
+    return found
+
+
+def _rest(label: str, text: str) -> str | None:
+    parts = re.split(r"([:：])", text)
+    for place in range(0, len(parts), 2):
+        if match := pattern(label).search(folded(parts[place])):
+            if place + 1 < len(parts):
+                return "".join(parts[place + 2 :]).strip()
+            if match.start() == 0:
+                return folded(parts[place])[match.end() :]
+    return None

@@ -1,0 +1,24 @@
+"""Finds the name of a table's one point, such as an inclinometer, in a title or in a sheet's or a file's name."""
+
+from collections.abc import Sequence
+
+from settlement_gui.importing.words.dates import stamp_of
+from settlement_gui.importing.words.names import clean_name, code_in
+from settlement_gui.importing.words.vocabulary import pattern, says
+
+_LONGEST_NAME = 16
+
+
+def name_in(text: str) -> str:
+    """In the name of a sheet or a file."""
+    code = code_in(text)
+    if hole := pattern("numbered_hole").search(text):
+        return clean_name(code or hole[0])
+    if says("not_a_pit", text) or not code or stamp_of(code, bare=True):
+        return ""
+    return clean_name(text) if text.isascii() and len(text) < _LONGEST_NAME else code
+
+
+def name_in_titles(titles: Sequence[str]) -> str:
+    nearest = (title for title in titles[:2] if not says("standard_number", title) and not stamp_of(title))
+    return next(filter(None, map(code_in, nearest)), "")

@@ -1,0 +1,115 @@
+"""Sorts the rows under a band of headings into readings, sections, and the report's foot."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from enum import Enum, auto
+
+import numpy as np
+
+from settlement_gui.importing.files.sheet import Cell, Sheet
+from settlement_gui.importing.layout.keys import is_words
+from settlement_gui.importing.places import any_in_row
+from settlement_gui.importing.words.dates import ISO_MOMENT, stamp_of
+from settlement_gui.importing.words.headings import role_of
+from settlement_gui.importing.words.items import items_in
+from settlement_gui.importing.words.marks import is_mark
+from settlement_gui.importing.words.names import has_digit, is_labelled
+from settlement_gui.importing.words.roles import LIMITS, POSITIONS, Role
+from settlement_gui.importing.words.vocabulary import remembered, says
+
+SIDES = (Role.POINT, Role.TIME, Role.DEPTH, Role.QUANTITY)  # a table has at least one of these keys
+_OF_SUMMARIES = LIMITS | POSITIONS | {Role.OTHER, Role.TOTAL, Role.CHANGE, Role.RATE}
+_LEAST_NUMBERED_COLUMNS = 3
+
+
+class _Line(Enum):
+    """What a row without readings is."""
+
+    UNREAD = auto()  # a point that was not read
+    SECTION = auto()  # a new date or item, under the same headings
+    ASIDE = auto()
+    OTHER_TABLE = auto()
+
+
+def sections(
+    sheet: Sheet, body: range, span: range, keys: Mapping[Role, int], figures: Sequence[int]
+) -> Iterator[list[int]]:
+    """The rows of each run of readings. `figures` are the columns that may hold them."""
+    if body and _numbers_the_columns(sheet, body.start, span):
+        body = body[1:]
+    side = next(keys[role] for role in SIDES if role in keys)
+    has_figures = any_in_row(sheet.is_number[body.start : body.stop, figures]).tolist()
+    unseen = {row for row, column in (*sheet.look.uncalculated, *sheet.struck) if column in figures}
+    names = sheet.decoded(sheet.codes[body.start : body.stop, side])
+    has_no_foot = Role.QUANTITY in keys
+    rows: list[int] = []
+    is_in_foot = False
+    for row, name, is_read in zip(body, names, has_figures, strict=True):
+        # Under a row of limits, further rows with no number in their name are more of the same.
+        if is_in_foot and is_read and _is_unlike(name, sheet.cell(rows[-1], side)):
+            continue
+        if (is_read or row in unseen) and (has_no_foot or not _is_foot(name)):
+            rows.append(row)
+            is_in_foot = False
+            continue
+        is_in_foot = bool(rows) and (is_in_foot or (is_read and role_of(str(name)) in LIMITS))
+        line = _line(sheet.row(row), span, keys, side, figures)
+        if line is _Line.OTHER_TABLE:
+            break
+        if line is _Line.UNREAD:
+            rows.append(row)
+        elif line is _Line.SECTION:
+            yield rows
+            rows = []
+            is_in_foot = False
+    yield rows
+
+
+def _is_unlike(name: Cell, last_name: Cell) -> bool:
+    return is_words(name) and not has_digit(str(name)) and has_digit(str(last_name))
+
+
+def _numbers_the_columns(sheet: Sheet, row: int, span: range) -> bool:
+    codes = sheet.codes[row, span.start : span.stop][sheet.filled[row, span.start : span.stop]]
+    numbers = np.abs(sheet.number_of_code[codes])  # "(1)" reads as -1
+    return len(numbers) >= _LEAST_NUMBERED_COLUMNS and numbers.tolist() == list(range(1, len(numbers) + 1))
+
+
+def _line(
+    cells: Sequence[Cell], span: range, keys: Mapping[Role, int], side: int, figures: Sequence[int]
+) -> _Line:
+    filled = [cell for cell in cells[span.start : span.stop] if cell is not None]
+    if not filled:
+        return _Line.ASIDE
+    is_foot = Role.QUANTITY not in keys and (_is_foot(filled[0]) or _is_foot(cells[side]))
+    is_unnumbered = is_words(cells[side]) and not has_digit(str(cells[side]))
+    word_count = sum(is_words(cells[column]) for column in figures)
+    if word_count and says("serial_heading", str(filled[0])):
+        return _Line.OTHER_TABLE
+    if is_unnumbered and word_count >= 2:
+        return _Line.ASIDE if is_foot else _Line.OTHER_TABLE
+    if _starts_section(filled, keys):
+        return _Line.SECTION
+    return _Line.UNREAD if len(filled) > 1 and not is_foot else _Line.ASIDE
+
+
+@remembered
+def _is_foot(cell: Cell) -> bool:
+    if not isinstance(cell, str) or ISO_MOMENT.fullmatch(cell):
+        return False
+    is_a_summary = not has_digit(cell) and role_of(cell) in _OF_SUMMARIES
+    return is_a_summary or says("not_a_point", cell) or is_labelled(cell)
+
+
+def _starts_section(filled: Sequence[Cell], keys: Mapping[Role, int]) -> bool:
+    if any(isinstance(cell, str) and is_mark(cell) for cell in filled):
+        return False
+    first = filled[0]
+    if Role.TIME not in keys and any(map(stamp_of, filled)):
+        labels_a_date = isinstance(first, str) and role_of(first) is Role.TIME
+        return labels_a_date or bool(stamp_of(first)) or _is_foot(first)
+    if not isinstance(first, str) or Role.ITEM in keys:
+        return False
+    label = re.split("[:：]", first)[0]
+    is_item_title = len(filled) == 1 and label == first and bool(items_in(first)) and not first[-1].isdigit()
+    return is_item_title or role_of(label) in (Role.PIT, Role.POINT, Role.ITEM)

@@ -1,0 +1,177 @@
+"""Which of the text on a sheet is one table's own: its date, pit, titles, unit, sign, weather, works and limits."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from settlement_gui.domain.works import Weather
+from settlement_gui.importing.files.sheet import Sheet
+from settlement_gui.importing.layout import phrases
+from settlement_gui.importing.layout.phrases import Phrase, Said, Value, phrases_in
+from settlement_gui.importing.layout.stated_dates import Dated, likeliest_dates
+from settlement_gui.importing.layout.tables import Table
+from settlement_gui.importing.words.items import items_in
+from settlement_gui.importing.words.names import clean_name
+from settlement_gui.importing.words.sign_notes import Signs
+from settlement_gui.importing.words.units import unit_in
+from settlement_gui.importing.words.vocabulary import first_said, folded, pattern, says
+
+Finder = Callable[[Sequence[Phrase]], list[Said[Value]]]
+COVER_ROWS = 60  # of a sheet with no table, that are searched
+_LONGEST_WEATHER = 24
+
+
+class Gaps:
+    """A sheet's phrases above its first table, between its stacked tables, and below the last."""
+
+    def __init__(self, gaps: Sequence[Sequence[Phrase]]) -> None:
+        self._gaps = gaps
+        self._found: dict[Finder[Any], tuple[list[list[Said[Any]]], list[int]]] = {}
+
+    def __len__(self) -> int:
+        return len(self._gaps)
+
+    def search(self, find: Finder[Value]) -> tuple[list[list[Said[Value]]], list[int]]:
+        """What each gap says, and which of them say anything."""
+        if find not in self._found:
+            by_gap = [find(gap) for gap in self._gaps]
+            self._found[find] = by_gap, [index for index, said in enumerate(by_gap) if said]
+        return self._found[find]
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """The gaps of a sheet, seen from one table."""
+
+    gaps: Gaps
+    above: int = 0  # the gap above the table
+    span: range = range(0)
+
+    @classmethod
+    def of_cover(cls, sheet: Sheet) -> "Surroundings":
+        return cls(Gaps([list(phrases_in(sheet, sheet.filled[:COVER_ROWS]))]))
+
+    @classmethod
+    def of_tables(cls, sheet: Sheet, tables: Sequence[Table]) -> list["Surroundings"]:
+        if not tables:
+            return []
+        tiers: list[int] = []  # the first row of each set of tables that stand side by side
+        outside = sheet.filled.copy()
+        end = -1
+        for table in tables:
+            if table.rows[0] > end:
+                tiers.append(int(table.rows[0]))
+            end = max(end, table.rows[-1])
+            columns = slice(table.span.start, table.span.stop)
+            outside[table.band.start : table.band.stop, columns] = False
+            outside[table.rows, columns] = False
+        between: list[list[Phrase]] = [[] for _gap in range(len(tiers) + 1)]
+        for phrase in phrases_in(sheet, outside):
+            between[bisect_right(tiers, phrase.place[0])].append(phrase)
+        gaps = Gaps(between)
+        return [cls(gaps, bisect_right(tiers, table.rows[0]) - 1, table.span) for table in tables]
+
+    @property
+    def is_alone(self) -> bool:
+        """With no table above or below it, so that it owns both the head and the foot."""
+        return len(self.gaps) == 2
+
+    def _own(
+        self, find: Finder[Value], is_in_head: bool = False, is_adjacent: bool = False
+    ) -> list[Said[Value]]:
+        """Between two stacked tables stands one's foot and the next one's head. The first table shows which is which."""
+        by_gap, telling = self.gaps.search(find)
+        count_above = bisect_right(telling, self.above)
+        nearest = telling[max(count_above - 1, 0) : count_above]
+        if not (is_in_head or by_gap[0]):
+            nearest = telling[count_above : count_above + 1]
+        if not nearest or (is_adjacent and nearest[0] - self.above not in (0, 1)):
+            return []
+        return self._on_own_page(by_gap[nearest[0]])
+
+    def _on_own_page(self, found: list[Said[Value]]) -> list[Said[Value]]:
+        return [said for said in found if said.place[1] in self.span] or found
+
+    @cached_property
+    def dates(self) -> list[Dated]:
+        """The likeliest dates of the readings. More than one is a question for the user."""
+        found = self._own(likeliest_dates)
+        if found and self.is_alone:
+            below = self._on_own_page(self.gaps.search(likeliest_dates)[0][1])
+            if below and below[0].value.overrules(found[0].value):
+                found = below
+        return list({dated.stamp: dated for _place, dated in found}.values())
+
+    @cached_property
+    def titles(self) -> list[str]:
+        """Texts above the table that may name the item, nearest first."""
+        by_gap = self.gaps.search(phrases.titles)[0]
+        own = by_gap[self.above]
+        higher = [*self._own(phrases.item_titles, is_in_head=True), *by_gap[0]]
+        if self.above:
+            higher = [
+                said for said in higher if not any(_supersedes(text, said.value) for _place, text in own)
+            ]
+        found = [*own, *higher]
+        own_rows = {row for (row, column), _text in found if column in self.span}  # each page has its title
+        texts = (text for (row, column), text in found if column in self.span or row not in own_rows)
+        return list(dict.fromkeys(texts))
+
+    def pit(self) -> str:
+        return self._name(phrases.pits)
+
+    def point(self) -> str:
+        return self._name(phrases.points)
+
+    def _name(self, find: Finder[str]) -> str:
+        found = self._own(find, is_in_head=True)
+        return clean_name(found[-1].value) if found else ""
+
+    def unit(self) -> str:
+        stated = [unit for _place, unit in self._own(phrases.units)]
+        brackets = [
+            bracket for title in self.titles[:2] for bracket in re.findall(r"[(（].{1,6}[)）]", title)
+        ]
+        return "mm" if "mm" in stated else next(filter(None, [*stated, *map(unit_in, brackets)]), "")
+
+    def notes(self) -> list[str]:
+        return [text for _place, text in self._own(phrases.notes)]
+
+    def signs(self) -> Signs:
+        return {way: sign for _place, signs in self._own(phrases.signs) for way, sign in signs.items()}
+
+    def weather(self) -> Said[Weather] | None:
+        for place, text in self._own(phrases.weathers, is_adjacent=True):
+            words = pattern("temperature").split(folded(re.split(r"\s{2,}", text)[0]))[0]
+            if name := first_said("weather", words[:_LONGEST_WEATHER]):
+                return Said(place, Weather(name))
+        return None
+
+    def stage(self) -> Said[str] | None:
+        return next(iter(self._own(phrases.stages, is_adjacent=True)), None)
+
+    def limit_lines(self) -> list[str]:
+        """Those next to the table."""
+        if self.is_alone:
+            found = [
+                said for gap in self.gaps.search(phrases.limit_lines)[0] for said in self._on_own_page(gap)
+            ]
+        else:
+            found = self._own(phrases.limit_lines, is_adjacent=True)
+        return [text for _place, text in found]
+
+    def all_limit_lines(self) -> list[str]:
+        return [text for gap in self.gaps.search(phrases.limit_lines)[0] for _place, text in gap]
+
+
+def _supersedes(title: str, higher: str) -> bool:
+    """Whether a title higher on the sheet is that of another section, and says nothing of this one."""
+    theirs = items_in(higher)
+    if len(theirs) != 1:
+        return False
+    if says("plain_settlement", title):
+        return theirs[0] is None or not theirs[0].is_total or theirs[0].is_by_depth
+    return says("bare_displacement", title) and says("plain_settlement", higher)

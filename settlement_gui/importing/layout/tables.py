@@ -1,0 +1,211 @@
+"""Finds the tables in a sheet."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from settlement_gui.domain.language import _
+from settlement_gui.importing.choices import Marks
+from settlement_gui.importing.files.sheet import Sheet
+from settlement_gui.importing.findings import Question
+from settlement_gui.importing.layout.bands import heading_bands
+from settlement_gui.importing.layout.columns import OF_EVERY_DATE, Column, columns_under
+from settlement_gui.importing.layout.groups import Group, grouped
+from settlement_gui.importing.layout.keys import Body, is_clock, with_keys
+from settlement_gui.importing.layout.rows import SIDES, sections
+from settlement_gui.importing.places import Indices
+from settlement_gui.importing.words.headings import role_of
+from settlement_gui.importing.words.roles import KEYS, POSITIONS, QUANTITIES, READ, REMARKS, Role
+from settlement_gui.importing.words.vocabulary import says
+
+_MARKED_HEAD_ROWS = 2  # above the readings, that are taken as headings
+_MOST_SHARED_ROWS = 3  # below the headings
+
+
+class Outline(NamedTuple):
+    """Where a table stands, which is kept once its sheet is let go."""
+
+    band: range
+    rows: Indices
+    columns: Sequence[Column]
+    keys: Mapping[Role, int]
+
+    @property
+    def span(self) -> slice:
+        return slice(self.columns[0].index, self.columns[-1].index + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    sheet: Sheet
+    band: range  # its heading rows
+    columns: Sequence[Column]
+    keys: Mapping[Role, int]  # the columns that say what a row is
+    groups: Sequence[Group]
+    rows: Indices
+    closing_total: Column | None = None
+    shared_rows: Mapping[int, str] = field(
+        default_factory=dict
+    )  # of initial levels or limits, with their labels
+    is_exact: bool = False  # in the product's own format, which needs no interpreting
+
+    @property
+    def span(self) -> range:
+        return range(self.columns[0].index, self.columns[-1].index + 1)
+
+    @property
+    def outline(self) -> Outline:
+        return Outline(self.band, self.rows, self.columns, self.keys)
+
+    @property
+    def figure_columns(self) -> list[int]:
+        return _figure_columns(self.groups)
+
+    @property
+    def is_tentative(self) -> bool:
+        """No heading says that it has readings."""
+        return not any(group.has(*READ) for group in self.groups)
+
+
+def _figure_columns(groups: Sequence[Group]) -> list[int]:
+    columns = [column for group in groups for column in group.columns.values()]
+    known = [column.index for column in columns if column.role in QUANTITIES]
+    if any(column.role in READ for column in columns):
+        return known
+    return [column.index for column in columns if column.role not in REMARKS | POSITIONS]
+
+
+def find_tables(
+    sheet: Sheet, marks: Marks | None = None, roles: Mapping[int, Role] | None = None
+) -> list[Table]:
+    """Top to bottom, then left to right. `marks` lay a table out by hand, and `roles` correct columns of any found."""
+    if marks:
+        return _marked(sheet, marks)
+    bands = list(heading_bands(sheet))
+    tables: list[Table] = []
+    for band, end in zip(bands, [*(later.start for later in bands[1:]), sheet.height], strict=False):
+        body = Body(sheet, range(band.stop, end))
+        blocks = [with_keys(columns_under(sheet, band, span), body) for span in _blocks(band, body)]
+        for columns in _corrected(blocks, roles) if roles else blocks:
+            tables += _tables(band, body, columns)
+    return sorted(tables, key=lambda table: (table.rows[0], table.span.start))
+
+
+def _corrected(blocks: list[list[Column]], roles: Mapping[int, Role]) -> list[list[Column]]:
+    """One column's role serves its like in the other blocks, and under the other dates or names."""
+    likeness: dict[int, tuple[str, int]] = {}
+    for block in blocks:
+        met: Counter[object] = Counter()
+        for column in filter(lambda column: column.texts, block):
+            kind = (column.texts[-1], column.stamp, column.name)
+            likeness[column.index] = (column.texts[-1], met[kind])
+            met[kind] += 1
+    by_likeness = {likeness[index]: role for index, role in roles.items() if index in likeness}
+    given = {index: by_likeness[like] for index, like in likeness.items() if like in by_likeness} | dict(
+        roles
+    )
+    return [
+        [_as(column, given[column.index]) if column.index in given else column for column in block]
+        for block in blocks
+    ]
+
+
+def _as(column: Column, role: Role) -> Column:
+    return replace(column, role=role, heading=replace(column.heading, key=role, qualifiers=frozenset()))
+
+
+def _marked(sheet: Sheet, marks: Marks) -> list[Table]:
+    band = range(max(marks.first_row - 1, 0), marks.first_row)
+    body = Body(sheet, range(marks.first_row, sheet.height))
+    roles = _completed(sheet, marks) if body.rows else {}
+    found = columns_under(sheet, band, range(sheet.width)) if body.rows else []
+    columns = [_as(replace(column, name=""), roles.get(column.index, Role.OTHER)) for column in found]
+    # Each column of names has its own readings: those to its right, unless the first readings precede it.
+    names = sorted(index for index, role in roles.items() if role is Role.POINT)
+    names_lead = not any(role in READ and index < min(names, default=0) for index, role in roles.items())
+    cuts = names[1:] if names_lead else [index + 1 for index in names[:-1]]
+    blocks = (columns[start:stop] for start, stop in pairwise([0, *cuts, len(columns)]))
+    tables = [table for block in blocks for table in _tables(band, body, block)]
+    if not tables:
+        raise Question(
+            _("Mark both the column of points, dates or depths, and the column of readings."), "marks"
+        )
+    return tables
+
+
+def _completed(sheet: Sheet, marks: Marks) -> dict[int, Role]:
+    """A key column or a remark that its heading names needs no mark, and one block's marks serve those beside it."""
+    above = map(sheet.row, range(max(marks.first_row - _MARKED_HEAD_ROWS, 0), marks.first_row))
+    lowest = (next(filter(None, reversed(cells)), None) for cells in zip(*above, strict=True))
+    headings = {index: cell for index, cell in enumerate(lowest) if isinstance(cell, str)}
+    unmarked = ({Role.POINT, Role.DEPTH} | REMARKS) - set(marks.roles.values())
+    named = {index: role for index, text in headings.items() if (role := role_of(text)) and role in unmarked}
+    by_heading = {headings[index]: role for index, role in marks.roles.items() if index in headings}
+    mirrored = named | {index: by_heading[text] for index, text in headings.items() if text in by_heading}
+    has_blocks = list(mirrored.values()).count(Role.POINT) > 1
+    return (mirrored if has_blocks else named) | marks.roles
+
+
+def _blocks(band: range, body: Body) -> list[range]:
+    """Tables side by side: a new one starts wherever the key column comes round again."""
+    width = body.sheet.width
+    columns = columns_under(body.sheet, band, range(width))
+    for role in (Role.POINT, Role.LABEL, Role.DEPTH, Role.TIME):
+        alike = [column for column in columns if column.role is role]
+        keys = [column.index for column in alike if not (role is Role.TIME and body.holds(column, is_clock))]
+        starts = [
+            later - _lead(columns, keys[0], later) for earlier, later in pairwise(keys) if later > earlier + 1
+        ]
+        if starts or (keys and role is not Role.LABEL):
+            return [range(start, stop) for start, stop in pairwise([0, *starts, width])]
+    return [range(width)]
+
+
+def _lead(columns: Sequence[Column], first_key: int, later_key: int) -> int:
+    """How many columns before its key a block repeats from the first, as it may a column of serial numbers."""
+    count = 0
+    while count < first_key and _is_like(columns[first_key - count - 1], columns[later_key - count - 1]):
+        count += 1
+    return min(count, later_key - first_key - 1)
+
+
+def _is_like(first: Column, second: Column) -> bool:
+    return bool(first.texts) and first.texts[-1:] == second.texts[-1:]
+
+
+def _tables(band: range, body: Body, columns: list[Column]) -> Iterator[Table]:
+    keys = {column.role: column.index for column in reversed(columns) if column.role and column.role in KEYS}
+    if keys.keys().isdisjoint(SIDES) or _is_summary(columns, keys):
+        return
+    groups, closing_total = grouped(columns, keys, body)
+    if not groups:
+        return
+    span = range(columns[0].index, columns[-1].index + 1)
+    for rows in filter(None, sections(body.sheet, body.rows, span, keys, _figure_columns(groups))):
+        shared = _shared_rows(body.sheet, band, keys, rows[-1])
+        own = [row for row in rows if row not in shared] if shared else rows
+        yield Table(body.sheet, band, columns, keys, groups, np.array(own, np.int32), closing_total, shared)
+
+
+def _is_summary(columns: Sequence[Column], keys: Mapping[Role, int]) -> bool:
+    """The worst point of each item, repeated from the real tables."""
+    return any(
+        says("summary", column.words) for column in columns if column.role is Role.POINT or Role.ITEM in keys
+    )
+
+
+def _shared_rows(sheet: Sheet, band: range, keys: Mapping[Role, int], last_row: int) -> dict[int, str]:
+    """Above a run of dates may stand each point's initial level or limit."""
+    if Role.TIME not in keys or Role.POINT in keys:
+        return {}
+    rows = range(band.start, min(last_row, band.stop + _MOST_SHARED_ROWS))
+    labels = {row: sheet.cell(row, keys[Role.TIME]) for row in rows}
+    return {
+        row: label
+        for row, label in labels.items()
+        if isinstance(label, str) and role_of(label) in OF_EVERY_DATE
+    }

@@ -1,0 +1,124 @@
+"""What each column claims to be, by its words and by the size of its figures, before any arithmetic is tried."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from settlement_gui.domain.items import Item
+from settlement_gui.importing.layout.groups import Slot
+from settlement_gui.importing.layout.observations import Figures, Observations, median
+from settlement_gui.importing.meaning.extract import Extract
+from settlement_gui.importing.words.headings import PLAIN
+from settlement_gui.importing.words.items import items_in
+from settlement_gui.importing.words.roles import QUANTITIES, Role
+from settlement_gui.importing.words.vocabulary import says
+
+Claims = dict[Slot, dict[Role, float]]
+
+_TITLE_WORDS = {
+    "total_words": Role.TOTAL,
+    "level_words": Role.LEVEL,
+    "change_words": Role.CHANGE,
+    "rate_words": Role.RATE,
+}
+_FOR_A_FACT = (
+    2  # points, between columns that claim one role: for a unit, for naming the item, for being seen
+)
+_FOR_SIZE = 3
+_AGAINST_SIZE = 4.5  # which undoes a "reading", and not a "level"
+MOST_USUAL_TOTAL_MM = 500
+_MOST_USUAL_TOTAL_M = 0.3
+_MOST_USUAL_STEP_M = 0.003
+_MOST_STEP_M = 0.02  # of what a title calls levels
+
+
+def claims_of(extract: Extract, item: Item, observations: Observations) -> Claims:
+    """For the columns that may hold quantities."""
+    titled = _titled_role(extract)
+    has_titled = any(slot.role is titled for slot in observations.figures)
+    claims: Claims = {}
+    for slot, figures in observations.figures.items():
+        if slot.role is Role.VALUE and titled in (Role.CHANGE, Role.RATE) and not has_titled:
+            claims[slot] = {titled: PLAIN}
+        elif slot.role in QUANTITIES | {None, Role.OTHER}:
+            claims[slot] = figures.heading.claims(item.is_total)
+    _rank_rivals(claims, observations.figures, extract)
+    if item.is_total:
+        _weigh_levels(claims, extract, item, observations, titled is Role.LEVEL)
+    return claims
+
+
+def likeliest(claims: Mapping[Role, float]) -> Role | None:
+    return max(claims, key=claims.__getitem__, default=None)
+
+
+def _titled_role(extract: Extract) -> Role | None:
+    return next(
+        (role for title in extract.titles for words, role in _TITLE_WORDS.items() if says(words, title)), None
+    )
+
+
+def _rank_rivals(claims: Claims, figures: Mapping[Slot, Figures], extract: Extract) -> None:
+    """A water level goes before its depth, a crack's width before its length, and a force before a gauge's reading."""
+    roles = {slot: likeliest(own) for slot, own in claims.items() if own and max(own.values()) > 0}
+    for role in set(roles.values()):
+        ranks = {slot: _rank(figures[slot], extract) for slot in roles if roles[slot] is role}
+        for slot, rank in ranks.items():
+            behind = max(ranks.values()) - rank
+            claims[slot] = {
+                claimed: max(points - behind, min(points, 1)) if claimed is role else points
+                for claimed, points in claims[slot].items()
+            }
+
+
+def _rank(figures: Figures, extract: Extract) -> float:
+    is_seen = not extract.look.hidden_columns or figures.column.max() not in extract.look.hidden_columns
+    facts = [bool(figures.usual_unit), bool(items_in(figures.heading.text)), is_seen, is_seen]
+    is_filled = len(figures.known) > 0
+    return figures.heading.rank + _FOR_A_FACT * sum(facts) + PLAIN * is_filled
+
+
+def _weigh_levels(
+    claims: Claims, extract: Extract, item: Item, observations: Observations, is_titled: bool
+) -> None:
+    """Where no initial level stands beside them, only their size tells levels from totals."""
+    has_initial = any(own.get(Role.INITIAL, 0) >= PLAIN for own in claims.values())
+    has_total = any(own.get(Role.TOTAL, 0) >= PLAIN for own in claims.values())
+    for slot, own in claims.items():
+        figures = observations.figures[slot]
+        if slot.role is Role.VALUE and item.is_vertical:
+            own.setdefault(Role.LEVEL, 0)
+        elif slot.role is Role.VALUE:
+            own.pop(Role.LEVEL, None)
+        if (
+            Role.LEVEL not in own
+            or has_initial
+            or (has_total and own[Role.LEVEL] >= PLAIN)
+            or not len(figures.known)
+        ):
+            continue
+        if _are_levels(figures, extract, observations, is_titled, slot.role is Role.LEVEL):
+            own[Role.LEVEL] = max(own[Role.LEVEL] + _FOR_SIZE, PLAIN - 1)
+            own.pop(Role.TOTAL, None)
+        else:
+            own[Role.LEVEL] -= _AGAINST_SIZE
+
+
+def _are_levels(
+    figures: Figures, extract: Extract, observations: Observations, is_titled: bool, is_headed: bool
+) -> bool:
+    """Levels are too large to be totals in their unit, or move too little to be millimetres."""
+    if says("level_words", figures.heading.text) and figures.usual_unit != "mm":
+        return True
+    noted_unit = "" if is_titled else extract.unit
+    if unit := extract.choices.unit or figures.usual_unit or noted_unit:
+        return figures.size > {"mm": MOST_USUAL_TOTAL_MM, "m": _MOST_USUAL_TOTAL_M}.get(unit, np.inf)
+    beside = observations.figures.get(Slot(Role.PREVIOUS_LEVEL))
+    steps = np.abs(figures.number - (beside.number if beside else observations.earlier(figures.number)))
+    step = median(steps[steps > 0])
+    if not np.isnan(step):
+        return figures.size > _MOST_USUAL_TOTAL_M and step < (
+            _MOST_STEP_M if is_titled else _MOST_USUAL_STEP_M
+        )
+    is_finer_than_totals = median(np.abs(figures.known - figures.known.round(2))) > 1e-6
+    return is_finer_than_totals and (is_titled or is_headed) and not (figures.known < 0).any()

@@ -1,0 +1,59 @@
+"""One table, with what the file says about it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from settlement_gui.domain.choices import Choice
+from settlement_gui.domain.language import N_
+from settlement_gui.domain.readings import Floats
+from settlement_gui.domain.works import Weather
+from settlement_gui.importing.choices import Choices
+from settlement_gui.importing.files.sheet import Look
+from settlement_gui.importing.layout.observations import Observations
+from settlement_gui.importing.layout.phrases import Said
+from settlement_gui.importing.layout.tables import Outline
+from settlement_gui.importing.places import Place
+from settlement_gui.importing.words.sign_notes import Signs
+
+
+class Evidence(Choice):
+    """What a decision rests on."""
+
+    USER = "user", N_("your choice")
+    FORMAT = "format", N_("the program's own format")
+    HEADING = "heading", N_("the heading")
+    CELLS = "cells", N_("the table's own cells")
+    TITLE = "title", N_("the text around the table")
+    FILE = "file", N_("the rest of the file, or its name")
+    LEGEND = "legend", N_("the legend")
+    ARITHMETIC = "arithmetic", N_("the table's arithmetic")
+    SIZE = "size", N_("the size of the figures")
+    HISTORY = "history", N_("the project's earlier readings")
+    NAMES = "names", N_("the points' names")
+    SHAPE = "shape", N_("the table's shape")
+    ASSUMED = "assumed", N_("an assumption")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Extract:
+    sheet: str
+    form: str
+    outline: Outline
+    look: Look
+    observations: Observations
+    choices: Choices  # the user's, over those remembered for the form
+    is_wanted: bool  # a sheet that was not asked for still tells which pits and totals the file has
+    is_singled_out: bool  # the user's item is for this sheet, and not for whatever the file leaves open
+    is_exact: bool
+    is_tentative: bool
+    titles: Sequence[str]  # texts that may name the item, nearest first
+    notes: Sequence[str]
+    unit: str
+    signs: Signs
+    date_cell: Place | None
+    date_evidence: Evidence
+    weather: Said[Weather] | None
+    stage: Said[str] | None
+    is_head_its_own: bool  # and not a cover's, whose cells are on another sheet
+    limit_lines: Sequence[str]
+    closing_total: Floats | None  # by sheet row

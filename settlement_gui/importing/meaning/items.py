@@ -1,0 +1,220 @@
+"""Decides which item each of a table's labels is of."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from settlement_gui.domain.items import Item
+from settlement_gui.domain.language import _
+from settlement_gui.importing.findings import Question
+from settlement_gui.importing.layout.observations import Label
+from settlement_gui.importing.meaning.extract import Evidence, Extract
+from settlement_gui.importing.words.items import (
+    VERTICAL,
+    Items,
+    is_only_an_item,
+    item_hinted_by,
+    item_named,
+    items_in,
+    motion_of,
+    motions_in,
+    turned,
+)
+from settlement_gui.importing.words.roles import READ, Role
+from settlement_gui.importing.words.units import kind_of
+from settlement_gui.importing.words.vocabulary import WORDS, folded, pattern, remembered, says
+
+_WALL_TOP = {Item.WALL_TOP_VERTICAL, Item.WALL_TOP_HORIZONTAL}
+_ONCE_GROUND = {Item.ROAD, Item.TUNNEL}  # a project may hold such points as ground
+_ANY_MOTION = re.compile("|".join(WORDS["motion"].values()))
+
+
+class ItemChoice(NamedTuple):
+    item: Item | None  # None is one that the product does not keep
+    evidence: Evidence
+
+
+class _Named(NamedTuple):
+    items: Items
+    evidence: Evidence
+
+
+@dataclass(frozen=True)
+class ItemContext:
+    """What else may say which item a table is of."""
+
+    extracts: Sequence[Extract]  # all of the file's
+    folder: str
+    held: Callable[[str], Collection[Item]]  # the items of the project's points of a name
+
+    @property
+    def has_one_table(self) -> bool:
+        """Though it may run on in further blocks or pages."""
+        return len({(extract.sheet, *extract.titles) for extract in self.extracts if extract.is_wanted}) == 1
+
+
+def items_of(extract: Extract, context: ItemContext) -> dict[int, ItemChoice]:
+    """The item of each label in use."""
+    by_wording = _by_wording(extract, context)
+    plain = {
+        wording: ItemChoice(items[0], evidence)
+        for wording, (items, evidence) in by_wording.items()
+        if len(items) == 1
+    }
+    choices = {}
+    for code, label in extract.observations.observed.items():
+        wording = label.item, label.heading
+        choice = plain.get(wording) or _inferred(label, by_wording[wording].items, extract, context)
+        if choice.item in _ONCE_GROUND and not extract.is_exact:
+            held = context.held(label.name)
+            if Item.GROUND in held and choice.item not in held:
+                choice = ItemChoice(Item.GROUND, Evidence.HISTORY)
+        choices[code] = choice
+    return choices
+
+
+def _by_wording(extract: Extract, context: ItemContext) -> dict[tuple[str, str], _Named]:
+    """What the file and the user say of each cell in an item column under each heading."""
+    wordings = {(label.item, label.heading) for label in extract.observations.observed.values()}
+    found = {wording: _stated(*wording, extract, context, len(wordings) == 1) for wording in wordings}
+    # Beside 坡顶沉降, a bare 坡顶位移 is the other direction.
+    plain = {items[0] for items, _evidence in found.values() if len(items) == 1}
+    for (cell, heading), (items, evidence) in found.items():
+        rest = tuple(item for item in items if item not in plain)
+        if cell and len(rest) == 1:
+            found[cell, heading] = _Named(rest, evidence)
+    return found
+
+
+def _stated(cell: str, heading: str, extract: Extract, context: ItemContext, is_alone: bool) -> _Named:
+    """By the row's own cell, else the headings and titles. The user's item fills what they leave open."""
+    titled = stated_items((heading, *extract.titles))
+    if _is_a_description(cell, extract) and (len(titled) == 1 or not items_in(cell)):
+        cell = ""
+    if item := item_named(cell):
+        return _Named((item,), Evidence.CELLS)
+    stated = stated_items((cell, heading, *extract.titles)) if cell else titled
+    chosen = extract.choices.item
+    if not chosen:
+        is_of_something_else = cell and not items_in(cell) and len(stated) != 1
+        return _Named((None,) if is_of_something_else else stated, Evidence.TITLE)
+
+    own = items_in(cell) or items_in(heading)
+    overrides = (extract.is_singled_out or context.has_one_table) and (is_alone or not own)
+    if stated and chosen not in stated and not overrides:
+        return _Named(stated, Evidence.TITLE)
+    motion = _nearest_motion((f"{cell} {heading}", *extract.titles))
+    if not chosen.is_total or motion in ("", motion_of(chosen)):
+        return _Named((chosen,), Evidence.USER)
+    if not is_alone:
+        return _Named((turned(chosen, motion),), Evidence.HEADING)
+    if len(stated) == 1 and not overrides:
+        return _Named(stated, Evidence.TITLE)
+    message = _("The table is of movement in another direction, so it cannot be read as: {item}.")
+    raise Question(message.format(item=chosen.label), "item")
+
+
+def _nearest_motion(texts: Sequence[str]) -> str:
+    """Empty if the nearest text that speaks of one names both."""
+    motions = next(filter(None, map(motions_in, texts)), [])
+    return motions[0] if len(motions) == 1 else ""
+
+
+def _inferred(label: Label, named: Items, extract: Extract, context: ItemContext) -> ItemChoice:
+    """By the project's points, the points' names, the table's shape, the file's other tables or the folder's name."""
+    motions = motions_in(" ".join((label.heading, *extract.titles)))
+    possible = named or _possible(extract, motions)
+    held = [item for item in context.held(label.name) if item in possible]
+    if len(held) == 1:
+        return ItemChoice(held[0], Evidence.HISTORY)
+    if (hinted := item_hinted_by(label.name)) and hinted in possible:
+        return ItemChoice(hinted, Evidence.NAMES)
+    is_bare = set(named) == _WALL_TOP and says("bare_displacement", " ".join(extract.titles))
+    if is_bare and any(
+        stated_items(tuple(other.titles)) == (Item.WALL_TOP_VERTICAL,) for other in context.extracts
+    ):
+        return ItemChoice(Item.WALL_TOP_HORIZONTAL, Evidence.FILE)
+    if not named and (filed := _item_of_folder(context.folder)) and filed in possible:
+        return ItemChoice(filed, Evidence.FILE)
+    if not named and not held and extract.observations.runs_by_depth:
+        return ItemChoice(
+            Item.LAYERED_SETTLEMENT if motions == [VERTICAL] else Item.WALL_DEFLECTION, Evidence.SHAPE
+        )
+    has_subject = any(says("unknown_subject", title) for title in extract.titles[:1])
+    says_only_settlement = not named and not held and motions == [VERTICAL] and not has_subject
+    if says_only_settlement or set(named) == {Item.GROUND, Item.ROAD}:
+        return ItemChoice(Item.GROUND, Evidence.ASSUMED)
+    raise Question(_("Neither the sheet nor the file's name says which item was monitored."), "item")
+
+
+def _possible(extract: Extract, motions: Sequence[str]) -> Items:
+    """Those that the table's direction, units and depths allow."""
+    observations = extract.observations
+    kinds = {
+        kind_of(figures.usual_unit) for slot, figures in observations.figures.items() if slot.role in READ
+    } - {""}
+    items = [item for item in Item if not kinds or extract.choices.unit or kind_of(item.unit) in kinds]
+    if observations.runs_by_depth:
+        items = [item for item in items if item.is_by_depth]
+    if motions == [VERTICAL] and any(
+        says("elevation", text) for text in (*extract.titles, *_headings(extract))
+    ):
+        return tuple(item for item in items if item.is_vertical or item is Item.WATER_LEVEL)
+    return tuple(item for item in items if len(motions) != 1 or item.is_vertical == (motions == [VERTICAL]))
+
+
+def _headings(extract: Extract) -> set[str]:
+    return {label.heading for label in extract.observations.observed.values()}
+
+
+def _item_of_folder(name: str) -> Item | None:
+    """Only if it says nothing else: a folder may as well be named for a project, such as "Water main diversion"."""
+    return item_named(name) if is_only_an_item(pattern("filing").sub("", folded(name))) else None
+
+
+def _is_a_description(cell: str, extract: Extract) -> bool:
+    """Such as "yard of the house", or "house" under a heading that does not say "item". A title goes before these."""
+    if not cell or extract.is_exact or says("monitoring", cell) or motions_in(cell):
+        return False
+    is_headed_item = any(column.role is column.heading.key is Role.ITEM for column in extract.outline.columns)
+    is_a_name = folded(cell).replace(" ", "_") in tuple(Item) or is_only_an_item(cell)
+    return not is_headed_item or (bool(item_named(cell)) and not is_a_name)
+
+
+@remembered
+def stated_items(texts: tuple[str, ...]) -> Items:
+    """By the nearest text that names one item. The nearest motion holds, as for a wall top's two directions."""
+    several: Items = ()
+    motion = ""  # in the file's own word
+    for place, text in enumerate(texts):
+        # Lengths under a title of "water levels and settlement" may be either, unless their own heading says.
+        is_movement = bool(motion) and not says("elevation", motion)
+        motions = motions_in(text)
+        if not motion and len(motions) == 1 and (word := pattern(motions[0], "motion").search(folded(text))):
+            motion = word[0]
+        items = items_in(text)
+        is_borrowed = motion and motions != motions_in(motion)
+        if is_borrowed and any(item and item.is_total and turned(item, VERTICAL) for item in items):
+            items = items_in(f"{_ANY_MOTION.sub('', folded(text))} {motion}") or items
+        moving = tuple(
+            item for item in items if item and (item.is_total if is_movement else kind_of(item.unit) == "mm")
+        )
+        if motion and len(moving) == 1:
+            items = moving
+        if items == (Item.STRUT_FORCE,) and _is_of_anchors(texts[place:]):
+            items = (Item.ANCHOR_FORCE,)
+        if len(items) == 1 and (not several or items[0] in several):
+            return items
+        several = several or items
+    return several
+
+
+def _is_of_anchors(texts: Sequence[str]) -> bool:
+    """A bare "axial force" is a strut's, unless the nearest text that says whose it is names anchors."""
+    for text in texts:
+        if says("strut_words", text):
+            return False
+        if Item.ANCHOR_FORCE in items_in(text):
+            return True
+    return False

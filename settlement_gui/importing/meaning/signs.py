@@ -1,0 +1,220 @@
+"""Decides which way a file's figures run."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from settlement_gui.domain.items import Direction, Item
+from settlement_gui.domain.language import _
+from settlement_gui.domain.readings import Floats, Readings
+from settlement_gui.importing.choices import Choices
+from settlement_gui.importing.findings import Question
+from settlement_gui.importing.history import History
+from settlement_gui.importing.layout.observations import first_known, median
+from settlement_gui.importing.meaning.extract import Evidence
+from settlement_gui.importing.meaning.interpretation import Interpretation
+from settlement_gui.importing.meaning.legends import Convention, Legend
+from settlement_gui.importing.words.roles import Role
+from settlement_gui.importing.words.sign_notes import Signs
+
+_POSITIVE_AND_NEGATIVE = {
+    Direction.UP: ("up", "down"),
+    Direction.INTO_PIT: ("inward", "outward"),
+    Direction.COMPRESSION: ("compression", "tension"),
+    Direction.TENSION: ("tension", "compression"),
+}
+_NEARLY_ALL = 0.9
+_LEAST_WITNESSES = 3
+_ROUNDING_MM = 0.06
+_SMALL_MM = 0.5
+_NOISE_MM = 2
+_PLAIN = {"mm": 5, "kN": 100, "kPa": 20}  # a reading of this size does not turn into its opposite by itself
+
+
+class Sign(NamedTuple):
+    factor: int
+    evidence: Evidence
+    question: Question | None = None  # while this is open, the factor is only the likelier
+
+
+class FileNotes(NamedTuple):
+    on_cover: Signs
+    of_tables: Sequence[Signs]
+    legend: Legend
+
+
+class Placed(NamedTuple):
+    table: Interpretation
+    where: Readings  # the point, time and depth of each observation
+    usual: int | None  # the sign that its form last had in that pit
+
+
+def sign_choice(item: Item) -> str | None:
+    """The field of Choices that gives this item's sign."""
+    if item.is_total:
+        return "down_sign" if item.is_vertical else "inward_sign"
+    return "load_sign" if item.direction in (Direction.COMPRESSION, Direction.TENSION) else None
+
+
+def signs_of(placed: Sequence[Placed], notes: FileNotes, history: History) -> list[Sign]:
+    """For one file's tables of one item. Those that say nothing themselves share one sign."""
+    own = [_from_file(entry.table, notes) for entry in placed]
+    silent = [entry for entry, sign in zip(placed, own, strict=True) if not sign]
+    shared = Sign(1, Evidence.ASSUMED)
+    if silent:
+        shown = {
+            sign.factor
+            for entry, sign in zip(placed, own, strict=True)
+            if sign and entry.table.has(Role.TOTAL)
+        }
+        item = silent[0].table.item
+        shared = (
+            _sign(_only(shown), Evidence.FILE)
+            or _sign(_from_levels_across(silent), Evidence.ARITHMETIC)
+            or _sign(_noted(item, [notes.legend.get(item, Convention()).signs]), Evidence.LEGEND)
+            or _from_project(silent, history)
+        )
+    return [sign or shared for sign in own]
+
+
+def with_sign(table: Interpretation, sign: Sign) -> Interpretation:
+    return replace(table, sign=sign.factor, grounds=replace(table.grounds, sign=sign.evidence))
+
+
+def _sign(factor: int | None, evidence: Evidence) -> Sign | None:
+    return Sign(factor, evidence) if factor else None
+
+
+def _only(signs: Collection[int | None]) -> int | None:
+    return next(iter(signs)) if len(signs) == 1 else None
+
+
+def _from_file(table: Interpretation, notes: FileNotes) -> Sign | None:
+    item = table.item
+    extract = table.extract
+    if chosen := _chosen(item, extract.choices):
+        return Sign(chosen, Evidence.USER)
+    if not sign_choice(item):
+        return Sign(1, Evidence.FORMAT)
+    noted = _noted(item, [extract.signs])
+    if extract.is_exact:
+        return _sign(noted, Evidence.TITLE) or Sign(1, Evidence.FORMAT)
+    noted = noted or _noted(item, [notes.on_cover])
+    if item.is_vertical and not table.has(Role.TOTAL, Role.CHANGE):
+        return Sign(1, Evidence.ARITHMETIC)
+    shown = _from_levels(table) if item.is_vertical else None
+    if noted and shown == -noted and _proves(table, shown):
+        message = _("The note on the sign says the opposite of what the levels show.")
+        return Sign(shown, Evidence.ARITHMETIC, Question(message, "down_sign"))
+    return (
+        _sign(noted, Evidence.TITLE)
+        or _sign(shown, Evidence.ARITHMETIC)
+        or _sign(_noted(item, notes.of_tables), Evidence.FILE)
+    )
+
+
+def _chosen(item: Item, choices: Choices) -> int | None:
+    field = sign_choice(item)
+    sign: int | None = getattr(choices, field) if field else None
+    return -sign if sign and item.is_vertical else sign
+
+
+def _noted(item: Item, notes: Sequence[Signs]) -> int | None:
+    """By the first note that speaks of this item."""
+    positive, negative = _POSITIVE_AND_NEGATIVE[item.direction]
+    return next(filter(None, (signs.get(positive) or -signs.get(negative, 0) for signs in notes)), None)
+
+
+def _from_levels(table: Interpretation) -> int | None:
+    if not table.has(Role.LEVEL):
+        return None
+    total = table.amount(Role.STAGE_TOTAL if table.has(Role.STAGE_TOTAL) else Role.TOTAL)
+    if table.has(Role.CARRIED) and not table.has(Role.STAGE_TOTAL):
+        total = total - table.amount(Role.CARRIED)
+    return (
+        _agreeing_sign(total, table.movement_mm, _ROUNDING_MM)
+        or _agreeing_sign(table.amount(Role.CHANGE), table.step_mm, _ROUNDING_MM)
+        or _agreeing_sign(total - table.observations.earlier(total), table.step_mm, _ROUNDING_MM)
+    )
+
+
+def _proves(table: Interpretation, sign: int) -> bool:
+    """Whether the totals are the levels' movement with that sign, and not only nearer to it."""
+    total = sign * table.amount(Role.TOTAL)
+    return bool(((np.abs(total) > _SMALL_MM) & (np.abs(total - table.movement_mm) < _SMALL_MM / 2)).any())
+
+
+def _from_levels_across(placed: Sequence[Placed]) -> int | None:
+    """By how the levels and the totals move from one of a file's tables to the next."""
+    if len(placed) < 2 or not all(
+        table.item.is_vertical and table.has(Role.LEVEL) for table, *_rest in placed
+    ):
+        return None
+    given = Readings.joined(
+        [
+            replace(where, value=table.amount(Role.TOTAL), level_m=table.level_m(Role.LEVEL))
+            for table, where, _usual in placed
+        ]
+    )
+    before = History().including(given).before(given)
+    return _agreeing_sign(given.value - before.value, (given.level_m - before.level_m) * 1000, _ROUNDING_MM)
+
+
+def _from_project(placed: Sequence[Placed], history: History) -> Sign:
+    """By the points' other readings and the form's usual sign, else as written. Never by majority: columns heave."""
+    item = placed[0].table.item
+
+    def amounts(role: Role | None) -> Floats:
+        return np.concatenate([table.amount(role or table.source) for table, *_rest in placed])
+
+    given = amounts(Role.TOTAL if item.is_total else None)
+    is_nearly_all_positive = (given > 0).sum() >= max(_NEARLY_ALL * (np.abs(given) > 0).sum(), 1)
+    is_doubtful = is_nearly_all_positive and item.is_settlement
+    factor = _only({entry.usual for entry in placed})
+    if history:
+        where = Readings.joined([entry.where for entry in placed])
+        before = history.before(where).value
+        nearest = first_known(history.at(where).value, before, history.after(where).value)
+        previous = first_known(amounts(Role.PREVIOUS_TOTAL), given - amounts(Role.CHANGE))
+        factor = _matching_sign(previous, before) or _plain_sign(given, nearest, _PLAIN[item.unit]) or factor
+        if not factor and item.is_vertical:
+            factor = _agreeing_sign(given, nearest, _SMALL_MM)
+            if (
+                factor == -1 and not is_doubtful
+            ):  # survey noise changes sign by itself, and a wall top may heave
+                factor = _agreeing_sign(given, nearest, _NOISE_MM) if item.is_settlement else None
+    if factor:
+        return Sign(factor, Evidence.HISTORY)
+    if is_doubtful:
+        message = _(
+            "Nearly all the settlements are positive, and nothing says whether the positive sign means down or up."
+        )
+        return Sign(-1, Evidence.ASSUMED, Question(message, "down_sign"))
+    return Sign(1, Evidence.ASSUMED)
+
+
+def _plain_sign(given: Floats, held: Floats, least: float) -> int | None:
+    """A flip takes several large readings, and must fit the whole table closely."""
+    sign = _agreeing_sign(given, held, least)
+    fits = median(np.abs(given + held)) < median(np.abs(held)) / 3
+    return None if sign == -1 and not (fits and (np.abs(held) > least).sum() >= _LEAST_WITNESSES) else sign
+
+
+def _matching_sign(previous: Floats, held: Floats) -> int | None:
+    """1 or -1 if the report's previous totals are the project's last ones, or their opposites."""
+    is_telling = np.abs(held) > _SMALL_MM
+    return next(
+        (sign for sign in (1, -1) if median(np.abs(sign * previous - held)[is_telling]) <= _ROUNDING_MM), None
+    )
+
+
+def _agreeing_sign(given: Floats, reference: Floats, least_mm: float) -> int | None:
+    """1 or -1 if the figures clearly follow the reference or its opposite."""
+    is_telling = np.abs(reference) > least_mm
+    same = median(np.abs(given - reference)[is_telling])
+    opposite = median(np.abs(given + reference)[is_telling])
+    if same < opposite / 2:
+        return 1
+    return -1 if opposite < same / 2 else None

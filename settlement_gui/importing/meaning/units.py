@@ -1,0 +1,108 @@
+"""Decides the units that a table's figures are in."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from settlement_gui.domain.items import Item
+from settlement_gui.domain.language import _
+from settlement_gui.importing.findings import Question
+from settlement_gui.importing.layout.observations import median
+from settlement_gui.importing.meaning.extract import Evidence
+from settlement_gui.importing.meaning.interpretation import Interpretation
+from settlement_gui.importing.words.roles import Role
+from settlement_gui.importing.words.units import SIZES, kind_of
+from settlement_gui.importing.words.vocabulary import folded, pattern
+
+_MOST_USUAL_MOVEMENT_M = 0.2
+_MOST_WATER_M = 100  # of a level, and of its change: greater figures are millimetres
+_MOST_WATER_CHANGE_M = 20
+_NEAR = 1.25  # a ratio within this factor of a unit's size shows that unit
+_LEAST_WITNESSES = 3
+
+
+def with_units(table: Interpretation, legend_unit: str) -> Interpretation:
+    if table.item.is_total:
+        table = replace(table, other_unit=_unit_of_levels(table))
+    unit, evidence = _main_unit(table, legend_unit)
+    table = replace(table, unit=unit, grounds=replace(table.grounds, unit=evidence))
+    return table if table.item.is_total else replace(table, other_unit=_unit_of_others(table))
+
+
+def _stated(table: Interpretation, role: Role) -> str:
+    return table.figures[role].usual_unit if table.has(role) else ""
+
+
+def _main_unit(table: Interpretation, legend_unit: str) -> tuple[str, Evidence]:
+    """Of the totals, changes or forces: by the user, the heading, the levels, a note, or else the item."""
+    item = table.item
+    extract = table.extract
+    role = Role.CHANGE if item.is_total and table.is_derived else table.source
+    fitting = SIZES[item.unit]
+    if extract.choices.unit in fitting:
+        return extract.choices.unit, Evidence.USER
+    if not table.has(role):
+        return item.unit, Evidence.HEADING
+    stated = _stated(table, role)
+    shown, witness_count = _unit_by_levels(table)
+    if stated in fitting:
+        if shown not in ("", stated) and witness_count >= _LEAST_WITNESSES and _stated(table, Role.LEVEL):
+            message = _(
+                "The heading gives the totals in {stated}, but the levels show them to be in {shown}."
+            )
+            raise Question(message.format(stated=stated, shown=shown), "unit", table.cells.among(slice(1)))
+        return stated, Evidence.HEADING
+    if strange := pattern("strange_unit").search(folded(table.heading(role).text)):
+        message = _("The unit {unit} is not one that the program knows.")
+        raise Question(message.format(unit=strange[0]), "unit", table.cells.among(slice(1)))
+    if shown:
+        return shown, Evidence.ARITHMETIC
+    if extract.is_exact:
+        return item.unit, Evidence.FORMAT
+    size = table.figures[role].size
+    is_water = item is Item.WATER_LEVEL
+    # Water levels are in m and their changes in mm, whatever one note for both may say.
+    if not (is_water and role is Role.LEVEL and size < _MOST_WATER_M):
+        for unit, evidence in ((extract.unit, Evidence.TITLE), (legend_unit, Evidence.LEGEND)):
+            if unit in fitting:
+                return unit, evidence
+    is_change_in_mm = is_water and role is not Role.LEVEL and size > _MOST_WATER_CHANGE_M
+    return "mm" if is_change_in_mm else item.unit, Evidence.ASSUMED
+
+
+def _unit_by_levels(table: Interpretation) -> tuple[str, int]:
+    """With the number of rows that show it."""
+    if not (
+        table.item.is_vertical and table.has(Role.TOTAL) and table.has(Role.LEVEL) and table.has(Role.INITIAL)
+    ):
+        return "", 0
+    size = np.abs(table.number(Role.TOTAL))
+    ratios = np.abs(table.movement_mm[size > 0]) / size[size > 0]
+    for unit in ("mm", "cm", "m"):
+        relative = ratios / SIZES["mm"][unit]
+        if 1 / _NEAR < median(relative) < _NEAR:
+            return unit, int((np.abs(relative - 1) < 0.02).sum())
+    return "", 0
+
+
+def _unit_of_levels(table: Interpretation) -> str:
+    stated = (_stated(table, role) for role in (Role.LEVEL, Role.INITIAL, Role.PREVIOUS_LEVEL))
+    if unit := next((unit for unit in stated if kind_of(unit) == "mm"), ""):
+        return unit
+    if not table.has(Role.LEVEL):
+        return "m"
+    reference = table.number(Role.INITIAL if table.has(Role.INITIAL) else Role.PREVIOUS_LEVEL)
+    is_in_mm = median(np.abs(table.number(Role.LEVEL) - reference)) > _MOST_USUAL_MOVEMENT_M
+    return "mm" if is_in_mm or not table.item.is_vertical else "m"
+
+
+def _unit_of_others(table: Interpretation) -> str:
+    """Of an as-read item's columns that give none. Empty where a change of water could be in m or in mm."""
+    if table.is_derived:
+        return table.item.unit
+    if table.item is not Item.WATER_LEVEL:
+        return table.unit
+    if stated := _stated(table, Role.TOTAL) or _stated(table, Role.CHANGE):
+        return stated
+    is_large = table.has(Role.TOTAL) and table.figures[Role.TOTAL].size > _MOST_WATER_CHANGE_M
+    return "mm" if is_large or table.extract.unit == "mm" else ""

@@ -1,0 +1,126 @@
+"""Cells, by their places in a sheet and by the names that a spreadsheet gives them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+Place = tuple[int, int]  # row and column, from 0
+Indices = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+_MOST_RANGES = 40  # that are named one by one
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Many places, in arrays. The row or the column is -1 where there is no cell."""
+
+    row: Indices
+    column: Indices
+
+    @classmethod
+    def of(cls, places: Iterable[Place]) -> "Cells":
+        rows, columns = np.array(list(places), np.int32).reshape(-1, 2).T
+        return cls(rows, columns)
+
+    @classmethod
+    def where(cls, grid: Flags) -> "Cells":
+        return cls(*np.nonzero(grid))
+
+    @classmethod
+    def joined(cls, parts: Iterable["Cells"]) -> "Cells":
+        parts = [NO_CELLS, *parts]
+        rows = np.concatenate([part.row for part in parts])
+        return Cells(rows, np.concatenate([part.column for part in parts]))
+
+    @property
+    def exists(self) -> Flags:
+        return (self.row >= 0) & (self.column >= 0)
+
+    def among(self, chosen: NDArray[Any] | slice = slice(None)) -> "Cells":
+        """The chosen ones that exist."""
+        found = Cells(self.row[chosen], self.column[chosen])
+        exists = found.exists
+        return found if exists.all() else Cells(found.row[exists], found.column[exists])
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    def __iter__(self) -> Iterator[Place]:
+        return zip(self.row.tolist(), self.column.tolist(), strict=True)
+
+    def __str__(self) -> str:
+        """As a spreadsheet names them, with neighbours joined: "B2:F3, H7"."""
+        boxes = sorted(self._boxes())
+        names = [
+            address(*first) if first == last else f"{address(*first)}:{address(*last)}"
+            for first, last in boxes[:_MOST_RANGES]
+        ]
+        return ", ".join(names) + (" …" if len(boxes) > _MOST_RANGES else "")
+
+    def _boxes(self) -> list[tuple[Place, Place]]:
+        """Runs down each column, joined with like runs in the next."""
+        if not len(self):
+            return []
+        stride = int(self.row.max()) + 2  # which leaves a gap between one column's keys and the next's
+        keys = np.sort(self.column.astype(np.int64) * stride + self.row)
+        breaks = np.flatnonzero(np.diff(keys) > 1)
+        starts = keys[np.append(0, breaks + 1)].tolist()
+        ends = keys[np.append(breaks, -1)].tolist()
+        lefts: dict[tuple[int, int, int], int] = {}  # the first column, by top, bottom and last column
+        for start, end in zip(starts, ends, strict=True):
+            column, top = divmod(start, stride)
+            bottom = end % stride
+            lefts[top, bottom, column] = lefts.pop((top, bottom, column - 1), column)
+        return [((top, left), (bottom, right)) for (top, bottom, right), left in lefts.items()]
+
+
+NO_CELLS = Cells.of([])
+
+
+@dataclass(frozen=True, eq=False)
+class Addresses(Sequence[str]):
+    """The names of many cells, each worked out when it is asked for."""
+
+    row: Indices
+    column: Indices
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    def __iter__(self) -> Iterator[str]:
+        return map(address, self.row.tolist(), self.column.tolist())
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Addresses": ...
+    def __getitem__(self, index: int | slice) -> "str | Addresses":
+        if isinstance(index, slice):
+            return Addresses(self.row[index], self.column[index])
+        return address(self.row.item(index), self.column.item(index))
+
+
+@cache
+def column_letters(column: int) -> str:
+    leading = column_letters(column // 26 - 1) if column >= 26 else ""
+    return leading + chr(ord("A") + column % 26)
+
+
+def column_numbered(letters: str) -> int:
+    """From 0 for A."""
+    number = 0
+    for letter in letters.upper():
+        number = number * 26 + ord(letter) - ord("A") + 1
+    return number - 1
+
+
+def address(row: int, column: int) -> str:
+    return f"{column_letters(column)}{row + 1}"
+
+
+def any_in_row(flags: Flags) -> Flags:
+    return flags @ np.ones(flags.shape[1], bool)  # several times quicker than any() across a few columns

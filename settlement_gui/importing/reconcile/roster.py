@@ -1,0 +1,115 @@
+"""The project's pits and points, with those that an import has added so far."""
+
+import copy
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Set
+from dataclasses import replace
+
+from settlement_gui.domain.items import Item
+from settlement_gui.domain.site import Pit, Point, PointKey, identity
+from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.importing.words.names import likeness, spelling
+from settlement_gui.importing.words.vocabulary import WORDS, folded, pattern
+
+
+class Roster:
+    def __init__(self, site: Snapshot) -> None:
+        self._site = site
+        self.pits = dict(site.pits)
+        self.points = dict(site.points)
+        self._by_spelling: dict[str, tuple[Point, ...]] = {}
+        self._met: dict[tuple[int, Item, str], int] = {}  # each day's report names the same points
+        for point in site.points.values():
+            self._index(point)
+
+    def copy(self) -> "Roster":
+        twin = copy.copy(self)
+        twin.pits = dict(self.pits)
+        twin.points = dict(self.points)
+        twin._by_spelling = dict(self._by_spelling)
+        return twin
+
+    def _index(self, point: Point) -> None:
+        self._by_spelling[spelling(point.name)] = (*self.named(point.name), point)
+
+    def forget(self, point_id: int) -> None:
+        name = self.points.pop(point_id).name
+        self._by_spelling[spelling(name)] = tuple(point for point in self.named(name) if point.id != point_id)
+
+    def named(self, name: str) -> tuple[Point, ...]:
+        """The points of any pit and item that go by this name."""
+        return self._by_spelling.get(spelling(name), ())
+
+    def items_named(self, name: str) -> set[Item]:
+        return {point.item for point in self.named(name)}
+
+    def known_pit(self, name: str) -> Pit | None:
+        """By its name now, or by the one that it was created with."""
+        alike = [pit for pit in self.pits.values() if spelling(pit.name) == spelling(name)]
+        return min(alike, key=lambda pit: pit.name != name, default=None) or self.pits.get(identity(name, 0))
+
+    def pit(self, name: str) -> Pit:
+        pit = self.known_pit(name) or self._site.pit_named(name)
+        return self.pits.setdefault(pit.id, pit)
+
+    def point(self, pit: Pit, item: Item, name: str, sheet: str = "") -> Point:
+        """Reports go on using a point's first name after it is renamed or moved."""
+        if known := self.points.get(self._met.get((pit.id, item, name), 0)):
+            return known
+        alike = [point for point in self.named(name) if point.pit_id == pit.id and point.item is item]
+        best = min(alike, key=lambda point: point.name != name, default=None)
+        found = self.points.get(best.id if best else identity(pit.name, item, name, 0))
+        if found and found.item is item:
+            self._met[pit.id, item, name] = found.id
+            return found
+        new = self._site.point_named(PointKey(pit.name, item, name))
+        point = _described(replace(new, pit_id=pit.id), sheet)
+        self.points[point.id] = point
+        self._index(point)
+        return point
+
+
+def _described(point: Point, sheet: str) -> Point:
+    """With the strut level or the structure that it or its sheet is named for."""
+    if point.item.is_force and (level := pattern("strut_level").search(folded(sheet))):
+        number = level[1] or level[2]
+        return replace(point, strut_level=int(WORDS["date"]["numerals"].get(number, number)))
+    if point.item is Item.BUILDING and (building := pattern("building_name").search(f"{point.name} {sheet}")):
+        return replace(point, structure=building[0])
+    return point
+
+
+def near_misses(new: Iterable[Point], absent: Iterable[Point]) -> dict[str, str]:
+    """New names, each with that of a known point which it resembles and the file leaves out."""
+    by_number = defaultdict(list)
+    for point in absent:
+        by_number[point.pit_id, point.item, _numbers(point.name)].append(point.name)
+    return {
+        point.name: name
+        for point in new
+        for name in by_number[point.pit_id, point.item, _numbers(point.name)]
+        if _one_letter_apart(point.name, name)
+    }
+
+
+def cover_the_same(names: Set[str], others: Set[str]) -> bool:
+    """Whether two tables share a point, if only by its numbers: DB1-1 for D1-1."""
+    if not names.isdisjoint(others):
+        return True
+    by_number = {_numbers(name): name for name in others}
+    return any(
+        _one_letter_apart(name, by_number[_numbers(name)]) for name in names if _numbers(name) in by_number
+    )
+
+
+def _numbers(name: str) -> str:
+    return re.sub(r"^\D*", "", likeness(name))
+
+
+def _one_letter_apart(first: str, second: str) -> bool:
+    letters = (re.split(r"\d", likeness(name))[0].strip("-") for name in (first, second))
+    short, long = sorted(letters, key=len)
+    cuts = [long[:at] + long[at + 1 :] for at in range(len(long))]
+    swaps = [long[:at] + long[at + 1 : at + 2] + long[at] + long[at + 2 :] for at in range(len(long))]
+    return short in (long, *cuts, *swaps)

@@ -1,0 +1,203 @@
+"""A heading as a period, a quantity and qualifiers, and what these claim that its column holds."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from settlement_gui.importing.words.names import without_codes
+from settlement_gui.importing.words.roles import Role
+from settlement_gui.importing.words.units import GAUGE_UNITS, RATE_UNITS, kind_of, unit_in, without_unit
+from settlement_gui.importing.words.vocabulary import WORDS, folded, pattern, remembered, says
+
+PLAIN = 6  # the points of a claim that leaves no doubt
+_LEAST_DEFINITE = 4  # a heading that claims less for every role says only that it holds a value
+_LONGEST_HEADING = 80
+_NONE = "none"
+
+# Where a heading has several, the first of these holds: "previous total" is a total, and "rate of change" a rate.
+_PERIODS = ("whole", "step", "stage", "previous", "initial", "this", "now")
+_QUANTITIES = (
+    *("limit", "design", "rate", "mouth", "total", "change", "variation"),
+    *("level", "water_depth", "movement", "measure", "reading", "value"),
+)
+_MONITORED = ("movement", "measure", "water_depth")
+_VAGUE = (_NONE, "value", "reading", "movement", "measure", "variation")  # a heading above may say more
+_DOUBTS = {"foreign": 5, "sideways": 5, "derived": 9}  # the points that each qualifier takes from every claim
+_RANKS = {"greater": 2, "lesser": -2, "unworded": -2}  # these count only between columns that claim one role
+
+_TOKEN = re.compile("|".join(f"(?P<t{code}>{token['words']})" for code, token in enumerate(WORDS["token"])))
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str = ""
+    key: Role | None = None  # for one that says what a row is, or that the user has marked
+    period: str = _NONE
+    quantity: str = _NONE
+    qualifiers: frozenset[str] = frozenset()
+    unit: str = ""
+    is_of_rates: bool = False  # which a limit may be
+
+    @property
+    def is_worded(self) -> bool:
+        """Whether it says anything of a period or a quantity."""
+        return (self.period, self.quantity) != (_NONE, _NONE)
+
+    @property
+    def is_set_aside(self) -> bool:
+        """Of something else, such as a temperature or a maximum."""
+        return not self.qualifiers.isdisjoint({"foreign", "derived"}) or self.unit in GAUGE_UNITS
+
+    @cached_property
+    def role(self) -> Role | None:
+        """The likeliest by the words alone. It serves to find a table, whose figures then have their say."""
+        if self.key:
+            return self.key
+        if not self.qualifiers.isdisjoint({"foreign", "derived"}):
+            return Role.OTHER
+        if not self.is_worded:
+            return None
+        if self.unit in GAUGE_UNITS:
+            return Role.OTHER
+        if self.quantity in ("limit", "design"):
+            return Role.LIMIT_RATE if self.is_of_rates else Role.LIMIT_TOTAL
+        if self.quantity == "rate" or self.unit in RATE_UNITS:
+            return Role.RATE
+        if self.quantity == "mouth":
+            return Role.MOUTH
+        claims = self._worded_claims(is_total=True) or self._worded_claims(is_total=False)
+        likeliest = max(claims, key=claims.__getitem__, default=Role.VALUE)
+        is_of_a_measure = self.quantity in _MONITORED and likeliest is Role.LEVEL
+        return Role.VALUE if is_of_a_measure or claims.get(likeliest, 0) < _LEAST_DEFINITE else likeliest
+
+    def claims(self, is_total: bool) -> dict[Role, float]:
+        """The points that its words give to each role, for an item of totals or one that is stored as read."""
+        if self.key is Role.LEVEL and is_total:  # marked "level or reading", so it may be either
+            return {Role.LEVEL: PLAIN, Role.TOTAL: PLAIN / 2}
+        if self.key:
+            return {self.key: 2 * PLAIN}
+        if self.role in (Role.LIMIT_TOTAL, Role.LIMIT_RATE, Role.RATE, Role.MOUTH):
+            return {self.role: PLAIN}
+        if self.unit in GAUGE_UNITS or (self.is_set_aside and not self.is_worded):
+            return {}
+        doubt = sum(_DOUBTS.get(qualifier, 0) for qualifier in self.qualifiers)
+        return {role: points - doubt for role, points in self._worded_claims(is_total).items()}
+
+    @property
+    def rank(self) -> float:
+        """Points for or against it, beside another column that claims the same role."""
+        is_a_depth = self.quantity == "water_depth"
+        qualifiers = self.qualifiers | {"lesser"} if is_a_depth else self.qualifiers
+        return sum(_RANKS.get(qualifier, 0) for qualifier in qualifiers)
+
+    def _worded_claims(self, is_total: bool) -> Mapping[Role, float]:
+        table = WORDS["claims"]["of_totals" if is_total else "as_read"]
+        entries = [f"{self.period} {self.quantity}", f"{self.period} any", f"any {self.quantity}"]
+        if self.quantity == "total":  # which outranks its period: a "daily total" is no change
+            entries.remove(f"{self.period} any")
+        found = next((table[entry] for entry in entries if entry in table), {})
+        return {Role(role): points for role, points in found.items()}
+
+
+@remembered
+def heading_of(text: str) -> Heading:
+    words = without_unit(text)
+    unit = unit_in(without_codes(text))
+    if len(words) > _LONGEST_HEADING:
+        return Heading(text, unit=unit)
+    if key := _key_in(words):
+        return Heading(text, key, unit=unit)
+    tokens = _tokens(words)
+    if not any("period" in token or "quantity" in token for token in tokens):
+        tokens += _tokens(" ".join(re.findall(r"\((.*?)\)", folded(text))), skipping="qualifier")
+    else:  # as in "Settlement (total)"
+        bracketed = [without_unit(part) for part in re.findall(r"\(([^)]{2,12})\)", folded(text))]
+        tokens += [token for part in bracketed if _TOKEN.fullmatch(part) for token in _tokens(part)]
+    periods = [token["period"] for token in tokens if "period" in token]
+    quantities = [token["quantity"] for token in tokens if "quantity" in token]
+    qualifiers = {token["qualifier"] for token in tokens if "qualifier" in token}
+    if _names_what_is_monitored_last(tokens):
+        qualifiers.discard("foreign")
+    if says("lesser_heading", text):
+        qualifiers.add("lesser")
+    return Heading(
+        text,
+        period=min(periods, key=_PERIODS.index, default=_NONE),
+        quantity=min(quantities, key=_QUANTITIES.index, default=_NONE),
+        qualifiers=frozenset(qualifiers),
+        unit=unit,
+        is_of_rates="rate" in quantities or bool({"step", "this"} & set(periods)) or unit in RATE_UNITS,
+    )
+
+
+def role_of(text: str) -> Role | None:
+    return heading_of(text).role
+
+
+def _key_in(words: str) -> Role | None:
+    """A heading in two languages is a key if each half is."""
+
+    def key_of(part: str) -> Role | None:
+        return next((Role(name) for name in WORDS["key"] if pattern(name, "key").search(part)), None)
+
+    chinese = "".join(pattern("chinese").findall(words))
+    other = pattern("chinese").sub("", words).strip(" /")
+    if chinese and other and key_of(chinese) and key_of(other):
+        return key_of(chinese)
+    return key_of(words)
+
+
+def _tokens(words: str, skipping: str = "") -> list[dict[str, str]]:
+    tokens = [WORDS["token"][int(found.lastgroup[1:])] for found in _TOKEN.finditer(words) if found.lastgroup]
+    return [token for token in tokens if skipping not in token]
+
+
+def _names_what_is_monitored_last(tokens: Sequence[dict[str, str]]) -> bool:
+    """The last noun is the subject: "excavation settlement" is a settlement, and "settlement date" is not."""
+    for token in reversed(tokens):
+        if token.get("qualifier") == "foreign":
+            return False
+        if token.get("quantity") in _MONITORED:
+            return True
+    return False
+
+
+@remembered
+def stacked(texts: tuple[str, ...]) -> Heading:
+    """The heading that these make from the top down. The lowest holds, and those above fill what it leaves open."""
+    headings = [heading_of(text) for text in texts]
+    unit = next((heading.unit for heading in reversed(headings) if heading.unit), "")
+    telling = [heading for heading in headings if heading.role or "sideways" in heading.qualifiers]
+    if len(telling) > 1 and telling[-1].key is Role.UNIT:  # it labels a row of units
+        telling.pop()
+    found = telling.pop() if telling else Heading()
+    for above in reversed(telling):
+        found = _under(above, found)
+    if not found.role and kind_of(unit) in ("kN", "kPa"):  # a force, whatever it is called
+        found = replace(found, quantity="measure", qualifiers=frozenset({"unworded"}))
+    if any(says("lesser_heading", text) for text in texts):
+        found = replace(found, qualifiers=found.qualifiers | {"lesser"})
+    return replace(found, text=" ".join(texts), unit=unit)
+
+
+def _under(above: Heading, below: Heading) -> Heading:
+    if below.key is Role.TIME and says("other_survey", above.text):
+        return replace(below, key=Role.OTHER)
+    if below.key or above.key or below.is_set_aside:
+        return below
+    is_earlier = above.period in ("previous", "initial") and below.period == _NONE
+    is_open = below.quantity in _VAGUE and above.quantity != _NONE and below.period != "step"
+    quantity = below.quantity
+    if above.quantity in ("limit", "design"):
+        quantity = above.quantity
+    elif is_open:
+        quantity = min({above.quantity, below.quantity} - {_NONE}, key=_QUANTITIES.index)
+    passed_down = above.qualifiers - {"foreign"} if below.quantity != _NONE else above.qualifiers
+    return replace(
+        below,
+        period=above.period if is_earlier or below.period == _NONE else below.period,
+        quantity=quantity,
+        qualifiers=below.qualifiers | passed_down,
+        is_of_rates=below.is_of_rates or above.is_of_rates or below.quantity == "change",
+    )

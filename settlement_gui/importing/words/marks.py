@@ -1,0 +1,44 @@
+"""What stands in a cell in place of a figure."""
+
+from enum import IntEnum
+
+from settlement_gui.domain.readings import Status
+from settlement_gui.importing.words.vocabulary import first_said, remembered, says
+
+
+class Mark(IntEnum):
+    """The first six are the statuses."""
+
+    NONE = Status.OK
+    BLOCKED = Status.BLOCKED
+    DESTROYED = Status.DESTROYED
+    NOT_MEASURED = Status.NOT_MEASURED
+    EXCLUDED = Status.EXCLUDED
+    UNREADABLE = Status.UNREADABLE
+    STROKE = 6  # "/" or "-": not measured, or simply nothing to put here
+    RESET = 7  # a remark that the point was set again
+    STRUCK = 8  # a figure that is struck through
+    UNCALCULATED = 9  # a formula with no stored value
+
+
+@remembered
+def status_in(text: str) -> Status | None:
+    """Why a point was not read, if the text says. "Covered, since restored" says nothing."""
+    name = None if says("restored", text) else first_said("status", text)
+    return Status[name.upper()] if name else None
+
+
+def is_mark(text: str) -> bool:
+    """Whether the text stands in place of a figure, as "/" and "covered" do."""
+    return says("empty_mark", text) or status_in(text) is not None
+
+
+@remembered
+def mark_of(cell: object, is_remark: bool) -> Mark:
+    """Of a filled cell that is not a number."""
+    text = cell if isinstance(cell, str) else ""
+    if status := status_in(text):
+        return Mark(status)
+    if is_remark:
+        return Mark.RESET if says("reset", text) else Mark.NONE
+    return Mark.STROKE if says("empty_mark", text) or says("no_figure", text) else Mark.UNREADABLE

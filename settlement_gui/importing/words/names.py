@@ -1,0 +1,59 @@
+"""Names of points and pits, as people type them."""
+
+import re
+import unicodedata
+
+from settlement_gui.importing.words.vocabulary import DASHES, folded, remembered
+
+_CODE = re.compile(r"(?<![A-Za-z\d])[A-Za-z][A-Za-z-]*\d+(?:[-.]\d+)*[A-Za-z]?(?![A-Za-z\d])|\d+-\d+")
+_FULL_WIDTH_OFFSET = 0xFEE0  # from an ASCII character to its full-width form
+_HALF_WIDTH = {
+    code + _FULL_WIDTH_OFFSET: code for code in range(128) if chr(code).isalnum() or chr(code) in "-."
+}
+_STRAY = re.compile(r"^'(?=[=+\-@])| (?=-\S|- \d)|(?<=\S-) |(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")
+_LETTER_FOR_DIGIT = re.compile(r"[oil](?=\d|-|$)|(?<=[\d-])[oil]")
+
+
+@remembered
+def clean_name(cell: str | float) -> str:
+    """A name without stray spaces, full-width letters, or the apostrophe that guards it in a CSV file."""
+    if not isinstance(cell, str):
+        return f"{cell:.10g}"
+    name = unicodedata.normalize("NFC", cell).translate(_HALF_WIDTH | DASHES)
+    name = "".join(letter for letter in name if letter in " \t\u3000\xa0" or letter.isprintable())
+    name = " ".join(name.split())
+    return _STRAY.sub("", name.replace(" - ", "-"))
+
+
+def has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def code_in(text: str) -> str:
+    """What looks like a point's name among other words: CX5 in "CX5测斜孔"."""
+    found = _CODE.search(clean_name(text))
+    return found[0] if found else ""
+
+
+def without_codes(text: str) -> str:
+    """Keeps the M of a point M1 from being read as metres."""
+    return _CODE.sub("x", text)
+
+
+@remembered
+def is_labelled(text: str) -> bool:
+    """Whether it has a label's colon, unlike 15:30."""
+    return re.search(r"\D[:：]", text) is not None
+
+
+@remembered
+def spelling(name: str) -> str:
+    """Alike for names that differ only in letter case, spaces or the kind of dash."""
+    return re.sub(r"(?<=\d) (?=\d)", "-", folded(name.replace("_", "-"))).replace(" ", "")
+
+
+@remembered
+def likeness(name: str) -> str:
+    """Alike for names that may be slips for each other: DB01-1, DB1.1, DBO1-1, DBl-1."""
+    digits = _LETTER_FOR_DIGIT.sub(lambda letter: "0" if letter[0] == "o" else "1", spelling(name))
+    return "-".join(part.lstrip("0") for part in re.findall(r"\d+|[^\W\d]+", digits))

@@ -1,0 +1,85 @@
+"""Numbers, as people type them."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from settlement_gui.importing.words.dates import ISO_MOMENT
+from settlement_gui.importing.words.units import is_only_a_unit, unit_in
+from settlement_gui.importing.words.vocabulary import folded, pattern, remembered
+
+PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")
+_NUMBER = re.compile(r"(\()?([-+±]?) ?((?:\d[\d.,]*|\.\d+)(?:e[-+]?\d+)?)(-?)(?(1)\)) ?(.*)")
+_SPACE_IN_THOUSANDS = re.compile(r"(?<![\d.,])(\d{1,3})[ '’](?=\d{3}(?:[.,]\d+)?$)")
+
+
+class TypedNumber(NamedTuple):
+    """A number under each convention; NaN where it cannot be read that way. Only "1,234" differs."""
+
+    with_point: float
+    with_comma: float
+    unit: str
+
+    @property
+    def value(self) -> float:
+        """With a decimal point, where it can be read both ways."""
+        return self.with_comma if math.isnan(self.with_point) else self.with_point
+
+
+@remembered
+def typed_number(text: str) -> TypedNumber | None:
+    found = _NUMBER.fullmatch(_SPACE_IN_THOUSANDS.sub(r"\1", folded(text).lstrip("'")))
+    if not found:
+        return None
+    bracket, sign, digits, trailing_minus, rest = found.groups()
+    factor = -1 if bracket or trailing_minus or sign == "-" else 1
+    rest = pattern("flagged_number").sub("", rest)
+    if rest and not is_only_a_unit(rest):
+        return _tilt(factor, rest) if digits == "1" and not bracket else None
+    with_point = factor * _parsed(digits, ".", ",")
+    with_comma = factor * _parsed(digits, ",", ".")
+    number = TypedNumber(with_point, with_comma, unit_in(rest))
+    return None if math.isnan(number.value) else number
+
+
+def _tilt(factor: int, after_one: str) -> TypedNumber | None:
+    """1/500 is 2 mm/m."""
+    ratio = pattern("one_in").fullmatch(after_one)
+    if not ratio:
+        return None
+    tilt = factor * 1000 / int(ratio[1])
+    return TypedNumber(tilt, tilt, "mm/m")
+
+
+def _parsed(digits: str, decimal: str, grouping: str) -> float:
+    whole = rf"(\d*|[1-9]\d{{0,2}}(\{grouping}\d{{3}})+)"
+    if not re.fullmatch(rf"{whole}(\{decimal}\d*)?(e[-+]?\d+)?", digits):
+        return math.nan
+    return float(digits.replace(grouping, "").replace(decimal, "."))
+
+
+def numbers_among(texts: Iterable[str]) -> dict[str, float]:
+    """Those that are numbers. The others show what "1,234" means; where they do not, it is left unread."""
+    plain: list[str] = []
+    typed: dict[str, TypedNumber] = {}
+    for text in texts:
+        if PLAIN_NUMBER.fullmatch(text):
+            plain.append(text)
+        elif not ISO_MOMENT.fullmatch(text) and (number := typed_number(text)):
+            typed[text] = number
+    has_commas = any(math.isnan(number.with_point) for number in typed.values())
+    has_points = any(math.isnan(number.with_comma) for number in typed.values()) or any(
+        (number := typed_number(text)) and math.isnan(number.with_comma) for text in plain
+    )
+    if has_commas and not has_points:  # so 1.234 is over a thousand
+        typed |= {text: number for text in plain if (number := typed_number(text))}
+    values = dict(zip(plain, map(float, plain), strict=True))
+    for text, number in typed.items():
+        if not abs(number.with_point - number.with_comma) > 0:
+            values[text] = number.value
+        elif has_commas and not has_points:
+            values[text] = number.with_comma
+        elif "." in text or (has_points and not has_commas):
+            values[text] = number.with_point
+    return values

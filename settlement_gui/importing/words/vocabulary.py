@@ -1,0 +1,42 @@
+"""Loads the vocabulary, and tries its patterns on text."""
+
+import re
+import tomllib
+import unicodedata
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+WORDS: dict[str, Any] = {
+    group: entries
+    for file in (files("settlement_gui.resources") / "vocabulary").iterdir()
+    for group, entries in tomllib.loads(file.read_text(encoding="utf-8")).items()
+}
+DASHES = dict.fromkeys(map(ord, "−–—―‐‑﹣"), "-")
+_FOLDING = str.maketrans(WORDS["traditional"] + "_", WORDS["simplified"] + " ") | DASHES
+_SPACE_BESIDE_CHINESE = re.compile(r" (?=[^\x00-\x7f])|(?<=[^\x00-\x7f]) ")
+
+# One firm's reports say the same things every day, so each text is interpreted once.
+remembered = lru_cache(maxsize=50_000)
+
+
+@remembered
+def folded(text: str) -> str:
+    """Lower case, half-width and simplified, with single spaces and none beside Chinese."""
+    plain = unicodedata.normalize("NFKC", text).lower().translate(_FOLDING)
+    return _SPACE_BESIDE_CHINESE.sub("", " ".join(plain.split()))
+
+
+@cache
+def pattern(name: str, group: str = "words") -> re.Pattern[str]:
+    return re.compile(WORDS[group][name])
+
+
+@remembered
+def says(name: str, text: str, group: str = "words") -> bool:
+    return pattern(name, group).search(folded(text)) is not None
+
+
+def first_said(group: str, text: str) -> str | None:
+    """The first entry of a group that the text contains."""
+    return next((name for name in WORDS[group] if says(name, text, group)), None)
