@@ -93,7 +93,11 @@ def _forecast_notes(assessment: Assessment, brief: Brief) -> list[str]:
     if not (forecast := assessment.forecast):
         return [assessment.failure]
     items = {point.item for point in chosen_points(assessment.site, brief) if point.id in forecast.points}
-    return [*forecast.notes, *(note for item, note in forecast.item_notes.items() if item in items)]
+    notes = list(forecast.notes)
+    if unskilled := [item.label for item in forecast.item_notes if item in items]:
+        message = _("On this site the forecast has done no better than “no change” for: {items}.")
+        notes.append(message.format(items=wording.clauses(unskilled)))
+    return notes
 
 
 def _of_the_worst_level(situation: Situation) -> Situation:

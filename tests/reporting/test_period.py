@@ -34,7 +34,12 @@ def test_a_weeks_breach_is_reported_with_what_was_done_though_it_was_closed(tmp_
     (breach,) = tables["Points that reached a trigger level"]
     assert list(breach.values())[2:] == ["P1", "Red", "Rate", day(2), day(2), 1, "Normal"]
     assert tables["Actions taken"][0]["Reason or note"] == "Strut jacked"
-    assert "reached the Red level" in part(report, "Conclusions and advice").blocks[1].text
+    assert "reached in the period: 1 Red." in part(report, "Conclusions and advice").blocks[1].text
+
+
+def test_an_item_is_not_called_normal_while_an_unread_point_is_red():
+    report = document(site({"P1": [-1] * 6, "P2": [-30, -35]}, total=30), ReportKind.STAGE, first=3)
+    assert part(report, "Monitoring results").blocks[1].text.startswith("Abnormal. Red: P2.")
 
 
 def test_every_point_has_a_curve_against_the_works():

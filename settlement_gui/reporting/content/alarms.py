@@ -18,7 +18,7 @@ from settlement_gui.reporting.document import Grid
 from settlement_gui.reporting.issued import Revised, full_number
 
 _BY_PEOPLE = (Action.ACKNOWLEDGED, Action.NOTED, Action.CLOSED)
-_SHOWN_BY_THE_FIGURES = (Rule.TOTAL, Rule.RATE, Rule.SUSTAINED_RATE)
+_SHOWN_BY_THE_FIGURES = (Rule.TOTAL, Rule.RATE, Rule.SUSTAINED_RATE, Rule.LOSS)
 _MOST_NAMES = 30  # in one cell
 _MOST_REVISED_ROWS = 40
 

@@ -22,7 +22,7 @@ from settlement_gui.reporting.document import (
     labelled,
 )
 
-_MOST_EXPLAINED = 6  # points whose breaches are also put in words
+_MOST_EXPLAINED = 8  # with no more points than this, their breaches are also put in words
 _MOST_CHARTED = 6  # of each item
 _PLAN_HEIGHT_MM = 105
 
@@ -71,7 +71,7 @@ def alarm_notice(situation: Situation) -> Document:
         Facts(facts),
         Banner(headline, situation.tint(worst)),
         alarms.alarm_grid(situation, points, ""),
-        *_explanations(situation),
+        *(_explanations(situation) if len(points) <= _MOST_EXPLAINED else ()),
         Passage(_("First view of the cause"), brief.verdict),
         Passage(_("Advice"), brief.advice),
     ]
@@ -88,7 +88,7 @@ def alarm_notice(situation: Situation) -> Document:
 
 def _explanations(situation: Situation) -> Iterator[Block]:
     lines = []
-    for point in situation.by_urgency[:_MOST_EXPLAINED]:
+    for point in situation.by_urgency:
         others = [
             opened.alert.reason
             for opened in situation.alerts.get(point.id, ())

@@ -165,7 +165,7 @@ def _forecast(situation: Situation) -> Iterator[Block]:
 def _outlook_grid(situation: Situation) -> Grid:
     """For each item, the point that is forecast to move most."""
     rows: list[list[Value]] = []
-    for item, points in by_item(situation.current_points).items():
+    for item, points in by_item(filter(situation.was_read, situation.current_points)).items():
         moves = {
             point: standing.ahead - standing.total
             for point in points

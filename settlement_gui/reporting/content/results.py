@@ -17,7 +17,7 @@ from settlement_gui.domain.site import Point
 from settlement_gui.domain.table import Value
 from settlement_gui.reporting.content import verdict, wording
 from settlement_gui.reporting.content.columns import Column, grid_of, state_column
-from settlement_gui.reporting.content.situation import Situation, by_pit_and_item
+from settlement_gui.reporting.content.situation import Situation, by_item, by_pit_and_item
 from settlement_gui.reporting.document import Block, ChartRow, Figure, Grid, Heading, Note, Passage
 
 _MOST_CURVES = 8  # on one chart, which has that many colours
@@ -49,7 +49,9 @@ def item_results(situation: Situation, points: Sequence[Point], statistics: pd.D
 def _analysis(situation: Situation, points: Sequence[Point], own: pd.DataFrame) -> Iterator[str]:
     item = points[0].item
     sign = situation.site.shown_sign(item)
-    yield verdict.item_conclusion(situation, points)
+    yield verdict.item_conclusion(
+        situation, by_item(situation.current_points)[item]
+    )  # an unread point counts too
     for column, message in (
         ("change", _("Over the period {point} changed most, by {amount}.")),
         ("fastest", _("The greatest rate was {amount}, at {point} on {day}.")),

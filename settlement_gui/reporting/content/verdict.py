@@ -67,18 +67,20 @@ def drafted_verdict(situation: Situation) -> str:
     highest = Counter(
         breach.level for point in situation.current_points if (breach := breach_of(situation, point))
     )
-    message = _("Over the period, points that reached the {level} level: {count}.")
-    reached = [
-        message.format(level=situation.word(level), count=highest[level])
+    counts = [
+        _("{count} {state}").format(count=highest[level], state=situation.word(level))
         for level in reversed(Level)
         if highest[level]
     ]
+    reached = _("Points by the highest level that they reached in the period: {counts}.").format(
+        counts=_(", ").join(counts)
+    )
     at_the_end = sentences([_("On {day}:").format(day=situation.brief.last), *_findings(situation)])
     items = [
         labelled(item.label, sentences(extremes(situation, points)))
         for item, points in by_item(filter(situation.was_read, situation.current_points)).items()
     ]
-    return "\n".join(filter(None, [sentences(reached), at_the_end, *items]))
+    return "\n".join(filter(None, [reached if counts else "", at_the_end, *items]))
 
 
 def _findings(situation: Situation) -> Iterator[str]:

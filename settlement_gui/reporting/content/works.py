@@ -49,11 +49,14 @@ def _stage_text(site: Snapshot, pit: Pit, day: date) -> str:
     if any(span.activity is Activity.ROOF_SLAB and span.end < day for span in spans):
         return _("roof slab cast")
     depths = [depth for depth in depths_dug(site, pit.id) if depth.day <= day and not depth.planned]
-    words = (
-        [_("dug to {depth:g} m").format(depth=depths[-1].depth_m)] if depths and depths[-1].depth_m else []
-    )
     known_to = min(max([*(row.day for row in rows[-1:]), *(span.end for span in spans)], default=day), day)
-    words += dict.fromkeys(span.activity.label for span in spans if span.end >= known_to)
+    under_way = list(dict.fromkeys(span.activity for span in spans if span.end >= known_to))
+    words = []
+    if depths and depths[-1].depth_m:
+        message = _("digging, now at {depth:g} m") if Activity.DIG in under_way else _("dug to {depth:g} m")
+        words.append(message.format(depth=depths[-1].depth_m))
+        under_way = [activity for activity in under_way if activity is not Activity.DIG]
+    words += [activity.label.lower() for activity in under_way]
     if words and known_to < day:
         words.append(_("as logged on {day}").format(day=known_to))
     return _(", ").join(words)

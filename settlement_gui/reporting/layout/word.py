@@ -24,11 +24,11 @@ from settlement_gui.reporting.layout.word_parts import (
     Cell,
     add_field,
     add_row,
-    mark_field,
+    mark_contents,
     new_table,
 )
 
-_DIGIT_MM = 1.6  # at the size of a table's type
+_DIGIT_MM = 1.75  # at the size of a table's type, in the widest face that may stand in for it
 _MOST_ROWS_BESIDE = 48  # in one run; a deeper hole's table is folded into two
 _CURVE_WIDTH_MM = 60
 _CURVE_HEIGHT_MM = 150
@@ -70,7 +70,7 @@ class _Writer:
         section.page_width = Mm(210)
         section.page_height = Mm(297)
         section.left_margin = section.right_margin = Mm((210 - TEXT_WIDTH_MM) / 2)
-        section.top_margin = Mm(21)
+        section.top_margin = Mm(23)
         section.bottom_margin = Mm(16)
         section.header_distance = section.footer_distance = Mm(8)
         header = section.header.paragraphs[0]
@@ -124,6 +124,7 @@ class _Writer:
             case model.Note(text):
                 self._paragraph(text, "Note")
             case model.Signatures(labels):
+                self._end._p.getprevious().get_or_add_pPr().keepNext_val = True  # they never stand alone
                 cells = [Cell(labelled(label, "")) for label in labels]
                 self._table([cells], [TEXT_WIDTH_MM / len(labels)] * len(labels), height_mm=11)
             case Grid():
@@ -215,10 +216,10 @@ class _Writer:
             is_chapter = heading._p.style == self._styles["Heading 1"]
             entry = first.insert_paragraph_before(style="toc 1" if is_chapter else "toc 2")
             if heading is first:
-                mark_field(entry, "begin", 'TOC \\o "1-2" \\h \\z')
+                mark_contents(entry, "begin")
             entry.add_run(heading.text + "\t")
             add_field(entry, f"PAGEREF {word_parts.bookmark(heading, number)} \\h", "")
-        mark_field(entry, "end")
+        mark_contents(entry, "end")
         word_parts.update_fields_on_opening(self._word)
 
     def finish(self) -> bytes:
@@ -240,11 +241,19 @@ def _grid_table(grid: Grid, places: range, width_mm: float, number_style: str = 
         number_style if grid.is_numeric(column) else style
         for column, style in zip(columns, word_styles, strict=True)
     ]
+    # Numbers line up on the right, in a block below the middle of their heading.
+    bodies_mm = [
+        max((len(row[place]) for row in texts), default=0) * _DIGIT_MM for place in range(len(columns))
+    ]
+    indents_mm = [
+        max((width - body) / 2 - CELL_PAD_MM, 0) if style == number_style else 0
+        for width, body, style in zip(widths_mm, bodies_mm, styles, strict=True)
+    ]
     table = new_table(widths_mm)
     add_row(table, [Cell(heading, "TableHeading", SHADE) for heading in headings], widths_mm, is_heading=True)
     for place in places:
         fills = [grid.tints.get((place, column)) for column in columns]
-        add_row(table, list(map(Cell, texts[place], styles, fills)), widths_mm)
+        add_row(table, list(map(Cell, texts[place], styles, fills, indents_mm)), widths_mm)
     return table
 
 

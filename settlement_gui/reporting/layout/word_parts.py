@@ -15,6 +15,10 @@ from settlement_gui.reporting.document import FAINT, INK, RULE, TEXT_WIDTH_MM
 from settlement_gui.reporting.layout.plain_xlsx import writable
 
 _NAMESPACE = nsdecls("w")
+_CHOICE_NAMESPACES = (
+    'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006" '
+    'xmlns:w15="http://schemas.microsoft.com/office/word/2012/wordml"'
+)
 _TWIPS_PER_MM = 1440 / 25.4
 _LATIN_FACE = "Arial"
 _CHINESE_BODY_FACE = "宋体"
@@ -33,7 +37,7 @@ class _Type(NamedTuple):
 
 _CENTRE = WD_ALIGN_PARAGRAPH.CENTER
 _TYPES = {
-    "Normal": _Type(10, after_points=4),
+    "Normal": _Type(9.5, after_points=2),
     "Title": _Type(24, True, 12, 110, _CENTRE),
     "Subtitle": _Type(15, True, 130, 6, _CENTRE),
     "Heading 1": _Type(14, True, 14, 6),
@@ -44,13 +48,13 @@ _TYPES = {
     "Caption": _Type(9, True, 6, 3, _CENTRE),
     "Header": _Type(8, colour=FAINT),
     "Footer": _Type(8, colour=FAINT),
-    "Label": _Type(10, True, 5, 2),
+    "Label": _Type(9.5, True, 4, 1),
     "Note": _Type(8, before_points=2, after_points=2, colour=FAINT),
     "Picture": _Type(2, align=_CENTRE),
     "Table Text": _Type(8),
     "Table Name": _Type(8, align=_CENTRE),
     "Table Number": _Type(8, align=WD_ALIGN_PARAGRAPH.RIGHT),
-    "Table Heading": _Type(8, True, align=_CENTRE),
+    "Table Heading": _Type(7, True, align=_CENTRE),
     "Table Fact": _Type(10, before_points=3, after_points=3),
     "Table Banner": _Type(10.5, True, 3, 3),
     "Table Depth": _Type(7, align=WD_ALIGN_PARAGRAPH.RIGHT),
@@ -61,6 +65,7 @@ class Cell(NamedTuple):
     text: str
     style: str = "TableText"  # the id of one of the styles above
     fill: str | None = None
+    indent_mm: float = 0  # from the right
 
 
 def set_styles(word: Any) -> None:
@@ -85,9 +90,9 @@ def set_styles(word: Any) -> None:
         paragraph.space_before = Pt(look.before_points)
         paragraph.space_after = Pt(look.after_points)
         paragraph.alignment = look.align
-        # Exact spacing keeps a table's rows the same height whichever font stands in for the Chinese.
-        is_cell = name.startswith("Table")
-        paragraph.line_spacing = Pt(look.points * 1.4) if is_cell else 1.0
+        # Exact spacing keeps lines the same height whichever font stands in for the Chinese.
+        is_exact = name.startswith(("Table", "Normal", "Label", "Note"))
+        paragraph.line_spacing = Pt(look.points * 1.4) if is_exact else 1.0
         if name.startswith("toc"):
             paragraph.tab_stops.add_tab_stop(Mm(TEXT_WIDTH_MM), WD_TAB_ALIGNMENT.RIGHT, WD_TAB_LEADER.DOTS)
         if name in ("Header", "Footer"):
@@ -97,7 +102,7 @@ def set_styles(word: Any) -> None:
     word.styles["TOC Heading"].paragraph_format.page_break_before = True
 
 
-def mark_field(paragraph: Any, kind: str, instruction: str = "") -> None:
+def _field_runs(kind: str, instruction: str) -> list[str]:
     """`kind` is "begin" or "end". What lies between them is the field's last result."""
     if kind == "begin":
         contents = [
@@ -107,13 +112,25 @@ def mark_field(paragraph: Any, kind: str, instruction: str = "") -> None:
         ]
     else:
         contents = ['<w:fldChar w:fldCharType="end"/>']
-    paragraph._p.extend(parse_xml(f"<w:r {_NAMESPACE}>{content}</w:r>") for content in contents)
+    return [f"<w:r {_NAMESPACE}>{content}</w:r>" for content in contents]
+
+
+def mark_contents(paragraph: Any, kind: str) -> None:
+    """Only Word 2013 and later see the entries as a table of contents, which they rebuild.
+
+    LibreOffice would freeze the page numbers within one. Shown plain entries, it keeps their numbers current.
+    """
+    runs = "".join(_field_runs(kind, 'TOC \\o "1-2" \\h \\z'))
+    choice = f'<mc:Choice Requires="w15">{runs}</mc:Choice><mc:Fallback/>'
+    paragraph._p.append(
+        parse_xml(f"<mc:AlternateContent {_CHOICE_NAMESPACES}>{choice}</mc:AlternateContent>")
+    )
 
 
 def add_field(paragraph: Any, instruction: str, result: str) -> None:
-    mark_field(paragraph, "begin", instruction)
+    paragraph._p.extend(map(parse_xml, _field_runs("begin", instruction)))
     paragraph.add_run(result)
-    mark_field(paragraph, "end")
+    paragraph._p.extend(map(parse_xml, _field_runs("end", "")))
 
 
 def bookmark(paragraph: Any, number: int) -> str:
@@ -162,10 +179,11 @@ def add_row(
         width = _twips(sum(widths_mm[column : column + span]))
         spanning = f'<w:gridSpan w:val="{span}"/>' if span > 1 else ""
         shading = f'<w:shd w:val="clear" w:fill="{cell.fill[1:]}"/>' if cell.fill else ""
+        indent = f'<w:ind w:right="{_twips(cell.indent_mm)}"/>' if cell.indent_mm else ""
         text = escape(writable(cell.text)).replace("\n", '</w:t><w:br/><w:t xml:space="preserve">')
         xml.append(
             f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{spanning}{shading}<w:vAlign w:val="center"/></w:tcPr>'
-            f'<w:p><w:pPr><w:pStyle w:val="{cell.style}"/>{kept}</w:pPr>'
+            f'<w:p><w:pPr><w:pStyle w:val="{cell.style}"/>{kept}{indent}</w:pPr>'
             f'<w:r><w:t xml:space="preserve">{text}</w:t></w:r></w:p></w:tc>'
         )
     table.append(parse_xml("".join([*xml, "</w:tr>"])))

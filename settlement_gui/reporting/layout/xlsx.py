@@ -4,6 +4,7 @@ import io
 import math
 from collections.abc import Sequence
 from datetime import date
+from itertools import accumulate, pairwise
 from typing import Any
 
 from xlsxwriter import Workbook
@@ -28,7 +29,9 @@ from settlement_gui.reporting.layout.plain_xlsx import sheet_names, writable
 from settlement_gui.reporting.layout.xlsx_chart import ChartSheet, can_be_native
 
 _SHEET_WIDTH = 104  # in digits, about that of the page
-_NARROW_COLUMNS = 26  # the grid on which a sheet with several tables lays them all out
+_CURVE_COLUMN = 48  # beside a table by depth
+_CURVE_MM = (88, 170)
+_MOST_SHRUNK = 1.6  # pages, up to which a sheet is printed on one
 _WIDEST_COLUMN = 34
 _LINE_POINTS = 13.5
 _ROW_POINTS = 15
@@ -36,7 +39,9 @@ _HIGHEST_ROW_POINTS = 409
 _PAGE_POINTS = 760  # of rows, with a margin for the scaling to one page wide
 _PIXELS_PER_MM = 96 / 25.4
 _POINTS_PER_MM = 72 / 25.4
+_DIGIT_PIXELS = 7.5
 _A4 = 9
+_FIXED = 3  # a picture that neither moves nor stretches with the cells
 
 _PLAIN = {"font_name": "Arial", "font_size": 10, "valign": "vcenter", "text_wrap": True}
 _BOXED = {"border": 1, "border_color": RULE}
@@ -49,6 +54,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "banner": {"bold": True, **_BOXED},
     "heading": {"bold": True, "align": "center", "bg_color": SHADE, **_BOXED},
     "cell": _BOXED,
+    "name": {"align": "center", **_BOXED},
 }
 
 
@@ -76,7 +82,7 @@ class _Book(Workbook):  # type: ignore[misc]
         if (name, decimals, tint) not in self._styles:
             properties = _PLAIN | _STYLES[name]
             if decimals is not None:
-                properties |= {"num_format": f"{0:.{decimals}f}", "align": "right"}
+                properties |= {"num_format": f"{0:.{decimals}f}", "align": "right", "indent": 1}
             if tint:
                 properties |= {"bg_color": tint}
             self._styles[name, decimals, tint] = self.add_format(properties)
@@ -86,8 +92,19 @@ class _Book(Workbook):  # type: ignore[misc]
 def _needs(grid: Grid) -> list[float]:
     texts = cell_texts(grid, range(len(grid.headings)))
     return [
-        min(max(need + 2, 8), _WIDEST_COLUMN) for need in needed_widths(grid.headings, texts, character_width)
+        min(max(need + 4, 8), _WIDEST_COLUMN) for need in needed_widths(grid.headings, texts, character_width)
     ]
+
+
+def _shared_widths(tables: Sequence[Sequence[float]]) -> list[float]:
+    """Columns with an edge wherever one of the tables needs one, and at each third and quarter."""
+    width = max([_SHEET_WIDTH, *map(sum, tables)])
+    edges = {
+        round(edge / sum(needs) * width)
+        for needs in (*tables, [1] * 3, [1] * 4)
+        for edge in accumulate(needs)
+    }
+    return [right - left for left, right in pairwise([0, *sorted(edges)])]
 
 
 class _PartWriter:
@@ -100,18 +117,22 @@ class _PartWriter:
         self._charts = charts
         self._progress = progress
         self._row = 0
-        self._points_on_page = 0.0
+        self._points = 0.0  # of all the rows so far
+        self._points_at_break = 0.0
         self._page_breaks: list[int] = []
-        self._widths = [_SHEET_WIDTH / _NARROW_COLUMNS] * _NARROW_COLUMNS
         self._form = next((grid for grid in map(_grid_in, part.blocks) if grid and part.is_form), None)
-        if self._form:
+        if beside := next((block for block in part.blocks if isinstance(block, model.Beside)), None):
+            self._widths = [*_needs(beside.grid), _CURVE_COLUMN]
+        elif self._form:
             needs = _needs(self._form)
             self._widths = [need * max(1, _SHEET_WIDTH / sum(needs)) for need in needs]
+        else:
+            self._widths = _shared_widths([_needs(block) for block in part.blocks if isinstance(block, Grid)])
 
     def write(self, document: Document) -> None:
         sheet = self._sheet
         for column, width in enumerate(self._widths):
-            sheet.set_column(column, column, width)
+            sheet.set_column_pixels(column, column, round(width * _DIGIT_PIXELS))
         self._spread([self._part.title], "title", least_points=34)
         warning = "" if self._form else _("Not a table of readings")
         self._spread([" · ".join(filter(None, (self._part.subtitle, warning)))], "subtitle")
@@ -122,8 +143,9 @@ class _PartWriter:
         sheet.hide_gridlines(2)
         sheet.set_paper(_A4)
         sheet.set_margins(0.5, 0.5, 0.7, 0.7)
-        sheet.fit_to_pages(1, 0)
-        sheet.set_h_pagebreaks(self._page_breaks)
+        is_one_page = self._points <= _MOST_SHRUNK * _PAGE_POINTS or _CURVE_COLUMN in self._widths[-1:]
+        sheet.fit_to_pages(1, int(is_one_page))
+        sheet.set_h_pagebreaks([] if is_one_page else self._page_breaks)
         sheet.print_area(0, 0, self._row - 1, len(self._widths) - 1)
         firm, number = (writable(text)[:100].replace("&", "&&") for text in (document.firm, document.number))
         sheet.set_header(f"&L{firm}&R{number}")
@@ -150,20 +172,27 @@ class _PartWriter:
             case model.Figure():
                 self._figure(block)
             case model.Beside(grid, chart):
-                self._grid(grid)
-                self._figure(model.Figure(chart, 120))
+                top = self._row
+                self._grid(grid, column_count=len(grid.headings))
+                self._draw(chart, top, len(grid.headings), *_CURVE_MM)
+                self._row = max(self._row, top + _row_count(_CURVE_MM[1]))
             case model.Photos(photos):
                 for photo in photos:
                     self._place_image(photo.data, self._leave_room(64), 0, 90, 64)
                     self._spread([photo.caption], "note")
 
     def _line(
-        self, values: Sequence[Value], styles: Sequence[Any], starts: Sequence[int], least_points: float = 0
+        self,
+        values: Sequence[Value],
+        styles: Sequence[Any],
+        starts: Sequence[int],
+        least_points: float = 0,
+        stop: int = 0,
     ) -> None:
         """Each cell runs from its start to the next one's. Merged cells do not grow, so heights are set."""
         line_count = 1
         for value, style, start, end in zip(
-            values, styles, starts, [*starts[1:], len(self._widths)], strict=True
+            values, styles, starts, [*starts[1:], stop or len(self._widths)], strict=True
         ):
             if end - start > 1:
                 self._sheet.merge_range(self._row, start, self._row, end - 1, None, style)
@@ -175,7 +204,7 @@ class _PartWriter:
         points = min(max(least_points, _LINE_POINTS * line_count + 1.5), _HIGHEST_ROW_POINTS)
         if points > _ROW_POINTS:
             self._sheet.set_row(self._row, points)
-        self._points_on_page = (self._points_on_page + points) % _PAGE_POINTS
+        self._points += points
         self._row += 1
 
     def _put(self, column: int, value: Value, style: Any) -> None:
@@ -201,49 +230,56 @@ class _PartWriter:
             starts.append(min(free, key=lambda column: abs(edges[column] - wanted)))
         return starts
 
-    def _grid(self, grid: Grid) -> None:
+    def _grid(self, grid: Grid, column_count: int = 0) -> None:
+        """Across the sheet, or in so many of its first columns."""
         if grid.title:
             self._spread([grid.title], "label", least_points=24)
         if grid is self._form:
             self._sheet.repeat_rows(self._row)
-        starts = self._starts(_needs(grid))
-        self._line(grid.headings, [self._book.style("heading")] * len(starts), starts, least_points=30)
+        starts = list(range(column_count)) or self._starts(_needs(grid))
+        names = ["cell" if grid.is_prose(column) else "name" for column in range(len(starts))]
+        self._line(grid.headings, [self._book.style("heading")] * len(starts), starts, 30, column_count)
         for place, row in enumerate(counted(grid.rows, self._progress)):
             styles = [
                 self._book.style(
-                    "cell",
-                    grid.places(column) if isinstance(value, float) else None,
+                    names[column],
+                    _decimals(grid, column, value),
                     grid.tints.get((place, column)),
                 )
                 for column, value in enumerate(row)
             ]
-            self._line(row, styles, starts)
+            self._line(row, styles, starts, stop=column_count)
 
     def _leave_room(self, height_mm: float, title: str = "") -> int:
         """Returns the first of the rows left empty. They start a new page rather than be cut."""
-        row_count = math.ceil(height_mm * _POINTS_PER_MM / _ROW_POINTS) + 1
-        if self._points_on_page + (row_count + 2) * _ROW_POINTS > _PAGE_POINTS:
+        row_count = _row_count(height_mm)
+        if self._points - self._points_at_break + (row_count + 2) * _ROW_POINTS > _PAGE_POINTS:
             self._page_breaks.append(self._row)
-            self._points_on_page = 0
+            self._points_at_break = self._points
         if title:
             self._spread([title], "label", least_points=24)
-        self._points_on_page += row_count * _ROW_POINTS
+        self._points += row_count * _ROW_POINTS
         self._row += row_count
         return self._row - row_count
 
     def _figure(self, figure: model.Figure) -> None:
-        row = self._leave_room(figure.height_mm, figure.title)
-        if isinstance(figure.picture, Chart) and can_be_native(figure.picture):
-            chart = self._charts.native(figure.picture)
-            chart.set_size(
-                {"width": TEXT_WIDTH_MM * _PIXELS_PER_MM, "height": figure.height_mm * _PIXELS_PER_MM}
-            )
-            self._sheet.insert_chart(row, 0, chart)
+        self._draw(
+            figure.picture,
+            self._leave_room(figure.height_mm, figure.title),
+            0,
+            TEXT_WIDTH_MM,
+            figure.height_mm,
+        )
+
+    def _draw(self, picture: model.Picture, row: int, column: int, width_mm: float, height_mm: float) -> None:
+        if isinstance(picture, Chart) and can_be_native(picture):
+            chart = self._charts.native(picture)
+            chart.set_size({"width": width_mm * _PIXELS_PER_MM, "height": height_mm * _PIXELS_PER_MM})
+            self._sheet.insert_chart(row, column, chart)
         else:
             from settlement_gui.reporting.layout.pictures import picture_png  # needs Qt
 
-            png = picture_png(figure.picture, TEXT_WIDTH_MM, figure.height_mm)
-            self._place_image(png, row, 0, TEXT_WIDTH_MM, figure.height_mm)
+            self._place_image(picture_png(picture, width_mm, height_mm), row, column, width_mm, height_mm)
 
     def _place_image(self, data: bytes, row: int, column: int, width_mm: float, height_mm: float) -> None:
         from xlsxwriter.exceptions import XlsxFileError
@@ -254,7 +290,20 @@ class _PartWriter:
         except XlsxFileError:  # it is no picture, and its caption stands alone
             return
         scale = min(width_mm * image.x_dpi / image.width, height_mm * image.y_dpi / image.height) / 25.4
-        self._sheet.insert_image(row, column, image, {"x_scale": scale, "y_scale": scale})
+        self._sheet.insert_image(
+            row, column, image, {"x_scale": scale, "y_scale": scale, "object_position": _FIXED}
+        )
+
+
+def _decimals(grid: Grid, column: int, value: Value) -> int | None:
+    """None for text."""
+    if isinstance(value, float):
+        return grid.places(column)
+    return 0 if isinstance(value, int) else None
+
+
+def _row_count(height_mm: float) -> int:
+    return math.ceil(height_mm * _POINTS_PER_MM / _ROW_POINTS) + 1
 
 
 def _grid_in(block: model.Block) -> Grid | None:

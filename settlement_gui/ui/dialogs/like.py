@@ -34,7 +34,9 @@ class LikeDialog(Form):
         # Yesterday's report is the form for today's.
         self._preference = f"own_form/{min(site.pits, default=0)}"
         self.form_path = QLineEdit(session.preferences.get(self._preference))
-        self.add(_("Earlier report"), panel(row((self.form_path, 1), button(_("Choose…"), self._choose))))
+        chooser = panel(row((self.form_path, 1), button(_("Choose…"), self._choose)))
+        chooser.setFixedHeight(chooser.sizeHint().height())
+        self.add(_("Earlier report"), chooser)
         self.date = self.day(_("Date"), site.last_day or site.today)
         self.number = self.text(_("Report no."))
         self.number.setPlaceholderText(_("Counted on from the earlier report's"))

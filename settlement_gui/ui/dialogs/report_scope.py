@@ -13,10 +13,11 @@ from settlement_gui.domain.language import _
 from settlement_gui.domain.reports import Brief, ReportKind
 from settlement_gui.ui.dialogs.form import Form
 from settlement_gui.ui.session import Session
+from settlement_gui.ui.widgets.basics import label
 
 _WEEK = "week"
 _MONTH = "month"
-_LINE_PX = 24
+_LINE_PX = 26
 
 
 class Ticks(QListWidget):
@@ -27,6 +28,7 @@ class Ticks(QListWidget):
             flow=QListView.Flow.LeftToRight, isWrapping=True, resizeMode=QListView.ResizeMode.Adjust
         )
         self.setFixedHeight(line_count * _LINE_PX + 8)
+        self.setSpacing(2)
         self._values = []
         for text, value in options:
             item = QListWidgetItem(text, self)
@@ -78,10 +80,11 @@ class ScopeFields:
                     "pit_ids",
                     _("Pits"),
                     [(pit.name, pit.id) for pit in site.pits.values()],
-                    site.pits,
+                    (),
                     2,
                 )
-            self._add_ticks(form, "items", _("Items"), items, held, 3)
+            self._add_ticks(form, "items", _("Items"), items, (), 3)
+            form.add("", label(_("With none ticked, the report has them all."), "muted"))
         self.on_change(self._follow_period)
         self._follow_period()
 
@@ -89,12 +92,12 @@ class ScopeFields:
         self,
         form: Form,
         name: str,
-        label: str,
+        caption: str,
         options: Sequence[tuple[str, Any]],
         ticked: Collection[Any],
         line_count: int,
     ) -> None:
-        self.ticks[name] = form.add(label, Ticks(options, ticked, line_count))
+        self.ticks[name] = form.add(caption, Ticks(options, ticked, line_count))
         self._signals.append(self.ticks[name].itemChanged)
 
     def on_change(self, follow: Callable[[], object]) -> None:
@@ -113,8 +116,8 @@ class ScopeFields:
         """All the pits, or all the items, is no choice among them: such a report takes in any that are added."""
         chosen = {}
         for name, ticks in self.ticks.items():
-            if not ticks.ticked:
-                raise Refusal(_("{label}: tick at least one.").format(label=ticks.accessibleName()))
+            if name == "point_ids" and not ticks.ticked:
+                raise Refusal(_("Tick the points that the notice is about."))
             if name == "point_ids" or len(ticks.ticked) < ticks.count():
                 chosen[name] = ticks.ticked
         first = self.first.value if self._kind is ReportKind.STAGE else self.last.value
