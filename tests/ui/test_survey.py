@@ -13,7 +13,7 @@ from pytest import approx
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.readings import Readings, Status
 from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.domain.walk_round import walk_on
+from settlement_gui.domain.walk_round import Result, walk_on
 from settlement_gui.ui.widgets.entry_grid import EntryGrid
 from settlement_gui.workflows.demo_survey import write_raw_day
 from tests.field.instruments import dini, loop, table
@@ -241,7 +241,7 @@ def test_a_danger_on_the_walk_round_is_an_alarm_and_its_photo_is_kept(user):
     user.click("Walk-round…")
     form = user.dialog
     form.inspector.setText("Wang")
-    form.lines["inflow"].result.setCurrentText("Danger")
+    user.qtbot.keyClick(form.lines["inflow"].ticks[Result.DANGER], Qt.Key.Key_Space)
     form.lines["inflow"].near.setCurrentText("DB2")
     user.qtbot.keyClicks(form.lines["inflow"].remark, "<b>Sand</b>")
     Image.new("RGB", (2000, 1000), "brown").save(user.will_choose(user.folder / "a.png"))

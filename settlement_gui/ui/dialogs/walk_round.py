@@ -7,7 +7,16 @@ from typing import cast
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QIcon, QPixmap, QWheelEvent
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QGridLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QRadioButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from settlement_gui.domain.jobs import Progress, Refusal, counted
 from settlement_gui.domain.language import _, short_date
@@ -29,7 +38,6 @@ from settlement_gui.ui.widgets.basics import (
     Picker,
     button,
     label,
-    labelled,
     panel,
     row,
     tool,
@@ -39,46 +47,67 @@ from settlement_gui.workflows import walking
 
 _THUMBNAIL_PX = QSize(80, 60)
 _IN_FORM_ORDER = (Result.NORMAL, Result.ABNORMAL, Result.DANGER, Result.NOT_APPLICABLE)
+_REMARK_COLUMN = 1 + len(_IN_FORM_ORDER)
 
 
 class _SteadyPicker(Picker):
-    """Scrolling the form past it must not change a result."""
+    """Scrolling the form past it must not change the choice."""
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 
 
 class _LineEditor:
-    def __init__(self, check: Check) -> None:
+    """A row of the form, with a tick for each result as on paper."""
+
+    def __init__(self, check: Check, grid: QGridLayout) -> None:
         self.check = check
-        self.result = _SteadyPicker(labelled(_IN_FORM_ORDER), picked=self._mark)
-        self.result.setAccessibleName(check.label)
-        self.remark = QLineEdit(placeholderText=_("Remark"), accessibleName=_("Remark"))
-        self.near = _SteadyPicker()
-        self.near.setToolTip(_("The nearest point, whose alarm this raises"))
-        self.near.setMaximumWidth(120)
         self.wording = label(check.label)
+        self.ticks = {
+            result: QRadioButton(accessibleName=f"{check.label}: {result.label}") for result in _IN_FORM_ORDER
+        }
+        self.remark = QLineEdit(accessibleName=_("Remark"))
+        self.near: Picker | None = None  # made when it is first needed, since drop-downs are slow to make
+        self._points: list[tuple[str, int]] = []
+        self._near_point_id: int | None = None
+        self._last_cell = row((self.remark, 1), spacing=4)
+        group = QButtonGroup(self.wording)
+        at = grid.rowCount()
+        grid.addWidget(self.wording, at, 0)
+        for place, tick in enumerate(self.ticks.values(), 1):
+            group.addButton(tick)
+            grid.addWidget(tick, at, place, Qt.AlignmentFlag.AlignCenter)
+            tick.clicked.connect(self._mark)
+        grid.addLayout(self._last_cell, at, _REMARK_COLUMN)
+
+    @property
+    def result(self) -> Result:
+        return next(result for result, tick in self.ticks.items() if tick.isChecked())
 
     def show_line(self, line: WalkLine, points: list[tuple[str, int]]) -> None:
         self._points = points
         self._near_point_id = line.near_point_id
-        self.result.choose(line.result)
+        self.ticks[line.result].setChecked(True)
         self.remark.setText(line.remark)
         self._mark()
 
     def _mark(self) -> None:
-        is_danger = self.result.value is Result.DANGER
-        if is_danger:
+        is_danger = self.result is Result.DANGER
+        if is_danger and self.near is None:
+            self.near = _SteadyPicker()
+            self.near.setToolTip(_("The nearest point, whose alarm this raises"))
+            self._last_cell.addWidget(self.near)
+        if self.near:
             self.near.offer(self._points, self._near_point_id)
-        self.near.setVisible(is_danger)
+            self.near.setVisible(is_danger)
         font = self.wording.font()
-        font.setBold(self.result.value.rank < Result.NORMAL.rank)
+        font.setBold(self.result.rank < Result.NORMAL.rank)
         self.wording.setFont(font)
 
     @property
     def line(self) -> WalkLine:
-        near_point_id = self.near.value if self.result.value is Result.DANGER else None
-        return WalkLine(self.check, self.result.value, self.remark.text(), near_point_id)
+        near_point_id = self.near.value if self.near and self.result is Result.DANGER else None
+        return WalkLine(self.check, self.result, self.remark.text(), near_point_id)
 
 
 class WalkRoundDialog(Form):
@@ -97,8 +126,7 @@ class WalkRoundDialog(Form):
         self._origin = label("", "muted", wraps=True)
         self.put(row(self.pit, self.date, label(_("Inspector")), (self.inspector, 1)))
         self.put(self._origin)
-        self.lines = {check.key: _LineEditor(check) for check in CHECKS}
-        self.put(self._lines_grid())
+        self.lines = self._add_lines()
         self.summary = self.text(_("Summary"))
         self.photos = QListWidget(
             viewMode=QListWidget.ViewMode.IconMode,
@@ -118,18 +146,18 @@ class WalkRoundDialog(Form):
         self._show(walking.form_for(self._site, self.pit.value, day, session.preferences.author))
         self.inspector.setFocus()
 
-    def _lines_grid(self) -> QGridLayout:
+    def _add_lines(self) -> dict[str, _LineEditor]:
         grid = QGridLayout(horizontalSpacing=8, verticalSpacing=2)
-        grid.setColumnStretch(2, 1)
+        grid.setColumnStretch(_REMARK_COLUMN, 1)
+        self.put(grid)
+        editors = {}
         for group in Group:
-            grid.addWidget(label(group.label, "heading"), grid.rowCount(), 0, 1, 3)
-            for editor in self.lines.values():
-                if editor.check.group is group:
-                    at = grid.rowCount()
-                    grid.addWidget(editor.wording, at, 0)
-                    grid.addWidget(editor.result, at, 1)
-                    grid.addLayout(row((editor.remark, 1), editor.near, spacing=4), at, 2)
-        return grid
+            at = grid.rowCount()
+            grid.addWidget(label(group.label, "heading"), at, 0)
+            for place, heading in enumerate([*(result.label for result in _IN_FORM_ORDER), _("Remark")], 1):
+                grid.addWidget(label(heading, "muted"), at, place, Qt.AlignmentFlag.AlignBottom)
+            editors |= {check.key: _LineEditor(check, grid) for check in CHECKS if check.group is group}
+        return editors
 
     def _show(self, walk: Walk) -> None:
         points = [
