@@ -13,7 +13,6 @@ from settlement_gui.domain.readings import Status
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.standing import Standing
 
-_LEVEL_STATES = {level: level.state for level in Level}
 _CLOCK_SLACK_DAYS = (
     1  # a laptop may be in another zone. A reading dated further ahead would hide every one before it.
 )
@@ -52,7 +51,7 @@ def _verdict(worst: Alert | None, doubts: Sequence[str]) -> tuple[State, str, st
     """The state, its reason, and the doubt in it."""
     doubt = " ".join(doubts)
     if worst:
-        return _LEVEL_STATES[worst.level], f"{worst.reason} {doubt}".rstrip(), doubt
+        return worst.level.state, f"{worst.reason} {doubt}".rstrip(), doubt
     return State.CANNOT_ASSESS if doubts else State.NORMAL, doubt, doubt
 
 

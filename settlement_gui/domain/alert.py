@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import cached_property
 from typing import NamedTuple
 
 from settlement_gui.domain.choices import Choice
@@ -47,7 +48,7 @@ class Level(Choice):
     ORANGE = "orange", N_("Orange")
     RED = "red", N_("Red")
 
-    @property
+    @cached_property
     def state(self) -> "State":
         return State(self.value)
 
@@ -62,7 +63,7 @@ class State(Choice):
     NORMAL = "normal", N_("Normal")
     RETIRED = "retired", N_("Retired")
 
-    @property
+    @cached_property
     def level(self) -> Level | None:
         return next((level for level in Level if level.value == self.value), None)
 

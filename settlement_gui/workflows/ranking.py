@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from datetime import timedelta
 
-from settlement_gui.domain.alert import Level, State
+from settlement_gui.domain.alert import State
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Progress, counted, quietly
 from settlement_gui.domain.language import _
@@ -28,8 +28,10 @@ def state_ahead(site: Snapshot, standing: Standing) -> State:
 
 def is_forecast_to_rise(standing: Standing) -> bool:
     """To a higher level than it has now."""
-    now: Level | None = standing.state.level
-    return standing.forecast_level is not None and (now is None or standing.forecast_level.rank > now.rank)
+    if standing.forecast_level is None:
+        return False
+    now = standing.state.level
+    return now is None or standing.forecast_level.rank > now.rank
 
 
 def ranking_table(site: Snapshot, standings: Sequence[Standing], progress: Progress = quietly) -> Table:
