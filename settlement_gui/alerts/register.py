@@ -227,6 +227,8 @@ class _Alarm(_Case):
         """Worded afresh, in the window's language, while its reading stands."""
         if self._breaches and (again := self._breaches.still_showing(turn)):
             return again
+        if turn.is_unconfirmed:
+            return _as_raised(turn)
         # A pair's readings need not share the alarm's time.
         if self._breaches and self.key.rule in (Rule.DIFFERENTIAL, Rule.TILT):
             return _as_raised(turn)
@@ -248,9 +250,18 @@ def event_for(
     text: str = "",
     author: str = "",
 ) -> AlertEvent:
-    at = now.replace(microsecond=0)
-    return AlertEvent(alert.key, step, action, alert.level, alert.share, alert.time, at, text, author, peaks)
+    event = AlertEvent(
+        alert.key, step, action, alert.level, alert.share, alert.time, now.replace(microsecond=0)
+    )
+    return replace(event, text=text, author=author, peaks=peaks, is_unconfirmed=alert.is_unconfirmed)
 
 
 def _as_raised(event: AlertEvent) -> Alert:
-    return Alert(event.key, event.level, event.text, event.reading_time, event.share)
+    return Alert(
+        event.key,
+        event.level,
+        event.text,
+        event.reading_time,
+        event.share,
+        is_unconfirmed=event.is_unconfirmed,
+    )

@@ -122,6 +122,7 @@ class AlertEvent(Record, kind="alert_event", identity=("key", "step", "action", 
     author: str = ""
     peaks: Peaks = ()  # of each breach of this rule that had been seen
     owner: str = ""  # who is to deal with it, if not the author
+    is_unconfirmed: bool = False  # raised on a report that waited to be imported
 
     @property
     def is_of_alarm(self) -> bool:

@@ -113,7 +113,7 @@ class Attention(QObject):
         if not pending:
             self.notices.put("alarm", "")
             return
-        holding = [shown for shown in pending if not shown.has_eased]
+        holding = [shown for shown in pending if not shown.has_eased or shown.alert.is_unconfirmed]
         latest = max(
             holding or pending, key=lambda shown: (shown.raising.at, shown.alert.since or shown.alert.time)
         ).alert

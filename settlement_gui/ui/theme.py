@@ -33,7 +33,6 @@ class Colours:
     error: str
     caution: str
     forecast: str
-    normal: str = Settings().colour_of(State.NORMAL)
 
 
 _LIGHT = Colours(
@@ -162,10 +161,6 @@ def icon(name: str, colour: str = "") -> QIcon:
 
 def application_icon() -> QIcon:
     return _rendered((_RESOURCES / "application.svg").read_text(encoding="utf-8"), (16, 32, 48, 128, 256))
-
-
-def level_colour(level: Level, settings: Settings) -> str:
-    return QColor(settings.colour_of(level)).name()
 
 
 def state_icon(state: State, settings: Settings) -> QIcon:

@@ -78,6 +78,7 @@ class Watcher(QObject):
 
             self.watch = FolderWatch(Path(folder))
             self.poller.start()
+            self._poll()
             self._show_badge(self.watch.folder)
         self.badge.setVisible(bool(folder))
         self.waiting_changed.emit()

@@ -63,10 +63,8 @@ def _matters(review: Review) -> Iterator[Matter]:
 
 
 def _identity(shown: OpenAlert) -> str:
-    """An unconfirmed alarm is told again once its report has been imported."""
     raising = shown.raising
-    parts = *raising.key, raising.level, raising.step, shown.alert.is_unconfirmed
-    return "/".join(map(str, parts))
+    return "/".join(map(str, (*raising.key, raising.level, raising.step)))
 
 
 def _matter(site: Snapshot, point: PointKey, alert: Alert, identity: str, reason: str) -> Matter:

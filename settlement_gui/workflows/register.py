@@ -44,7 +44,13 @@ def level_words(site: Snapshot, alert: Alert) -> str:
 
 
 def reason_of(shown: OpenAlert) -> str:
-    return shown.alert.reason + (_(" It has since eased, and waits to be closed.") if shown.has_eased else "")
+    if not shown.has_eased:
+        return shown.alert.reason
+    if shown.alert.is_unconfirmed:
+        return shown.alert.reason + _(
+            " The project does not hold that reading: import it, or close the alarm."
+        )
+    return shown.alert.reason + _(" It has since eased, and waits to be closed.")
 
 
 def is_new(review: Review, shown: OpenAlert, seen_at: datetime | None) -> bool:
@@ -137,6 +143,8 @@ def rules_of(event: Event) -> str:
 def trend(review: Review, shown: OpenAlert) -> str:
     """Where the point is going: by its level where that has just risen, and otherwise by its last day's movement."""
     alert = shown.alert
+    if alert.is_unconfirmed:
+        return _("Unconfirmed")
     if shown.has_eased:
         return _("Eased")
     if alert.key.kind is not Kind.MEASURED:

@@ -13,7 +13,7 @@ from settlement_gui.domain.retirement import Retirement
 from settlement_gui.domain.walk_round import Result, Sighting, WalkRound
 from settlement_gui.workflows.assessing import acted, history_table
 from settlement_gui.workflows.monitor import Monitor, record
-from settlement_gui.workflows.register import events, new_and_other_events, register_table
+from settlement_gui.workflows.register import events, new_and_other_events, reason_of, register_table
 from tests.alerts.judging import P1
 from tests.sites import PIT, day, moment, point, readings, site, stored
 
@@ -245,7 +245,15 @@ def test_a_waiting_report_raises_its_alarm_at_once_and_only_once(of_total):
     assert of_total.reads(-31) == ["red acknowledged"]
 
 
-def test_so_does_a_breach_in_the_middle_of_it(of_total):
+def test_it_stays_open_for_a_command_that_knows_nothing_of_the_folder(of_total):
+    of_total.monitor.waiting = waiting(P1, {1: -31})
+    of_total.looks()
+    of_total.monitor = Monitor()
+    of_total.looks()
+    assert reason_of(of_total.open[0]).endswith("does not hold that reading: import it, or close the alarm.")
+
+
+def test_a_breach_in_the_middle_of_a_waiting_report_is_raised(of_total):
     of_total.monitor.waiting = waiting(P1, {1: -31, 2: -1})
     assert of_total.looks() == ["red unconfirmed"]
 
