@@ -11,6 +11,7 @@ from importlib import import_module
 from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"  # for the peers too
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 SIMULATED = (
     *("peers", "refresh", "logger", "monitor", "window", "commands", "field", "reports", "drawings"),

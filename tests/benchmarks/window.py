@@ -58,7 +58,7 @@ def drive(project, report, home):
         action()
         settle(window)
         found[name] = (
-            f"{ticks[-1] - ticks[0]:.1f} s, {1000 * max(b - a for a, b in zip(ticks, ticks[1:], strict=False)):.0f} ms"  # noqa: RUF007
+            f"{ticks[-1] - ticks[0]:.2f} s, {1000 * max(b - a for a, b in zip(ticks, ticks[1:], strict=False)):.0f} ms"  # noqa: RUF007
         )
 
     act("Open and train", lambda: window.files.open(project))
