@@ -10,10 +10,9 @@ from PySide6.QtCore import QEventLoop, QTimer
 
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _, system_language, use_language
-from settlement_gui.importing.findings import Request
 from settlement_gui.ui.shell import Shell
 from settlement_gui.ui.window import Window
-from settlement_gui.workflows.importing import preview
+from settlement_gui.workflows.importing import Request, preview
 from settlement_gui.workflows.reports import write_report
 
 _PATIENCE_S = 600

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from settlement_gui.demo.site import Scale, simulate
-from settlement_gui.importing.findings import Choices, Request
+from settlement_gui.importing.choices import Choices, Request
 from settlement_gui.storage.project import Project
 from settlement_gui.workflows.demo import DEMO_SEED, store_site, write_daily_reports
 from settlement_gui.workflows.importing import preview

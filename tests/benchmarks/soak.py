@@ -23,7 +23,7 @@ def run(scratch):
 def drive(folder):
     from PySide6.QtCore import QEvent
 
-    from settlement_gui.ui.dialogs.import_preview import ImportPreview
+    from settlement_gui.ui.import_preview.dialog import ImportPreview
     from settlement_gui.ui.self_test import settle
     from settlement_gui.ui.shell import Shell
     from tests.benchmarks.common import show

@@ -39,7 +39,7 @@ def run(scratch):
 def drive(project, report, home):
     from PySide6.QtCore import Qt, QTimer
 
-    from settlement_gui.ui.dialogs.import_preview import ImportPreview
+    from settlement_gui.ui.import_preview.dialog import ImportPreview
     from settlement_gui.ui.self_test import settle
     from settlement_gui.ui.shell import Shell
     from settlement_gui.workflows.reports import write_report

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from settlement_gui.domain.edit import Edit, ReadingConflict, ReadingKey, RecordConflict
-from settlement_gui.importing.findings import Request
+from settlement_gui.importing.choices import Request
 from settlement_gui.storage.project import Project
 from settlement_gui.workflows import editing, entering, importing
 from tests.sites import START, contents, day, moment, point, site, stored
