@@ -36,8 +36,8 @@ _ENGLISH_LEVEL = re.compile(
 _TOP_LAYER = re.compile(r"首层|表层|首道")
 _DEPTH = re.compile(r"(?:至|到|深度?|\bto|depth(?: of)?)\s*约?-?(\d{1,2}(?:\.\d+)?)\s*(?:m\b|m(?=[^a-z])|米)")
 _ELEVATION = re.compile(r"标高|高程|\b(od|pd|rl|elevation)\b")
-_NOT_YET = re.compile(
-    r"准备|尚未|未开|即将|计划|暂停|停工|明日|待|prepar|not (yet )?start|planned|suspended|tomorrow|\bno\b"
+_NOT_WORKING = re.compile(
+    r"准备|尚未|未开|即将|计划|暂停|停工|明日|待|养护|curing|prepar|not (yet )?start|planned|suspended|tomorrow|\bno\b"
 )
 _FINISHED = re.compile(r"完成|完毕|结束|完$|complete|finished|\bdone\b|\bremoved\b|\binstalled\b|\bstruck\b")
 _PARTLY = re.compile(r"局部|部分|区域|以[东南西北]|\d/\d|\d%|未完|part|partial")
@@ -97,7 +97,7 @@ def _mentions(day: date, text: str) -> Iterator[Mention]:
     clauses = [clause.strip() for clause in _CLAUSE_END.split(unicodedata.normalize("NFKC", text).lower())]
     for clause, following in zip(clauses, [*clauses[1:], ""], strict=True):
         activity = activity_in(clause)
-        if activity is None or _NOT_YET.search(clause):
+        if activity is None or _NOT_WORKING.search(clause):
             continue
         if re.fullmatch(r"已?(全部)?(完成|完毕)", following):
             clause += following
@@ -130,7 +130,7 @@ def _spans(pit_id: int, mentions: Sequence[Mention]) -> Iterator[Span]:
             run = []
         if not mention.is_finished:
             run.append(mention)
-        elif run:
+        elif run and mention.activity in _NUMBERED:  # a structure is finished a storey or a bay at a time
             yield _span(
                 pit_id,
                 [*run, mention._replace(zone=run[0].zone)],

@@ -202,6 +202,7 @@ def diary(*texts):
         ),
         (["北侧底板钢筋绑扎", "北侧底板浇筑"], [span(Activity.BOTTOM_SLAB, 0, 1, zone="north")]),
         (["开挖至－５．５ｍ", "开挖至7米"], [span(DIG, 0, 1, 7.0)]),
+        (["地下结构施工、中板浇筑完成"] * 3, [span(Activity.SIDEWALLS, 0, 2)]),
         (["挖至标高-3.2m"], [span(DIG, 0, 0)]),
         (
             ["Excavation to 7.5 m; installing strut level 2"],

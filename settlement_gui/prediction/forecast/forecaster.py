@@ -16,14 +16,13 @@ from settlement_gui.domain.readings import end_of
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.prediction.forecast.covered import shifts_to_estimates
-from settlement_gui.prediction.forecast.inputs import Inputs
+from settlement_gui.prediction.forecast.inputs import LONGEST_SILENCE_DAYS, Inputs
 from settlement_gui.prediction.forecast.models import MODELS
 from settlement_gui.prediction.forecast.replay import Replay
 from settlement_gui.prediction.forecast.tracker import Projection
 from settlement_gui.prediction.options import Model, PaperSettings
 
 LEAST_READING_DAYS = 3
-LONGEST_SILENCE_DAYS = 45
 # The matrices are small, so more threads would only spin, and make the last digits depend on the machine.
 _THREAD_POOLS = ThreadpoolController()
 

@@ -16,6 +16,8 @@ from settlement_gui.prediction.forecast.tracker import CHECKED_LEADS, scale_of
 from settlement_gui.prediction.forecast.works import Works
 from settlement_gui.prediction.panel import Flags, Panel
 
+LONGEST_SILENCE_DAYS = 45  # a point that has gone unread for longer is not forecast
+
 
 @dataclass(frozen=True, eq=False)
 class Inputs:

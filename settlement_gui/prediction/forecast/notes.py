@@ -10,7 +10,7 @@ from settlement_gui.domain.programme import USUAL_LIFT_M, Activity
 from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.works import Stage
 from settlement_gui.prediction.forecast.fronts import spans_in_force
-from settlement_gui.prediction.forecast.inputs import Inputs
+from settlement_gui.prediction.forecast.inputs import LONGEST_SILENCE_DAYS, Inputs
 
 _WEEK_DAYS = 7
 _NOTICEABLE_M = 0.05
@@ -47,6 +47,9 @@ def plan_notes(inputs: Inputs, today: int, days: int) -> Iterator[str]:
         any(span.activity is Activity.DIG and span.depth_m is None for span in spans[pit_id])
         for pit_id in inputs.fronts.pit_ids
     ]
+    is_watched = np.zeros(len(schedules), bool)  # a pit that is finished, or not yet begun, needs no word
+    is_read_lately = ~np.isnan(inputs.panel.values[:, past][:, -LONGEST_SILENCE_DAYS - 1 :]).all(axis=1)
+    is_watched[inputs.fronts.of[is_read_lately]] = True
     for holds, message in (
         (
             ~has_later_works,
@@ -78,7 +81,7 @@ def plan_notes(inputs: Inputs, today: int, days: int) -> Iterator[str]:
         ),
         (is_planned & lacks_depth, _("In {pits}, a lift with no depth is taken to be {lift:g} m.")),
     ):
-        pit_ids = dict.fromkeys(np.compress(holds, inputs.fronts.pit_ids).tolist())
+        pit_ids = dict.fromkeys(np.compress(holds & is_watched, inputs.fronts.pit_ids).tolist())
         if pit_ids:
             names = ", ".join(inputs.site.pits[pit_id].name for pit_id in pit_ids)
             yield message.format(pits=names, lift=USUAL_LIFT_M)
