@@ -61,7 +61,7 @@ def _polygon(places: Places) -> QPolygonF:
     polygon = QPolygonF()
     polygon.resize(len(places))
     if len(places):
-        memory = shiboken6.VoidPtr(polygon.data(), len(places) * 16, True)
+        memory = shiboken6.VoidPtr(polygon.data(), len(places) * 16, True)  # type: ignore[call-arg, arg-type]
         np.frombuffer(memory, np.complex128)[:] = places  # type: ignore[call-overload]
     return polygon
 

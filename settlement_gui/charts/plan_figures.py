@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from settlement_gui.domain.alert import State
 from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.jobs import Progress, counted, quietly
-from settlement_gui.domain.readings import Floats, day_of
+from settlement_gui.domain.readings import DAY, Floats, day_of
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.geometry.contours import Mesh
 from settlement_gui.geometry.layout import NO_GROUP, Layout
@@ -106,12 +106,14 @@ class Timeline:
         self._marks = np.full(shape, HIDDEN, np.int8)
         for point_id, column in counted(layout.rows.items(), progress):
             time, value = site.movement(point_id)
+            if not len(time):
+                continue
             read_on = time.astype("datetime64[D]")
             latest = read_on.searchsorted(days, "right") - 1
             first = int(latest.searchsorted(0))
             totals = value[latest[first:]]
             self._values[first:, column] = totals
-            self._ages_days[first:, column] = (days[first:] - read_on[latest[first:]]).astype(float)
+            self._ages_days[first:, column] = (days - read_on[latest])[first:] / DAY
             self._marks[first:, column] = _marks_by_total(site, point_id, days[first:], totals)
         self._surveys = _surveys(layout)
         lowest = np.fmin.reduce(self._values, initial=np.nan)

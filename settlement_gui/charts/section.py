@@ -3,7 +3,7 @@
 Depth, distance, deflection and settlement each have their own scale, and each scale has its axis.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -50,7 +50,7 @@ class SectionDrawing:
         supports = list(_supports(on))
         curves = [*trough_shapes(on), *deflection_shapes(on)]
         ground = [*_soil(on), *_water(on)]
-        figures = list(_figures(on))
+        figures = list(_figures(on, self._alarmed_fellows()))
         return [
             *ground,
             *axes,
@@ -62,6 +62,16 @@ class SectionDrawing:
             *key.shapes(),
         ]
 
+    def _alarmed_fellows(self) -> list[Gauge]:
+        """Each level's worst, lest its greatest load look normal while another gauge has lost its own."""
+        found = []
+        for support in self.cut.supports:
+            states = {gauge.point: self.states.get(gauge.point.id, State.NORMAL) for gauge in support.fellows}
+            alarmed = [gauge for gauge in support.fellows if states[gauge.point].level]
+            if alarmed:
+                found.append(max(alarmed, key=lambda gauge: (-states[gauge.point].rank, gauge.day)))
+        return found
+
     def _key(self, sheet: Sheet) -> Key:
         cut = self.cut
         gauges = [
@@ -69,7 +79,7 @@ class SectionDrawing:
             *filter(None, [cut.hole, cut.well]),
             *cut.others,
         ]
-        gauges += [support.gauge for support in cut.supports]
+        gauges += [*(support.gauge for support in cut.supports), *self._alarmed_fellows()]
         width = 2 * sheet.hairline
         measured = _("Measured, {day}").format(day=short_date(cut.day))
         entries: list[KeyEntry] = [
@@ -140,7 +150,7 @@ def _supports(on: SectionSheet) -> Iterator[Shape]:
     for support in on.cut.supports:
         if not _is_drawn(on, support):
             continue
-        level, gauge = support
+        level, gauge, _fellows = support
         member = on.across_pit(level.depth_m or 0)
         if gauge.point.item is Item.ANCHOR_FORCE:
             member = line(member[1], member[1] + (on.right - on.wall) * (0.4 + 0.1j))
@@ -188,9 +198,10 @@ def _figure_text(on: SectionSheet, gauge: Gauge) -> str:
     return f"{on.cut.dated(gauge)}  {on.value_text(gauge)} {gauge.point.item.unit}"
 
 
-def _figures(on: SectionSheet) -> Iterator[Shape]:
+def _figures(on: SectionSheet, more: Sequence[Gauge]) -> Iterator[Shape]:
     """What has no place in the picture is listed above the pit, and then in the ground behind the wall."""
     gauges = [*on.cut.others, *(support.gauge for support in on.cut.supports if not _is_drawn(on, support))]
+    gauges += more
     size = on.sheet.text_size
     step = 1.1 * on.sheet.line_height
     above = size + 1j * np.arange(size, on.ground - 3.6 * size, step)

@@ -53,6 +53,7 @@ class WallShape(NamedTuple):
 class Support(NamedTuple):
     level: Level
     gauge: Gauge
+    fellows: Sequence[Gauge] = ()  # the level's others, if it is not known which is nearest
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,13 +183,15 @@ class _Gathering:
             if not gauges:
                 continue
             point = nearest(self._geometry, self._section.foot, list(gauges))
+            fellows = []
             if point is None:
+                fellows = list(gauges.values())
                 point = max(gauges, key=lambda point: (gauges[point].day, abs(gauges[point].value)))
                 if len(gauges) > 1:
                     self.notes.append(_("Strut loads are each level's greatest in the pit."))
             if level.is_inferred and level.depth_m is not None:
                 self.notes.append(_("Dashed struts are at inferred depths."))
-            yield Support(level, gauges[point])
+            yield Support(level, gauges[point], [gauge for gauge in fellows if gauge.point != point])
 
     def water_depth_m(self, well: Gauge) -> float | None:
         """Below the ground level entered for the pit, or else below the level surveyed on this section."""

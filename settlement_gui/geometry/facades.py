@@ -103,7 +103,7 @@ def _facade_between(start: complex, end: complex, points: Sequence[Point], place
     own = (places - start) * length_m / (end - start)  # along the wall, and out from it
     is_on_wall = np.abs(own - np.clip(own.real, 0, length_m)) <= _WALL_WIDTH_M
     rows: list[int] = []
-    for row in sorted(np.flatnonzero(is_on_wall), key=lambda row: own[row].real):
+    for row in sorted(np.flatnonzero(is_on_wall).tolist(), key=lambda row: own[row].real):
         if not rows or own[row].real - own[rows[-1]].real >= SHORTEST_BAY_M:
             rows.append(row)
     if rows[0] > rows[-1]:  # so that it reads in the order of the names

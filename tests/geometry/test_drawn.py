@@ -14,9 +14,10 @@ from settlement_gui.charts.drawing import Sheet, Text
 from settlement_gui.charts.section import worst_section
 from settlement_gui.charts.site_plan import site_plan
 from settlement_gui.domain.alert import State
+from settlement_gui.domain.items import Item
 from settlement_gui.domain.readings import Status
 from tests.geometry.pits import ORIGIN, surveyed_site
-from tests.sites import PIT, day, moment, point
+from tests.sites import PIT, day, moment, point, site
 
 
 def sheet_of(width, height):
@@ -87,3 +88,12 @@ def test_the_drawing_of_a_format_1_project_keeps_its_place():
     }
     extent = site_backdrop(replace(surveyed_site(), stored=stored)).extent
     assert extent.tolist() == [-10 + 5j, 90 + 5j, 90 + 55j, -10 + 55j]
+
+
+def test_a_strut_in_alarm_is_listed_though_another_carries_more():
+    loads = {point(name, Item.STRUT_FORCE, strut_level=1): [900, load_kn] for name, load_kn in (("Z1", 950), ("Z2", 20))}
+    made = site({"DB1-1": [0, -1], "DB1-2": [0, -1], **loads})
+    drawing = worst_section(made, PIT.id, {}, {point("Z2", Item.STRUT_FORCE).id: State.RED})
+    written = [text.text for text in labels(drawing, sheet_of(1200, 600))]
+    assert "Strut force  Z1  950 kN" in written
+    assert "Strut force  Z2  20 kN" in written

@@ -131,3 +131,13 @@ def test_a_struts_level_is_the_number_that_rises_with_its_first_reading(form):
     assert [len(level.gauges) for level in levels] == [3, 3]
     assert [level.depth_m for level in levels] == pytest.approx([3.2, 7.2])
     assert all(level.is_inferred for level in levels)
+
+
+def test_coordinates_turn_and_mirror_a_schematic_pit_into_place():
+    where = {"A": (10, 2), "B": (10, 9), "C": (40, 2)}
+    points = [
+        point(name, chainage_m=along_m, distance_m=out_m, x_m=100 + out_m, y_m=200 + along_m)
+        for name, (along_m, out_m) in where.items()
+    ]
+    corners = site_layout(site(dict.fromkeys(points, (0,)))).pits[0].corners
+    assert corners[:3] == pytest.approx([100 + 200j, 100 + 260j, 75 + 260j])
