@@ -17,8 +17,9 @@ from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.geometry.layout import Layout, PitShape, Source
 from settlement_gui.geometry.sections import GROUND_ITEMS
 
-_MOST_LEADING = 48  # points that get a leader if they need one
-_MOST_FAILURES = 10  # once so many of them have found no room, the sheet is full
+_MOST_LEADING = (8, 48)  # points that get a leader, on a small plan and on a large one
+_ROOM_FOR_A_LEADER = 20  # in square text sizes
+_MOST_FAILURES = 10  # once so many leaders have found no room, the sheet is full
 _MOST_NAMED = 160
 _MOST_TRIED = 500
 _ROW_SPACING_M = 5.0  # between the points of a section
@@ -92,10 +93,11 @@ class PlanLabels:
         order = order[is_seen[order] & (is_leading[order] | (spacing > _NAMES_QUIET))]
         rows = self._distinct([*selected, *order[:_MOST_TRIED].tolist()], names_rows=spacing > _NAMES_ROWS)
 
+        most_leading = self._most_leading(is_seen)
         failures = 0
         for number, row in enumerate(rows[:_MOST_NAMED]):
             point = self.layout.spots[row].point
-            has_room = number < _MOST_LEADING and failures < _MOST_FAILURES
+            has_room = number < most_leading and failures < _MOST_FAILURES
             if row in selected or (is_leading[row] and has_room):
                 text = point.name
                 if has_values and np.isfinite(values[row]):
@@ -104,6 +106,13 @@ class PlanLabels:
                     failures += 1
             elif spacing > _NAMES_QUIET:
                 self._put_beside(row, point.name)
+
+    def _most_leading(self, is_seen: NDArray[np.bool_]) -> float:
+        """A site that is small on its sheet would vanish under many labels."""
+        if is_seen.sum() <= _FEW_POINTS:
+            return _FEW_POINTS
+        places = self.layout.places[is_seen] * self.frame.scale / self.sheet.text_size
+        return float(np.clip(np.ptp(places.real) * np.ptp(places.imag) / _ROOM_FOR_A_LEADER, *_MOST_LEADING))
 
     def _distinct(self, rows: Sequence[int], names_rows: bool) -> list[int]:
         """A mark with a vertical and a horizontal series is named once. From afar, a row's first point speaks for it."""

@@ -13,7 +13,8 @@ from settlement_gui.charts.ticks import DAY_S
 from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _
-from settlement_gui.domain.readings import day_of
+from settlement_gui.domain.programme import depths_dug
+from settlement_gui.domain.readings import Times, day_of
 from settlement_gui.domain.review_plot import ReviewPlot
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
@@ -81,9 +82,9 @@ def _chart(
     return Chart(title, "", items[0].limit_unit, marks, time_axis=True, y_down=sign < 0)
 
 
-def _dig_marks(site: Snapshot, pit_id: int, ends: np.ndarray, names_pits: bool) -> list[Mark]:
+def _dig_marks(site: Snapshot, pit_id: int, ends: Times, names_pits: bool) -> list[Mark]:
     """Each depth holds until the next. With several pits, each is a series of its own colour."""
-    rows = [row for row in site.log.get(pit_id, ()) if row.excavation_depth_m is not None]
+    rows = depths_dug(site, pit_id)
     if not rows:
         return []
     first, last = ends.astype("datetime64[D]")
@@ -91,7 +92,7 @@ def _dig_marks(site: Snapshot, pit_id: int, ends: np.ndarray, names_pits: bool) 
     latest = np.array([row.day for row in rows], "datetime64[D]").searchsorted(days, "right") - 1
     days = days[latest >= 0]
     latest = latest[latest >= 0]
-    depths_m = np.array([row.excavation_depth_m for row in rows], float)[latest]
+    depths_m = np.array([row.depth_m for row in rows], float)[latest]
     is_planned = np.array([row.planned for row in rows])[latest]
     done = int(is_planned.argmax()) if is_planned.any() else len(days)
     name = site.pits[pit_id].name if names_pits else ""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _, listed, short_date
+from settlement_gui.domain.profile_ahead import profile_ahead
 from settlement_gui.domain.readings import DAY, Floats, Status, day_of
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
@@ -74,16 +76,12 @@ class WallSection:
     others: Sequence[Gauge] = ()
     notes: list[str] = field(default_factory=list)
 
-    @property
+    @cached_property
     def shape_ahead(self) -> WallShape | None:
-        """The latest shape, grown in proportion to the forecast of its greatest deflection."""
-        if not (self.hole and self.hole.ahead and self.shapes and self.forecast_day):
+        if not (self.hole and self.hole.ahead and self.forecast_day):
             return None
-        latest = self.shapes[-1]
-        if latest.deflection_mm.max() <= 0:
-            return None
-        growth = self.hole.ahead.value[-1] / latest.deflection_mm.max()
-        return WallShape(self.forecast_day, latest.depth_m, growth * latest.deflection_mm)
+        profile = profile_ahead(self.site, self.hole.point, self.hole.ahead)
+        return WallShape(self.forecast_day, *profile) if profile else None
 
     def dated(self, gauge: Gauge) -> str:
         """Its name, with the day of its reading if that is not the section's."""
@@ -94,22 +92,21 @@ class WallSection:
 
 def wall_section(site: Snapshot, section: Section, forecasts: Mapping[int, Forecast]) -> WallSection:
     gathering = _Gathering(site, section, forecasts)
-    log = site.log.get(section.pit_id, ())
     forecast = next(iter(forecasts.values()), None)
     forecast_day = day_of(forecast.days[-1]) if forecast else None
     trough, has_distances = gathering.trough()
     hole = gathering.nearest(Item.WALL_DEFLECTION)
     well = gathering.nearest(Item.WATER_LEVEL, _WATER_REACH_M)
-    dug_m = dig_depth_m(log, gathering.day)
+    dug_m = dig_depth_m(site, section.pit_id, gathering.day)
     if dug_m is None:
-        gathering.notes.append(_("The works log gives no dig level."))
+        gathering.notes.append(_("The works give no dig level."))
     return WallSection(
         site,
         section,
         gathering.day,
         forecast_day,
         dug_m,
-        dig_depth_m(log, forecast_day, is_planned=True) if forecast_day else None,
+        dig_depth_m(site, section.pit_id, forecast_day, is_planned=True) if forecast_day else None,
         trough,
         has_distances,
         hole,

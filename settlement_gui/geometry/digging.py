@@ -1,12 +1,12 @@
-"""How deep a pit was, or is planned to be, by its works log."""
+"""How deep a pit was on a day, or is planned to be."""
 
-from collections.abc import Sequence
 from datetime import date
 
-from settlement_gui.domain.works import LogEntry
+from settlement_gui.domain.programme import depths_dug
+from settlement_gui.domain.snapshot import Snapshot
 
 
-def dig_depth_m(log: Sequence[LogEntry], day: date, is_planned: bool = False) -> float | None:
-    """The last depth given by that day. Rows that are only planned count if `is_planned`."""
-    rows = (row for row in reversed(log) if row.day <= day and (is_planned or not row.planned))
-    return next((row.excavation_depth_m for row in rows if row.excavation_depth_m is not None), None)
+def dig_depth_m(site: Snapshot, pit_id: int, day: date, is_planned: bool = False) -> float | None:
+    """The last depth given by that day. One that is only planned counts if `is_planned`."""
+    depths = reversed(depths_dug(site, pit_id))
+    return next((depth.depth_m for depth in depths if depth.day <= day and (is_planned or not depth.planned)), None)

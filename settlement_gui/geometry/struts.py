@@ -42,7 +42,7 @@ def strut_levels(site: Snapshot, gauges: Sequence[Point]) -> list[Level]:
         depth_m = entered.depth_m if entered else None
         is_inferred = depth_m is None or any(gauge in named for gauge in own)
         if number and depth_m is None:
-            dug_m = dig_depth_m(site.log.get(pit_id, ()), min(first_read[gauge] for gauge in own))
+            dug_m = dig_depth_m(site, pit_id, min(first_read[gauge] for gauge in own))
             depth_m = None if dug_m is None else max(dug_m - _CLEARANCE_M, 0)
         levels.append(Level(number, own, depth_m, entered.design_kn if entered else None, is_inferred))
     return levels

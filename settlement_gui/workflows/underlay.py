@@ -1,6 +1,6 @@
 """Putting a drawing under the plan, and taking outlines and points' positions from it."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, islice
@@ -11,6 +11,7 @@ import numpy as np
 
 from settlement_gui.charts.backdrop import FORMAT_1_DRAWING
 from settlement_gui.domain.edit import Edit
+from settlement_gui.domain.items import Direction
 from settlement_gui.domain.jobs import Progress, Refusal, quietly
 from settlement_gui.domain.language import _
 from settlement_gui.domain.outline import Outline, Places, place_of
@@ -134,22 +135,31 @@ class Match(NamedTuple):
 def label_matches(site: Snapshot, underlay: Underlay, linework: Linework) -> list[Match]:
     """Pits reuse names, so a label that several could claim goes to the one whose outline it stands by."""
     outlines = site_geometry(site).outlines
-    pits_by_name = Counter(
-        key for key, _pit in {(name_key(point.name), point.pit_id) for point in site.points.values()}
-    )
-    matches = []
+    namesakes: dict[str, dict[int, list[Point]]] = defaultdict(lambda: defaultdict(list))  # by name and pit
     for point in site.points.values():
-        key = name_key(point.name)
-        if not (labels := _distinct(linework.labels_by_name.get(key, ()))):
-            continue
-        is_shared = pits_by_name[key] > 1
-        if is_shared or len(labels) > 1:
-            labels = _beside(point.pit_id, labels, underlay, outlines)
-        if len(labels) == 1:
-            matches.append(Match(point, underlay.to_site(labels[0].place), labels[0].has_symbol))
-        else:
-            matches.append(Match(point, None))
+        namesakes[name_key(point.name)][point.pit_id].append(point)
+    matches = []
+    for key, by_pit in namesakes.items():
+        named = _distinct(linework.labels_by_name.get(key, ()))
+        for pit_id, points in by_pit.items() if named else ():
+            is_contested = len(by_pit) > 1 or len(named) > 1
+            can_be_told = all(other_id in outlines for other_id in by_pit)
+            labels = _beside(pit_id, named, underlay, outlines) if is_contested and can_be_told else named
+            if len(labels) == 1 and _is_one_mark(points) and (can_be_told or not is_contested):
+                place = underlay.to_site(labels[0].place)
+                matches += [Match(point, place, labels[0].has_symbol) for point in points]
+            elif labels:
+                matches += [Match(point, None) for point in points]
     return matches
+
+
+def _is_one_mark(namesakes: Sequence[Point]) -> bool:
+    """A mark may be read both vertically and horizontally. Any other points of one name stand apart."""
+    if len(namesakes) != 2:
+        return len(namesakes) == 1
+    first, second = (point.item for point in namesakes)
+    is_pair = {first.direction, second.direction} == {Direction.UP, Direction.INTO_PIT}
+    return is_pair and first.placing is second.placing
 
 
 def _distinct(labels: Sequence[Label]) -> list[Label]:
@@ -162,8 +172,6 @@ def _beside(
     pit_id: int, labels: Sequence[Label], underlay: Underlay, outlines: Mapping[int, Outline]
 ) -> list[Label]:
     """The labels that are nearer to this pit than to any other."""
-    if pit_id not in outlines:
-        return []
     places = underlay.to_site(np.array([label.place for label in labels]))
     distances_m = {other_id: outline.locate(places).distance_m for other_id, outline in outlines.items()}
     is_own = distances_m[pit_id] <= np.minimum(np.min(list(distances_m.values()), axis=0), _BESIDE_M)

@@ -13,7 +13,7 @@ from settlement_gui.geometry.dxf import read_dxf
 from settlement_gui.geometry.linework import Linework, name_key
 from settlement_gui.workflows.underlay import dxf_drawing, label_matches
 from tests.geometry.pits import CORNERS, ORIGIN, OUTLINE, dxf, surveyed_site, wall_points, with_records
-from tests.sites import site
+from tests.sites import point, site
 
 
 def matches(made, path):
@@ -52,7 +52,7 @@ def test_a_drawing_in_millimetres_is_recognised_whatever_its_header_says(tmp_pat
 
 
 def test_a_drawing_on_its_own_grid_is_fitted_to_the_points_despite_a_stray_label(tmp_path):
-    labels = [(point.name, place_of(point)) for point in wall_points()]
+    labels = [(mark.name, place_of(mark)) for mark in wall_points()]
     labels[0] = ("W1", ORIGIN - 30)
     path = dxf(tmp_path / "a.dxf", labels, lambda place: (place - ORIGIN) * 1000 * np.exp(0.5j))
     drawing = dxf_drawing(surveyed_site(), path)
@@ -68,6 +68,13 @@ def test_a_name_that_two_pits_share_goes_by_their_outlines_and_is_else_left(tmp_
     assert [match.place for match in matches(made, path)] == [None, None]
     outlined = with_records(made, tmp_path, OUTLINE, Outline.through(2, CORNERS + 300))
     assert [match.place for match in matches(outlined, path)] == [ORIGIN - 5j, ORIGIN + 300 - 5j]
+
+
+def test_one_label_serves_a_marks_two_directions_but_not_two_different_points(tmp_path):
+    items = {"Q1": (Item.WALL_TOP_VERTICAL, Item.WALL_TOP_HORIZONTAL), "D1": (Item.GROUND, Item.BUILDING)}
+    made = site({point(name, item): [0] for name in items for item in items[name]})
+    path = dxf(tmp_path / "a.dxf", [("Q1", ORIGIN), ("D1", ORIGIN - 9j)])
+    assert [match.place for match in matches(made, path)] == [ORIGIN, ORIGIN, None, None]
 
 
 def test_names_are_matched_across_spellings_but_not_across_numbers():

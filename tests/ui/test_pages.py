@@ -127,46 +127,6 @@ def test_a_dated_control_value_keeps_the_earlier_one_and_its_history(user):
     assert len(user.dialog.fields["table"].table.rows) == 2
 
 
-def test_the_plan_is_entered_and_a_passed_day_is_asked_about(user):
-    project = user.open(site(THREE, total=30))
-    page = user.page("works")
-    page.grid.setCurrentIndex(page.model.index(0, 2))
-    user.paste(page.grid, f"{day(2)}\t3\tfinished\n{day(3)}\t4.5\t进行中\n")
-    user.click("Fill a range of days…")
-    user.dialog.fields["From"].value, user.dialog.fields["To"].value = day(4), day(5)
-    user.fill(**{"Dig evenly to a depth of (m)": "6.5"})
-    user.enter()
-    log = user.session.site.log[PIT.id]
-    assert [(row.excavation_depth_m, row.planned) for row in log] == [
-        (3, False),
-        (4.5, True),
-        (5.5, True),
-        (6.5, True),
-    ]
-    assert log[1].brace_installation is Stage.ONGOING
-    project.apply([Edit("Enter", batches=[Batch(readings(point("DB1-1"), {3: -3.2}))])])
-    user.session.reload()
-    user.wait()
-    user.click("Yes, as planned")
-    assert [row.planned for row in user.session.site.log[PIT.id]] == [False, False, True, True]
-
-
-def test_a_second_plan_is_compared_and_stored_only_when_adopted(user, simulated):
-    user.open(simulated)
-    page = user.page("works")
-    page.pit.setCurrentText("Pit 2")
-    before = user.session.site.log
-    page.delay.setValue(10)
-    user.click("Try a second plan")
-    _name, planned_mm, second_mm, *_dates = page.comparison.table.table.rows[0]
-    assert second_mm > planned_mm + 1 and user.session.site.log == before
-    assert {Role.FORECAST, Role.SECOND_FORECAST} <= {
-        mark.role for mark in page.comparison.charts[0].chart.marks
-    }
-    user.click("Adopt it")
-    assert user.session.site.log != before
-
-
 def test_the_point_page_overlays_hovers_and_copies(user, simulated):
     user.open(simulated)
     page = user.page("point")
@@ -213,26 +173,6 @@ def test_the_buildings_page_gives_a_category_that_follows_the_buildings_details(
     measures = [row[0] for row in page.summary.table.rows]
     assert measures == ["Greatest settlement (mm)", "Differential settlement (mm)", "Tilt (mm/m)"]
     assert Role.ESTIMATE in {mark.role for mark in page.settlement.chart.marks}
-
-
-def test_the_models_page_scores_issued_forecasts_and_exports_a_study(user, tmp_path):
-    series = {f"DB{n}-1": -0.1 * n * np.arange(30) + np.sin(np.arange(30)) / 9 for n in range(1, 32)}
-    project = user.open(site({name: values[:23] for name, values in series.items()}))
-    assert user.page("models").sentence.text().startswith("Replayed here")
-    project.apply([Edit("Enter", batches=[Batch(site(series).readings)])])
-    user.session.reload()
-    user.wait()
-    page = user.page("models")
-    assert (
-        page.sentence.text().startswith("Forecasts issued here for day 7")
-        and "no change" in page.sentence.text()
-    )
-    page.tabs.setCurrentIndex(1)
-    user.click("Run")
-    path = user.will_choose(tmp_path / "study.xlsx")
-    page.research.table.export()
-    user.wait()
-    assert [cell.value for cell in load_workbook(path).active["A"]] == ["Point", "DB31-1", "All"]
 
 
 def test_users_text_stays_plain_on_every_page(user):

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.jobs import Progress, Refusal
@@ -74,8 +75,9 @@ class PlanEditor:
 
     def _take(self, kind: type[Kind]) -> Kind:
         tool = kind(self._view, self.advice.setText, self.put_away)
-        self._view.use(tool)
         self.bar.show()
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # the view is to hold still at its new size
+        self._view.use(tool)
         return tool
 
     def _finish(self) -> None:
