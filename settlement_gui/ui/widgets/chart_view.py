@@ -214,6 +214,9 @@ def _plot(bottom: Axis) -> Any:
     plot = pg.PlotWidget(background=colours.surface, axisItems={"bottom": bottom}, enableMenu=False)
     plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     plot.hideButtons()
+    plot.plotItem.ctrlMenu.setParent(
+        plot, Qt.WindowType.Popup
+    )  # unused, and with no owner it would outlive the plot
     plot.disableAutoRange()
     plot.showGrid(x=False, y=True, alpha=0.5)
     left = plot.getAxis("left")
