@@ -2,15 +2,24 @@
 
 import argparse
 import platform
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
 
 from installer.linux.package import build_linux
 from installer.project import BUILD, DIST
 from installer.tools import MINGW, megabytes, require
 from installer.windows.package import build_windows
 
+
+class System(NamedTuple):
+    build: Callable[[bool], list[Path]]  # takes whether it is a quick trial, and returns what it made
+    tools: tuple[str, ...]
+
+
 _SYSTEMS = {
-    "windows": (build_windows, ("makensis", f"{MINGW}-gcc", "rsvg-convert", "icotool")),
-    "linux": (build_linux, ("dpkg-deb",)),
+    "windows": System(build_windows, ("makensis", f"{MINGW}-gcc", "rsvg-convert", "icotool")),
+    "linux": System(build_linux, ("dpkg-deb",)),
 }
 
 
@@ -19,15 +28,16 @@ def main() -> None:
     parser.add_argument("--only", choices=_SYSTEMS, help="build for one system")
     parser.add_argument("--quick", action="store_true", help="compress lightly, for a trial; no size limit")
     given = parser.parse_args()
-    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
+    if platform.system() != "Linux" or platform.machine() != "x86_64":
         raise SystemExit("The packages are built on Debian or Ubuntu, on x86-64.")
-    chosen = {name: _SYSTEMS[name] for name in ([given.only] if given.only else _SYSTEMS)}
-    require("uv", "micromamba", "objdump", *(each for _, programs in chosen.values() for each in programs))
-    for folder in (BUILD, DIST):
-        folder.mkdir(parents=True, exist_ok=True)
-    for name, (build, _) in chosen.items():
+    names = [given.only] if given.only else list(_SYSTEMS)
+    tools = [tool for name in names for tool in _SYSTEMS[name].tools]
+    require("uv", "micromamba", "objdump", *tools)
+    BUILD.mkdir(parents=True, exist_ok=True)
+    DIST.mkdir(exist_ok=True)
+    for name in names:
         print(f"Building for {name.title()}...", flush=True)
-        for path in build(given.quick):
+        for path in _SYSTEMS[name].build(given.quick):
             print(f"{megabytes(path):7.1f} MB  {path}", flush=True)
 
 

@@ -15,10 +15,12 @@ _UNUSED_LIBRARY = (
 )
 
 
-def fetch(platform: str, prefix: Path, *what: str | Path) -> Path:
+def fetch(platform: str, prefix: Path, *packages: str | Path) -> Path:
+    """Those packages alone, without what they depend on."""
     remove([prefix])
+    prefix.parent.mkdir(parents=True, exist_ok=True)
     channel = ("--override-channels", "--channel", "conda-forge", "--platform", platform)
-    run("micromamba", "create", "--yes", "--no-deps", "--prefix", prefix, *channel, *what)
+    run("micromamba", "create", "--yes", "--no-deps", "--prefix", prefix, *channel, *packages)
     return prefix
 
 

@@ -7,21 +7,26 @@ from pathlib import Path
 
 from installer.tools import files_in, run
 
+_BINARY = re.compile(r"\.(dll|pyd|exe|so(\.\d+)*)$")
+_LINK = re.compile(r"^\s+(?:DLL Name:|NEEDED)\s+(\S+)$", re.MULTILINE)  # in objdump's words, for PE and ELF
+
 
 def binaries_in(folder: Path) -> list[Path]:
-    return [each for each in files_in(folder) if re.search(r"\.(dll|pyd|exe|so(\.\d+)*)$", each.name)]
+    return [path for path in files_in(folder) if _BINARY.search(path.name)]
 
 
 @cache
 def _links(binary: Path) -> frozenset[str]:
     """In lower case, because Windows ignores case and so do its linkers."""
     headers = run("objdump", "--private-headers", binary)
-    return frozenset(map(str.lower, re.findall(r"^\s+(?:DLL Name:|NEEDED)\s+(\S+)$", headers, re.MULTILINE)))
+    return frozenset(name.lower() for name in _LINK.findall(headers))
 
 
 def needed_by(binaries: Iterable[Path], among: Iterable[Path]) -> set[Path]:
     """Those of `among` that the binaries link to, directly or not."""
-    unused, waiting, needed = {each.name.lower(): each for each in among}, list(binaries), set()
+    unused = {library.name.lower(): library for library in among}
+    waiting = list(binaries)
+    needed: set[Path] = set()
     while waiting:
         found = [unused.pop(name) for name in _links(waiting.pop()) if name in unused]
         needed.update(found)
@@ -32,4 +37,5 @@ def needed_by(binaries: Iterable[Path], among: Iterable[Path]) -> set[Path]:
 def left_to_the_system(folder: Path) -> set[str]:
     """The names that are linked to in `folder` and are not in it."""
     binaries = binaries_in(folder)
-    return {name for each in binaries for name in _links(each)} - {each.name.lower() for each in binaries}
+    linked = {name for binary in binaries for name in _links(binary)}
+    return linked - {binary.name.lower() for binary in binaries}

@@ -24,7 +24,8 @@ _HOW_TO_GET = {
 
 
 def require(*programs: str) -> None:
-    if missing := [f"  {each}: {_HOW_TO_GET[each]}" for each in programs if not shutil.which(each)]:
+    missing = [f"  {program}: {_HOW_TO_GET[program]}" for program in programs if not shutil.which(program)]
+    if missing:
         raise SystemExit("\n".join(["These programs are needed and are not on the PATH:", *missing]))
 
 
@@ -51,12 +52,22 @@ def fresh(folder: Path) -> Path:
 
 
 def files_in(folder: Path) -> list[Path]:
-    return sorted(each for each in folder.rglob("*") if each.is_file())
+    return sorted(path for path in folder.rglob("*") if path.is_file())
 
 
 def matching(folder: Path, patterns: Iterable[str]) -> list[Path]:
-    return [each for pattern in patterns for each in folder.glob(pattern)]
+    return [path for pattern in patterns for path in folder.glob(pattern)]
 
 
 def megabytes(path: Path) -> float:
-    return sum(each.stat().st_size for each in (files_in(path) if path.is_dir() else [path])) / 1e6
+    return _size_bytes(path) / 1e6
+
+
+def kibibytes(path: Path) -> int:
+    """The unit in which both Windows and Debian record an installed size."""
+    return round(_size_bytes(path) / 1024)
+
+
+def _size_bytes(path: Path) -> int:
+    files = files_in(path) if path.is_dir() else [path]
+    return sum(file.stat().st_size for file in files)

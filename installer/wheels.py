@@ -2,49 +2,68 @@
 
 import re
 from functools import cache
-from importlib.metadata import Distribution, distributions
+from importlib.metadata import Distribution
 from pathlib import Path
+from typing import NamedTuple
+from zipfile import ZipFile
 
+from installer import qt
 from installer.interpreter import host_python
-from installer.libraries import binaries_in, needed_by
 from installer.project import BUILD, PINS, ROOT
-from installer.tools import files_in, fresh, matching, remove, run
+from installer.tools import fresh, matching, remove, run
 
-_REQUIREMENTS = PINS / "requirements.txt"
+REQUIREMENTS = PINS / "requirements.txt"
+
+# Everything else stays, so plugins that are found at run time and a library's data files need no list.
 _UNUSED = (
-    *(".lock", "bin", "*.dist-info/direct_url.json", "*.dist-info/RECORD", "*.dist-info/sboms"),
-    *("**/tests", "**/*.a", "**/*.lib", "**/*.pyi", "**/*.pxd", "**/*.pyx", "**/*.tp"),
-    *("numpy/_core/include", "pyqtgraph/examples", "shiboken6/include", "shiboken6/lib"),
+    *(".lock", "bin", "share", "*.dist-info/direct_url.json", "*.dist-info/RECORD", "**/tests"),
+    # For compilers and type checkers.
+    *("**/*.a", "**/*.c", "**/*.h", "**/*.lib", "**/*.pxd", "**/*.pxi", "**/*.pyi", "**/*.pyx", "**/*.tp"),
+    *("lxml/includes", "numpy/_core/include", "shiboken6/include", "shiboken6/lib"),
+    "pyqtgraph/examples",
 )
-# pyqtgraph imports the OpenGL modules whether or not it draws with them.
-_QT_MODULES = ("Core", "Gui", "Widgets", "Svg", "OpenGL", "OpenGLWidgets")
-_QT_PLUGINS = (
-    *("platforms/*qoffscreen.*", "platforms/*qwindows.*", "platforms/*qxcb.*", "platforms/*qwayland.*"),
-    *("imageformats/*qjpeg.*", "imageformats/*qsvg.*", "iconengines/*"),
-    # On Linux: typing Chinese, the desktop's own file dialogs, and a frame under Wayland.
-    *("platforminputcontexts/*ibus*", "platforminputcontexts/*compose*", "platformthemes/*portal*"),
-    *("wayland-shell-integration/*xdg-shell*", "wayland-decoration-client/*bradient*"),
-)
+
+
+class Wheel(NamedTuple):
+    name: str  # as it is pinned: in lower case, with hyphens
+    version: str
+    info: Path  # its .dist-info folder
+
+    @property
+    def pin(self) -> str:
+        return f"{self.name}=={self.version}"
+
+
+def pinned(pins: Path) -> dict[str, str]:
+    """Each version in a file of pins, by name."""
+    return dict(re.findall(r"^([\w-]+)==(\S+)$", pins.read_text("utf-8"), re.MULTILINE))
+
+
+def qt_version() -> str:
+    return pinned(REQUIREMENTS)[qt.WHEELS[0]]
 
 
 def install_wheels(platform: str, target: Path) -> None:
     options = ("--python", host_python(), "--python-platform", platform, "--only-binary", ":all:")
-    what = ("--requirements", _REQUIREMENTS, _project_wheel())
-    run("uv", "pip", "install", *options, "--link-mode", "copy", "--target", target, *what)
-    pins = _REQUIREMENTS.read_text("utf-8").splitlines()
-    if unpinned := [pin for pin in map(_pin, third_parties(target)) if pin not in pins]:
-        raise SystemExit(f"Add to {_REQUIREMENTS}: {', '.join(unpinned)}")
+    wanted = ("--requirements", REQUIREMENTS, _project_wheel())
+    run("uv", "pip", "install", *options, "--link-mode", "copy", "--target", target, *wanted)
+    versions = pinned(REQUIREMENTS)
+    unpinned = [wheel.pin for wheel in third_parties(target) if wheel.name not in versions]
+    if unpinned:
+        raise SystemExit(f"Add to {REQUIREMENTS}: {', '.join(unpinned)}")
     remove(matching(target, _UNUSED))
-    _trim_qt(target / "PySide6")
+    qt.trim(target)
 
 
-def third_parties(site_packages: Path) -> list[Distribution]:
-    found = sorted(distributions(path=[str(site_packages)]), key=_pin)
-    return [each for each in found if each.name != "settlement-gui"]
+def third_parties(site_packages: Path) -> list[Wheel]:
+    wheels = sorted(_wheel_at(info) for info in site_packages.glob("*.dist-info"))
+    return [wheel for wheel in wheels if wheel.name != "settlement-gui"]
 
 
-def _pin(wheel: Distribution) -> str:
-    return f"{re.sub(r'[-_.]+', '-', wheel.name).lower()}=={wheel.version}"
+def _wheel_at(info: Path) -> Wheel:
+    distribution = Distribution.at(info)
+    name = re.sub(r"[-_.]+", "-", distribution.name).lower()
+    return Wheel(name, distribution.version, info)
 
 
 @cache
@@ -52,16 +71,15 @@ def _project_wheel() -> Path:
     """uv builds it from a source archive, so a file left in build/ by an earlier wheel cannot slip in."""
     folder = fresh(BUILD / "wheel")
     run("uv", "build", "--python", host_python(), "--out-dir", folder, ROOT)
-    return next(folder.glob("*.whl"))
+    wheel = next(folder.glob("*.whl"))
+    _require_every_module(wheel)
+    return wheel
 
 
-def _trim_qt(pyside: Path) -> None:
-    modules = matching(pyside, (f"Qt{name}.{kind}" for name in _QT_MODULES for kind in ("pyd", "abi3.so")))
-    loaded = modules + matching(pyside, (f"**/plugins/{each}" for each in _QT_PLUGINS))
-    kept = {
-        *loaded,
-        *needed_by(loaded, among=binaries_in(pyside)),
-        *matching(pyside, ["*.py", "support/*.py", "**/translations/qtbase_zh_CN.qm"]),
-    }
-    remove(each for each in files_in(pyside) if each not in kept)
-    remove(each for each in pyside.rglob("*") if each.is_dir() and not files_in(each))
+def _require_every_module(wheel: Path) -> None:
+    """A checkout runs a package that pyproject.toml does not list, but the wheel leaves it out."""
+    with ZipFile(wheel) as archive:
+        packed = set(archive.namelist())
+    modules = {str(path.relative_to(ROOT)) for path in (ROOT / "settlement_gui").rglob("*.py")}
+    if missing := sorted(modules - packed):
+        raise SystemExit(f"List their packages in pyproject.toml: {', '.join(missing)}")

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from installer.interpreter import copy_standard_library, host_python, precompile, python_for
 from installer.libraries import binaries_in, needed_by
-from installer.notices import write_notices
+from installer.notices.gather import write_notices
 from installer.project import BUILD, DEB, ICON, PYTHON, VERSION
-from installer.tools import fresh, megabytes, run
+from installer.tools import fresh, kibibytes, run
 from installer.wheels import install_wheels
 
 _SOURCES = Path(__file__).parent
@@ -18,32 +18,49 @@ _DESKTOP_FILES = {
     "icons/hicolor/scalable/apps/settlement.svg": ICON,
     "mime/packages/settlement.xml": _SOURCES / "settlement.xml",
 }
+# This Python's OpenSSL looks for certificates in the folder where it was built, and so would trust no mail server.
+_COMMAND = """\
+#!/bin/sh
+export SSL_CERT_DIR="${{SSL_CERT_DIR:-/etc/ssl/certs}}"
+exec /{runtime}/bin/python -I -B -m {module} "$@"
+"""
 
 
 def build_linux(quick: bool) -> list[Path]:
     root = fresh(BUILD / "linux")
-    python, runtime = python_for("linux-64"), root / _RUNTIME
-    library = runtime / "lib" / f"python{PYTHON}"
-    copy_standard_library(python / "lib" / library.name, library)
-    shutil.copy(host_python(), fresh(runtime / "bin") / "python")
-    for each in needed_by(binaries_in(runtime), among=python.glob("lib/*.so*")):
-        shutil.copy(each, runtime / "lib")
-    install_wheels("x86_64-manylinux_2_34", library / "site-packages")
-    precompile(library)
-    write_notices(fresh(root / "usr/share/doc/settlement"), python, library / "site-packages")
-    _add_commands(fresh(root / "usr/bin"))
-    for name, source in _DESKTOP_FILES.items():
-        target = root / "usr/share" / name
-        shutil.copyfile(source, fresh(target.parent) / target.name)
-    control = (_SOURCES / "control").read_text("utf-8")
-    control = control.format(version=VERSION, size_kb=round(megabytes(root) * 1e6 / 1024))
+    _add_runtime(root)
+    _add_commands(root)
+    _add_desktop_files(root)
+    control = (_SOURCES / "control").read_text("utf-8").format(version=VERSION, size_kb=kibibytes(root))
     (fresh(root / "DEBIAN") / "control").write_text(control, "utf-8")
     run("chmod", "-R", "u=rwX,go=rX", root)  # whatever the builder's umask
-    run("dpkg-deb", "--root-owner-group", "-Zzstd", "-z1" if quick else "-z12", "--build", root, DEB)
+    effort = "-z1" if quick else "-z12"
+    run("dpkg-deb", "--root-owner-group", "-Zzstd", effort, "--build", root, DEB)
     return [root, DEB]
 
 
-def _add_commands(folder: Path) -> None:
+def _add_runtime(root: Path) -> None:
+    python = python_for("linux-64")
+    runtime = root / _RUNTIME
+    standard_library = runtime / "lib" / f"python{PYTHON}"
+    site_packages = standard_library / "site-packages"
+    copy_standard_library(python / "lib" / standard_library.name, standard_library)
+    shutil.copy(host_python(), fresh(runtime / "bin") / "python")
+    for library in needed_by(binaries_in(runtime), among=python.glob("lib/*.so*")):
+        shutil.copy(library, runtime / "lib")
+    install_wheels("x86_64-manylinux_2_34", site_packages)
+    precompile(standard_library)
+    write_notices(fresh(root / "usr/share/doc/settlement"), python, site_packages)
+
+
+def _add_commands(root: Path) -> None:
+    folder = fresh(root / "usr/bin")
     for name, module in _COMMANDS.items():
-        (folder / name).write_text(f'#!/bin/sh\nexec /{_RUNTIME}/bin/python -I -B -m {module} "$@"\n')
+        (folder / name).write_text(_COMMAND.format(runtime=_RUNTIME, module=module))
         (folder / name).chmod(0o755)
+
+
+def _add_desktop_files(root: Path) -> None:
+    for name, source in _DESKTOP_FILES.items():
+        target = root / "usr/share" / name
+        shutil.copyfile(source, fresh(target.parent) / target.name)

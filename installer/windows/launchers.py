@@ -16,22 +16,24 @@ _LAUNCHERS = {
     "settlement-gui.com": ("settlement_gui.ui.app", "-mconsole"),
     "settlement-gui.exe": ("settlement_gui.ui.app", "-mwindows"),
 }
+_ICON_SIZES_PX = ("16", "24", "32", "48", "64", "256")
 
 
 @cache
 def icon() -> Path:
-    scratch, sizes = fresh(BUILD / "icon"), ("16", "24", "32", "48", "64", "256")
-    for size in sizes:
+    scratch = fresh(BUILD / "icon")
+    for size in _ICON_SIZES_PX:
         run("rsvg-convert", "--width", size, "--output", f"{size}.png", ICON, cwd=scratch)
-    pictures = (f"--raw={size}.png" for size in sizes)
+    pictures = (f"--raw={size}.png" for size in _ICON_SIZES_PX)
     run("icotool", "--create", "--output", "settlement.ico", *pictures, cwd=scratch)
     return scratch / "settlement.ico"
 
 
 def compile_launchers(folder: Path) -> None:
-    scratch, numbers = fresh(BUILD / "launchers"), ",".join(re.findall(r"\d+", VERSION)[:3])
+    scratch = fresh(BUILD / "launchers")
+    numbers = ",".join(re.findall(r"\d+", VERSION)[:3])
     (scratch / "version.h").write_text(f'#define VERSION "{VERSION}"\n#define VERSION_NUMBERS {numbers}\n')
-    includes = (f"-I{each}" for each in (scratch, icon().parent, SOURCES))
+    includes = (f"-I{include}" for include in (scratch, icon().parent, SOURCES))
     run(f"{MINGW}-windres", *includes, SOURCES / "launcher.rc", scratch / "resources.o")
     for name, (module, subsystem) in _LAUNCHERS.items():
         options = ("-Os", "-s", "-Wall", "-Werror", "-municode", subsystem)

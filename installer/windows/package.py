@@ -4,17 +4,17 @@ import shutil
 from pathlib import Path, PureWindowsPath
 
 from installer.project import BUILD, PORTABLE, SETUP, VERSION
-from installer.tools import files_in, megabytes, run
+from installer.tools import files_in, kibibytes, megabytes, run
 from installer.windows.launchers import PYTHON_DLL, SOURCES, icon
 from installer.windows.stage import stage
 
-_LIMIT_MB = 100
+_LIMIT_MB = 100  # of the setup, which has to travel to site
 
 
 def build_windows(quick: bool) -> list[Path]:
     folder = stage()
     setup = BUILD / SETUP.name  # it reaches dist/ only if it is small enough
-    make_setup(folder, setup, VERSION, quick)
+    _make_setup(folder, setup, quick)
     if not quick and megabytes(setup) > _LIMIT_MB:
         raise SystemExit(f"{setup} is {megabytes(setup):.1f} MB, and the limit is {_LIMIT_MB} MB.")
     shutil.move(setup, SETUP)
@@ -22,19 +22,19 @@ def build_windows(quick: bool) -> list[Path]:
     return [folder, SETUP, PORTABLE]
 
 
-def make_setup(folder: Path, setup: Path, version: str, quick: bool) -> None:
+def _make_setup(folder: Path, setup: Path, quick: bool) -> None:
     removals = setup.with_suffix(".nsh")
     removals.write_text(_removals(folder), "utf-8")
     defines = {
         "FOLDER": folder,
         "ICON": icon(),
-        "LONGEST_PATH": max(len(str(each.relative_to(folder))) for each in files_in(folder)),
+        "LONGEST_PATH": max(len(str(path.relative_to(folder))) for path in files_in(folder)),
         "OUTPUT": setup,
         "PYTHON_DLL": PYTHON_DLL,
         "QUICK": int(quick),
         "REMOVALS": removals,
-        "SIZE_KB": round(megabytes(folder) * 1e6 / 1024),
-        "VERSION": version,
+        "SIZE_KB": kibibytes(folder),
+        "VERSION": VERSION,
     }
     options = (f"-D{name}={value}" for name, value in defines.items())
     run("makensis", "-V2", "-WX", "-INPUTCHARSET", "UTF8", *options, SOURCES / "setup.nsi")
@@ -45,5 +45,6 @@ def _removals(folder: Path) -> str:
     lines = []
     for path in sorted(folder.rglob("*"), reverse=True):
         name = str(PureWindowsPath(path.relative_to(folder))).replace("$", "$$")
-        lines.append(f'{"RMDir" if path.is_dir() else "Delete"} "$INSTDIR\\{name}"\n')
+        command = "RMDir" if path.is_dir() else "Delete"
+        lines.append(f'{command} "$INSTDIR\\{name}"\n')
     return "".join(lines)

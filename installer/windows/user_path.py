@@ -7,8 +7,10 @@ import sys
 def edited(path: str, folder: str, is_wanted: bool) -> str:
     """Leaves every other entry exactly as it was, so removing undoes adding."""
     entries = path.split(";") if path else []
-    others = [each for each in entries if _plain(each) != _plain(folder)]
-    return ";".join([*others, folder] if is_wanted else others)
+    others = [entry for entry in entries if _plain(entry) != _plain(folder)]
+    if is_wanted:
+        others.append(folder)
+    return ";".join(others)
 
 
 def _plain(folder: str) -> str:
@@ -23,5 +25,6 @@ if __name__ == "__main__" and sys.platform == "win32":
         try:
             path, kind = winreg.QueryValueEx(key, "Path")
         except FileNotFoundError:
-            path, kind = "", winreg.REG_EXPAND_SZ
+            path = ""
+            kind = winreg.REG_EXPAND_SZ
         winreg.SetValueEx(key, "Path", 0, kind, edited(path, folder, action == "add"))

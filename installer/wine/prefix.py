@@ -12,7 +12,7 @@ from pathlib import Path, PureWindowsPath
 from installer.interpreter import fetch
 from installer.tools import MINGW, run
 
-_PATIENCE_S = 900
+_PATIENCE_S = 900  # for one program, on a busy machine
 _FONT_FILE = Path("/usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc")
 _ICU_UNUSED = (
     *("UCNV_FROM_U_CALLBACK_SUBSTITUTE", "UCNV_TO_U_CALLBACK_SUBSTITUTE", "ucnv_cbFromUWriteUChars"),
@@ -27,6 +27,7 @@ _COLOUR_PROFILES = (
     "OpenColorProfileW",
     "WcsCreateIccProfile",
 )
+# For each DLL that Wine lacks: its functions, and the one in stand_ins.c that answers for each.
 _STAND_INS = {
     "bcryptprimitives": {"ProcessPrng": "fill_randomly"},
     "icuuc": {"ucnv_open": "refuse_converter"} | dict.fromkeys(_ICU_UNUSED, "do_nothing"),
@@ -85,7 +86,8 @@ class Prefix:
     def run(self, *words: str | Path, status: int = 0) -> str:
         """The program's output, once it has ended with `status`."""
         done = self._wine(*words, output=subprocess.PIPE)
-        printed, warned = (each.decode("utf-8", errors="replace") for each in (done.stdout, done.stderr))
+        printed = done.stdout.decode("utf-8", errors="replace")
+        warned = done.stderr.decode("utf-8", errors="replace")
         if done.returncode != status:
             command = " ".join(map(str, words))
             raise SystemExit(f"FAILED {command} gave {done.returncode}, not {status}:\n{printed}{warned}")
@@ -135,7 +137,9 @@ def _values(registry: str, key: str) -> dict[str, str]:
     heading = "\n[" + key.replace("\\", "\\\\") + "] "
     section = registry.partition(heading)[2].partition("\n\n")[0]
     found = re.findall(r'^(?:@|"(\w+)")=(?:str\(2\):)?(".*")$', section, re.MULTILINE)
-    return {
-        name: json.loads(re.sub(r"(\\\\)|\\x", lambda escape: escape[1] or r"\u", text))
-        for name, text in found
-    }
+    return {name: _unescaped(text) for name, text in found}
+
+
+def _unescaped(text: str) -> str:
+    r"""The escapes are JSON's, but for \x in place of \u."""
+    return json.loads(re.sub(r"(\\\\)|\\x", lambda escape: escape[1] or r"\u", text))

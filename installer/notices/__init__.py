@@ -1,0 +1,1 @@
+"""The licence of everything that is shipped, gathered into one text file."""
