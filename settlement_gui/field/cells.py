@@ -10,17 +10,13 @@ from numpy.typing import NDArray
 
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats, Status, Times
-from settlement_gui.importing.dates import clock_of, day_first_in, moments, stamp_of
-from settlement_gui.importing.text import clean_name, likeness, numbers_among, spelling
-from settlement_gui.importing.vocabulary import (
-    folded,
-    item_hinted_by,
-    item_named,
-    says,
-    status_in,
-    unit_in,
-    without_unit,
-)
+from settlement_gui.importing.words.dates import clock_of, day_first_in, moments, stamp_of
+from settlement_gui.importing.words.items import item_hinted_by, item_named
+from settlement_gui.importing.words.marks import status_in
+from settlement_gui.importing.words.names import clean_name, likeness, spelling
+from settlement_gui.importing.words.numbers import numbers_among
+from settlement_gui.importing.words.units import unit_in, without_unit
+from settlement_gui.importing.words.vocabulary import folded, says
 
 __all__ = ["folded", "item_hinted_by", "item_named", "likeness", "spelling", "unit_in", "without_unit"]
 
@@ -37,7 +33,7 @@ class Unclear(Exception):
 
 def sheets_in(path: Path) -> dict[str, Sequence[Sequence[Cell]]]:
     """The rows of each sheet that is not hidden, by its name."""
-    from settlement_gui.importing.loading import read_sheets  # which the window's start can do without
+    from settlement_gui.importing.files.opening import read_sheets
 
     return {sheet.name: sheet.cells for sheet in read_sheets(path)[0] if not sheet.hidden}
 

@@ -14,7 +14,7 @@ from settlement_gui.domain.readings import Correction, Readings, Status
 from settlement_gui.domain.record import Record
 from settlement_gui.domain.site import Pit, Point, PointKey, StrutLevel
 from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.importing.text import clean_name, spelling
+from settlement_gui.importing.words.names import clean_name, spelling
 
 
 def _checked_name(name: str, taken: Iterable[str]) -> str:

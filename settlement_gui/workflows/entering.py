@@ -15,9 +15,10 @@ from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.survey import Constants, constants_of
 from settlement_gui.field.plausible import plausible_step
-from settlement_gui.importing.dates import moments, stamp_of
-from settlement_gui.importing.text import typed_number
-from settlement_gui.importing.vocabulary import says, status_in
+from settlement_gui.importing.words.dates import moments, stamp_of
+from settlement_gui.importing.words.marks import status_in
+from settlement_gui.importing.words.numbers import typed_number
+from settlement_gui.importing.words.vocabulary import says
 
 
 class Entry(NamedTuple):

@@ -12,7 +12,7 @@ from settlement_gui.domain.language import _
 from settlement_gui.domain.programme import IN_FORCE, Activity, Span, programme_of
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.works import LogEntry
-from settlement_gui.importing.loading import read_sheets
+from settlement_gui.importing.files.opening import read_sheets
 from settlement_gui.workflows.diary import activity_in
 from settlement_gui.workflows.entering import moment_in, number_in
 from settlement_gui.workflows.programme import checked, level_in, spans_changed, zone_in

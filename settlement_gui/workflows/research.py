@@ -125,7 +125,7 @@ def run(site: Snapshot, experiment: Experiment, progress: Progress = quietly) ->
 
 def pairs_imported(path: Path, pit_id: int) -> Edit:
     """Training pairs from a numerical model, for a structure that cannot be read. It is named after the file."""
-    from settlement_gui.importing.training_pairs import read_pairs
+    from settlement_gui.importing.native.training_pairs import read_pairs
 
     setting = Setting(f"{_PAIRS}{pit_id}/{path.stem}", read_pairs(path))
     return Edit(_("Import {file}").format(file=path.name), [setting])

@@ -9,7 +9,7 @@ from settlement_gui.charts.ticks import date_ticks
 from settlement_gui.domain.alert import State
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import use_language
-from settlement_gui.importing.vocabulary import Role
+from settlement_gui.importing.words.roles import Role
 from tests.sites import day, moment, point, site, stored, workbook
 
 SETTLING = {"DB1-1": -0.1 * np.arange(30), "DB1-2": -0.95 * np.arange(30)}

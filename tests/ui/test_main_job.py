@@ -14,7 +14,7 @@ from settlement_gui.charts.chart import Role
 from settlement_gui.charts.looks import looks_of
 from settlement_gui.domain.alert import State
 from settlement_gui.domain.edit import Batch, Edit
-from settlement_gui.importing import vocabulary
+from settlement_gui.importing.words import vocabulary
 from settlement_gui.storage.project import Project
 from settlement_gui.workflows.forecasting import Forecaster
 from tests.sites import daily_report, day, history_workbook, point, readings, site, workbook

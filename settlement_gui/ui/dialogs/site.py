@@ -14,7 +14,7 @@ from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import N_, _
 from settlement_gui.domain.site import Pit, Point, Soil, StrutLevel, SupportType
 from settlement_gui.geometry.positions import site_geometry
-from settlement_gui.importing.site_workbook import typed_soils
+from settlement_gui.importing.native.site_workbook import typed_soils
 from settlement_gui.ui.dialogs.form import Form
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import DayEdit, Picker, labelled, panel, row

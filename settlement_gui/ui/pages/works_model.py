@@ -20,8 +20,8 @@ from settlement_gui.domain.works import (
     Weather,
     carried_forward,
 )
-from settlement_gui.importing.dates import stamp_of
-from settlement_gui.importing.site_workbook import log_value
+from settlement_gui.importing.native.site_workbook import log_value
+from settlement_gui.importing.words.dates import stamp_of
 from settlement_gui.ui import theme
 from settlement_gui.ui.widgets.basics import Picker
 from settlement_gui.ui.widgets.grids import (

@@ -10,7 +10,7 @@ from settlement_gui.domain.alert import State
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.site import Pit, Point
 from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.importing.text import spelling
+from settlement_gui.importing.words.names import spelling
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.theme import point_icon
 from settlement_gui.ui.widgets.basics import plain_tip
