@@ -12,6 +12,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from settlement_gui.domain.addresses import Addresses
 from settlement_gui.storage import failures
 from settlement_gui.storage.schema import AMONG
 
@@ -34,6 +35,7 @@ _STORED = {
 }
 _COLUMNS = _STORED | {"change": ("i8", 0), "block": ("i4", NO_BLOCK), "row": ("i4", 0)}
 _BLOCK_ROWS = 20_000  # so that editing one reading of a long import unpacks little
+_PLACE = "<i4"  # a cell's row or column
 _QUICKEST = 1  # zlib's level
 
 
@@ -53,6 +55,11 @@ class Provenance(NamedTuple):
 class _Packed(msgspec.Struct):
     count: int
     columns: dict[str, bytes]  # a column that is the same throughout holds one value
+
+
+class _Places(msgspec.Struct):
+    row: bytes
+    column: bytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,6 +173,26 @@ def _packed(rows: Rows) -> bytes:
     return zlib.compress(msgspec.msgpack.encode(_Packed(len(rows), columns)), _QUICKEST)
 
 
+def _packed_cells(cells: Sequence[str], chosen: NDArray[Any]) -> bytes:
+    """A sheet's cells go as numbers, since naming a logger's million takes seconds."""
+    stored: _Places | list[str] = []
+    if isinstance(cells, Addresses):
+        row = cells.row[chosen].astype(_PLACE)
+        column = cells.column[chosen].astype(_PLACE)
+        stored = _Places(row.tobytes(), column.tobytes())
+    elif cells:
+        stored = [str(cells[number]) for number in chosen.tolist()]
+    return zlib.compress(msgspec.msgpack.encode(stored), _QUICKEST)
+
+
+def _unpacked_cells(packed: bytes) -> Sequence[str]:
+    with failures.parsing():
+        stored = msgspec.msgpack.decode(zlib.decompress(packed), type=_Places | list[str])
+        if isinstance(stored, list):
+            return stored
+        return Addresses(np.frombuffer(stored.row, _PLACE), np.frombuffer(stored.column, _PLACE))
+
+
 def write(
     db: sqlite3.Connection, change: int, rows: Rows, provenance_of: Callable[[int], Provenance]
 ) -> bool:
@@ -177,11 +204,9 @@ def write(
         source, note, cells = Provenance() if block == NO_BLOCK else provenance_of(block)
         for first in range(start, stop, _BLOCK_ROWS):
             part = rows.taken(slice(first, min(first + _BLOCK_ROWS, stop)))
-            addresses = list(map(cells.__getitem__, part["row"].tolist())) if len(cells) else []
-            packed_cells = zlib.compress(msgspec.json.encode(addresses, enc_hook=str), _QUICKEST)
             db.execute(
                 "INSERT INTO blocks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-                (change, *span_of(part), source, note, _packed(part), packed_cells),
+                (change, *span_of(part), source, note, _packed(part), _packed_cells(cells, part["row"])),
             )
     return len(rows) > 0
 
@@ -190,8 +215,7 @@ def provenance(db: sqlite3.Connection, block: int) -> Provenance:
     source, note, cells = db.execute(
         "SELECT source, note, cells FROM blocks WHERE id = ?", [block]
     ).fetchone()
-    with failures.parsing():
-        return Provenance(source, note, msgspec.json.decode(zlib.decompress(cells), type=list[str]))
+    return Provenance(source, note, _unpacked_cells(cells))
 
 
 def typed_blocks(db: sqlite3.Connection) -> list[int]:
