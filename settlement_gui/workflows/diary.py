@@ -81,7 +81,7 @@ def spans_in_words(log: Sequence[LogEntry]) -> list[Span]:
         for mention in _mentions(entry.day, entry.note):
             by_stage[mention.activity, mention.level].append(mention)
     numbered = {activity for activity, level in by_stage if level}
-    spans = []
+    spans: list[Span] = []
     for (activity, level), mentions in by_stage.items():
         if level or activity not in numbered:
             spans += _spans(log[0].pit_id, mentions)
