@@ -30,21 +30,21 @@ def point(name, item=Item.GROUND, **fields):
     return Point(identity("A", item, name, 0), PIT.id, item, name, **fields)
 
 
-def readings(each, values):
+def readings(read_point, values):
     """`values` is a list, one a day, or a dict by days since START. None is a covered point."""
     by_day = values if isinstance(values, dict) else dict(enumerate(values))
     status = [Status.BLOCKED if value is None else Status.OK for value in by_day.values()]
-    return Readings.of(each.id, [moment(days) for days in by_day], list(by_day.values()), status)
+    return Readings.of(read_point.id, [moment(days) for days in by_day], list(by_day.values()), status)
 
 
 def site(series, total=None, rate=None, **fields):
     """A site as of its last reading. `series` maps a Point, or a ground point's name, to its values."""
     series = {point(key) if isinstance(key, str) else key: values for key, values in series.items()}
-    items = {each.item for each in series}
+    items = {member.item for member in series}
     limits = [ControlValue(item, total=total, rate_per_day=rate) for item in items] if total or rate else []
     made = Snapshot(
         {PIT.id: PIT},
-        {each.id: each for each in series},
+        {member.id: member for member in series},
         Readings.joined([readings(*pair) for pair in series.items()]).in_order(),
         control_values=limits,
     )
@@ -74,7 +74,7 @@ def contents(made):
         made.points,
         list(rows),
         made.log,
-        [sorted(map(repr, each)) for each in records],
+        [sorted(map(repr, kind)) for kind in records],
         made.stored,
     )
 

@@ -11,7 +11,7 @@ import polib
 
 LANGUAGES = {"en": "English", "zh_CN": "简体中文"}
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_RECENT_DAYS = 300
+_RECENT_DAYS = 300  # beyond this, a day without its year could be taken for one soon to come
 
 _language = "en"
 _catalogue = gettext.NullTranslations()
@@ -24,7 +24,8 @@ def use_language(language: str) -> None:
         for file in (files("settlement_gui.resources") / "translations" / language).iterdir():
             compiled = polib.pofile(file.read_text(encoding="utf-8")).to_binary()
             catalogue.add_fallback(gettext.GNUTranslations(io.BytesIO(compiled)))
-    _language, _catalogue = language, catalogue
+    _language = language
+    _catalogue = catalogue
 
 
 def system_language() -> str:
@@ -54,8 +55,10 @@ def short_date(day: date, today: date | None = None) -> str:
     """A day for use in a sentence: 23 Jul, or 7月23日. With its year, if it is long before `today`."""
     is_old = today is not None and today.toordinal() - day.toordinal() >= _RECENT_DAYS
     if _language == "zh_CN":
-        return f"{day.year}年" * is_old + f"{day.month}月{day.day}日"
-    return f"{day.day} {_MONTHS[day.month - 1]}" + f" {day.year}" * is_old
+        text = f"{day.month}月{day.day}日"
+        return f"{day.year}年{text}" if is_old else text
+    text = f"{day.day} {_MONTHS[day.month - 1]}"
+    return f"{text} {day.year}" if is_old else text
 
 
 def listed(names: Sequence[str], most: int = 12) -> str:

@@ -1,5 +1,6 @@
 """A table as plain data, for showing, copying and exporting."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -27,8 +28,10 @@ class Table:
         if isinstance(value, Slight):
             return "<1"
         if isinstance(value, float):
-            return f"{value:z.{self.places(column)}f}" if value == value else ""
-        return time_text(value) if isinstance(value, datetime) else "" if value is None else str(value)
+            return "" if math.isnan(value) else f"{value:z.{self.places(column)}f}"
+        if isinstance(value, datetime):
+            return time_text(value)
+        return "" if value is None else str(value)
 
 
 def inert(text: str) -> str:

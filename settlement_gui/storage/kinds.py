@@ -52,12 +52,12 @@ def _defaults(kind: Any) -> dict[str, Any]:
 
 def checked(record: Any) -> Record:
     """Passing through the decoder checks the types, and spells 30 and 30.0 alike."""
-    return _decoder(type(record)).decode(_ENCODER.encode(record))
+    return _decoder(record.__class__).decode(_ENCODER.encode(record))
 
 
 def key_of(record: Any) -> Key:
     later = list(record.LATER_IDENTITY)
-    while later and getattr(record, later[-1]) == _defaults(type(record))[later[-1]]:
+    while later and getattr(record, later[-1]) == _defaults(record.__class__)[later[-1]]:
         later.pop()
     values = [getattr(record, name) for name in (*record.IDENTITY, *later)]
     return Key(record.KIND, _ENCODER.encode(values).decode())
@@ -67,7 +67,7 @@ def encoded(record: Any, replaces: str | None = None) -> str:
     """A field that is unchanged from the body it replaces keeps its text, and so whatever was not understood."""
     stored: dict[str, bytes | None] = {**fields.split(replaces)} if replaces else {}
     old = decoded(key_of(record), replaces).record if replaces else None
-    for name, default in _defaults(type(record)).items():
+    for name, default in _defaults(record.__class__).items():
         value = getattr(record, name)
         if old is None or value != getattr(old, name):
             stored[name] = None if value == default else _ENCODER.encode(value)

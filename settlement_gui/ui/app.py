@@ -10,31 +10,31 @@ from pathlib import Path
 from settlement_gui.domain.language import LANGUAGES, _, system_language, use_language
 
 
-def main(words: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(
-        prog="settlement-gui", description="Monitor and forecast settlement around excavations."
-    )
+def _parser() -> argparse.ArgumentParser:
+    purpose = "Monitor and forecast settlement around excavations."
+    parser = argparse.ArgumentParser(prog="settlement-gui", description=purpose)
     parser.add_argument("project", nargs="?", type=Path, metavar="PROJECT")
     parser.add_argument("--demo", action="store_true", help="open a simulated site")
     parser.add_argument("--language", choices=LANGUAGES)
-    parser.add_argument(
-        "--self-test",
-        type=Path,
-        metavar="FOLDER",
-        help="check this computer, and save a picture of each page",
-    )
-    given = parser.parse_args(words)
-    if sys.platform == "linux" and not any(
-        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
-    ):
+    purpose = "check this computer, and save a picture of each page"
+    parser.add_argument("--self-test", type=Path, metavar="FOLDER", help=purpose)
+    return parser
+
+
+def _has_display() -> bool:
+    names = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    return sys.platform != "linux" or any(map(os.environ.get, names))
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    given = _parser().parse_args(words)
+    if not _has_display():
         if not given.self_test:
             use_language(given.language or system_language())
-            print(
-                _(
-                    "There is no display to open a window on; `settlement demo FOLDER` runs the demo without one."
-                ),
-                file=sys.stderr,
+            message = _(
+                "There is no display to open a window on; `settlement demo FOLDER` runs the demo without one."
             )
+            print(message, file=sys.stderr)
             return 2
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     # The models' matrices are small, and a second BLAS thread only takes the core that paints the window.

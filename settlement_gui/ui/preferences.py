@@ -28,7 +28,8 @@ class Preferences:
 
     @property
     def language(self) -> str:
-        return self.get("language") if self.get("language") in LANGUAGES else system_language()
+        chosen = self.get("language")
+        return chosen if chosen in LANGUAGES else system_language()
 
     @property
     def author(self) -> str:
@@ -39,6 +40,6 @@ class Preferences:
         return [Path(line) for line in self.get("recent").splitlines()]
 
     def remember(self, path: Path) -> None:
-        self.set(
-            "recent", "\n".join(map(str, list(dict.fromkeys([path.absolute(), *self.recent]))[:_MOST_RECENT]))
-        )
+        others = [other for other in self.recent if other != path.absolute()]
+        recent = [path.absolute(), *others][:_MOST_RECENT]
+        self.set("recent", "\n".join(map(str, recent)))

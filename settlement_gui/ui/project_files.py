@@ -21,18 +21,19 @@ from settlement_gui.workflows.site_workbook import site_tables
 
 class ProjectFiles:
     def __init__(self, window: QWidget, session: Session) -> None:
-        self._window, self._session = window, session
+        self._window = window
+        self._session = session
 
     def _ask(self, title: str, name: str = "", to_save: bool = False) -> Path | None:
         project = self._session.project
-        folder = (
-            project.path.parent
-            if project and not self._session.live.settings.simulated
-            else self._session.preferences.documents
-        )
-        return ask_path(
-            self._window, title, _("Projects (*.pitproj)"), folder / (name and name + SUFFIX), to_save
-        )
+        folder = self._session.preferences.documents
+        if project and not self._session.live.settings.simulated:
+            folder = project.path.parent
+        suggestion = folder / (name + SUFFIX) if name else folder
+        return ask_path(self._window, title, _("Projects (*.pitproj)"), suggestion, to_save)
+
+    def _tell_saved(self, path: Path) -> None:
+        self._session.informed.emit(_("Saved {path}").format(path=path))
 
     def new(self) -> None:
         def create(path: Path) -> Project:
@@ -59,16 +60,12 @@ class ProjectFiles:
             self._session.open(lambda: demo_project(self._session.preferences.folder / "demo"))
 
     def save_copy(self) -> None:
-        session = self._session
-        if session.project and (
-            path := self._ask(
-                _("Save a copy…"), _("{name} copy").format(name=session.project.path.stem), to_save=True
-            )
-        ):
-            session.use_project(
-                lambda project: project.save_copy(path),
-                lambda _none: session.informed.emit(_("Saved {path}").format(path=path)),
-                _("Saving"),
+        if not self._session.project:
+            return
+        name = _("{name} copy").format(name=self._session.project.path.stem)
+        if path := self._ask(_("Save a copy…"), name, to_save=True):
+            self._session.use_project(
+                lambda project: project.save_copy(path), lambda _none: self._tell_saved(path), _("Saving")
             )
 
     def choose_merge(self) -> None:
@@ -89,16 +86,12 @@ class ProjectFiles:
             offer_backups(self._window, self._session, self._session.project.path)
 
     def save_site_workbook(self, is_blank: bool = False) -> None:
-        session, site = self._session, Snapshot() if is_blank else self._session.live
-        if path := ask_path(
-            self._window,
-            _("Site workbook"),
-            _("Excel workbook (*.xlsx)"),
-            session.preferences.documents / f"{_('Site workbook')}.xlsx",
-            to_save=True,
-        ):
-            session.work(
+        site = Snapshot() if is_blank else self._session.live
+        title = _("Site workbook")
+        suggestion = self._session.preferences.documents / f"{title}.xlsx"
+        if path := ask_path(self._window, title, _("Excel workbook (*.xlsx)"), suggestion, to_save=True):
+            self._session.work(
                 _("Exporting"),
                 lambda progress: write_tables(site_tables(site), path, progress),
-                lambda _none: session.informed.emit(_("Saved {path}").format(path=path)),
+                lambda _none: self._tell_saved(path),
             )

@@ -16,6 +16,8 @@ from settlement_gui.workflows.importing import Request, preview
 from settlement_gui.workflows.reports import write_report
 
 _PATIENCE_S = 600
+_LOOK_MS = 10
+_CALM_LOOKS = 3  # in a row with no job, since one job's end may start another a moment later
 
 
 class _Faults(logging.Handler):
@@ -38,7 +40,8 @@ def run_self_test(folder: Path, language: str | None) -> int:
         )
         return 2
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        shell, faults = Shell(Path(scratch), language), _Faults()
+        shell = Shell(Path(scratch), language)
+        faults = _Faults()
         logging.getLogger().addHandler(faults)
         shell.window.session.failed.connect(lambda error: faults.found.append(str(error)))
         try:
@@ -47,17 +50,20 @@ def run_self_test(folder: Path, language: str | None) -> int:
             faults.found.append(str(error))
         finally:
             shell.close()
-    print(
-        "\n".join(faults.found) or _("The self-test passed."), file=sys.stderr if faults.found else sys.stdout
-    )
-    return 1 if faults.found else 0
+    if faults.found:
+        print("\n".join(faults.found), file=sys.stderr)
+        return 1
+    print(_("The self-test passed."))
+    return 0
 
 
 def settle(window: Window) -> None:
     """Runs the event loop until the background has nothing left to do."""
-    deadline, loop, calm = time.monotonic() + _PATIENCE_S, QEventLoop(), 0
-    while calm < 3:
-        QTimer.singleShot(10, loop.quit)
+    deadline = time.monotonic() + _PATIENCE_S
+    loop = QEventLoop()
+    calm = 0
+    while calm < _CALM_LOOKS:
+        QTimer.singleShot(_LOOK_MS, loop.quit)
         loop.exec()
         calm = 0 if window.session.jobs else calm + 1
         if time.monotonic() > deadline:
@@ -75,14 +81,17 @@ def _exercise(window: Window, folder: Path, scratch: Path) -> None:
     save("start")
     window.files.demo()
     settle(window)
-    site, day = session.site, session.site.last_day
+    site = session.site
+    day = session.site.last_day
     if not (day and session.forecasts and session.register.open):
         raise Refusal(session.assessment.failure or _("The demo gave no forecast or no alert."))
-    session.select([each.point_id for each in session.assessment.standings.values() if each.crossing][-1:])
+    standings = session.assessment.standings.values()
+    forecast_to_pass = [standing.point_id for standing in standings if standing.crossing]
+    session.select(forecast_to_pass[-1:])
     for name in window.pages:
         window.show_page(name)
         save(name)
-    # The parts that no page shows at first: both report writers, the importer, and scikit-learn.
+    # The parts that no page shows at first: the report writers, the importer, and scikit-learn.
     write_report(site, day, day, scratch / "report.pdf")
     write_report(site, day, day, scratch / "report.xlsx")
     write_report(site, day, day, scratch / "report.docx")

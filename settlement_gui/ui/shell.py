@@ -30,9 +30,8 @@ def dress(application: QApplication, language: str, theme: str) -> None:
     QLocale.setDefault(QLocale("en_GB" if language == "en" else language))
     translator = application.findChild(QTranslator) or QTranslator(application)
     application.removeTranslator(translator)
-    if language != "en" and translator.load(
-        f"qtbase_{language}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
-    ):
+    folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+    if language != "en" and translator.load(f"qtbase_{language}", folder):
         application.installTranslator(translator)
     if application.style().name() not in ("fusion", ""):  # the name is empty once a style sheet wraps it
         application.setStyle("Fusion")

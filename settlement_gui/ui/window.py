@@ -88,7 +88,8 @@ class Window(QMainWindow):
         self._columns.setHandleWidth(2)
         self._columns.setStretchFactor(1, 1)
         self._columns.setSizes(_COLUMNS_PX)
-        files, importer = self.files, self.importer
+        files = self.files
+        importer = self.importer
         self.start = StartPage(
             Beginnings(
                 importer.choose_files, importer.choose_folder, files.new, files.choose, files.demo, files.open

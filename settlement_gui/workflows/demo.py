@@ -54,15 +54,8 @@ def store_site(site: Snapshot, path: Path) -> Project:
     records += [record for kept in site.other_records.values() for record in kept]
     records += [Setting("simulated", True), Setting("title", site.settings.title)]
     project = Project.create(path, replaces=True)
-    project.apply(
-        [
-            Edit(
-                _("Simulate the site"),
-                records,
-                batches=[Batch(site.readings, Source(_("Simulation"), "", ""))],
-            )
-        ]
-    )
+    batch = Batch(site.readings, Source(_("Simulation"), "", ""))
+    project.apply([Edit(_("Simulate the site"), records, batches=[batch])])
     return project
 
 
@@ -90,9 +83,8 @@ def write_demo(folder: Path) -> Project:
 
     project = demo_project(folder)
     truth = _truth(current_language())
-    write_daily_reports(
-        truth, [day for day in truth.reading_days if day <= Scale().today], folder / "reports"
-    )
+    days = [day for day in truth.reading_days if day <= Scale().today]
+    write_daily_reports(truth, days, folder / "reports")
     next_raw_day(project.snapshot(), project.path)
     return project
 

@@ -104,9 +104,8 @@ def benchmark_shift(
     corrections = []
     for point in points:
         old = held.get((point.id, start), Correction(point.id, start, 0, ""))
-        if (
-            old.replaces
-        ):  # a carried total follows the lost point, so the shift goes beside it and not into it
+        # A carried total follows the lost point, so the shift goes beside it and not into it.
+        if old.replaces:
             sooner = start - timedelta(seconds=1)
             old = held.get((point.id, sooner), Correction(point.id, sooner, 0, ""))
         reasons = "; ".join(filter(None, (old.reason, _reason(reason))))
@@ -122,12 +121,8 @@ def replacement(site: Snapshot, lost: Point, new: Point, reason: str, author: st
     track = site.track(lost.id)
     if lost.item.is_by_depth:
         raise Refusal(_("An inclinometer has a total at each depth, so it cannot be linked."))
-    if (
-        lost.id == new.id
-        or lost.item is not new.item
-        or not len(track.time)
-        or lost.item.is_limited_by_change
-    ):
+    has_total = len(track.time) > 0 and not lost.item.is_limited_by_change
+    if not has_total or lost.id == new.id or lost.item is not new.item:
         raise Refusal(_("Choose a lost point that has a total, and another point of the same item."))
     links = [correction for correction in site.corrections if correction.replaces]
     if any(link.replaces in (lost.id, new.id) or link.point_id == new.id for link in links):

@@ -30,7 +30,8 @@ class MergeReceipt:
     after: Snapshot
 
     def __str__(self) -> str:
-        before, after = self.before, self.after
+        before = self.before
+        after = self.after
         if after.revision == before.revision:
             return _("The other copy has nothing new.")
         held = History().including(before.readings).at(after.readings)

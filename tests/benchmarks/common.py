@@ -43,7 +43,8 @@ def simulated_files(scratch, size):
     folder = scratch / size
     if not folder.exists():
         folder.mkdir()
-        truth, today = simulate(DEMO_SEED, SIZES[size]), SIZES[size].today
+        truth = simulate(DEMO_SEED, SIZES[size])
+        today = SIZES[size].today
         store_site(truth.as_of(today), folder / "site.pitproj")
         write_daily_reports(truth, [next(day for day in truth.reading_days if day > today)], folder)
     return folder / "site.pitproj", next(folder.glob("*.xlsx"))

@@ -1,10 +1,10 @@
 """Importing beside pandas, and a refresh of the forecast beside AutoETS, on simulated sites."""
 
 from openpyxl import Workbook
+from settlement_gui.prediction.forecasting import forecast_from
 
 from settlement_gui.demo.site import Scale, simulate
 from settlement_gui.domain.items import Item
-from settlement_gui.prediction.forecasting import forecast_from
 from settlement_gui.prediction.panel import carried
 from tests.benchmarks.common import SIZES, auto_ets, heading, seconds, show, timed_python
 
@@ -20,7 +20,8 @@ def standard_forms(folder):
         points = [point for point in site.points.values() if point.item is Item.GROUND]
         days, values = site.daily(point.id for point in points)
         for column, totals in enumerate(carried(values).T[:135].tolist()):
-            book, before = Workbook(), carried(values)[:, max(column - 1, 0)].tolist()
+            book = Workbook()
+            before = carried(values)[:, max(column - 1, 0)].tolist()
             rows = [
                 ["地表沉降监测日报表"],
                 [f"第 {column + 1} 次"],
@@ -57,7 +58,10 @@ def standard_forms(folder):
 
 
 def run(scratch):
-    folder, project, ours, theirs = standard_forms(scratch / "forms"), scratch / "imported.pitproj", [], []
+    folder = standard_forms(scratch / "forms")
+    project = scratch / "imported.pitproj"
+    ours = []
+    theirs = []
     for _round in range(ROUNDS):
         project.unlink(missing_ok=True)
         taken, _peak, lines = timed_python(

@@ -28,8 +28,10 @@ def drive(folder):
     from settlement_gui.ui.shell import Shell
     from tests.benchmarks.common import show
 
-    truth, shell = simulate(31, YEAR), Shell(folder, "en")
-    window, days = shell.window, truth.reading_days[10:375]
+    truth = simulate(31, YEAR)
+    shell = Shell(folder, "en")
+    window = shell.window
+    days = truth.reading_days[10:375]
     window.files.open(store_site(truth.as_of(truth.reading_days[9]), folder / "site.pitproj").path)
     settle(window)
     for count, day in enumerate(days, 1):

@@ -44,8 +44,11 @@ def drive(project, report, home):
     from settlement_gui.ui.shell import Shell
     from settlement_gui.workflows.reports import write_report
 
-    shell, found, ticks = Shell(home, "en"), {}, []
-    window, session = shell.window, shell.window.session
+    shell = Shell(home, "en")
+    found = {}
+    ticks = []
+    window = shell.window
+    session = shell.window.session
     ticker = QTimer(
         interval=2, timerType=Qt.TimerType.PreciseTimer, timeout=lambda: ticks.append(time.perf_counter())
     )
@@ -93,11 +96,13 @@ def drive(project, report, home):
     def switch_point():
         session.select([chance.choice(session.site.settlement_points).id])
 
-    chance, hand = random.Random(1), QTimer(interval=150, timeout=browse)
+    chance = random.Random(1)
+    hand = QTimer(interval=150, timeout=browse)
     hand.start()
     act("Redo it, browsing pages and points meanwhile", session.redo)
     hand.stop()
-    assert session.forecasts and not window.attention.notices.texts.get("error")
+    assert session.forecasts
+    assert not window.attention.notices.texts.get("error")
     print(json.dumps(found))
     ticker.stop()
     shell.close()

@@ -28,7 +28,8 @@ def test_a_forecast_as_of_a_day_equals_that_of_a_project_with_nothing_later(proj
     replay = settlement("forecast", project, "--as-of", day(38))
     assert replay.out == settlement("forecast", tmp_path / "early.pitproj").out
     assert replay.out.startswith("origin,pit,point,item,date,value,lower,upper,p_exceed,model\n")
-    assert (len(replay.rows), project.read_bytes()) == (21, before)
+    assert len(replay.rows) == 21
+    assert project.read_bytes() == before
 
 
 def test_a_replay_warns_before_the_crossing_and_alarms_after_it(project, settlement):
@@ -73,7 +74,7 @@ def test_limits_add_to_each_other_and_refuse_a_name_that_matches_nothing(project
     held = Project(project).snapshot()
     assert [
         (limit.total.below, limit.rate_per_day.below)
-        for limit in (held.limit(each, day(0)) for each in held.points)
+        for limit in (held.limit(point_id, day(0)) for point_id in held.points)
     ] == [(10, 3), (30, 3), (30, 3)]
     assert (
         "no point DB9"
@@ -92,14 +93,10 @@ def test_estimates_fill_missed_days_and_are_never_stored(project, tmp_path, sett
     )
     (row,) = settlement("estimate", project).rows
     assert list(row) == ["pit", "point", "item", "date", "value", "lower", "upper", "model"]
-    assert (row["point"], row["date"], float(row["value"])) == (
-        "DB1-2",
-        str(day(51)),
-        pytest.approx(-35.7, abs=0.2),
-    )
-    assert [each["value"] for each in settlement("export", project).rows if each["status"] == "blocked"] == [
-        ""
-    ]
+    assert row["point"] == "DB1-2"
+    assert row["date"] == str(day(51))
+    assert float(row["value"]) == pytest.approx(-35.7, abs=0.2)
+    assert [row["value"] for row in settlement("export", project).rows if row["status"] == "blocked"] == [""]
 
 
 def test_backtest_shows_each_model_beside_no_change(project, settlement):
@@ -128,13 +125,15 @@ def test_a_file_of_the_wrong_kind_gets_a_message_and_changes_nothing(project, tm
         in settlement("import", tmp_path / "wrong.pitproj", tmp_path / "history.xlsx", status=2).err
     )
     assert "no project file" in settlement("export", tmp_path / "absent.pitproj", status=2).err
-    assert (project.read_bytes(), (tmp_path / "wrong.pitproj").read_bytes()) == (before, content)
+    assert project.read_bytes() == before
+    assert (tmp_path / "wrong.pitproj").read_bytes() == content
 
 
 def test_the_demo_writes_reports_that_agree_with_its_project(tmp_path, settlement):
     ran = settlement("demo", tmp_path)
     reports = sorted((tmp_path / "reports").iterdir())
-    assert "simulated" in ran.err and {row["kind"] for row in ran.rows} == {"measured", "forecast", "data"}
+    assert "simulated" in ran.err
+    assert {row["kind"] for row in ran.rows} == {"measured", "forecast", "data"}
     assert len(reports) > 125
     assert " 0 new, 0 revised" in settlement("import", tmp_path / "demo.pitproj", *reports[-2:]).out
 
@@ -159,6 +158,5 @@ def test_a_pdf_needs_no_display_and_an_import_no_heavy_library(project, tmp_path
     imported("report", project, "--date", str(day(50)), "--out", tmp_path / "report.pdf")
     assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
     modules = imported("import", project, tmp_path / "history.xlsx")
-    assert "calamine" in modules and not any(
-        name in modules for name in ("scipy", "sklearn", "pandas", "PySide6", "openpyxl")
-    )
+    assert "calamine" in modules
+    assert not any(name in modules for name in ("scipy", "sklearn", "pandas", "PySide6", "openpyxl"))

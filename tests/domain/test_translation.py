@@ -83,5 +83,6 @@ def test_no_words_reach_the_user_unmarked():
 
 def test_chinese_is_used_once_chosen():
     use_language("zh_CN")
-    assert (Item.GROUND.label, short_date(day(22))) == ("地表沉降", "6月23日")
+    assert Item.GROUND.label == "地表沉降"
+    assert short_date(day(22)) == "6月23日"
     assert ngettext("{n} alert", "{n} alerts", 2).format(n=2) == "2 条报警"

@@ -27,11 +27,13 @@ class TwoCopies(RuleBasedStateMachine):
 
     def __init__(self):
         super().__init__()
-        self.folder, self.count = Path(tempfile.mkdtemp()), 0
+        self.folder = Path(tempfile.mkdtemp())
+        self.count = 0
         first = stored(site({name: [-1.0] for name in NAMES}), self.folder / "0.pitproj")
         self.projects = [first, Project(shutil.copy(first.path, self.folder / "1.pitproj"))]
         self.models = [{(name, 0): -1.0 for name in NAMES} for _side in range(2)]
-        self.touched, self.undoable = [set(), set()], [[], []]
+        self.touched = [set(), set()]
+        self.undoable = [[], []]
         self.merged_fields = {(name, field): None for name in NAMES for field in FIELDS}
         self.fields = [dict(self.merged_fields) for _side in range(2)]
         self.taken_back = set()
@@ -93,18 +95,19 @@ class TwoCopies(RuleBasedStateMachine):
 
     @rule(side=SIDES)
     def merge_and_settle(self, side):
-        ours, theirs = self.projects[side], self.projects[1 - side]
+        ours = self.projects[side]
+        theirs = self.projects[1 - side]
         ours.merge(theirs)
         expected = {}
         for key in self.models[0].keys() | self.models[1].keys():
-            editors = [each for each in (0, 1) if key in self.touched[each]] or [0]
-            if versions := {self.models[each][key] for each in editors if key in self.models[each]}:
+            editors = [copy for copy in (0, 1) if key in self.touched[copy]] or [0]
+            if versions := {self.models[copy][key] for copy in editors if key in self.models[copy]}:
                 expected[key] = versions
         merged = ours.snapshot()
         disputed = {
-            self.key(merged, each.key.point_id, each.key.time): set(each.versions.value.tolist())
-            for each in merged.conflicts
-            if isinstance(each, ReadingConflict)
+            self.key(merged, conflict.key.point_id, conflict.key.time): set(conflict.versions.value.tolist())
+            for conflict in merged.conflicts
+            if isinstance(conflict, ReadingConflict)
         }
         assert disputed == {key: versions for key, versions in expected.items() if len(versions) > 1}
         for key, old in self.merged_fields.items():
@@ -115,7 +118,8 @@ class TwoCopies(RuleBasedStateMachine):
         theirs.merge(ours)
         assert contents(ours.snapshot()) == contents(theirs.snapshot())
         self.models = [{key: min(versions) for key, versions in expected.items()} for _side in range(2)]
-        self.touched, self.undoable = [set(), set()], [[], []]
+        self.touched = [set(), set()]
+        self.undoable = [[], []]
 
     @staticmethod
     def versions_of(snapshot, name, field):
@@ -164,7 +168,7 @@ class TwoCopiesWithRemovals(TwoCopies):
     @rule(side=SIDES, name=st.sampled_from(NAMES))
     def remove_point(self, side, name):
         held = self.projects[side].snapshot()
-        if doomed := [each for each in held.points.values() if each.name == name]:
+        if doomed := [known for known in held.points.values() if known.name == name]:
             self.write(side, [editing.removed(held, [], doomed)], {})
             self.models[side] = {key: value for key, value in self.models[side].items() if key[0] != name}
             self.fields[side] |= {(name, field): None for field in FIELDS}
@@ -176,7 +180,8 @@ class TwoCopiesWithRemovals(TwoCopies):
 
     @rule(side=SIDES)
     def merge_and_settle(self, side):
-        ours, theirs = self.projects[side], self.projects[1 - side]
+        ours = self.projects[side]
+        theirs = self.projects[1 - side]
         added = {value for model in self.models for value in model.values()} - self.shared
         ours.merge(theirs)
         merged = ours.snapshot()
@@ -194,10 +199,12 @@ class TwoCopiesWithRemovals(TwoCopies):
         theirs.merge(ours)
         assert contents(ours.snapshot()) == contents(theirs.snapshot())
         self.models = [self.values(ours), self.values(ours)]
-        self.shared, self.undoable = set(self.models[0].values()), [[], []]
+        self.shared = set(self.models[0].values())
+        self.undoable = [[], []]
 
 
-TestTwoCopies, TestTwoCopiesWithRemovals = TwoCopies.TestCase, TwoCopiesWithRemovals.TestCase
+TestTwoCopies = TwoCopies.TestCase
+TestTwoCopiesWithRemovals = TwoCopiesWithRemovals.TestCase
 TestTwoCopies.settings = TestTwoCopiesWithRemovals.settings = settings(
     max_examples=25, stateful_step_count=25, derandomize=True, deadline=None, database=None
 )

@@ -30,17 +30,21 @@ def test_a_file_of_format_1_opens_whole(tmp_path, upgrades):
     held = project.snapshot()
     pit = held.pit_named("一号坑")
     first = held.points_by_key[FIRST]
-    assert (pit.depth_m, pit.soils, first.distance_m) == (15.2, (Soil.SILT, Soil.CLAY), 2)
+    assert pit.depth_m == 15.2
+    assert pit.soils == (Soil.SILT, Soil.CLAY)
+    assert first.distance_m == 2
     own = held.readings_of(first.id)
     assert own.status.tolist() == [Status.OK, Status.OK, Status.BLOCKED, Status.EXCLUDED, Status.OK]
-    assert (held.track(first.id).value.tolist(), own.level_m[0]) == ([-1, -2.5, -30.5], 3.999)
+    assert held.track(first.id).value.tolist() == [-1, -2.5, -30.5]
+    assert own.level_m[0] == 3.999
     revisions = project.reading_revisions(ReadingKey(first.id, datetime(2021, 6, 2)))
     assert [(one.value, one.cell, one.source and one.source.file) for one in revisions] == [
         (-2, "C3", "日报.xlsx"),
         (-2.5, "", None),
     ]
     hole = held.readings_of(held.points_by_key[PointKey("一号坑", Item.WALL_DEFLECTION, "CX1")].id)
-    assert (hole.depth_m.tolist(), hole.value.tolist()) == ([0.5, 1], [3, 4])
+    assert hole.depth_m.tolist() == [0.5, 1]
+    assert hole.value.tolist() == [3, 4]
     assert [held.limit(first.id, date(2021, 6, number)).total[:2] for number in (1, 5)] == [
         (30, 10),
         (28, 10),
@@ -50,11 +54,9 @@ def test_a_file_of_format_1_opens_whole(tmp_path, upgrades):
         (None, Stage.ONGOING, True),
     ]
     assert sorted(event.action for event in held.alert_events) == [Action.CLOSED, Action.RAISED]
-    assert (
-        held.strut_levels[0].design_kn,
-        held.corrections[0].offset,
-        held.settings.settlement_positive,
-    ) == (4000, 0.5, True)
+    assert held.strut_levels[0].design_kn == 4000
+    assert held.corrections[0].offset == 0.5
+    assert held.settings.settlement_positive
     assert [conflict.versions.value.tolist() for conflict in held.conflicts] == [[-31, -29]]
     assert project.issued_forecasts()[0].bands_mm[0, 2].tolist() == [-34, -36, -32]
 

@@ -48,8 +48,10 @@ def test_edits_made_apart_are_all_kept(copies):
     office.apply([Edit("Office", [replace(P1, name="Q1"), LogEntry(PIT.id, day(1), excavation_depth_m=4)])])
     enter(laptop, {2: -3})
     result = merged(copies)
-    assert (result.points[P1.id].name, result.track(P1.id).value.tolist()) == ("Q1", [-1, -2, -3])
-    assert (result.log[PIT.id][0].excavation_depth_m, result.conflicts) == (4, [])
+    assert result.points[P1.id].name == "Q1"
+    assert result.track(P1.id).value.tolist() == [-1, -2, -3]
+    assert result.log[PIT.id][0].excavation_depth_m == 4
+    assert result.conflicts == []
 
 
 def test_one_report_imported_on_both_and_reissued_on_one_is_no_conflict(copies):
@@ -57,7 +59,8 @@ def test_one_report_imported_on_both_and_reissued_on_one_is_no_conflict(copies):
         enter(project, {2: -9})
     enter(copies[0], {2: -3})
     result = merged(copies)
-    assert (result.track(P1.id).value[-1], result.conflicts) == (-3, [])
+    assert result.track(P1.id).value[-1] == -3
+    assert result.conflicts == []
 
 
 def test_an_undo_on_one_copy_does_not_remove_what_the_other_entered_itself(copies):
@@ -70,10 +73,8 @@ def test_a_removed_point_comes_back_with_the_reading_that_the_other_copy_took(co
     copies[0].apply([Edit("Remove", remove=[PIT, P1])])
     enter(copies[1], {2: -31})
     result = merged(copies)
-    assert (result.key_of(P1.id), result.track(P1.id).value.tolist()) == (
-        ("A", Item.GROUND, "P1"),
-        [-1, -2, -31],
-    )
+    assert result.key_of(P1.id) == ("A", Item.GROUND, "P1")
+    assert result.track(P1.id).value.tolist() == [-1, -2, -31]
 
 
 def test_a_conflict_keeps_both_values_and_the_alarms_of_both_until_it_is_settled(copies):
@@ -84,12 +85,14 @@ def test_a_conflict_keeps_both_values_and_the_alarms_of_both_until_it_is_settled
     (conflict,) = result.conflicts
     assert conflict.versions.value.tolist() == [-4, 1.5]
     alerts = {alert.key.rule: alert.level for alert in assess(result, day(2)).alerts}
-    assert (alerts[Rule.RATE], alerts[Rule.CONFLICT]) == (Level.RED, Level.ORANGE)
+    assert alerts[Rule.RATE] == Level.RED
+    assert alerts[Rule.CONFLICT] == Level.ORANGE
 
     office.apply([settled(conflict, 1)])
     laptop.merge(office)
-    assert (laptop.snapshot().conflicts, laptop.snapshot().track(P1.id).value[-1]) == ([], 1.5)
-    assert sorted(each.value for each in laptop.reading_revisions(ReadingKey(P1.id, moment(2)))) == [
+    assert laptop.snapshot().conflicts == []
+    assert laptop.snapshot().track(P1.id).value[-1] == 1.5
+    assert sorted(revision.value for revision in laptop.reading_revisions(ReadingKey(P1.id, moment(2)))) == [
         -4,
         1.5,
         1.5,
@@ -100,7 +103,8 @@ def test_the_stricter_of_two_disputed_limits_applies(copies):
     for project, total in zip(copies, (40, 20), strict=True):
         project.apply([Edit("Limit", [ControlValue(Item.GROUND, total=total)])])
     result = merged(copies)
-    assert (len(result.conflicts), result.limit(P1.id, day(1)).total.below) == (1, 20)
+    assert len(result.conflicts) == 1
+    assert result.limit(P1.id, day(1)).total.below == 20
 
 
 def test_an_unrelated_project_is_refused(copies, tmp_path):
@@ -117,7 +121,8 @@ def test_a_removal_is_taken_back_whole_if_the_other_copy_edited_the_point(copies
     office.apply([removed(office.snapshot(), [PIT], [])])
     laptop.apply([Edit("Place", [replace(P1, distance_m=5)])])
     result = merged(copies)
-    assert (result.track(P1.id).value.tolist(), result.limit(P1.id, day(1)).total.below) == ([-1, -2], 10)
+    assert result.track(P1.id).value.tolist() == [-1, -2]
+    assert result.limit(P1.id, day(1)).total.below == 10
 
 
 def test_a_removal_that_the_other_copy_left_alone_stands(copies):
@@ -135,7 +140,8 @@ def test_undoing_a_choice_brings_the_conflict_back(copies):
         undone = office.revert(chosen, "Undo")
         assert office.snapshot().conflicts[0].versions.value.tolist() == [-31, -29.5]
     office.revert(undone, "Redo")
-    assert (office.snapshot().track(P1.id).value[-1], office.snapshot().conflicts) == (-29.5, [])
+    assert office.snapshot().track(P1.id).value[-1] == -29.5
+    assert office.snapshot().conflicts == []
 
 
 def test_a_merge_is_backed_up_even_if_the_file_looks_old(copies):
@@ -169,7 +175,8 @@ def test_an_undone_import_stays_undone_for_the_points_that_the_other_copy_left_a
 
 
 def test_undoing_an_import_keeps_a_point_that_was_read_since_and_a_merge_does_not_redo_it(copies):
-    office, new = copies[0], point("P2")
+    office = copies[0]
+    new = point("P2")
     wrong = office.apply([Edit("Import", [new], batches=[Batch(readings(new, [55]))])])
     office.apply([Edit("Scheduled", batches=[Batch(readings(new, {1: -1}))])])
     office.revert(wrong, "Undo")

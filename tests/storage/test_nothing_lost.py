@@ -293,7 +293,8 @@ def test_damage_is_noticed_and_a_backup_restores_the_project(project):
     with pytest.raises(Damaged):
         Project(project.path)
     kept = backups.restore(project.path, backups.backups_of(project.path)[0])
-    assert (contents(Project(project.path).snapshot()), kept.read_bytes()) == (whole, damaged)
+    assert contents(Project(project.path).snapshot()) == whole
+    assert kept.read_bytes() == damaged
 
 
 def test_backups_roll(project):
@@ -301,6 +302,6 @@ def test_backups_roll(project):
         project.apply([Edit("Enter", batches=[Batch(readings(point("P1"), {5: value}))])])
         backups.back_up(project.path)
     last_values = [
-        Project(each.path).snapshot().readings.value[-1] for each in backups.backups_of(project.path)
+        Project(backup.path).snapshot().readings.value[-1] for backup in backups.backups_of(project.path)
     ]
     assert last_values == [7, 6, 5, 4, 3]

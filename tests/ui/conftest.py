@@ -20,13 +20,16 @@ class User:
     """Works the real window with the mouse and keyboard, and waits for it after each act."""
 
     def __init__(self, qtbot, monkeypatch, folder):
-        self.qtbot, self.monkeypatch, self.folder = qtbot, monkeypatch, folder
+        self.qtbot = qtbot
+        self.monkeypatch = monkeypatch
+        self.folder = folder
         preferences = Preferences(folder / "home")
         preferences.set("opens_report", "no")
         self.window = Window(preferences)
         self.window.resize(1366, 740)
         self.window.show()
-        self.session, self.notices = self.window.session, self.window.attention.notices.texts
+        self.session = self.window.session
+        self.notices = self.window.attention.notices.texts
 
     def wait(self):
         settle(self.window)
@@ -62,15 +65,17 @@ class User:
 
     @property
     def dialog(self):
-        return next((each for each in reversed(self.window.findChildren(Form)) if each.isVisible()), None)
+        return next((form for form in reversed(self.window.findChildren(Form)) if form.isVisible()), None)
 
     def fill(self, **by_label):
         for label, value in by_label.items():
             field = self.dialog.fields[label]
             if hasattr(field, "setCurrentText"):
                 field.setCurrentText(value)
+            elif hasattr(field, "setPlainText"):
+                field.setPlainText(value)
             else:
-                field.setPlainText(value) if hasattr(field, "setPlainText") else field.setText(value)
+                field.setText(value)
 
     def enter(self):
         self.qtbot.keyClick(self.dialog, Qt.Key.Key_Return)
@@ -79,7 +84,7 @@ class User:
     def click(self, text):
         buttons = (self.dialog or self.window).findChildren(QAbstractButton)
         self.qtbot.mouseClick(
-            next(each for each in buttons if each.text() == text and each.isVisible()),
+            next(button for button in buttons if button.text() == text and button.isVisible()),
             Qt.MouseButton.LeftButton,
         )
         self.wait()

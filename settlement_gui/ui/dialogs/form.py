@@ -22,6 +22,10 @@ from settlement_gui.ui.widgets.basics import DayEdit, Picker, Scroller, column, 
 from settlement_gui.workflows.entering import number_in
 
 Field = TypeVar("Field", bound=QWidget)
+_MARGIN_PX = 14
+_GAP_PX = 10
+_SCROLL_BAR_PX = 16
+_LEAST_WIDTH_PX = 440
 
 
 class NumberEdit(QLineEdit):
@@ -49,12 +53,12 @@ class Form(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._window: QWidget = getattr(parent.window(), "_window", parent.window())
-        self.submit, self.fields = submit, dict[str, Any]()
+        self.submit = submit
+        self.fields = dict[str, Any]()
         self.problem = label("", "error", wraps=True)
         self.problem.hide()
-        self.buttons = QDialogButtonBox(
-            self
-        )  # a button made default with no dialog above it does not stay so
+        # A button made default with no dialog above it does not stay so.
+        self.buttons = QDialogButtonBox(self)
         self.cancel = self.buttons.addButton(
             _("Cancel") if action else _("Close"), QDialogButtonBox.ButtonRole.RejectRole
         )
@@ -65,19 +69,26 @@ class Form(QDialog):
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         self.body = column()
-        self.setLayout(column((Scroller(self.body), 1), self.problem, self.buttons, margin=14, spacing=10))
+        self.setLayout(
+            column((Scroller(self.body), 1), self.problem, self.buttons, margin=_MARGIN_PX, spacing=_GAP_PX)
+        )
         self._rows: QFormLayout | None = None
 
     def present(self, width: int = 0, height: int = 0) -> None:
         """As large as it needs or is asked to be, but never larger than the window."""
         room = self._window.size()
-        width = max(width, self.body.minimumSize().width() + 44, 440)
-        needed = self.body.totalMinimumHeightForWidth(width - 28) if self.body.hasHeightForWidth() else 0
-        height = height or max(needed, self.body.sizeHint().height()) + self.buttons.sizeHint().height() + 46
-        self.resize(min(width, room.width() - 10), min(height, room.height() - 10))
+        width = max(width, self.body.minimumSize().width() + 2 * _MARGIN_PX + _SCROLL_BAR_PX, _LEAST_WIDTH_PX)
+        height = height or self._height_for(width)
+        self.resize(min(width, room.width() - _GAP_PX), min(height, room.height() - _GAP_PX))
         if self.fields and not self.focusWidget():
             next(iter(self.fields.values())).setFocus()
         self.open()
+
+    def _height_for(self, width: int) -> int:
+        body_px = self.body.sizeHint().height()
+        if self.body.hasHeightForWidth():
+            body_px = max(body_px, self.body.totalMinimumHeightForWidth(width - 2 * _MARGIN_PX))
+        return body_px + self.buttons.sizeHint().height() + 2 * (_MARGIN_PX + _GAP_PX)
 
     def accept(self) -> None:
         if self.attempt(self.submit):
@@ -95,15 +106,17 @@ class Form(QDialog):
     def complain(self, error: Exception) -> None:
         self.problem.setText(str(error))
         if self.problem.isHidden():
-            self.resize(self.width(), self.height() + self.problem.heightForWidth(self.width() - 28) + 10)
+            problem_px = self.problem.heightForWidth(self.width() - 2 * _MARGIN_PX)
+            self.resize(self.width(), self.height() + problem_px + _GAP_PX)
         self.problem.show()
 
     def put(self, part: QWidget | QLayout, stretch: int = 0) -> None:
         """Across the whole width."""
         self._rows = None
-        self.body.addLayout(part, stretch) if isinstance(part, QLayout) else self.body.addWidget(
-            part, stretch
-        )
+        if isinstance(part, QLayout):
+            self.body.addLayout(part, stretch)
+        else:
+            self.body.addWidget(part, stretch)
 
     def explain(self, text: str, style: str = "muted") -> None:
         self.put(label(text, style, wraps=True))

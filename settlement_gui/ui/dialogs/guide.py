@@ -9,11 +9,9 @@ from settlement_gui.ui.dialogs.form import Form
 
 
 def show_guide(parent: QWidget) -> None:
-    form, browser, folder = (
-        Form(parent, _("User guide")),
-        QTextBrowser(openLinks=False),
-        files("settlement_gui.guide"),
-    )
+    form = Form(parent, _("User guide"))
+    browser = QTextBrowser(openLinks=False)
+    folder = files("settlement_gui.guide")
     browser.setSearchPaths([str(folder.joinpath("en.md")).removesuffix("en.md")])
     browser.document().setDocumentMargin(16)
     browser.setMarkdown(folder.joinpath(f"{current_language()}.md").read_text(encoding="utf-8"))

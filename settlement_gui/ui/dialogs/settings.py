@@ -83,13 +83,12 @@ def edit_settings(parent: QWidget, session: Session) -> None:
 
 def edit_preferences(parent: QWidget, preferences: Preferences, restyle: Callable[[], object]) -> None:
     def submit() -> None:
-        is_restyled = language.value != preferences.get("language") or theme.value != preferences.get(
-            "theme", "system"
-        )
+        is_new_language = language.value != preferences.get("language")
+        is_new_theme = theme.value != preferences.get("theme", "system")
         preferences.set("author", author.text().strip())
         preferences.set("language", language.value)
         preferences.set("theme", theme.value)
-        if is_restyled:
+        if is_new_language or is_new_theme:
             restyle()
 
     form = Form(parent, _("Preferences"), _("Save"), submit)

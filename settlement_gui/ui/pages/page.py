@@ -12,11 +12,15 @@ from settlement_gui.ui.widgets.basics import Scroller, label
 from settlement_gui.ui.widgets.chart_view import ChartView
 from settlement_gui.ui.widgets.grids import Grid
 
+_CONTENT = 1  # its place in the stack, after the hint
+
 
 class Page(QStackedWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session, self._is_stale, self._is_built = session, True, False
+        self.session = session
+        self._is_stale = True
+        self._is_built = False
         self.hint = label("", "muted", wraps=True)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.hint.setMargin(60)
@@ -47,18 +51,17 @@ class Page(QStackedWidget):
 
     def take_keyboard(self) -> None:
         """It goes to the first table or chart."""
-        views = (each for kind in (Grid, ChartView) for each in self.findChildren(kind) if each.isVisible())
-        if view := next(views, None):
-            view.setFocus()
+        for view in (*self.findChildren(Grid), *self.findChildren(ChartView)):
+            if view.isVisible():
+                view.setFocus()
+                return
 
     def lack(self) -> str:
         """What the user must do before there is anything to show."""
-        return (
-            ""
-            if self.session.site.points
-            else _(
-                "There are no points yet. Drop your daily reports on this window, or choose File > Import reports."
-            )
+        if self.session.site.points:
+            return ""
+        return _(
+            "There are no points yet. Drop your daily reports on this window, or choose File > Import reports."
         )
 
     def _note_pick(self) -> None:
@@ -82,10 +85,11 @@ class Page(QStackedWidget):
         if self._is_stale:
             return
         self.hint.setText(self.lack())
-        if not self.hint.text():
+        if self.hint.text():
+            self.setCurrentWidget(self.hint)
+        else:
             self.prepare()
-        self.setCurrentIndex(0 if self.hint.text() else 1)
-        if not self.hint.text():
+            self.setCurrentIndex(_CONTENT)
             self.refresh()
 
     def showEvent(self, event: Any) -> None:

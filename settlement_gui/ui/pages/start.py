@@ -24,16 +24,17 @@ class Beginnings(NamedTuple):
 class StartPage(QWidget):
     def __init__(self, begin: Beginnings) -> None:
         super().__init__()
-        logo, arrow = QLabel(), QLabel()
+        logo = QLabel()
+        arrow = QLabel()
         logo.setPixmap(theme.application_icon().pixmap(56, 56))
         arrow.setPixmap(theme.icon("import", theme.colours().accent).pixmap(44, 44))
         prompts = (
             arrow,
             label(_("Drop daily reports here"), "heading"),
-            label(_("Excel or CSV files, or a whole folder, just as they were saved."), "muted"),
+            label(_("Excel, Word or CSV files, or a whole folder, just as they were saved."), "muted"),
         )
-        for each in prompts:
-            each.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        for prompt in prompts:
+            prompt.setAlignment(Qt.AlignmentFlag.AlignCenter)
         choose = row(
             STRETCH,
             button(_("Choose files…"), begin.import_files, style="primary"),

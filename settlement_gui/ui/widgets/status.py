@@ -15,15 +15,14 @@ class Status(QStatusBar):
     def __init__(self, session: Session) -> None:
         super().__init__(sizeGripEnabled=False)
         self._session = session
-        self.state, self._task = label("", "muted"), label("", "muted")
+        self.state = label("", "muted")
+        self._task = label("", "muted")
         self.bar = QProgressBar(textVisible=False, maximumWidth=140)
-        self.cancel, self.resume = (
-            button(_("Cancel"), self._cancel),
-            button(_("Forecast now"), session.reassess),
-        )
+        self.cancel = button(_("Cancel"), self._cancel)
+        self.resume = button(_("Forecast now"), session.reassess)
         self._simulated = label(_("Simulated data"), "badge")
-        for each in (self.cancel, self.resume):
-            each.setStyleSheet("padding: 1px 8px")
+        for small_button in (self.cancel, self.resume):
+            small_button.setStyleSheet("padding: 1px 8px")
         self._progress = panel(row(self._task, self.bar, self.cancel))
         self.message = label()
         self.message.setMinimumWidth(1)
@@ -50,32 +49,34 @@ class Status(QStatusBar):
             self._session.activity_changed.emit()
 
     def _refresh(self) -> None:
-        session, job = self._session, self._job()
-        self._progress.setVisible(job is not None)
-        if job:
-            self._ticker.start()
-            self._task.setText(job.label)
-            self.bar.setValue(round(job.share * 100))
-            self.cancel.setVisible(job.can_cancel)
-        else:
-            self._ticker.stop()
-        day, is_missing = session.assessment.day, session.assessment.forecast is None
-        if not day:
-            text = ""
-        elif is_missing:
-            text = (
-                _("Updating the forecast…")
-                if session.is_forecasting
-                else _("There is no current forecast. Measured alerts still hold.")
-            )
-        else:
-            text = staleness(session.site) or _("Forecast is current (readings to {day})").format(
-                day=short_date(day)
-            )
-        self.state.setText(text)
-        if (
-            style := f"color: {colours().error}" if staleness(session.site) else ""
-        ) != self.state.styleSheet():
+        self._show_job(self._job())
+        session = self._session
+        stale_text = staleness(session.site)
+        self.state.setText(self._forecast_text(stale_text))
+        style = f"color: {colours().error}" if stale_text else ""
+        if style != self.state.styleSheet():
             self.state.setStyleSheet(style)
-        self.resume.setVisible(bool(day) and is_missing and not session.is_forecasting)
+        lacks_forecast = session.assessment.day is not None and session.assessment.forecast is None
+        self.resume.setVisible(lacks_forecast and not session.is_forecasting)
         self._simulated.setVisible(session.site.settings.simulated)
+
+    def _show_job(self, job: Job | None) -> None:
+        self._progress.setVisible(job is not None)
+        if not job:
+            self._ticker.stop()
+            return
+        self._ticker.start()
+        self._task.setText(job.label)
+        self.bar.setValue(round(job.share * 100))
+        self.cancel.setVisible(job.can_cancel)
+
+    def _forecast_text(self, stale_text: str) -> str:
+        assessment = self._session.assessment
+        if not assessment.day:
+            return ""
+        if assessment.forecast:
+            current_text = _("Forecast is current (readings to {day})")
+            return stale_text or current_text.format(day=short_date(assessment.day))
+        if self._session.is_forecasting:
+            return _("Updating the forecast…")
+        return _("There is no current forecast. Measured alerts still hold.")
