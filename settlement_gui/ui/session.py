@@ -115,7 +115,7 @@ class Session(QObject):
         def load(_progress: Progress) -> tuple[Project, Snapshot]:
             project = make()
             forecasting.load_models()
-            return project, project.snapshot()
+            return project, _ready(project)
 
         def show(loaded: tuple[Project, Snapshot]) -> None:
             if not self.close_project():
@@ -219,7 +219,7 @@ class Session(QObject):
         def store(project: Project) -> tuple[Step, bool, Snapshot]:
             made = [edit if isinstance(edit, Edit) else edit(project.snapshot()) for edit in edits]
             step = Step(label or made[0].label, project.apply(made, author))
-            return step, any(edit.batches for edit in made), project.snapshot()
+            return step, any(edit.batches for edit in made), _ready(project)
 
         def show(stored: tuple[Step, bool, Snapshot]) -> None:
             step, has_readings, site = stored
@@ -260,14 +260,14 @@ class Session(QObject):
 
         label = _("Undo {action}").format(action=step.label)
         self.use_project(
-            lambda project: (project.revert(step.changes, label, author), project.snapshot()),
+            lambda project: (project.revert(step.changes, label, author), _ready(project)),
             show,
             _("Saving"),
             refuse,
         )
 
     def reload(self) -> None:
-        self.use_project(Project.snapshot, self.take)
+        self.use_project(_ready, self.take)
 
     def _poll(self) -> None:
         """Picks up what another window or a scheduled import has stored."""
@@ -340,7 +340,7 @@ class Session(QObject):
             self.alarmed.emit(review.new_alarms)
 
         def store(project: Project) -> Snapshot | None:
-            return project.snapshot() if record(project, review) else None
+            return _ready(project) if record(project, review) else None
 
         def keep_up(stored: Snapshot | None) -> None:
             if stored and stored.revision == self.live.revision + 1:
@@ -353,6 +353,13 @@ class Session(QObject):
             self.selected = list(point_ids)
             self._picked = list(point_ids)
             self.selection_changed.emit()
+
+
+def _ready(project: Project) -> Snapshot:
+    """A snapshot that has worked out its days of reading, which would hold the window up on a large site."""
+    site = project.snapshot()
+    _days = site.reading_days
+    return site
 
 
 def _ignore(_result: Any) -> None:

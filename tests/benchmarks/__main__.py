@@ -17,7 +17,7 @@ SIMULATED = (
     *("peers", "refresh", "logger", "monitor", "window", "commands", "field", "reports", "drawings"),
     *("plan", "network", "studies", "soak"),
 )
-ON_RECORDS = ("accuracy", "warning", "estimates")
+ON_RECORDS = ("accuracy", "warning", "estimates", "remeasuring")
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(SIMULATED + ON_RECORDS))
