@@ -22,7 +22,7 @@ from settlement_gui.importing.meaning.calendar import Calendar
 from settlement_gui.importing.meaning.extract import Evidence, Extract
 from settlement_gui.importing.meaning.legends import Convention, legend_in, limit_lines_in
 from settlement_gui.importing.native.export import export_table
-from settlement_gui.importing.native.site_workbook import SiteRows, read_site_sheet, site_heading
+from settlement_gui.importing.native.site_workbook import SiteHeading, SiteRows, read_site_sheet, site_heading
 from settlement_gui.importing.places import NO_CELLS, Cells, Flags, Place
 from settlement_gui.importing.words.dates import Stamp, heading_stamp
 from settlement_gui.importing.words.roles import REMARKS, Role
@@ -72,7 +72,7 @@ class SheetReader:
         self._is_wanted = is_wanted and not self._choices.skip
         self._question: Question | None = None
         self._tables: list[Table] = []
-        self._site_heading = None
+        self._site_heading: SiteHeading | None = None
         try:
             self._find_tables(find_raw)
         except Question as question:

@@ -123,16 +123,15 @@ def preview(
     return Preview(ordered, proposals, _from_raw_observations(project, ordered, proposals))
 
 
-def read_tables(path: Path, site: Snapshot) -> list[ReadTable]:
+def read_tables(path: Path, site: Snapshot, choices: Choices | None = None) -> list[ReadTable]:
     """How a report would be read into this site. Refuses one that raises a question."""
-    request = Request()
+    request = Request(choices or Choices())
 
     def project_days() -> Sequence[date]:
         return site.reading_days
 
-    report = read_report(
-        path, request, partial(read_sheets, path), remembered_forms(site), project_days, lambda _sheet: None
-    )
+    load = partial(read_sheets, path, request.choices.encoding)
+    report = read_report(path, request, load, remembered_forms(site), project_days, lambda _sheet: None)
     (proposal,) = review([report], site, project_days)
     if questions := proposal.of_weight(Weight.QUESTION):
         raise Refusal(": ".join(filter(None, (questions[0].where, questions[0].text))))

@@ -34,8 +34,8 @@ def test_text_files(encoding: str, separator: str, number: str, folder: Path, pr
         ("D1", "−", "utf-8"),
         ("Pré1", "-", "utf-8"),
         ("Pré1", "–", "cp1252"),
-        ("东1", "-", "gbk"),
-        ("测点1", "-", "gbk"),
+        ("Böschung1", "-", "cp1252"),
+        ("东侧测点1", "-", "gbk"),
     ],
 )
 def test_a_few_signs_among_plain_text(
@@ -47,6 +47,18 @@ def test_a_few_signs_among_plain_text(
     settlement("import", project, folder / "r.csv")
 
     assert [(key[2], value) for key, value in readings(project).items()] == [(name, -0.3)] * 20
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("东1", "gbk"), ("Ø1", "cp1252")])
+def test_an_encoding_that_no_word_confirms_is_asked(name, encoding, folder, project) -> None:
+    path = folder / "r.csv"
+    path.write_bytes(f"point,item,time,value\n{name},ground,2021-06-14,-0.3".encode(encoding))
+
+    assert "--encoding" in settlement("import", project, path).err
+    assert readings(project) == {}
+
+    settlement("import", project, path, "--encoding", encoding)
+    assert readings(project) == expected(f"ground 2021-06-14: {name}=-0.3")
 
 
 def test_bad_files_do_not_stop_the_rest(folder: Path, project: Path) -> None:

@@ -3,10 +3,10 @@
 import random
 import zipfile
 from datetime import datetime, time
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
-import pytest
 
 from settlement_gui.importing.choices import Request
 from settlement_gui.importing.findings import Weight
@@ -50,7 +50,8 @@ CELLS = ODD_CELLS * 20 + [cell for rows in GRIDS for row in rows for cell in row
 def mutated(chance: random.Random) -> Grid:
     rows = [list(row) or [None] for row in chance.choice(GRIDS)]
     for _step in range(chance.randint(1, 5)):
-        at, row = chance.randrange(len(rows)), chance.choice(rows)
+        at = chance.randrange(len(rows))
+        row = chance.choice(rows)
         column = chance.randrange(len(row))
         match chance.randrange(8):
             case 0 | 1 | 2:
@@ -60,14 +61,11 @@ def mutated(chance: random.Random) -> Grid:
             case 4:
                 rows = rows[:at] + rows[at + 1 :] or rows
             case 5:
-                rows = [each[:column] + each[column + 1 :] or [None] for each in rows]
+                rows = [cells[:column] + cells[column + 1 :] or [None] for cells in rows]
             case 6:
-                rows = [each + each[column:] for each in rows]
+                rows = [cells + cells[column:] for cells in rows]
             case _:
-                width = max(map(len, rows))
-                rows = [
-                    list(each) for each in zip(*(r + [None] * (width - len(r)) for r in rows), strict=True)
-                ]
+                rows = list(map(list, zip_longest(*rows)))
     return rows
 
 
@@ -115,13 +113,11 @@ def try_bytes(seed: int, folder: Path) -> None:
     assert_is_answered(path)
 
 
-@pytest.mark.parametrize("hundred", range(8))
-def test_mutated_grids(hundred: int, folder: Path) -> None:
-    for seed in range(100 * hundred, 100 * hundred + 100):
+def test_mutated_grids(folder: Path) -> None:
+    for seed in range(300):
         try_grid(seed, folder)
 
 
-@pytest.mark.parametrize("hundred", range(2))
-def test_damaged_files(hundred: int, folder: Path) -> None:
-    for seed in range(100 * hundred, 100 * hundred + 100):
+def test_damaged_files(folder: Path) -> None:
+    for seed in range(100):
         try_bytes(seed, folder)

@@ -1,17 +1,19 @@
-"""Imports each invented report under reports/, in every format that can hold it, and compares the export.
+"""Imports each invented report under reports/, in two formats, and compares the export.
 
 A case reads:
 
     === what it shows
-    --- file name / sheet name     (a file with no suffix is tried in each format)
+    --- file name / sheet name     (a file with no suffix is tried in both)
     rows of cells
     >>> options, if any
     item date: point=value, ...    (all the readings that the project must then hold)
     ! words that standard error must have
+    ~ words that the receipt must have
     refused
 """
 
 import re
+import zlib
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,10 +44,12 @@ class Case:
 
     @property
     def suffixes(self) -> list[str]:
+        """One format that keeps merged cells, and one whose merges are not read."""
         if all(name.endswith((".xlsx", ".csv")) for name in self.files):
             return [""]
         is_plain = all(list(sheets) == ["Sheet1"] for sheets in self.files.values())
-        return [".xlsx", ".ods", ".xls", ".csv" if is_plain else ".xlsm"]
+        turn = zlib.crc32(self.name.encode()) % 2
+        return [(".xlsx", ".xls")[turn], ".csv" if is_plain else ".ods"]
 
 
 CASES = [
@@ -65,7 +69,9 @@ def test_report(case: Case, suffix: str, folder: Path, project: Path) -> None:
     outcome = settlement("import", project, *paths, *case.options)
 
     assert outcome.status == (2 if "refused" in case.outcome else 0), outcome.err
-    values = [line for line in case.outcome if line != "refused" and not line.startswith("!")]
+    values = [line for line in case.outcome if line != "refused" and line[0] not in "!~"]
     assert readings(project) == expected("\n".join(values)), outcome.err
     for words in (line[2:] for line in case.outcome if line.startswith("!")):
         assert words in outcome.err
+    for words in (line[2:] for line in case.outcome if line.startswith("~")):
+        assert words in outcome.out

@@ -209,9 +209,9 @@ def ods_looks(archive: ZipFile) -> dict[str, Look]:
 
 def _ods_look(table: Element, struck: set[str]) -> Look:
     look = Look()
-    column_styles = {}
+    column_styles: dict[int, str] = {}
     for columns, given, _element in _runs(table.iterfind(".//{*}table-column"), "columns", _MOST_COLUMNS):
-        column_styles |= dict.fromkeys(columns, given.get("default-cell-style-name"))
+        column_styles |= dict.fromkeys(columns, given.get("default-cell-style-name", ""))
         if given.get("visibility", "visible") != "visible":
             look.hidden_columns.update(columns)
     for rows, given, element in _runs(table.iterfind(".//{*}table-row"), "rows", _MOST_REPEATED_ROWS):

@@ -23,10 +23,10 @@ from settlement_gui.domain.language import N_, _
 from settlement_gui.importing.choices import ENCODINGS
 from settlement_gui.importing.files import documents, limits, looks, text, workbooks
 from settlement_gui.importing.files.sheet import Sheet
+from settlement_gui.importing.findings import Question
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".et", ".ods", ".csv", ".tsv")  # of reports, surely
 _READ_AHEAD = 3  # files
-_HEAD_LETTERS = 4000  # within which marked-up text shows itself
 _ZIP = b"PK"
 _COMPOUND = b"\xd0\xcf\x11\xe0"  # the container of xls, et, doc, and any workbook with a password
 _EARLY_XLS = (
@@ -159,16 +159,15 @@ def _text_sheets(data: bytes, encoding: str | None) -> list[Sheet]:
     for start, reason in _NOT_READ.items():
         if re.match(start, data):
             raise Refusal(_(reason))
-    encoding = encoding or text.encoding_of(data)
     try:
-        head = text.text_stream(data, encoding).read(_HEAD_LETTERS).lstrip()
-        if not head.startswith("<"):
+        encoding = encoding or text.encoding_of(data)
+        first_line = next(filter(str.strip, text.text_lines(data, encoding)), "")
+        if not first_line.lstrip().startswith("<"):
             return [text.delimited_sheet(data, encoding)]
-        markup = text.text_stream(data, encoding).read()
+        markup = "".join(text.text_lines(data, encoding))
     except UnicodeError as error:
-        raise Refusal(
-            _("The file is not text in {encoding}.").format(encoding=ENCODINGS[encoding])
-        ) from error
+        name = ENCODINGS.get(encoding or "", "Unicode")
+        raise Question(_("The file is not text in {encoding}.").format(encoding=name), "encoding") from error
     if documents.is_excel_xml(markup):
         return list(documents.excel_xml_sheets(markup))
     if re.search(r"<frameset\b", markup, re.IGNORECASE):

@@ -136,10 +136,10 @@ class Sheet:
     @cached_property
     def number_of_code(self) -> Floats:
         """Each distinct cell as a number, however it was typed, or NaN."""
-        typed = numbers_among(self._all_texts)
+        typed: Mapping[Any, float] = numbers_among(self._all_texts)
         numbers = np.array(
             [cell if type(cell) is float else typed.get(cell, np.nan) for cell in self.distinct]
-        )  # type: ignore[arg-type]
+        )
         return np.where(np.isinf(numbers), np.nan, numbers)
 
     @cached_property

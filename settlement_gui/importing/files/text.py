@@ -2,11 +2,10 @@
 
 import csv
 import io
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 
 import numpy as np
 
@@ -20,55 +19,50 @@ from settlement_gui.importing.words.vocabulary import says
 
 _SAMPLED_LINES = 200
 _ROWS_AT_ONCE = 5000
-_SEARCHED_LETTERS = 20_000  # of what is not ASCII, for words that confirm an encoding
-_UNICODE = ("utf_8", "utf_16")  # text in another encoding is never valid in these by chance
-_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
-_WESTERN = re.compile(r"[À-ÿŒœ]|[äöü]ß|ç[ãõ]|é[ée]|[–—‘’“”°µ±‰²³×\xa0]")  # as these stand among plain letters
+_CERTAIN = (
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+)  # other text is never valid in these by chance
+_WORD_BEYOND_ASCII = re.compile(r"[ -~]{0,6}[^\x00-\x7f]{1,80}[ -~]{0,6}")
 
 
 def encoding_of(data: bytes) -> str:
-    """Of those that the bytes are valid in, the one that the words confirm."""
-    if data.isascii() and b"\0" not in data:
-        return "utf_8"
-    from charset_normalizer import from_bytes  # slow to import, and workbooks never need it
+    """The library's guess. Unless that is certain, a word that the importer knows must confirm it."""
+    import chardet  # slow to import, and workbooks never need it
 
-    # Its own ranking is made for prose, and fails on a table of a few words.
-    found = from_bytes(data, threshold=math.inf, cp_isolation=list(ENCODINGS), preemptive_behaviour=False)
-    texts = {name: str(match) for match in found for name in match.could_be_from_charset if name in ENCODINGS}
-    if not texts or all("\0" in text for text in texts.values()):
+    guess = chardet.detect(
+        data,
+        max_bytes=len(data),
+        include_encodings=[*_CERTAIN, *ENCODINGS],
+        no_match_encoding=None,
+        compat_names=False,
+    )["encoding"]
+    if guess is None:
         raise Refusal(
             _("The file is not a workbook, nor text in UTF-8, UTF-16, GB18030, Big5 or Windows-1252.")
         )
-    confirmed = [name for name in ENCODINGS if name in texts and _is_confirmed(name, texts[name])]
-    if confirmed or len(texts) == 1:
-        return (confirmed or list(texts))[0]
-    samples = [f"{ENCODINGS[name]} “{_first_word_beyond_ascii(text)}”" for name, text in texts.items()]
-    message = _("Nothing in the file shows which encoding its text is in: {readings}.")
-    raise Question(message.format(readings=", ".join(samples)), "encoding")
+    if guess in _CERTAIN:
+        return guess
+    lines = filterfalse(str.isascii, text_lines(data, guess))
+    words = [word for line in islice(lines, _SAMPLED_LINES) for word in _WORD_BEYOND_ASCII.findall(line)]
+    if any(says("confirms_encoding", word) for word in words):
+        return guess
+    message = _("Nothing in the file confirms its encoding. As {encoding}, it has “{word}”.")
+    raise Question(message.format(encoding=ENCODINGS[guess], word="".join(words[:1])), "encoding")
 
 
-def _is_confirmed(encoding: str, text: str) -> bool:
-    if encoding in _UNICODE:
-        return "\0" not in text
-    if encoding == "cp1252":
-        return all(map(_WESTERN.fullmatch, set(_BEYOND_ASCII.findall(text))))
-    first = _BEYOND_ASCII.search(text)
-    return first is not None and says("common_chinese", text[first.start() :][:_SEARCHED_LETTERS])
-
-
-def _first_word_beyond_ascii(text: str) -> str:
-    found = re.search(r"\w{0,8}[^\x00-\x7f]{1,8}\w{0,8}", text[: 50 * _SEARCHED_LETTERS])
-    return found[0] if found else ""
-
-
-def text_stream(data: bytes, encoding: str) -> io.TextIOWrapper:
-    """Without its byte order mark."""
-    return io.TextIOWrapper(io.BytesIO(data), "utf_8_sig" if encoding == "utf_8" else encoding, newline=None)
+def text_lines(data: bytes, encoding: str) -> Iterator[str]:
+    """Without a byte order mark. A large file is never held whole as text."""
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding)
+    return chain([lines.readline().removeprefix("\ufeff")], lines)
 
 
 def delimited_sheet(data: bytes, encoding: str) -> Sheet:
-    head = list(islice(text_stream(data, encoding), _SAMPLED_LINES))
-    rows = csv.reader(text_stream(data, encoding), delimiter=_separator(head), skipinitialspace=True)
+    head = list(islice(text_lines(data, encoding), _SAMPLED_LINES))
+    rows = csv.reader(text_lines(data, encoding), delimiter=_separator(head), skipinitialspace=True)
     sheet = _sheet(rows)
     return _logger_table(sheet) if sheet.codes.size and sheet.cell(0, 0) == "TOA5" else sheet
 

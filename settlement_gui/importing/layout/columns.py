@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+import numpy as np
+
 from settlement_gui.importing.files.sheet import Cell, Sheet
 from settlement_gui.importing.words.dates import Stamp, clock_of, date_pattern, heading_stamp
 from settlement_gui.importing.words.headings import Heading, role_of, stacked
@@ -12,9 +14,8 @@ from settlement_gui.importing.words.roles import AXES, LIMITS, POSITIONS, QUANTI
 from settlement_gui.importing.words.units import unit_in, without_unit
 from settlement_gui.importing.words.vocabulary import remembered
 
-OF_EVERY_DATE = (
-    LIMITS | POSITIONS | {Role.INITIAL}
-)  # a row or a column of these serves all of a point's surveys
+# A row or a column of these serves all of a point's surveys.
+OF_EVERY_DATE = LIMITS | POSITIONS | {Role.INITIAL}
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def columns_under(sheet: Sheet, band: range, span: range) -> list[Column]:
     for row in band:
         if row > band.start and _is_of_figures(sheet, row):
             continue
-        is_headed_below = sheet.filled[row + 1 : band.stop].any(axis=0).tolist()
+        is_headed_below = np.any(sheet.filled[row + 1 : band.stop], axis=0).tolist()
         cells = sheet.row(row)
         carried = None
         reach = -1

@@ -3,13 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
 from settlement_gui.domain.language import _
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.layout.columns import OF_EVERY_DATE, Column
-from settlement_gui.importing.layout.keys import Body
+from settlement_gui.importing.layout.keys import Body, carried_on
 from settlement_gui.importing.words.dates import Stamp
 from settlement_gui.importing.words.headings import role_of, stacked
 from settlement_gui.importing.words.items import HORIZONTAL, items_in, motion_of, motions_in
@@ -201,7 +200,7 @@ def _subjects(columns: Sequence[Column]) -> list[Hashable]:
 def _carried_right(facets: list[Facet]) -> list[Facet]:
     """A column that says nothing goes with the one before it."""
     start = [facet for facet in facets if facet][:1] or facets[:1]
-    return list(accumulate([*start, *facets], lambda before, facet: facet or before))[1:]
+    return list(carried_on([*start, *facets]))[1:]
 
 
 def _with_repeats_apart(head: Head, members: Sequence[Column]) -> list[Group]:

@@ -1,9 +1,9 @@
 """Finds the columns that say what a row is. Their cells count too: a corner may be empty, or name the other axis."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate
+from typing import TypeVar
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from settlement_gui.importing.words.numbers import typed_number
 from settlement_gui.importing.words.roles import KEYS, QUANTITIES, READ, Role
 from settlement_gui.importing.words.vocabulary import remembered, says
 
+Value = TypeVar("Value")
 _MAY_LABEL_QUANTITIES = (None, Role.TIME, Role.ITEM, Role.POINT, Role.VALUE, Role.LABEL)
 _SAMPLED_ROWS = 400
 _SAMPLED_CELLS = 30
@@ -206,7 +207,7 @@ def _with_sorting_column(columns: list[Column], body: Body) -> list[Column]:
 def _tells_apart(column: Column, points: Column, columns: list[Column], body: Body) -> bool:
     """Whether points' names come round again, and only this column differs between the rounds."""
     others = [other for other in columns if other.role in KEYS and other is not points]
-    filled = (_filled_down(key, body) for key in (column, *others))
+    filled = (carried_on(body.sampled(key)) for key in (column, *others))
     named = zip(body.sampled(points), *filled, strict=True)
     rows = [(of, (name, *keys)) for name, of, *keys in named if name and not says("not_a_point", str(name))]
     firsts = {of: key[0] for of, key in reversed(rows)}
@@ -218,5 +219,9 @@ def _tells_apart(column: Column, points: Column, columns: list[Column], body: Bo
     return repeat_count >= 2 and len(set(rows)) == len(rows) and len(firsts) <= len(rows) / 2
 
 
-def _filled_down(column: Column, body: Body) -> list[Cell]:
-    return list(accumulate(body.sampled(column), lambda above, cell: cell or above))
+def carried_on(values: Iterable[Value]) -> Iterator[Value]:
+    """A blank takes the value before it."""
+    last = None
+    for value in values:
+        last = value or last
+        yield last or value

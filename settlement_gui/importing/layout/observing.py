@@ -18,7 +18,7 @@ from settlement_gui.importing.layout.groups import DEEPEST_M, Slot
 from settlement_gui.importing.layout.observations import Figures, Label, Observations, nothing
 from settlement_gui.importing.layout.row_keys import Key, key_of, subjects_in
 from settlement_gui.importing.layout.tables import Table
-from settlement_gui.importing.places import Cells, Flags, Indices, Place
+from settlement_gui.importing.places import Cells, Flags, Indices, Place, any_in_row
 from settlement_gui.importing.words.dates import Stamp, clock_of, stamp_of
 from settlement_gui.importing.words.headings import Heading, heading_of, role_of
 from settlement_gui.importing.words.marks import Mark, mark_of
@@ -157,9 +157,8 @@ def _is_usable(table: Table, rows: _Rows, leave_out: Reporter) -> Flags:
 def _require_one_row_each(table: Table, is_unnamed: Flags) -> None:
     """A second row of figures under most names is a second axis or gauge, and either row could be the reading."""
     sheet = table.sheet
-    has_figures = (
-        np.nan_to_num(sheet.number_of_code[sheet.codes[np.ix_(table.rows, table.figure_columns)]]) != 0
-    ).any(axis=1)
+    codes = sheet.codes[table.rows][:, table.figure_columns]
+    has_figures = any_in_row(np.abs(sheet.number_of_code[codes]) > 0)
     is_second = is_unnamed & has_figures & ~sheet.filled[table.rows, table.keys[Role.POINT]]
     is_second &= np.append(False, ~is_unnamed[:-1])
     if is_second.sum() >= 2 and 2 * is_second.sum() > (~is_unnamed).sum():

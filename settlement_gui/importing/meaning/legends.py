@@ -41,7 +41,7 @@ def _heads_a_legend(text: str) -> bool:
 
 
 def legend_in(sheet: Sheet) -> dict[Item, Convention]:
-    legend = {}
+    legend: dict[Item, Convention] = {}
     for subject, cells in _rows_of_items(sheet):
         if not any(
             says("legend_positive", heading) or says("legend_negative", heading) for heading, _text in cells

@@ -84,10 +84,9 @@ def _rest(
         for place in np.flatnonzero(block.any(axis=0)).tolist():
             column = outline.columns[place]
             rows = outline.rows[block[:, place]]
-            reason = _reason(roles.get(column.index), column.role, bool(column.texts))
-            by_reason[reason].append(
-                (" ".join(column.words.split()), Cells(rows, np.full_like(rows, column.index)))
-            )
+            heading = " ".join(column.words.split())
+            cells = Cells(rows, np.full_like(rows, column.index))
+            by_reason[_reason(roles.get(column.index), column.role, bool(heading))].append((heading, cells))
         is_open[outline.rows, outline.span] = False
     for (weight, reason), columns in by_reason.items():
         headings = listed(

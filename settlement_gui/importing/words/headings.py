@@ -96,7 +96,7 @@ class Heading:
         entries = [f"{self.period} {self.quantity}", f"{self.period} any", f"any {self.quantity}"]
         if self.quantity == "total":  # which outranks its period: a "daily total" is no change
             entries.remove(f"{self.period} any")
-        found = next((table[entry] for entry in entries if entry in table), {})
+        found: dict[str, float] = next((table[entry] for entry in entries if entry in table), {})
         return {Role(role): points for role, points in found.items()}
 
 
