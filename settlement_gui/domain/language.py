@@ -3,8 +3,11 @@
 import gettext
 import io
 import locale
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import date
+from functools import cache
 from importlib.resources import files
 
 import polib
@@ -14,18 +17,32 @@ _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct",
 _RECENT_DAYS = 300  # beyond this, a day without its year could be taken for one soon to come
 
 _language = "en"
-_catalogue = gettext.NullTranslations()
+_spoken: ContextVar[str | None] = ContextVar("spoken", default=None)
 
 
-def use_language(language: str) -> None:
-    global _language, _catalogue
+@cache
+def _catalogue(language: str) -> gettext.NullTranslations:
     catalogue = gettext.NullTranslations()
     if language != "en":
         for file in (files("settlement_gui.resources") / "translations" / language).iterdir():
             compiled = polib.pofile(file.read_text(encoding="utf-8")).to_binary()
             catalogue.add_fallback(gettext.GNUTranslations(io.BytesIO(compiled)))
+    return catalogue
+
+
+def use_language(language: str) -> None:
+    global _language
     _language = language
-    _catalogue = catalogue
+
+
+@contextmanager
+def speaking(language: str) -> Iterator[None]:
+    """Another language for a while, in this thread alone."""
+    token = _spoken.set(language)
+    try:
+        yield
+    finally:
+        _spoken.reset(token)
 
 
 def system_language() -> str:
@@ -34,16 +51,16 @@ def system_language() -> str:
 
 
 def current_language() -> str:
-    return _language
+    return _spoken.get() or _language
 
 
 def _(message: str) -> str:
-    return _catalogue.gettext(message)
+    return _catalogue(current_language()).gettext(message)
 
 
 def ngettext(singular: str, plural: str, count: int) -> str:
     """The right form for `count`, with `{n}` left for the caller to fill."""
-    return _catalogue.ngettext(singular, plural, count)
+    return _catalogue(current_language()).ngettext(singular, plural, count)
 
 
 def N_(message: str) -> str:
@@ -54,7 +71,7 @@ def N_(message: str) -> str:
 def short_date(day: date, today: date | None = None) -> str:
     """A day for use in a sentence: 23 Jul, or 7月23日. With its year, if it is long before `today`."""
     is_old = today is not None and today.toordinal() - day.toordinal() >= _RECENT_DAYS
-    if _language == "zh_CN":
+    if current_language() == "zh_CN":
         text = f"{day.month}月{day.day}日"
         return f"{day.year}年{text}" if is_old else text
     text = f"{day.day} {_MONTHS[day.month - 1]}"

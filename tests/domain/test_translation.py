@@ -1,4 +1,5 @@
 import ast
+from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from pathlib import Path
 from string import Formatter
@@ -7,7 +8,7 @@ import polib
 
 import settlement_gui
 from settlement_gui.domain.items import Item
-from settlement_gui.domain.language import ngettext, short_date, use_language
+from settlement_gui.domain.language import ngettext, short_date, speaking, use_language
 from tests.sites import day
 
 SOURCE = {
@@ -86,3 +87,10 @@ def test_chinese_is_used_once_chosen():
     assert Item.GROUND.label == "地表沉降"
     assert short_date(day(22)) == "6月23日"
     assert ngettext("{n} alert", "{n} alerts", 2).format(n=2) == "2 条报警"
+
+
+def test_another_language_may_be_spoken_in_one_thread_alone():
+    with speaking("zh_CN"), ThreadPoolExecutor() as other_thread:
+        assert short_date(day(22)) == "6月23日"
+        assert other_thread.submit(short_date, day(22)).result() == "23 Jun"
+    assert short_date(day(22)) == "23 Jun"

@@ -127,7 +127,11 @@ class Form(QDialog):
                 fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow, verticalSpacing=6
             )
             self.body.addLayout(self._rows)
-        self._rows.addRow(name, field)
+        caption = label(name)
+        caption.setMinimumHeight(
+            self.cancel.sizeHint().height()
+        )  # a field's own, so that their texts line up
+        self._rows.addRow(caption, field)
         field.setAccessibleName(name)
         self.fields[name] = field
         return field

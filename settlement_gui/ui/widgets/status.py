@@ -32,7 +32,7 @@ class Status(QStatusBar):
         self.addPermanentWidget(self._progress)
         self.addPermanentWidget(self._simulated)
         self.setMinimumHeight(self.fontMetrics().height() + 14)
-        self._ticker = QTimer(self, interval=100)
+        self._ticker = QTimer(self, singleShot=True, interval=100)
         self._ticker.timeout.connect(self._refresh)
         session.informed.connect(self.message.setText)
         session.informed.connect(lambda: self._fader.start())
@@ -63,7 +63,6 @@ class Status(QStatusBar):
     def _show_job(self, job: Job | None) -> None:
         self._progress.setVisible(job is not None)
         if not job:
-            self._ticker.stop()
             return
         self._ticker.start()
         self._task.setText(job.label)
