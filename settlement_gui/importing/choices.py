@@ -10,11 +10,11 @@ from settlement_gui.domain.language import N_
 from settlement_gui.importing.words.roles import Role
 
 ENCODINGS = {
-    "utf-8": "UTF-8",
-    "utf-16": "UTF-16",
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
     "gb18030": "GB18030",
     "cp1252": "Windows-1252",
-    "big5hkscs": "Big5",
+    "cp950": "Big5",
 }
 
 

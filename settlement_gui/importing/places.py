@@ -1,12 +1,13 @@
 """Cells, by their places in a sheet and by the names that a spreadsheet gives them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
-from typing import Any, overload
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from settlement_gui.domain.addresses import address
 
 Place = tuple[int, int]  # row and column, from 0
 Indices = NDArray[np.integer[Any]]
@@ -79,47 +80,6 @@ class Cells:
 
 
 NO_CELLS = Cells.of([])
-
-
-@dataclass(frozen=True, eq=False)
-class Addresses(Sequence[str]):
-    """The names of many cells, each worked out when it is asked for."""
-
-    row: Indices
-    column: Indices
-
-    def __len__(self) -> int:
-        return len(self.row)
-
-    def __iter__(self) -> Iterator[str]:
-        return map(address, self.row.tolist(), self.column.tolist())
-
-    @overload
-    def __getitem__(self, index: int) -> str: ...
-    @overload
-    def __getitem__(self, index: slice) -> "Addresses": ...
-    def __getitem__(self, index: int | slice) -> "str | Addresses":
-        if isinstance(index, slice):
-            return Addresses(self.row[index], self.column[index])
-        return address(self.row.item(index), self.column.item(index))
-
-
-@cache
-def column_letters(column: int) -> str:
-    leading = column_letters(column // 26 - 1) if column >= 26 else ""
-    return leading + chr(ord("A") + column % 26)
-
-
-def column_numbered(letters: str) -> int:
-    """From 0 for A."""
-    number = 0
-    for letter in letters.upper():
-        number = number * 26 + ord(letter) - ord("A") + 1
-    return number - 1
-
-
-def address(row: int, column: int) -> str:
-    return f"{column_letters(column)}{row + 1}"
 
 
 def any_in_row(flags: Flags) -> Flags:

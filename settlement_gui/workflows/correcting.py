@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from settlement_gui.domain.addresses import column_letters
 from settlement_gui.domain.choices import Choice
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import N_
@@ -14,7 +15,7 @@ from settlement_gui.importing.files.opening import read_sheets
 from settlement_gui.importing.files.sheet import Cell, Sheet
 from settlement_gui.importing.findings import Finding, Weight
 from settlement_gui.importing.meaning.signs import sign_choice
-from settlement_gui.importing.places import Cells, Place, any_in_row, column_letters
+from settlement_gui.importing.places import Cells, Place, any_in_row
 from settlement_gui.importing.reconcile.proposal import Proposal
 from settlement_gui.importing.words.names import clean_name
 from settlement_gui.importing.words.roles import MARKABLE, Role

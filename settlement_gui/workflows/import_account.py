@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from settlement_gui.domain.addresses import column_letters
 from settlement_gui.domain.language import _, listed, ngettext
 from settlement_gui.domain.limits import ControlValue
 from settlement_gui.domain.readings import Readings, Status, time_text
@@ -13,7 +14,6 @@ from settlement_gui.domain.site import natural_order
 from settlement_gui.importing.findings import Weight
 from settlement_gui.importing.meaning.extract import Evidence
 from settlement_gui.importing.meaning.interpretation import Interpretation
-from settlement_gui.importing.places import column_letters
 from settlement_gui.importing.reconcile.proposal import Proposal, ReadTable
 
 _MOST_PITS = 4  # that are named

@@ -35,7 +35,8 @@ def test_text_files(encoding: str, separator: str, number: str, folder: Path, pr
         ("Pré1", "-", "utf-8"),
         ("Pré1", "–", "cp1252"),
         ("Böschung1", "-", "cp1252"),
-        ("东侧测点1", "-", "gbk"),
+        ("东1", "-", "gbk"),
+        ("测点1", "-", "gbk"),
     ],
 )
 def test_a_few_signs_among_plain_text(
@@ -49,7 +50,7 @@ def test_a_few_signs_among_plain_text(
     assert [(key[2], value) for key, value in readings(project).items()] == [(name, -0.3)] * 20
 
 
-@pytest.mark.parametrize(("name", "encoding"), [("东1", "gbk"), ("Ø1", "cp1252")])
+@pytest.mark.parametrize(("name", "encoding"), [("甲1", "gbk"), ("Ø1", "cp1252")])
 def test_an_encoding_that_no_word_confirms_is_asked(name, encoding, folder, project) -> None:
     path = folder / "r.csv"
     path.write_bytes(f"point,item,time,value\n{name},ground,2021-06-14,-0.3".encode(encoding))

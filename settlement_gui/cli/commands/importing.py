@@ -12,11 +12,11 @@ from settlement_gui.cli.arguments import (
     moment,
 )
 from settlement_gui.cli.output import warn
+from settlement_gui.domain.addresses import column_numbered
 from settlement_gui.domain.items import REPORT_UNITS, Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _, ngettext
 from settlement_gui.importing.choices import ENCODINGS, Choices, Request, Restart
-from settlement_gui.importing.places import column_numbered
 from settlement_gui.importing.words.roles import MARKABLE, Role
 from settlement_gui.storage.backups import back_up
 from settlement_gui.storage.project import Project

@@ -3,9 +3,9 @@
 import re
 import zipfile
 
+from settlement_gui.domain.addresses import column_numbered
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
-from settlement_gui.importing.places import column_numbered
 
 MOST_FILE_MB = 200
 MOST_UNPACKED_MB = 400

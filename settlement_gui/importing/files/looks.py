@@ -11,8 +11,8 @@ from itertools import product
 from xml.etree.ElementTree import Element, fromstring
 from zipfile import ZipFile
 
+from settlement_gui.domain.addresses import column_numbered
 from settlement_gui.importing.files.sheet import Look
-from settlement_gui.importing.places import column_numbered
 
 _PERCENT_FORMATS = (9, 10)  # built into Excel: 0% and 0.00%
 _HIDDEN = re.compile(rb'<(?:\w+:)?(row|col) [^>]*?hidden="(?:1|true)"[^>]*>')

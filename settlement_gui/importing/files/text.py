@@ -2,10 +2,11 @@
 
 import csv
 import io
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, filterfalse, islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -18,40 +19,35 @@ from settlement_gui.importing.findings import Question
 from settlement_gui.importing.words.vocabulary import says
 
 _SAMPLED_LINES = 200
+_SAMPLED_WORDS = 500
 _ROWS_AT_ONCE = 5000
-_CERTAIN = (
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-)  # other text is never valid in these by chance
-_WORD_BEYOND_ASCII = re.compile(r"[ -~]{0,6}[^\x00-\x7f]{1,80}[ -~]{0,6}")
+_CERTAIN = ("ascii", "utf_8", "utf_16")  # other text is never valid in these by chance
+_WORD_BEYOND_ASCII = re.compile(r"[ -~]?[^\x00-\x7f]{1,80}[ -~]{0,6}")
 
 
 def encoding_of(data: bytes) -> str:
-    """The library's guess. Unless that is certain, a word that the importer knows must confirm it."""
-    import chardet  # slow to import, and workbooks never need it
+    """The library guesses, and a word that the importer knows must confirm the guess."""
+    from charset_normalizer import from_bytes  # slow to import, and workbooks never need it
 
-    guess = chardet.detect(
-        data,
-        max_bytes=len(data),
-        include_encodings=[*_CERTAIN, *ENCODINGS],
-        no_match_encoding=None,
-        compat_names=False,
-    )["encoding"]
-    if guess is None:
+    guesses = from_bytes(
+        data, threshold=math.inf, cp_isolation=["ascii", *ENCODINGS], preemptive_behaviour=False
+    )
+    if not guesses or "\0" in str(guesses[0]):
         raise Refusal(
             _("The file is not a workbook, nor text in UTF-8, UTF-16, GB18030, Big5 or Windows-1252.")
         )
-    if guess in _CERTAIN:
-        return guess
-    lines = filterfalse(str.isascii, text_lines(data, guess))
-    words = [word for line in islice(lines, _SAMPLED_LINES) for word in _WORD_BEYOND_ASCII.findall(line)]
-    if any(says("confirms_encoding", word) for word in words):
-        return guess
-    message = _("Nothing in the file confirms its encoding. As {encoding}, it has “{word}”.")
-    raise Question(message.format(encoding=ENCODINGS[guess], word="".join(words[:1])), "encoding")
+    words = {guess.encoding: _words_beyond_ascii(str(guess)) for guess in guesses}
+    for encoding, own in words.items():
+        if encoding in _CERTAIN or any(says("confirms_encoding", word) for word in own):
+            return encoding
+    samples = (f"{ENCODINGS[encoding]} “{''.join(own[:1])}”" for encoding, own in words.items())
+    message = _("Nothing in the file shows which encoding its text is in: {readings}.")
+    raise Question(message.format(readings=", ".join(samples)), "encoding")
+
+
+def _words_beyond_ascii(text: str) -> list[str]:
+    found = () if text.isascii() else _WORD_BEYOND_ASCII.finditer(text)
+    return [word[0] for word in islice(found, _SAMPLED_WORDS)]
 
 
 def text_lines(data: bytes, encoding: str) -> Iterator[str]:

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
+from settlement_gui.domain.addresses import address
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.importing.files.opening import read_sheets
 from settlement_gui.importing.files.sheet import Sheet
 from settlement_gui.importing.native.site_workbook import MOST_TITLE_ROWS
-from settlement_gui.importing.places import address
 from settlement_gui.importing.words.items import item_named
 from settlement_gui.importing.words.units import unit_in, without_unit
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from settlement_gui.domain.addresses import Addresses
 from settlement_gui.domain.edit import Batch, ReadingKey
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import NO_READINGS, Readings, Source, Status
@@ -12,7 +13,7 @@ from settlement_gui.importing.convert.conversion import Conversion
 from settlement_gui.importing.findings import Weight
 from settlement_gui.importing.history import History, keys_of
 from settlement_gui.importing.meaning.signs import Placed
-from settlement_gui.importing.places import Addresses, Flags
+from settlement_gui.importing.places import Flags
 from settlement_gui.importing.reconcile.issues import Issues
 
 _SAME_VALUE = 1e-6
