@@ -143,6 +143,7 @@ def still_running(window):
 def user(qapp, qtbot, monkeypatch, tmp_path, caplog, request):
     """A test fails if it logs an error, or leaves a thread, a timer or a widget behind."""
     gc.disable()  # as in the application: a worker must not collect Qt's objects
+    gc.freeze()  # so that the collection afterwards looks only at what this test made
     dress(qapp, *getattr(request, "param", ("en", "light")))
     threads = set(threading.enumerate())
     widgets = set(qapp.topLevelWidgets())
@@ -155,6 +156,7 @@ def user(qapp, qtbot, monkeypatch, tmp_path, caplog, request):
     monkeypatch.undo()
     vars(made).clear()
     gc.collect()
+    gc.unfreeze()
     gc.enable()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert [record.exc_info for record in caplog.get_records("call") if record.levelno >= logging.ERROR] == []

@@ -14,7 +14,7 @@ from settlement_gui.charts.chart import Role
 from settlement_gui.charts.looks import looks_of
 from settlement_gui.domain.alert import State
 from settlement_gui.domain.edit import Batch, Edit
-from settlement_gui.importing.words import vocabulary
+from settlement_gui.importing.words import roles
 from settlement_gui.storage.project import Project
 from settlement_gui.workflows.forecasting import Forecaster
 from tests.sites import daily_report, day, history_workbook, point, readings, site, workbook
@@ -96,7 +96,7 @@ def test_the_preview_asks_what_the_file_leaves_open_and_remembers_marked_columns
     assert not preview.action.isEnabled()
     for column, role in enumerate(("point", "total")):
         preview.grid.setCurrentIndex(preview.model.index(2, column))
-        preview.mark(vocabulary.Role(role))
+        preview.mark(roles.Role(role))
         user.wait()
     assert "No date" in preview.lines.item(0).text()
     preview.corrections.date.setText(str(day(0)))
@@ -207,7 +207,7 @@ def test_wrong_files_get_a_message_and_the_open_project_stays(imported, tmp_path
         (tmp_path / name).write_text("Dear all")
         user.drop(tmp_path / name)
     assert "not a project" in user.notices["error"]
-    assert "not a workbook" in user.dialog.lines.item(0).text()
+    assert "no readings" in user.dialog.lines.item(0).text()
     assert not user.dialog.action.isEnabled()
     assert user.session.project.path.read_bytes() == before
 
