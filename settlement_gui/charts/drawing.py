@@ -49,8 +49,9 @@ class Strokes:
 
     lines: Sequence[Places]
     colour: str
-    width: float
+    width: float  # zero for the thinnest that the device can draw
     is_dashed: bool = False
+    is_dotted: bool = False
 
 
 @dataclass(frozen=True, eq=False)

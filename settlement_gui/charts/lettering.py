@@ -17,6 +17,7 @@ BELOW = 1j
 AROUND = (RIGHT, LEFT, ABOVE, BELOW, RIGHT + ABOVE, LEFT + ABOVE, RIGHT + BELOW, LEFT + BELOW)
 
 _CELLS_TO_A_LINE = 8  # how finely the room taken is recorded
+_PLACES_ALONG_A_LINE = 16  # that are tried for its label
 _BACKING_OPACITY = 0.88
 
 
@@ -98,6 +99,16 @@ class Lettering:
                     self._backings.append(rectangle(middle - half, middle + half))
                 return True
         return False
+
+    def put_along(
+        self, text: str, ends: Places, colour: str, sides: Sequence[complex], scale: float = SMALL
+    ) -> None:
+        """As near to the start of a line as there is room. A side with no rise or fall stands on the line."""
+        gap = self._sheet.text_size / 4
+        for place in np.linspace(ends[0], ends[1], _PLACES_ALONG_A_LINE, endpoint=False).tolist():
+            for side in sides:
+                if self.put(text, place + side * gap, colour, (side,), scale=scale, is_backed=not side.imag):
+                    return
 
     def _is_free(self, corner: complex, opposite: complex) -> bool:
         left = int(corner.real // self._cell)

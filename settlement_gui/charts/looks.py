@@ -41,6 +41,7 @@ _SERIES = (
     ("#3d4756", "#d5dae3"),
     ("#a05ad6", "#d0a6f5"),
 )
+_SERIES_STYLES = Look(""), Look("", "dotted"), Look("", "solid", "dot")  # each time that the colours run out
 _STYLES = {
     Role.READING: Look("", "solid", "dot"),
     Role.FORECAST: Look("", "dashed"),
@@ -62,15 +63,16 @@ def role_colour(role: Role, is_dark: bool) -> str:
 
 def looks_of(marks: Sequence[Mark], is_dark: bool = False) -> Iterator[tuple[Mark, Look]]:
     """Each series takes the next colour, and its forecast the same one."""
-    series_colours = cycle(_SERIES)
-    latest = _SERIES[0]
+    series = cycle(style._replace(colour=colours[is_dark]) for style in _SERIES_STYLES for colours in _SERIES)
+    latest = Look(_SERIES[0][is_dark])
     for mark in marks:
         if mark.role is Role.SERIES:
-            latest = next(series_colours)
-        colour = _COLOURS.get(mark.role, latest)[is_dark]
+            latest = next(series)
+        colour = role_colour(mark.role, is_dark) if mark.role in _COLOURS else latest.colour
         if isinstance(mark, Line) and mark.colour:
             colour = mark.colour
-        yield mark, _STYLES.get(mark.role, Look(""))._replace(colour=colour)
+        style = latest if mark.role is Role.SERIES else _STYLES.get(mark.role, Look(""))
+        yield mark, style._replace(colour=colour)
 
 
 class Inks(NamedTuple):

@@ -78,6 +78,8 @@ def _paint_area(painter: QPainter, area: Area) -> None:
 
 def _paint_strokes(painter: QPainter, strokes: Strokes) -> None:
     style = Qt.PenStyle.DashLine if strokes.is_dashed else Qt.PenStyle.SolidLine
+    if strokes.is_dotted:
+        style = Qt.PenStyle.DotLine
     painter.setPen(
         QPen(QColor(strokes.colour), strokes.width, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin)
     )

@@ -102,7 +102,7 @@ def earlier_forecasts(
 
 
 def crossing_line(crossing: date) -> Line:
-    return Line(short_date(crossing), Role.LIMIT, x=np.datetime64(crossing))
+    return Line(short_date(crossing), Role.FORECAST, x=np.datetime64(crossing))
 
 
 def overlay_chart(

@@ -131,7 +131,8 @@ def _soil(on: SectionSheet) -> Iterator[Shape]:
         for _text, deeper_m, _colour in levels:
             if 0 < on.y_of(deeper_m) - on.y_of(under_m) < on.sheet.line_height:
                 under_m = deeper_m
-        on.label_line(text.format(depth=depth_m), on.across_pit(under_m), colour, (BELOW, 2.4 * BELOW, ABOVE))
+        sides = RIGHT + BELOW, RIGHT + 2.4 * BELOW, RIGHT + ABOVE
+        on.lettering.put_along(text.format(depth=depth_m), on.across_pit(under_m), colour, sides)
 
 
 def _wall(on: SectionSheet) -> Iterator[Shape]:
@@ -162,7 +163,8 @@ def _supports(on: SectionSheet) -> Iterator[Shape]:
             text += " · " + _("{share:.0%} of capacity").format(share=gauge.value / level.design_kn)
         start = member[0] + 0.8 * on.sheet.text_size
         yield from on.symbol(gauge, start)
-        on.label_line(text, line(start + 0.5 * on.sheet.text_size, member[1]), ink.text, (0, BELOW, ABOVE))
+        ends = line(start + 0.4 * on.sheet.text_size, member[1])
+        on.lettering.put_along(text, ends, ink.text, (RIGHT, RIGHT + BELOW, RIGHT + ABOVE))
 
 
 def _water(on: SectionSheet) -> Iterator[Shape]:

@@ -102,7 +102,8 @@ def trough_shapes(on: SectionSheet) -> Iterator[Shape]:
             on.lettering.put(text, place, purple, (BELOW, RIGHT + BELOW, LEFT + BELOW), (0.4 * size,))
     if limit_mm:
         red = role_colour(Role.LIMIT, sheet.is_dark)
-        on.label_line(f"{limit_mm:g} mm", line(on.wall, on.right) + zero - up * limit_mm, red, (ABOVE, BELOW))
+        ends = line(on.wall, on.right) + zero - up * limit_mm
+        on.lettering.put_along(f"{limit_mm:g} mm", ends, red, (RIGHT + ABOVE, RIGHT + BELOW))
 
 
 def deflection_shapes(on: SectionSheet) -> Iterator[Shape]:

@@ -1,6 +1,6 @@
 """Where the parts of a section fall on its sheet."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -110,11 +110,3 @@ class SectionSheet:
         """With its forecast in brackets."""
         text = self.number(gauge, gauge.value)
         return f"{text} ({self.number(gauge, gauge.ahead.value[-1])})" if gauge.ahead else text
-
-    def label_line(self, text: str, ends: Places, colour: str, sides: Sequence[complex]) -> None:
-        """As near to its start as there is room."""
-        gap = self.sheet.text_size / 4
-        for place in np.linspace(ends[0] + gap, ends[1], 16, endpoint=False):
-            for side in sides:
-                if self.lettering.put(text, place + side * gap, colour, (RIGHT + side,), is_backed=not side):
-                    return

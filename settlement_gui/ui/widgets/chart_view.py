@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QImage, QKeySequence
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QGuiApplication, QImage, QKeySequence
 from PySide6.QtWidgets import QFrame, QLabel, QMenu, QSizePolicy, QToolButton, QWidget
 
 from settlement_gui.charts.chart import Band, Bars, Chart, Curve, Line, Mark, Role, Spans, axis_values, extent
-from settlement_gui.charts.looks import Look, looks_of
+from settlement_gui.charts.looks import Look, blend, looks_of
 from settlement_gui.charts.ticks import DAY_S
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import time_text
@@ -19,12 +19,10 @@ from settlement_gui.reporting.layout.pictures import chart_image
 from settlement_gui.ui import theme
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import column, row
-from settlement_gui.ui.widgets.chart_items import Axis, Shading, curve_items, line_item, tint
+from settlement_gui.ui.widgets.chart_items import Axis, Marks
 from settlement_gui.ui.widgets.choosers import ask_path, file_name
 
-_LABEL_PX = 19  # a level's label stands above its line, and needs this much room
-_LABEL_PADDING_PX = 3
-_FAR_PX = 1e6
+_LABEL_PX = 22  # a level's label stands beside its line, and needs this much room
 _LEGEND_PX = 40
 _MOST_ENTRIES = 24  # of the legend, and of the values under the pointer
 # How far the view may be zoomed in and out.
@@ -33,7 +31,8 @@ _SPANS = (1e-3, 1e9)
 # Left at each end of the x axis: a share of its span, and the least, which holds the half of a bar.
 _TIME_MARGIN = (0.015, DAY_S)
 _MARGIN = (0.06, 0.6)
-_SAMPLES = {"diamond": "◇", "cross": "×", "dashed": "╍"}  # by symbol, else by line
+_SAMPLES = {"dot": "●", "diamond": "◇", "cross": "×", "dashed": "╍", "dotted": "┈"}  # by symbol, else by line
+_WASH_STRENGTH = 0.45  # of the legend's sample of what is shaded
 _JOINER = "\u2060"  # keeps a legend's entry on one line, in Chinese too
 
 
@@ -47,17 +46,13 @@ class ChartView(QFrame):
         self._session = session
         self._shows_title = shows_title
         self.chart = Chart("", "", "", ())
-        self._items: list[Any] = []
-        self._labelled: list[tuple[Line, Any]] = []
         self._axis = Axis("bottom")
         self.plot = _plot(self._axis)
         self.plot.setMinimumSize(140, least_height - _LEGEND_PX)
-        self._shading = Shading()
-        self._shading.setZValue(-10)
+        self._marks = Marks(self.plot.getViewBox())
         self._cursor = pg.InfiniteLine(pen=pg.mkPen(theme.colours().faint))
         self._cursor.hide()
-        for item in (self._shading, self._cursor):
-            self.plot.addItem(item, ignoreBounds=True)
+        self.plot.addItem(self._cursor, ignoreBounds=True)
         self._legend = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self._legend.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.readout = QLabel(
@@ -65,8 +60,6 @@ class ChartView(QFrame):
         )
         self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.plot.scene().sigMouseMoved.connect(self._hover)
-        self.plot.getViewBox().sigYRangeChanged.connect(self._thin_labels)
-        self.plot.getViewBox().sigResized.connect(self._thin_labels)
         self.more = self._menu_button()
         head = row((self._legend, 1), self.more)
         head.setContentsMargins(6, 0, 0, 0)
@@ -94,45 +87,13 @@ class ChartView(QFrame):
 
     def show_chart(self, chart: Chart, keeps_view: bool = False) -> None:
         self.chart = chart
-        for item in self._items:
-            self.plot.removeItem(item)
-        self._items = []
-        self._labelled = []
-        self._shading.clear()
+        self._marks.show_chart(chart)
         looks = list(looks_of(chart.marks, theme.is_dark()))
-        for mark, look in looks:
-            if isinstance(mark, Curve):
-                self._items += curve_items(mark, look)
-            elif isinstance(mark, Line):
-                self._items.append(line_item(chart, mark, look))
-                if mark.label:
-                    self._labelled.append((mark, self._items[-1].label))
-            else:
-                self._shading.add(chart, mark, look)
-        for item in self._items:
-            self.plot.addItem(item, ignoreBounds=True)
         self._show_axes()
         self._legend.setText(_legend_html(chart.title if self._shows_title else "", looks))
         self.setAccessibleName(chart.title)
         if not keeps_view:
             self.fit()
-        self._thin_labels()
-
-    def _thin_labels(self) -> None:
-        """Where lines lie too close for a label each, the control value keeps its own."""
-        box = self.plot.getViewBox()
-        view = box.viewRect()
-        taken: list[QRectF] = []
-        for mark, label in sorted(self._labelled, key=lambda pair: pair[0].role is not Role.LIMIT):
-            room = label.boundingRect().adjusted(0, _LABEL_PADDING_PX, 0, -_LABEL_PADDING_PX)
-            if mark.y is None:  # an upright's label is far from any level's
-                room.moveTo(float(axis_values(mark.x)) * box.width() / view.width(), -_FAR_PX)
-            else:
-                room.moveTo(-_FAR_PX, mark.y * box.height() / view.height())
-            is_clear = not any(map(room.intersects, taken))
-            label.setOpacity(1 if is_clear else 0)  # its line decides whether it is visible
-            if is_clear:
-                taken.append(room)
 
     def _show_axes(self) -> None:
         chart = self.chart
@@ -214,9 +175,8 @@ def _plot(bottom: Axis) -> Any:
     plot = pg.PlotWidget(background=colours.surface, axisItems={"bottom": bottom}, enableMenu=False)
     plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     plot.hideButtons()
-    plot.plotItem.ctrlMenu.setParent(
-        plot, Qt.WindowType.Popup
-    )  # unused, and with no owner it would outlive the plot
+    # This menu is not used, and with no owner it would outlive the plot.
+    plot.plotItem.ctrlMenu.setParent(plot, Qt.WindowType.Popup)
     plot.disableAutoRange()
     plot.showGrid(x=False, y=True, alpha=0.5)
     left = plot.getAxis("left")
@@ -226,7 +186,7 @@ def _plot(bottom: Axis) -> Any:
         axis.enableAutoSIPrefix(False)
         axis.setStyle(maxTickLevel=int(axis is bottom), tickLength=4, tickTextOffset=4)
     left.setWidth(58)  # the same on every chart, so that stacked ones line up
-    left.setZValue(-20)
+    left.setZValue(-1000)  # its grid goes under the marks
     left.setTickDensity(1.6)
     return plot
 
@@ -261,8 +221,10 @@ def _legend_html(title: str, looks: Sequence[tuple[Mark, Look]]) -> str:
             sample = _SAMPLES.get(look.symbol) or _SAMPLES.get(look.line, "━")
             entries.append(_entry_html(sample, look.colour, mark.label))
         else:
-            colour = tint(look.colour, 255 if mark.role is Role.RAIN else 110)
-            entries.append(_entry_html("■", colour.name(QColor.NameFormat.HexArgb), mark.label))
+            strength = 1 if mark.role is Role.RAIN else _WASH_STRENGTH
+            entries.append(
+                _entry_html("■", blend(theme.colours().surface, look.colour, strength), mark.label)
+            )
     if any(mark.role is Role.SERIES_FORECAST for mark, _look in looks):
         entries.append(_entry_html(_SAMPLES["dashed"], theme.colours().muted, _("Forecast")))
     return " &nbsp; ".join(entries)
