@@ -1,35 +1,50 @@
 """What the benchmarks share: sites, the peer forecaster, timing and printing."""
 
+import compileall
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+import settlement_gui
 from settlement_gui.demo.site import Scale, simulate
 from settlement_gui.importing.choices import Choices, Request
 from settlement_gui.storage.project import Project
 from settlement_gui.workflows.demo import DEMO_SEED, store_site, write_daily_reports
 from settlement_gui.workflows.importing import preview
 
-_BYTECODE = tempfile.TemporaryDirectory()
+# A child inherits its parent's peak of memory, so a small program starts it.
+_GO_BETWEEN = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 SIZES = {"demo": Scale(), "x10": Scale(140, 660, 135), "3300x400": Scale(14, 660, 400)}
 
 
 def show(*cells):
-    print(
-        "| " + " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |",
-        flush=True,
-    )
+    texts = [f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells]
+    print(f"| {' | '.join(texts)} |", flush=True)
 
 
 def heading(*cells):
     print()
     show(*cells)
     print("|" + "---|" * len(cells))
+
+
+def show_columns(corner, columns):
+    """Each column, under its name, is a dict of cells by the name of their row."""
+    heading(corner, *columns)
+    for name in next(iter(columns.values())):
+        show(name, *(column[name] for column in columns.values()))
 
 
 def seconds(work):
@@ -50,22 +65,35 @@ def simulated_files(scratch, size):
     return folder / "site.pitproj", next(folder.glob("*.xlsx"))
 
 
+class Timing(NamedTuple):
+    seconds: float
+    peak_mb: int
+    lines: list[str]  # of its output
+
+    def __str__(self):
+        return f"{self.seconds:.1f} s, {self.peak_mb} MB"
+
+
 def timed_python(*words, **environment):
-    """Seconds, peak memory in MB and output, of a process of its own. Linux only."""
-    # A child inherits its parent's peak, so a small go-between starts it.
-    between = "import resource, subprocess, sys, time; start = time.perf_counter(); subprocess.run(sys.argv[1:], check=True); print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    # As when installed, ours and the peers alike start from compiled bytecode.
-    environment |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": _BYTECODE.name}
-    done = subprocess.run(
-        [sys.executable, "-S", "-c", between, sys.executable, *map(str, words)],
-        capture_output=True,
-        text=True,
-        env=os.environ | environment,
-    )
+    """Of a process of its own. Linux only."""
+    _compile()
+    environment = os.environ | environment
+    command = [sys.executable, "-S", "-c", _GO_BETWEEN, sys.executable, *map(str, words)]
+    done = subprocess.run(command, capture_output=True, text=True, env=environment)
     assert done.returncode == 0, done.stderr[-2000:]
     *lines, last = done.stdout.splitlines()
-    taken, peak_kb = last.split()
-    return float(taken), round(int(peak_kb) / 1024), lines
+    taken_s, peak_kb = last.split()
+    return Timing(float(taken_s), round(int(peak_kb) / 1024), lines)
+
+
+def timed_command(*words):
+    return timed_python("-m", "settlement_gui.cli", *words, "--language", "en")
+
+
+@cache
+def _compile():
+    """As when installed, ours and the peers alike start from compiled bytecode. pip has compiled theirs."""
+    compileall.compile_dir(Path(settlement_gui.__file__).parent, quiet=1)
 
 
 def real_sites(folder: Path):

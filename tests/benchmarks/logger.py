@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tests.benchmarks.common import heading, show, timed_python
+from tests.benchmarks.common import heading, show, timed_command
 
 POINTS = 100
 READINGS_EACH = 48 * 365
@@ -31,7 +31,7 @@ def run(scratch):
         project.unlink(missing_ok=True)
         cells = []
         for words in (["import", project, path], ["import", project, path], ["status", project]):
-            taken, peak_mb, lines = timed_python("-m", "settlement_gui.cli", *words, "--language", "en")
-            assert words[0] == "status" or f"{POINTS * READINGS_EACH:,}" in lines[-1]
-            cells.append(f"{taken:.1f} s, {peak_mb} MB")
+            cells.append(timed_command(*words))
+        assert f"{POINTS * READINGS_EACH:,} new" in cells[0].lines[-1]
+        assert f"{POINTS * READINGS_EACH:,} unchanged" in cells[1].lines[-1]
         show(layout, *cells)
