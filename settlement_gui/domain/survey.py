@@ -58,6 +58,7 @@ CONSTANT_COLUMNS = (
     "thermal_kn_per_c",
     "zero_temperature_c",
 )
+NEVER_ZERO = ("probe_constant", "gauge_factor_kn", "zero_hz")
 
 
 @dataclass(frozen=True)

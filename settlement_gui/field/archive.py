@@ -22,7 +22,14 @@ from settlement_gui.domain.survey import Benchmark, Constants, Gauge, MarkName, 
 from settlement_gui.field.cells import spelling
 from settlement_gui.field.levelling.marks import Book
 from settlement_gui.field.levelling.standards import DEFAULT_STANDARD, STANDARDS
-from settlement_gui.field.observations import Observations, method_of, observations_of, spans_of, unpack
+from settlement_gui.field.observations import (
+    Observations,
+    method_of,
+    observations_of,
+    spans_of,
+    standing,
+    unpack,
+)
 
 Kept = TypeVar("Kept", bound=Record)
 STANDARD_SETTING = "field/standard"
@@ -126,12 +133,20 @@ class Archive:
         return joined[np.diff(keys, append=-1) != 0]
 
     def observations(self, point_id: int) -> Observations:
-        """Those in force, in time order. Of two surveys of one time, the one stored later stands."""
+        """Those in force, in time order."""
         rows = self.every_observation(point_id)
-        order = np.argsort(rows["time"], kind="stable")
-        time = rows["time"][order]
-        survey_ids = rows["survey_id"][order]
-        return rows.take(order[survey_ids == survey_ids[time.searchsorted(time, "right") - 1]])
+        rows = rows.take(np.argsort(rows["time"], kind="stable"))
+        time = rows["time"]
+        survey_ids = rows["survey_id"]
+        repeated = time[1:][(time[1:] == time[:-1]) & (survey_ids[1:] != survey_ids[:-1])]
+        if not len(repeated):
+            return rows
+        parts = [
+            rows[~np.isin(time, repeated)],
+            *(standing(rows[time == twice]) for twice in np.unique(repeated)),
+        ]
+        rows = np.concatenate(parts, dtype=rows.dtype)
+        return rows.take(np.argsort(rows["time"], kind="stable"))
 
     def every_observation(self, point_id: int) -> Observations:
         """In the order of storing, with those that a second measurement replaced."""

@@ -1,9 +1,9 @@
 """A column of cells as numbers, names or times. What one cell's text means is the importer's to say."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime, time
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,14 +13,26 @@ from settlement_gui.domain.readings import Floats, Status, Times
 from settlement_gui.importing.words.dates import clock_of, day_first_in, moments, stamp_of
 from settlement_gui.importing.words.items import item_hinted_by, item_named
 from settlement_gui.importing.words.marks import status_in
-from settlement_gui.importing.words.names import clean_name, likeness, spelling
+from settlement_gui.importing.words.names import clean_name, is_labelled, likeness, spelling
 from settlement_gui.importing.words.numbers import numbers_among
-from settlement_gui.importing.words.units import unit_in, without_unit
+from settlement_gui.importing.words.units import SIZES, unit_in, without_unit
 from settlement_gui.importing.words.vocabulary import folded, says
 
-__all__ = ["folded", "item_hinted_by", "item_named", "likeness", "spelling", "unit_in", "without_unit"]
+__all__ = [
+    "folded",
+    "is_labelled",
+    "item_hinted_by",
+    "item_named",
+    "likeness",
+    "spelling",
+    "unit_in",
+    "without_unit",
+]
 
 Cell = str | float | datetime | time | None
+Cells = Sequence[Sequence[Cell]]  # rows, from A1
+
+METRES_BY_UNIT = SIZES["m"]
 
 
 class Unclear(Exception):
@@ -31,11 +43,18 @@ class Unclear(Exception):
         self.option = option
 
 
-def sheets_in(path: Path) -> dict[str, Sequence[Sequence[Cell]]]:
-    """The rows of each sheet that is not hidden, by its name."""
+class SheetCells(NamedTuple):
+    name: str
+    cells: Cells
+    hidden_rows: Collection[int] = ()  # from 0
+
+
+def sheets_in(path: Path) -> list[SheetCells]:
+    """Those that are not hidden."""
     from settlement_gui.importing.files.opening import read_sheets
 
-    return {sheet.name: sheet.cells for sheet in read_sheets(path)[0] if not sheet.hidden}
+    shown = (sheet for sheet in read_sheets(path)[0] if not sheet.is_hidden)
+    return [SheetCells(sheet.name, sheet.cells, sheet.look.hidden_rows) for sheet in shown]
 
 
 def numbers_in(cells: Sequence[Cell]) -> Floats:

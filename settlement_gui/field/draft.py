@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 import numpy as np
 
@@ -14,10 +14,13 @@ from settlement_gui.domain.site import identity
 from settlement_gui.domain.survey import Constants, Method, Survey
 from settlement_gui.field.archive import Archive
 from settlement_gui.field.cells import Unclear, is_clock_or_blank, times_in
+from settlement_gui.field.doubts import are_out_of_reach
 from settlement_gui.field.naming import Names
 from settlement_gui.field.observations import Observations, figures_of, pack, spans_of
 from settlement_gui.field.raw import Asked, Finding, Raw, Taken, Weight
 from settlement_gui.field.raw_tables import RawTable
+
+_CLOCK_ERROR = timedelta(days=1)  # of a laptop that is offline, or set to another time zone
 
 
 class Draft:
@@ -35,7 +38,7 @@ class Draft:
         self.batches: list[Batch] = []
         self.carried: list[str] = []  # the points whose totals are carried on
         self.has_observations = False
-        self.accepted = ""  # the reason, once a failed line has been accepted
+        self.accepted = ""  # the reason, if the survey being drafted has something that was accepted
 
     def edit(self, label: str) -> Edit:
         surveys = [survey for survey, _rows in self.surveys]
@@ -62,11 +65,11 @@ class Draft:
     def set_constant(self, point_id: int, name: str, value: float) -> None:
         self.constants[point_id] = replace(self.constants_of(point_id), **{name: value})  # type: ignore[arg-type]
 
-    def asked_time(self) -> datetime:
+    def asked_time(self, raw: Raw) -> datetime:
         time = self.asked.date or self.asked.likely_date
         if time is None:
             raise Unclear(_("The file does not say on which day it was observed."), "date")
-        self._require_past(time)
+        self._require_past(raw, time)
         return time
 
     def times_of(self, raw: Raw, table: RawTable) -> Times:
@@ -80,11 +83,11 @@ class Draft:
             if self.asked.date is None and not all(map(is_clock_or_blank, {*columns[0], *columns[1]})):
                 raise Unclear(_("The date cannot be read."), "date")
             titled = None if self.asked.date else self._time_in_titles(raw, table)
-            times = times_in([titled or self.asked_time()] * len(times), columns[0], None)
+            times = times_in([titled or self.asked_time(raw)] * len(times), columns[0], None)
             if not titled or not len(times):
                 return times
         last = times[~np.isnat(times)].max().item()
-        self._require_past(last)
+        self._require_past(raw, last)
         self.taken.own_day = max(last.date(), self.taken.own_day or date.min)
         return times
 
@@ -105,9 +108,13 @@ class Draft:
                 return times[0].item()
         return None
 
-    def _require_past(self, time: datetime) -> None:
-        if time.date() > date.today():
+    def _require_past(self, raw: Raw, time: datetime) -> None:
+        if time.date() > date.today() + _CLOCK_ERROR:
             raise Unclear(_("{date} is in the future.").format(date=time_text(time)), "date")
+        if time.date() > date.today():
+            self.say(
+                "warning", raw, _("{date} is ahead of this computer's clock.").format(date=time_text(time))
+            )
 
     def keep(
         self,
@@ -118,13 +125,14 @@ class Draft:
         line_marks: tuple[str, ...] = (),
     ) -> None:
         """Adds a survey of those observations that the project does not have. They are by point and time."""
-        self.has_observations = self.has_observations or len(rows) > 0
-        rows = rows[self._are_fresh(raw, method, rows)]
+        given_count = len(rows)
+        fresh = rows[self._are_fresh(raw, method, rows)]
+        rows = self._within_reach(raw, method, fresh)
+        self.has_observations |= len(rows) > 0 or len(fresh) < given_count
         if not len(rows):
             return
-        number = (
-            1 + len(self.surveys) + max((survey.number for survey in self.archive.all(Survey)), default=0)
-        )
+        last_number = max((survey.number for survey in self.archive.all(Survey)), default=0)
+        number = last_number + len(self.surveys) + 1
         # Two laptops that take in one file make the same record or two records, and never a conflict.
         survey_id = identity(number, raw.file, raw.sheet, raw.digest, digest_of(rows.tobytes() + book))
         rows["survey_id"] = survey_id
@@ -141,10 +149,30 @@ class Draft:
             digest_of(packed),
             digest_of(book) if book else "",
             line_marks,
-            accepted=self.accepted if book else "",
+            accepted=self.accepted,
         )
+        self.accepted = ""
         self.surveys.append((survey, rows))
         self.attachments += filter(None, (raw.data, packed, book))
+
+    def _within_reach(self, raw: Raw, method: Method, rows: Observations) -> Observations:
+        """A figure that is metres from its point's last is in another unit, on another grid, or another point's."""
+        is_far = np.zeros(len(rows), bool)
+        for span in spans_of(rows["point_id"]):
+            point_id = int(rows["point_id"][span.start])
+            is_far[span] = are_out_of_reach(self.held, self.constants_of(point_id), method, rows[span])
+        if not is_far.any():
+            return rows
+        far_ids = np.unique(rows["point_id"][is_far]).tolist()
+        why = _("Too far from its last figure to be movement. Check the name, the unit and the datum.")
+        text = f"{listed([self.names.points[point_id].name for point_id in far_ids])}: {why}"
+        if self.asked.accept_reason:
+            self.accepted = self.asked.accept_reason
+            self.say("warning", raw, text)
+            return rows
+        self.say("held_back", raw, text, "accept_reason")
+        self.taken.held_back |= dict.fromkeys(far_ids, why)
+        return rows[~is_far]
 
     def _are_fresh(self, raw: Raw, method: Method, rows: Observations) -> np.ndarray:
         """A workbook that grows by a day adds that day only, and an old file never undoes a second measurement."""

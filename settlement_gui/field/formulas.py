@@ -7,6 +7,8 @@ import numpy as np
 from settlement_gui.domain.readings import Floats
 
 _USUAL_STEP_M = 0.5  # a metric probe's wheels are this far apart
+DEPTH_DECIMALS = 4  # keeps a depth in feet exact
+HZ_SQUARED_PER_MODULUS = 1000
 
 
 def step_lengths_m(depths_m: Floats) -> Floats:
@@ -45,7 +47,7 @@ def wire_force_kn(frequency_hz: Any, zero_hz: Any, factor_kn: Any) -> Floats:
 
 def frequency_hz(modulus: Floats) -> Floats:
     """From a readout's 模数, which is f² / 1000."""
-    return np.sqrt(np.where(modulus < 0, np.nan, modulus) * 1000)
+    return np.sqrt(np.where(modulus < 0, np.nan, modulus) * HZ_SQUARED_PER_MODULUS)
 
 
 def steel_force_kn(microstrain: float, diameter_mm: float, wall_mm: float, modulus_gpa: float = 206) -> float:

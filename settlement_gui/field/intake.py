@@ -11,7 +11,7 @@ from settlement_gui.domain.jobs import Progress, Refusal, counted, part_of, quie
 from settlement_gui.domain.language import _, listed, ngettext
 from settlement_gui.domain.readings import Status, time_text
 from settlement_gui.domain.site import Pit, Point
-from settlement_gui.domain.survey import Constants, Method, Reference, Survey
+from settlement_gui.domain.survey import CONSTANT_COLUMNS, Constants, Method, Reference, Survey
 from settlement_gui.field.archive import Archive
 from settlement_gui.field.cells import Unclear
 from settlement_gui.field.doubts import doubts_about
@@ -21,7 +21,7 @@ from settlement_gui.field.levelling.lines import LevelFile
 from settlement_gui.field.observations import Observations, method_of, spans_of
 from settlement_gui.field.raw import Asked, Finding, Raw, Taken
 from settlement_gui.field.raw_tables import Form
-from settlement_gui.field.reduction import CARRIED, Lack, Reduced, reduce
+from settlement_gui.field.reduction import CARRIED, Reduced, reduce
 from settlement_gui.field.revising import Revised, batches_by_survey, carried_on, revised, tied_initial_m
 from settlement_gui.field.table_intake import take_table
 
@@ -82,9 +82,8 @@ def _tie_levels(draft: Draft, levelled: set[int]) -> None:
             continue
         for point_id in (set(rows["point_id"].tolist()) & draft.held.points.keys()) - levelled:
             levelled.add(point_id)
-            if draft.constants_of(point_id).initial_level_m is None and not len(
-                draft.held.observations(point_id)
-            ):
+            is_first = not len(draft.held.observations(point_id))
+            if is_first and draft.constants_of(point_id).initial_level_m is None:
                 initial_m = tied_initial_m(draft.held.readings(point_id), np.datetime64(survey.first))
                 if initial_m is not None:
                     draft.set_constant(point_id, "initial_level_m", initial_m)
@@ -153,13 +152,17 @@ def _say_doubts(by_survey: dict[int, Draft], archive: Archive, point_id: int, re
     sources = reduced.sources
     if method_of(point.item) not in (Method.PROBE, Method.GAUGE):
         sources = sources[sources["status"] == Status.UNREADABLE]
-    for span in spans_of(sources["time"]):
-        first = sources[span.start]
-        survey = archive.one(Survey, int(first["survey_id"]))
-        if survey and survey.id in by_survey:
-            for doubt in doubts_about(archive, point_id, reduced, first["time"]):
-                text = f"{point.name} {time_text(first['time'].item())}: {doubt}"
-                by_survey[survey.id].taken.findings.append(Finding("warning", survey.sheet, text))
+    if not len(sources):
+        return
+    added = sources[np.isin(sources["survey_id"], list(by_survey))]
+    for span in spans_of(added["time"]):
+        time, survey_id = added[span.start][["time", "survey_id"]].item()
+        survey = archive.one(Survey, survey_id)
+        for doubt in doubts_about(archive, point_id, reduced, np.datetime64(time, "s")):
+            text = f"{point.name} {time_text(time)}: {doubt}"
+            by_survey[survey_id].taken.findings.append(
+                Finding("warning", survey.sheet if survey else "", text)
+            )
 
 
 def _finish(draft: Draft, raws: Sequence[Raw], is_useless: bool) -> None:
@@ -169,18 +172,16 @@ def _finish(draft: Draft, raws: Sequence[Raw], is_useless: bool) -> None:
     for point_id, lack in taken.lacks.items():
         by_lack[lack].append(draft.names.points[point_id].name)
     for lack, names in by_lack.items():
-        text = f"{listed(sorted(names))}: {lack.label}" + (
-            "" if lack is Lack.REFERENCE else f" ({lack.value})"
-        )
-        taken.findings.append(Finding("left_out", "", text + ".", "carry_on" if lack in CARRIED else ""))
+        column = f" ({lack.value})" if lack.value in CONSTANT_COLUMNS else ""
+        text = f"{listed(sorted(names))}: {lack.label}{column}."
+        taken.findings.append(Finding("held_back", "", text, "carry_on" if lack in CARRIED else ""))
     if draft.carried:
         message = _("Carried on from their last totals, as if they had not moved since: {names}.")
         taken.findings.append(Finding("warning", "", message.format(names=listed(sorted(draft.carried)))))
     if is_useless or not draft.has_observations:
         taken.new_count = taken.revised_count = 0
         taken.findings = [
-            finding._replace(weight="question") if finding.weight == "left_out" else finding
-            for finding in taken.findings
+            finding._replace(weight="question") if finding.is_loss else finding for finding in taken.findings
         ]
         if raws and not any(finding.weight == "question" for finding in taken.findings):
             taken.findings.append(Finding("question", "", _("The file has no observation of any point.")))

@@ -16,6 +16,7 @@ from settlement_gui.domain.survey import Benchmark, Method
 from settlement_gui.field.archive import pack_book
 from settlement_gui.field.cells import Unclear, spelling
 from settlement_gui.field.cells import names_in as texts_in
+from settlement_gui.field.doubts import REACH_M, last_level_m
 from settlement_gui.field.draft import Draft
 from settlement_gui.field.levelling.closure import Closure, Height, Levelled, agreed, level
 from settlement_gui.field.levelling.field_book import read_field_book
@@ -36,7 +37,7 @@ _LONGEST_PAUSE = np.timedelta64(2, "h")  # within one survey
 
 def take_level_file(draft: Draft, raw: Raw, content: LevelFile) -> None:
     draft.leave_out(raw, content.unused_rows, _("These sights belong to no whole set-up of a line."))
-    _LevelIntake(draft, raw, draft.asked_time(), draft.asked.pit or "").take(content.lines)
+    _LevelIntake(draft, raw, draft.asked_time(raw), draft.asked.pit or "").take(content.lines)
 
 
 def take_field_book(draft: Draft, raw: Raw, table: RawTable) -> None:
@@ -87,12 +88,13 @@ class _LevelIntake:
         lines = self._of_this_survey(lines)
         book = self._book(lines)
         levelled = level(book, draft.archive.standard)
-        heights = [height for height in levelled.heights if height.key in self._points]
-        self._doubt_datums(levelled, heights)
+        heights = self._of_points(levelled.heights)
+        self._doubt_datums(book, levelled, heights)
         kept = self._kept_lines(levelled)
         for height in heights:
             if height.line not in kept:
-                draft.taken.held_back[self._points[height.key].id] = lines[height.line].name
+                why = _("Its line, {line}, failed.").format(line=lines[height.line].name)
+                draft.taken.held_back[self._points[height.key].id] = why
         chosen = self._chosen(lines, [height for height in heights if height.line in kept])
         if not chosen:
             return
@@ -123,7 +125,7 @@ class _LevelIntake:
         ]
         text = _("These lines are stored already, for other days: {lines}.").format(lines=listed(old))
         if old and not own and not self._draft.asked.accept_reason:
-            raise Unclear(text)
+            raise Unclear(text, "accept_reason")
         if old and own:
             self._draft.say("note", self._raw, text)
         return own or list(lines)
@@ -169,9 +171,8 @@ class _LevelIntake:
         names = self._draft.names
         asked = self._draft.asked
         meant = asked.same_as.get(name, name)
-        found = names.named(meant, Method.LEVEL, self._likely_pit) or names.named(
-            meant, Method.LEVEL, self._pit
-        )
+        found = names.named(meant, Method.LEVEL, self._likely_pit)
+        found = found or names.named(meant, Method.LEVEL, self._pit)
         # An instrument's keypad has few signs, so DB1.2 is typed for DB1-2.
         alike = (
             names.resembling(name, Method.LEVEL, self._likely_pit) if usual_key(name) and not found else []
@@ -206,29 +207,41 @@ class _LevelIntake:
 
     # Which lines and heights stand
 
-    def _doubt_datums(self, levelled: Levelled, heights: Sequence[Height]) -> None:
-        """A loop closes just as well from a wrong starting height."""
-        by_line = defaultdict(list)
+    def _of_points(self, heights: Sequence[Height]) -> list[Height]:
+        """Those that measure a point. A height that was only typed does not, nor a turning point of its number."""
+        heights = [height for height in heights if height.key in self._points]
+        sighted = {height.key for height in heights if height.is_intermediate}
+        measured = [
+            height
+            for height in heights
+            if height.cofactor > 0
+            if height.is_intermediate or usual_key(height.name) or height.key not in sighted
+        ]
+        if typed := [height.name for height in heights if height.cofactor == 0]:
+            message = _(
+                "{names}: the height was typed and not measured, so it is no reading. Start from a benchmark."
+            )
+            self._draft.say("warning", self._raw, message.format(names=listed(typed)))
+        return measured
+
+    def _doubt_datums(self, book: Book, levelled: Levelled, heights: Sequence[Height]) -> None:
+        """A loop closes just as well from a wrong starting height, unless it starts from a known benchmark."""
+        shifts_by_line = defaultdict(list)
         for height in heights:
-            by_line[height.line].append(height)
-        for place, of_line in by_line.items():
-            shifts_m = []
-            for height in of_line:
-                if (last_m := self._last_level_m(self._points[height.key])) is not None:
-                    shifts_m.append(height.height_m - last_m)
-                    if abs(shifts_m[-1]) < _WRONG_DATUM_M:
-                        break
+            point_id = self._points[height.key].id
+            initial_m = self._draft.constants_of(point_id).initial_level_m
+            last_m = next(iter(last_level_m(self._draft.held, point_id)), initial_m)
+            if last_m is not None:
+                shifts_by_line[height.line].append(height.height_m - last_m)
+        for place, shifts_m in shifts_by_line.items():
             least_m = _WRONG_DATUM_M if len(shifts_m) > 1 else _LONE_POINT_M
-            if shifts_m and min(map(abs, shifts_m)) >= least_m and np.ptp(shifts_m) < _ALIKE_M:
+            if any(book.keys[name] in book.benchmarks_m for name in book.lines[place].marks):
+                least_m = REACH_M
+            if min(map(abs, shifts_m)) >= least_m and np.ptp(shifts_m) < _ALIKE_M:
                 message = _(
                     "Its points are all about {shift:+.3f} m from their last levels. Is its starting height right?"
                 )
                 levelled.closures[place].faults.append(message.format(shift=np.median(shifts_m)))
-
-    def _last_level_m(self, point: Point) -> float | None:
-        levels_m = self._draft.held.readings(point.id).level_m
-        known_m = levels_m[~np.isnan(levels_m)]
-        return float(known_m[-1]) if len(known_m) else self._draft.constants_of(point.id).initial_level_m
 
     def _kept_lines(self, levelled: Levelled) -> set[int]:
         draft = self._draft
@@ -242,7 +255,7 @@ class _LevelIntake:
             faults = " ".join(closure.faults)
             if faults and not reason:
                 text = _("Line {line} is not stored. {faults}").format(line=closure.line, faults=faults)
-                draft.say("left_out", self._raw, text, "accept_reason")
+                draft.say("held_back", self._raw, text, "accept_reason")
                 continue
             draft.taken.lines.append(closure_in_words(closure))
             if faults:

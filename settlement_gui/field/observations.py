@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settlement_gui.domain.items import Direction, Item
+from settlement_gui.domain.readings import Status
 from settlement_gui.domain.survey import Method
 
 Observations = NDArray[np.void]
@@ -59,6 +60,23 @@ def spans_of(*columns: NDArray[Any]) -> list[slice]:
         is_first[1:] |= column[1:] != column[:-1]
     starts = np.flatnonzero(is_first).tolist()
     return list(map(slice, starts, [*starts[1:], len(is_first)]))
+
+
+def standing(rows: Observations) -> Observations:
+    """Of one point's surveys of one time, in the order of storing: the later replaces the earlier.
+
+    One that reads only some of the depths or gauges replaces only those, and a blank replaces no figure.
+    """
+    part = next((name for name in ("depth_m", "gauge") if name in (rows.dtype.names or ())), "point_id")
+    first, *repeats = (rows[span] for span in spans_of(rows["survey_id"]))
+    kept = first
+    for repeat in repeats:
+        read = repeat[repeat["status"] == Status.OK]
+        if not (kept["status"] == Status.OK).any() or not np.isin(read[part], kept[part]).all():
+            kept = repeat
+        else:
+            kept = np.concatenate([kept[~np.isin(kept[part], read[part])], read], dtype=rows.dtype)
+    return kept.take(np.argsort(kept[part], kind="stable"))
 
 
 def pack(rows: Observations) -> bytes:

@@ -1,6 +1,6 @@
 """What comes in from the field, what the user can say about it, and what is made of it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
@@ -11,11 +11,12 @@ from settlement_gui.domain.items import Item
 from settlement_gui.domain.record import digest_of
 from settlement_gui.domain.site import Pit, Point
 from settlement_gui.domain.survey import Method
+from settlement_gui.field.cells import Cells
 from settlement_gui.field.levelling.closure import Closure
 from settlement_gui.field.levelling.dini import is_dini, read_dini
 from settlement_gui.field.levelling.gsi import is_gsi, read_gsi
 from settlement_gui.field.levelling.lines import LevelFile
-from settlement_gui.field.raw_tables import Cells, RawTable, find_table
+from settlement_gui.field.raw_tables import RawTable, find_table
 from settlement_gui.field.reduction import Lack
 
 LEVEL_SUFFIXES = (".dat", ".gsi", ".m5")
@@ -42,8 +43,16 @@ def raw_file(name: str, data: bytes) -> Raw | None:
     return Raw(name, data, "", read_gsi(data)) if is_gsi(data) else None
 
 
-def raw_sheet(name: str, data: bytes, sheet: str, cells: Cells, is_expected: bool = False) -> Raw | None:
-    table = find_table(cells, is_expected)
+def raw_sheet(
+    name: str,
+    data: bytes,
+    sheet: str,
+    cells: Cells,
+    is_expected: bool = False,
+    hidden_rows: Collection[int] = (),
+    collared: Collection[str] = (),
+) -> Raw | None:
+    table = find_table(cells, is_expected, hidden_rows, collared)
     return Raw(name, data, sheet, table) if table else None
 
 
@@ -56,13 +65,13 @@ class Asked:
     date: datetime | None = None  # for observations that have none
     likely_date: datetime | None = None  # the same, unless a table's title or its file's name has one
     day_first: bool | None = None
-    accept_reason: str | None = None  # why lines that fail are to be stored
+    accept_reason: str | None = None  # why lines that fail, and figures far from the last, are to be stored
     carry_on: bool | None = None  # a first raw survey stands for the last total that reports gave
     likely_pit: str | None = None  # for names that several pits use, where the file names no pit
     same_as: Mapping[str, str] = field(default_factory=dict)  # the point that a name in the file means
 
 
-Weight = Literal["question", "left_out", "warning", "note"]
+Weight = Literal["question", "held_back", "left_out", "warning", "note"]
 
 
 class Finding(NamedTuple):
@@ -70,6 +79,11 @@ class Finding(NamedTuple):
     sheet: str
     text: str
     option: str = ""  # the field of Asked that answers a question
+
+    @property
+    def is_loss(self) -> bool:
+        """Whether something in the file gives no reading."""
+        return self.weight in ("held_back", "left_out")
 
 
 class Stranger(NamedTuple):
@@ -93,7 +107,9 @@ class Taken:
     strangers: list[Stranger] = field(default_factory=list)
     wants_names: bool = False  # some of those are surely points, and no mere turning points
     lacks: dict[int, Lack] = field(default_factory=dict)  # by point id
-    held_back: dict[int, str] = field(default_factory=dict)  # by point id: its line, which failed
+    held_back: dict[int, str] = field(
+        default_factory=dict
+    )  # by point id: why it is not stored unless someone accepts it
     own_day: date | None = None  # of its latest observation, unless it had to be given a date
     new_records: list[Pit | Point] = field(default_factory=list)  # even if nothing of the file can be stored
 
@@ -104,5 +120,4 @@ class Taken:
     @property
     def is_whole(self) -> bool:
         """Whether the edit has all that the file could give."""
-        is_left_out = any(finding.weight == "left_out" for finding in self.findings)
-        return self.edit is not None and not is_left_out
+        return self.edit is not None and not any(finding.is_loss for finding in self.findings)

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache, cached_property, lru_cache
@@ -14,14 +14,26 @@ import numpy as np
 
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats
-from settlement_gui.field.cells import Cell, Unclear, folded, numbers_in, status_of, unit_in, without_unit
+from settlement_gui.field.cells import (
+    METRES_BY_UNIT,
+    Cell,
+    Cells,
+    Unclear,
+    folded,
+    is_labelled,
+    names_in,
+    numbers_in,
+    spelling,
+    status_of,
+    unit_in,
+    without_unit,
+)
 
-Cells = Sequence[Sequence[Cell]]  # rows, from A1
-
-MOST_TITLE_ROWS = 12
+_MOST_TITLE_ROWS = 12
 _MOST_COLUMNS = 40  # a wider table has a column for each date, which no raw table has
 _LONGEST_HEADING = 40
-_METRES = {"mm": 1e-3, "cm": 1e-2, "0.1mm": 1e-4, "0.01mm": 1e-5}
+_LONGEST_FIGURE = 8  # characters. A longer text that ends in a digit may be a labelled date
+_BRACKETED = re.compile(r"[(\[](.*)[)\]]")
 _REPEATABLE = ("time", "frequency_hz", "modulus", "remark")  # a date and a clock; a strut's several gauges
 
 
@@ -50,6 +62,7 @@ class RawTable:
     cells: Cells
     heading_row: int
     columns: dict[str, list[Column]]  # by field
+    hidden_rows: Collection[int] = ()
 
     @property
     def rows(self) -> list[int]:
@@ -81,12 +94,24 @@ class RawTable:
     def unit(self, field: str) -> str:
         return unit_in(self.columns[field][0].heading) if field in self.columns else ""
 
+    def bracketed(self, field: str) -> str:
+        """What its heading has in brackets, in lower case."""
+        found = _BRACKETED.search(folded(self.columns[field][0].heading)) if field in self.columns else None
+        return found[1].strip() if found else ""
+
     def numbers(self, field: str, nth: int = 0) -> Floats:
-        """Lengths are in metres, whatever their heading's unit."""
+        """In the unit that the field's name ends in, whatever their heading's."""
         if not self.has(field):
             return np.full(len(self.rows), np.nan)
-        scale = _METRES.get(self.unit(field), 1) if field.endswith("_m") else 1
-        return numbers_in(self.column(field, nth)) * scale
+        numbers = numbers_in(self.column(field, nth))
+        unit = field.rpartition("_")[2]
+        if unit in ("m", "mm"):
+            return numbers * (
+                METRES_BY_UNIT.get(self.unit(field), METRES_BY_UNIT[unit]) / METRES_BY_UNIT[unit]
+            )
+        if unit == "c" and self.bracketed(field).endswith("f"):
+            return (numbers - 32) / 1.8
+        return numbers
 
     @cached_property
     def _body(self) -> tuple[list[int], list[dict[str, Cell]]]:
@@ -100,12 +125,9 @@ class RawTable:
         row_facts = []
         for row, cells in enumerate(self.cells):
             first = cells[places[0]]
-            is_plain = type(first) is float or (
-                type(first) is str and first[-1:].isdigit() and len(first) < 9
-            )
             if row == self.heading_row or (first is not None and first == headings[places[0]]):
                 continue
-            if row < self.heading_row or not is_plain:
+            if row < self.heading_row or not _is_figure(first):
                 if stated := _facts_in(cells, is_title=row < self.heading_row):
                     facts = facts | stated
                 if stated or row < self.heading_row or not _has_entry(cells, places, remarks):
@@ -115,12 +137,21 @@ class RawTable:
         return rows, row_facts
 
 
+def _is_figure(cell: Cell) -> bool:
+    """A quick test, which spares most rows the search for labels."""
+    return type(cell) is float or (type(cell) is str and cell[-1:].isdigit() and len(cell) <= _LONGEST_FIGURE)
+
+
 def _has_entry(cells: Sequence[Cell], places: list[int], remarks: list[int]) -> bool:
-    """A signature under the table is none."""
+    """A signature under the table is none, nor is a row of units."""
     entries = [cells[place] for place in places if cells[place] is not None]
     if entries:
-        return not all(isinstance(cell, str) and re.search(r"\D[:：]", cell) for cell in entries)
+        return not all(isinstance(cell, str) and (is_labelled(cell) or _is_unit(cell)) for cell in entries)
     return any(status_of(cells[place]) for place in remarks)
+
+
+def _is_unit(cell: Cell) -> bool:
+    return isinstance(cell, str) and bool(unit_in(cell)) and not without_unit(cell)
 
 
 def _facts_in(cells: Sequence[Cell], is_title: bool) -> dict[str, Cell]:
@@ -138,58 +169,79 @@ def _facts_in(cells: Sequence[Cell], is_title: bool) -> dict[str, Cell]:
     return facts
 
 
-def find_table(cells: Cells, is_expected: bool = False) -> RawTable | None:
-    """Unless a raw table `is_expected`, one that may as well be a report is left to the importer."""
-    for row, headings in enumerate(cells[:MOST_TITLE_ROWS]):
-        texts = {place: cell for place, cell in enumerate(headings[:_MOST_COLUMNS]) if isinstance(cell, str)}
-        is_chinese = any(_pattern("words", "chinese").search(text) for text in texts.values())
-        columns = defaultdict(list)
-        others = []
-        for place, text in texts.items():
-            field, gauge = _field_of(text, is_chinese)
-            if field:
-                columns[field].append(Column(place, text, gauge))
-            else:
-                others.append(text)
-        vague = [
-            place for place, text in texts.items() if _pattern("words", "vague_point").fullmatch(folded(text))
-        ]
-        if vague and "point" not in columns:
-            columns["point"].append(Column(vague[0], texts[vague[0]]))
+def find_table(
+    cells: Cells, is_expected: bool = False, hidden_rows: Collection[int] = (), collared: Collection[str] = ()
+) -> RawTable | None:
+    """Unless a raw table `is_expected`, one that may as well be a report is left to the importer.
+
+    `collared` are the spellings of the water pipes whose collar levels are known.
+    """
+    for row in range(min(len(cells), _MOST_TITLE_ROWS)):
+        columns, others = _columns_headed(_headings_in(cells, row))
         form = next((form for form in Form if columns.keys() >= set(form.value)), None)
         if form and len(columns) > 1:
-            table = RawTable(form, cells, row, dict(columns))
-            # Headings may take two rows.
+            table = RawTable(form, cells, row, columns, hidden_rows)
+            # Headings may take two rows. One or two texts above them are titles.
             above = [cell for cell in cells[row - 1] if isinstance(cell, str)] if row else []
             is_worked_out = any(map(_is_result, others + (above if len(above) > 2 else [])))
-            if _is_raw(table, is_expected) and (form is Form.FIELD_BOOK or not is_worked_out):
+            if (form is Form.FIELD_BOOK or not is_worked_out) and _is_raw(table, is_expected, collared):
                 return table
     return None
 
 
-def _is_raw(table: RawTable, is_expected: bool) -> bool:
+def _headings_in(cells: Cells, row: int) -> dict[int, str]:
+    """By column, each with the unit that stands under it."""
+    headings = {place: cell for place, cell in enumerate(cells[row][:_MOST_COLUMNS]) if isinstance(cell, str)}
+    for place, cell in enumerate(cells[row + 1][:_MOST_COLUMNS] if row + 1 < len(cells) else ()):
+        if place in headings and _is_unit(cell):
+            headings[place] += f"({folded(str(cell)).strip('()[]')})"
+    return headings
+
+
+def _columns_headed(headings: dict[int, str]) -> tuple[dict[str, list[Column]], list[str]]:
+    """By field, and the headings that name none."""
+    is_chinese = any(map(word_pattern("chinese").search, headings.values()))
+    columns = defaultdict(list)
+    others = []
+    for place, heading in headings.items():
+        field, gauge = _field_of(heading, is_chinese)
+        if field:
+            columns[field].append(Column(place, heading, gauge))
+        else:
+            others.append(heading)
+    for place, heading in headings.items():
+        if "point" not in columns and word_pattern("vague_point").fullmatch(folded(heading)):
+            columns["point"].append(Column(place, heading))
+    return dict(columns), others
+
+
+def _is_raw(table: RawTable, is_expected: bool, collared: Collection[str]) -> bool:
     fields = table.columns.keys()
     is_exact = folded(table.columns[table.form.value[0]][0].heading) == folded(table.form.value[0])
     match table.form:
         case Form.PROBE:
-            return "depth_m" in fields
+            return True
         case Form.RISES:
             return fields >= {"from", "to"}
-        case Form.COORDINATES:  # with no time, they are the points' positions
-            return "point" in fields and (is_expected or "time" in fields)
+        case Form.COORDINATES:  # with no time they are the points' positions, and in mm their movements
+            is_survey = "time" in fields and table.unit("easting_m") != "mm"
+            return "point" in fields and (is_expected or is_survey)
         case Form.WATER:
+            if len(table.columns.get("point", ())) != 1:
+                return False
             is_bare = fields >= {"pit", "point", "time"} and "collar_level_m" not in fields
-            return "point" in fields and (is_expected or is_exact or is_bare)
+            is_collared = any(spelling(name) in collared for name in names_in(table.column("point")))
+            return is_expected or is_exact or is_bare or is_collared
         case Form.LEVEL:
             is_own = is_exact and "initial_level_m" not in fields
             return "point" in fields and "depth_m" not in fields and (is_expected or is_own)
         case Form.FIELD_BOOK:
-            return "point" in fields
+            return "point" in fields or fields >= {"from", "to"}
     return bool(fields & {"point", "gauge", "time"})
 
 
 def _is_result(heading: str) -> bool:
-    return _pattern("words", "result").search(without_unit(heading)) is not None
+    return word_pattern("result").search(without_unit(heading)) is not None
 
 
 @lru_cache(maxsize=2000)
@@ -207,6 +259,10 @@ def _field_of(heading: str, is_chinese: bool) -> tuple[str, str]:
                 is_of_gauge = field in ("frequency_hz", "modulus")
                 return field, "".join(filter(None, found.groups())) if is_of_gauge else ""
     return "", ""
+
+
+def word_pattern(name: str) -> re.Pattern[str]:
+    return _pattern("words", name)
 
 
 @cache

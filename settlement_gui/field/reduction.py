@@ -184,7 +184,10 @@ def _deflections(archive: Archive, constants: Constants, rows: Observations) -> 
     unread = unread[np.unique(unread["time"], return_index=True)[1]]
     if not len(times):
         return _reduced(unread, np.nan)
-    grid = _grid(rows[np.isin(rows["time"], times) & ~np.isnan(rows["depth_m"])], times)
+    surveyed = rows[np.isin(rows["time"], times) & ~np.isnan(rows["depth_m"])]
+    reference_m = np.unique(surveyed["depth_m"][surveyed["time"] == times[0]])
+    toe_m = reference_m[-1]
+    grid = _grid(surveyed, times, _deepened(reference_m, surveyed["depth_m"]))
     lengths_m = formulas.step_lengths_m(grid["depth_m"][0])
     offsets_mm = formulas.step_offsets_mm(
         grid["a0"], grid["a180"], constants.probe_constant or np.nan, lengths_m
@@ -195,17 +198,28 @@ def _deflections(archive: Archive, constants: Constants, rows: Observations) -> 
         total_mm = formulas.summed_from_top_mm(change_mm, top_mm[:, None])
     else:
         total_mm = formulas.summed_from_toe_mm(change_mm)
+    # A depth below the reference survey's toe has no reading until it is first reached.
+    is_reached = np.logical_or.accumulate(grid["status"] == Status.OK) | (grid["depth_m"] <= toe_m)
     unread["depth_m"] = np.nan
-    sources = np.concatenate([grid.ravel(), unread])
+    sources = np.concatenate([grid[is_reached], unread])
     order = np.argsort(sources["time"], kind="stable")
-    total_mm = np.append(total_mm, np.full(len(unread), np.nan))
+    total_mm = np.append(total_mm[is_reached], np.full(len(unread), np.nan))
     lack = Lack.TOP if constants.probe_constant else Lack.PROBE_CONSTANT
     return _reduced(sources[order], total_mm[order], lack, depth_m=sources["depth_m"][order])
 
 
-def _grid(rows: Observations, times: Times) -> Observations:
-    """Times by the first survey's depths."""
-    depths_m = np.unique(rows["depth_m"][rows["time"] == times[0]])
+def _deepened(reference_m: Floats, surveyed_m: Floats) -> Floats:
+    """With the further steps that later surveys reached, each of which counts from its own first reading."""
+    step_m = formulas.step_lengths_m(reference_m)[-1]
+    depths_m = reference_m.tolist()
+    deeper_m = set(surveyed_m[surveyed_m > depths_m[-1]].tolist())
+    while (next_m := round(depths_m[-1] + step_m, formulas.DEPTH_DECIMALS)) in deeper_m:
+        depths_m.append(next_m)
+    return np.array(depths_m)
+
+
+def _grid(rows: Observations, times: Times, depths_m: Floats) -> Observations:
+    """Times by depths."""
     grid = np.repeat(rows[rows["time"].searchsorted(times), None], len(depths_m), axis=1)
     grid["depth_m"] = depths_m
     grid["status"] = Status.NOT_MEASURED

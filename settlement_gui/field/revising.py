@@ -45,10 +45,10 @@ def revised(
     is_fresh = np.zeros(len(new), bool)
     for survey_id in set(survey_ids.tolist()).intersection(fresh_ids):
         is_fresh |= survey_ids == survey_id
-    if is_fresh.any() and (not len(stored) or stored.time[-1] < new.time[is_fresh][0]):
-        return Revised(
-            new[is_fresh], reduced.sources[is_fresh], is_fresh[is_fresh]
-        )  # a later survey alters none
+    is_latest = is_fresh.any() and (not len(stored) or stored.time[-1] < new.time[is_fresh][0])
+    if is_latest:  # so it alters no other reading
+        is_fresh |= new.time >= new.time[is_fresh][0]
+        return Revised(new[is_fresh], reduced.sources[is_fresh], is_fresh[is_fresh])
     held, is_held = _aligned(stored, new)
     is_kept_out = (held.status == Status.EXCLUDED) & ~is_fresh
     new = replace(new, status=np.where(is_kept_out, held.status, new.status))
@@ -177,9 +177,8 @@ def _recomputed(
     after = after.after([Edit("", surveys, attachments=attachments)])
     parts = []
     levelled = []
-    for point_id, reduced in reduced_afresh(
-        befores, after, point_ids & after.points.keys(), progress
-    ).items():
+    afresh = reduced_afresh(befores, after, point_ids & after.points.keys(), progress)
+    for point_id, reduced in afresh.items():
         if len(reduced.readings):
             parts.append(revised(reduced, after, befores))
         levelled += [_from_new_initial(before, after, point_id, reduced) for before in befores]

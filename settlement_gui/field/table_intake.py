@@ -1,23 +1,20 @@
 """A raw table's rows as observations of the project's points."""
 
-from collections import Counter
-from dataclasses import replace
-
 import numpy as np
 
 from settlement_gui.domain.language import _, listed
-from settlement_gui.domain.outline import Outline, inward_bearing_deg, place_of
-from settlement_gui.domain.readings import Status, time_text
+from settlement_gui.domain.readings import Status
 from settlement_gui.domain.site import Point
-from settlement_gui.domain.survey import Gauge, Method
+from settlement_gui.domain.survey import Method
 from settlement_gui.field import formulas
-from settlement_gui.field.cells import folded, item_named, names_in, status_of, statuses_in
+from settlement_gui.field.cells import Unclear, item_named, names_in, status_of, statuses_in
 from settlement_gui.field.draft import Draft
 from settlement_gui.field.naming import item_for, usual_item
-from settlement_gui.field.observations import Observations, observations_of, spans_of
+from settlement_gui.field.observations import Observations, observations_of
 from settlement_gui.field.raw import Raw, Stranger
 from settlement_gui.field.raw_tables import Form, RawTable
-from settlement_gui.field.reduction import GAUGE_CONSTANTS
+from settlement_gui.field.sifting import sifted
+from settlement_gui.field.stated_constants import take_bearings, take_constants
 
 _METHODS = {
     Form.PROBE: Method.PROBE,
@@ -27,15 +24,8 @@ _METHODS = {
     Form.WATER: Method.WATER,
     Form.LEVEL: Method.LEVEL,
 }
-_CONSTANTS = {
-    Method.LEVEL: ("initial_level_m",),
-    Method.PROBE: ("probe_constant",),
-    Method.GAUGE: GAUGE_CONSTANTS,
-    Method.WATER: ("collar_level_m",),
-    Method.COORDINATES: ("inward_bearing_deg",),
-}
 _WIRE_HZ = (100, 10_000)  # outside this a readout shows a dead or shorted gauge
-_SAME_GRID_M = 5.0  # a point that is drawn further than this from where it is observed is on another grid
+_LEAST_COUNTS_PER_SINE = 5000  # a probe that shows millimetres has a constant of 500 or 1,000
 _NO_POINT = 0
 
 
@@ -52,11 +42,16 @@ def take_table(draft: Draft, raw: Raw, table: RawTable) -> None:
     is_usable = (rows["point_id"] != _NO_POINT) & ~np.isnat(rows["time"])
     places = places[is_usable]
     rows = rows[is_usable]
-    _take_constants(draft, raw, table, method, rows, places)
+    take_constants(draft, raw, table, method, rows, places)
+    if method is Method.PROBE and table.unit("a0") == "mm":
+        _require_constants_for_mm(draft, rows)
+    if method is Method.WATER and len(above := rows["row"][rows["water_depth_m"] < 0]):
+        why = _("The depth is negative, so the water is taken to stand above the collar.")
+        draft.say("warning", raw, _("Rows {rows}: {why}").format(rows=listed(list(map(str, above))), why=why))
     if method is Method.COORDINATES:
-        _take_bearings(draft, raw, rows)
+        take_bearings(draft, raw, rows)
         _take_levels(draft, raw, table, rows, places)
-    draft.keep(raw, method, _without_repeats(draft, raw, method, rows))
+    draft.keep(raw, method, sifted(draft, raw, table, method, rows))
 
 
 def _placed(draft: Draft, raw: Raw, table: RawTable, method: Method) -> Observations:
@@ -127,10 +122,22 @@ def _heed_remarks(table: RawTable, rows: Observations) -> None:
 
 def _fill_depths(draft: Draft, raw: Raw, table: RawTable, rows: Observations) -> None:
     """A row with no depth may still say that the whole hole is blocked."""
-    rows["depth_m"] = np.abs(table.numbers("depth_m")).round(3)
+    if not table.has("depth_m"):
+        raise Unclear(_("The table has A0 and A180, but no column is headed as the depth."))
+    rows["depth_m"] = np.abs(table.numbers("depth_m")).round(formulas.DEPTH_DECIMALS)
     is_lost = np.isnan(rows["depth_m"]) & np.isin(rows["status"], (Status.OK, Status.UNREADABLE))
     draft.leave_out(raw, rows["row"][is_lost].tolist(), _("The depth cannot be read."))
     rows["point_id"][is_lost] = _NO_POINT
+
+
+def _require_constants_for_mm(draft: Draft, rows: Observations) -> None:
+    for point_id in np.unique(rows["point_id"]).tolist():
+        if abs(draft.constants_of(point_id).probe_constant or 0) >= _LEAST_COUNTS_PER_SINE:
+            message = _(
+                "A0 is in mm, and the probe constant of {point} is for counts."
+                " For mm over a 0.5 m probe, the constant is 500."
+            )
+            raise Unclear(message.format(point=draft.names.points[point_id].name))
 
 
 def _gauge_rows(table: RawTable, placed: Observations) -> tuple[np.ndarray, Observations]:
@@ -154,71 +161,12 @@ def _gauge_rows(table: RawTable, placed: Observations) -> tuple[np.ndarray, Obse
     return np.tile(np.arange(len(placed)), len(parts)), np.concatenate(parts)
 
 
-def _take_constants(
-    draft: Draft, raw: Raw, table: RawTable, method: Method, rows: Observations, places: np.ndarray
-) -> None:
-    """Those that the table states fill the project's blanks. Where the two differ, the project's stand."""
-    gauges: dict[tuple[int, str], Gauge] = {}
-    differing = []
-    for field in filter(table.has, _CONSTANTS[method]):
-        if field == "gauge_factor_kn" and not _is_per_hz_squared(table):
-            continue
-        names = (
-            rows["gauge"].tolist()
-            if "gauge" in table.columns and method is Method.GAUGE
-            else [""] * len(rows)
-        )
-        stated = zip(rows["point_id"].tolist(), names, table.numbers(field)[places].tolist(), strict=True)
-        for point_id, name, value in dict.fromkeys(given for given in stated if not np.isnan(given[2])):
-            gauge = (
-                gauges.get((point_id, name))
-                or draft.archive.one(Gauge, point_id, name)
-                or Gauge(point_id, name)
-            )
-            held = getattr(gauge if name else draft.constants_of(point_id), field)
-            if held is None and name:
-                gauges[point_id, name] = replace(gauge, **{field: value})
-            elif held is None:
-                draft.set_constant(point_id, field, value)
-            elif not np.isclose(held, value, rtol=1e-9, atol=0):
-                differing.append(f"{draft.names.points[point_id].name} {field} {value:g} ≠ {held:g}")
-    draft.records += gauges.values()
-    if differing:
-        message = _("The table's constants differ from the project's, which are used: {constants}.")
-        draft.say("warning", raw, message.format(constants=listed(differing)))
-
-
-def _is_per_hz_squared(table: RawTable) -> bool:
-    """Beside readings in 模数, a factor may as well be for each of those, which is a thousand times greater."""
-    headings = [folded(column.heading) for column in table.columns.get("gauge_factor_kn", ())]
-    return table.form is Form.FREQUENCY or any(
-        "hz" in text or "factor_kn" in text.replace(" ", "_") for text in headings
-    )
-
-
-def _take_bearings(draft: Draft, raw: Raw, rows: Observations) -> None:
-    """From the pit's outline. It is stored, so that redrawing the outline never alters a signed movement."""
-    read = rows[rows["status"] == Status.OK]
-    for row in read[np.unique(read["point_id"], return_index=True)[1]]:
-        point = draft.names.points[int(row["point_id"])]
-        outline = draft.archive.one(Outline, point.pit_id)
-        if outline is None or draft.constants_of(point.id).inward_bearing_deg is not None:
-            continue
-        place = complex(row["easting_m"], row["northing_m"])
-        # A drawing on another grid than the instrument's says nothing of the instrument's north.
-        is_near = np.abs(outline.corners - place).min() < outline.perimeter_m
-        is_there = place_of(point) is None or abs((place_of(point) or 0) - place) < _SAME_GRID_M
-        if is_near and is_there:
-            bearing_deg = round(inward_bearing_deg(outline, place), 2)
-            draft.set_constant(point.id, "inward_bearing_deg", bearing_deg)
-            message = _("{point}: the bearing into the pit is taken from its outline, as {bearing:.1f}°.")
-            draft.say("note", raw, message.format(point=point.name, bearing=bearing_deg))
-
-
 def _take_levels(draft: Draft, raw: Raw, table: RawTable, prisms: Observations, places: np.ndarray) -> None:
     """A prism's level goes to the vertical point of the same name."""
-    levels_m = table.numbers("level_m")[places]
-    prisms = prisms[~np.isnan(levels_m)]
+    levels_m = table.numbers("level_m")
+    statuses = statuses_in(table.column("level_m"), levels_m)[places]
+    is_given = statuses != Status.NOT_MEASURED
+    prisms = prisms[is_given]
     vertical_ids = {}
     for point_id in np.unique(prisms["point_id"]).tolist():
         prism = draft.names.points[point_id]
@@ -235,40 +183,7 @@ def _take_levels(draft: Draft, raw: Raw, table: RawTable, prisms: Observations, 
         point_id=[vertical_ids[point_id] for point_id in prisms["point_id"].tolist()],
         time=prisms["time"],
         row=prisms["row"],
-        level_m=levels_m[~np.isnan(levels_m)],
+        status=statuses[is_given],
+        level_m=levels_m[places][is_given],
     )
-    draft.keep(raw, Method.LEVEL, _without_repeats(draft, raw, Method.LEVEL, rows))
-
-
-def _without_repeats(draft: Draft, raw: Raw, method: Method, rows: Observations) -> Observations:
-    """In order. Rows that give one thing two values are unreadable, since neither is known to be the right one."""
-    if method is Method.GAUGE:
-        rows = _with_gauges_numbered(rows)
-    key = ["point_id", "time", *{Method.PROBE: ["depth_m"], Method.GAUGE: ["gauge"]}.get(method, [])]
-    rows = rows[np.lexsort([rows["status"], *(rows[name] for name in reversed(key))])]
-    spans = spans_of(*(rows[name] for name in key))
-    figures = [name for name in rows.dtype.names or () if rows.dtype[name] == np.float64]
-    torn = []
-    for span in spans if len(spans) < len(rows) else ():
-        read = rows[span][rows["status"][span] == Status.OK]
-        if len(read) > 1 and any(len(np.unique(read[name])) > 1 for name in figures):
-            rows["status"][span.start] = Status.UNREADABLE
-            point = draft.names.points[int(read["point_id"][0])]
-            torn.append(f"{point.name} {time_text(read['time'][0].item())}")
-    if torn:
-        message = _("The table gives two different values for: {names}.")
-        draft.say("left_out", raw, message.format(names=listed(list(dict.fromkeys(torn)))))
-    return rows[[span.start for span in spans]]
-
-
-def _with_gauges_numbered(rows: Observations) -> Observations:
-    """Several rows of one strut and time, with no gauge named, are its gauges in order."""
-    nameless = np.flatnonzero(rows["gauge"] == "")
-    keys = rows[["point_id", "time"]][nameless].tolist()
-    counts = Counter(keys)
-    so_far: Counter[tuple[int, object]] = Counter()
-    for place, key in zip(nameless.tolist(), keys, strict=True):
-        if counts[key] > 1:
-            so_far[key] += 1
-            rows["gauge"][place] = str(so_far[key])
-    return rows
+    draft.keep(raw, Method.LEVEL, sifted(draft, raw, table, Method.LEVEL, rows))

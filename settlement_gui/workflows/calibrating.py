@@ -17,6 +17,7 @@ from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.site import Point, natural_order
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.survey import (
+    NEVER_ZERO,
     Benchmark,
     Constants,
     Gauge,
@@ -48,7 +49,6 @@ HEADINGS = {
     Method.WATER: {"collar_level_m": N_("Collar level (m)")},
     Method.COORDINATES: {"inward_bearing_deg": N_("Bearing into the pit (° from north)")},
 }
-_NEVER_ZERO = ("probe_constant", "gauge_factor_kn", "zero_hz")
 
 
 class Calibration(NamedTuple):
@@ -80,7 +80,7 @@ def calibrations(site: Snapshot, points: Iterable[Point]) -> list[Calibration]:
 
 
 def calibrated(row: Calibration, values: Mapping[str, float | None]) -> Constants | Gauge:
-    if any(values.get(name) == 0 for name in _NEVER_ZERO):
+    if any(values.get(name) == 0 for name in NEVER_ZERO):
         raise Refusal(
             _("{point}: a probe constant, a factor or a frequency cannot be 0.").format(point=row.name)
         )
@@ -98,17 +98,24 @@ def standard_of(site: Snapshot) -> Standard:
     return STANDARDS.get(site.stored.get(STANDARD_SETTING, ""), DEFAULT_STANDARD)
 
 
+def distinct(benchmarks: Iterable[Benchmark]) -> dict[str, Benchmark]:
+    """By the spelling of their names. One with two heights is refused."""
+    found: dict[str, Benchmark] = {}
+    for benchmark in benchmarks:
+        if found.setdefault(spelling(benchmark.name), benchmark).level_m != benchmark.level_m:
+            raise Refusal(_("{name} is given twice.").format(name=benchmark.name))
+    return found
+
+
 def benchmarks_set(
     site: Snapshot, benchmarks: Sequence[Benchmark], standard_key: str | None = None, are_all: bool = False
 ) -> Edit:
     """A name in another letter case is the same benchmark. If these `are_all`, the others are removed."""
     held = {spelling(benchmark.name): benchmark for benchmark in site.records(Benchmark)}
-    given: dict[str, Benchmark] = {}
-    for benchmark in benchmarks:
-        key = spelling(benchmark.name)
-        if key in given:
-            raise Refusal(_("{name} is given twice.").format(name=benchmark.name))
-        given[key] = replace(held.get(key, benchmark), level_m=benchmark.level_m)
+    given = {
+        key: replace(held.get(key, benchmark), level_m=benchmark.level_m)
+        for key, benchmark in distinct(benchmarks).items()
+    }
     records: list[Record] = list(given.values())
     if standard_key and standard_key != standard_of(site).key:
         records.append(Setting(STANDARD_SETTING, standard_key))

@@ -12,9 +12,10 @@ from settlement_gui.field.archive import Archive
 from settlement_gui.field.cells import Unclear, sheets_in, spelling
 from settlement_gui.field.intake import take_files
 from settlement_gui.field.levelling.closure import Height, Levelled, agreed, level
-from settlement_gui.field.levelling.field_book import level_rises, read_field_book
+from settlement_gui.field.levelling.field_book import read_field_book
 from settlement_gui.field.levelling.lines import LevelFile
 from settlement_gui.field.levelling.marks import Book
+from settlement_gui.field.levelling.rise_table import level_rises
 from settlement_gui.field.levelling.standards import Standard
 from settlement_gui.field.raw import LEVEL_SUFFIXES, Asked, Raw, Taken, raw_file, raw_sheet
 from settlement_gui.field.raw_tables import Form
@@ -40,6 +41,12 @@ def take(
     held = Archive(project.snapshot() if project else Snapshot()).after(earlier_edits)
     for_each = [asked] * len(raws_by_file) if isinstance(asked, Asked) else asked
     return take_files(held, raws_by_file, for_each, progress)
+
+
+def collared_names(site: Snapshot) -> set[str]:
+    """For `raw_sheet`. Depths to water in these pipes are kept raw, so that a corrected collar recomputes them."""
+    collared = (constants for constants in site.records(Constants) if constants.collar_level_m is not None)
+    return {spelling(site.points[constants.point_id].name) for constants in collared}
 
 
 def following(project: Project | None, edits: Sequence[Edit], progress: Progress = quietly) -> Edit | None:
@@ -101,8 +108,8 @@ def open_raw(path: Path, other_sheets: list[str] | None = None) -> list[Raw]:
     if path.suffix.lower() in LEVEL_SUFFIXES:
         return []
     raws = []
-    for name, cells in sheets_in(path).items():
-        if raw := raw_sheet(path.name, data, name, cells, is_expected=True):
+    for name, cells, hidden_rows in sheets_in(path):
+        if raw := raw_sheet(path.name, data, name, cells, is_expected=True, hidden_rows=hidden_rows):
             raws.append(raw)
         elif cells and other_sheets is not None:
             other_sheets.append(name)

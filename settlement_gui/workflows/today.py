@@ -163,7 +163,7 @@ def _entries(
     site = archive.site
     due = due_days(site)
     lacks = {point_id: lack for _name, taken in view.files for point_id, lack in taken.lacks.items()}
-    held_back = {point_id: line for _name, taken in view.files for point_id, line in taken.held_back.items()}
+    held_back = {point_id: why for _name, taken in view.files for point_id, why in taken.held_back.items()}
     first = np.datetime64(view.day, "s")
     last = end_of(view.day)
     sources = [site.readings, *(batch.readings for edit in view.edits for batch in edit.batches)]
@@ -180,8 +180,7 @@ def _entries(
             readings = archive.readings(point.id)
             entry = _judged(entry, archive, readings[readings.time <= last], view.day, forecast)
         if entry.stage is Stage.DUE and point.id in held_back:
-            why = _("Its line, {line}, failed.").format(line=held_back[point.id])
-            yield entry._replace(stage=Stage.AGAIN, why=why)
+            yield entry._replace(stage=Stage.AGAIN, why=held_back[point.id])
         elif entry.value is None and point.id in lacks:
             yield entry._replace(stage=Stage.DUE, why=lacks[point.id].label, lack=lacks[point.id])
         elif point.id in read:

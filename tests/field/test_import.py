@@ -43,7 +43,7 @@ def values(settlement, project):
         (
             "pit,point,time,easting_m,northing_m,level_m",
             [["Q1", 1, 9, 7, 4], ["Q1", 2, 9.004, 7, 3.999]],
-            [0, -1, 0, 4],
+            [0, 4, 0, -1],
         ),
     ],
 )
@@ -51,6 +51,15 @@ def test_each_raw_table(settlement, project, headings, rows, expected):
     lines = [["A", name, f"2021-06-0{day}", *figures] for name, day, *figures in rows]
     settlement("import", project, table(project.with_name("raw.csv"), headings, *lines))
     assert values(settlement, project) == approx(expected)
+
+
+def test_a_point_that_lacks_its_constant_is_held_back(settlement, project):
+    rows = [["A", name, "2021-06-01", 1600] for name in ("Z1", "Z2")]
+    ran = settlement(
+        "import", project, table(project.with_name("raw.csv"), "pit,point,time,frequency_hz", *rows), status=2
+    )
+    assert "Z2: It has no gauge factor" in ran.err
+    assert [row["value"] for row in settlement("export", project).rows] == ["620.0", ""]
 
 
 def test_a_levels_file_needs_its_date(settlement, project):

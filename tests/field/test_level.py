@@ -121,7 +121,7 @@ def test_a_step_in_the_instruments_height_is_named_with_its_row(settlement, tmp_
     assert verdicts(ran) == ["no"]
 
 
-def test_a_cancelled_row_a_resumed_line_and_titles_change_nothing(settlement, tmp_path):
+def test_a_cancelled_row_a_resumed_line_and_a_signature_change_nothing(settlement, tmp_path):
     rows = m5_rows(loop(*MARKS))
     rows[6:6] = [
         m5_row("KD1", "     DB1", 1, Sh=0.3),
@@ -130,7 +130,7 @@ def test_a_cancelled_row_a_resumed_line_and_titles_change_nothing(settlement, tm
         m5_row("TO", "Cont-Line", 1),
     ]
     rows[4:4] = [m5_row("KD1", "     DB9#####", 1, Rf=0.7, HD=12), m5_row("KD1", "     DB9#####", 1, Z=5)]
-    ran = settlement("level", written(tmp_path / "a.dat", ["二号基坑 沉降观测", "", *rows], "gbk"))
+    ran = settlement("level", written(tmp_path / "a.dat", [*rows, "", "观测：王"], "gbk"))
     assert heights(ran) == approx(TRUE_M)
     assert ran.err == ""
 
@@ -172,11 +172,47 @@ def test_of_two_benchmarks_that_disagree_neither_is_trusted(settlement, tmp_path
             "点号,后视,间视,前视",
             [["BM1", 1500], ["DB2", "", 1390], ["DB1", "", "", 1200], ["DB1", 1100], ["bm1", "", "", 1400]],
         ),
+        (
+            "Point,BS,IS,FS",
+            [
+                ["BM1", 1.5],
+                ["DB2", "", 1.39],
+                ["DB1", 1.1, "", 1.2],
+                ["BM1", "", "", 1.4],
+                ["Sum", 2.6, "", 2.6],
+            ],
+        ),
+        (
+            "测站,后视点,后视读数,前视点,前视读数",
+            [[1, "BM1", 1.5, "DB1", 1.2], [2, "DB1", 1.1, "DB2", 1.29], [3, "DB2", 1.3, "BM1", 1.41]],
+        ),
     ],
 )
 def test_a_typed_field_book(settlement, tmp_path, headings, rows):
     ran = settlement("level", table(tmp_path / "book.csv", headings, *rows), "--benchmark", "BM1=4.2")
     assert heights(ran) == approx({"BM1": 4.2, "DB1": 4.5, "DB2": 4.31})
+
+
+@pytest.mark.parametrize(("between_m", "misclosure_mm"), [("", "-10.0"), (4.5, "")])
+def test_a_books_last_height_closes_it_unless_its_heights_were_worked_out(
+    settlement, tmp_path, between_m, misclosure_mm
+):
+    rows = ["BM1", 1.5, "", 4.2], ["DB1", 1.1, 1.2, between_m], ["BM2", "", 1.4, 4.21]
+    ran = settlement("level", table(tmp_path / "book.csv", "point,BS,FS,RL", *rows), "--lines")
+    assert ran.rows[0]["misclosure_mm"] == misclosure_mm
+
+
+def test_a_benchmark_with_two_heights_is_refused(settlement, tmp_path):
+    path = dini(tmp_path / "a.dat", loop(*MARKS))
+    assert (
+        "given twice" in settlement("level", path, "--benchmark=BM1=4.2", "--benchmark=bm1=5", status=2).err
+    )
+
+
+@pytest.mark.parametrize("rows", [m5_rows(loop(*MARKS)), gsi_rows(loop(*MARKS))])
+def test_a_title_above_the_records_changes_nothing(settlement, tmp_path, rows):
+    path = written(tmp_path / "a.txt", ["二号基坑 沉降观测", "", *rows], "gbk")
+    assert heights(settlement("level", path)) == approx(TRUE_M)
 
 
 @pytest.mark.parametrize(

@@ -81,6 +81,37 @@ def test_measuring_again_replaces_the_reading_and_the_old_file_does_not_undo_it(
     assert crew.values("P1") == approx([-1])
 
 
+def test_a_second_loop_mends_a_change_point_and_fails_no_line(crew):
+    crew.add("P1", initial_level_m=4.5)
+    crew.add("P2", initial_level_m=4.0)
+    blunder = loop(("P1", 4.506), ("P2", 3.998))
+    levelled(crew, 1, blunder)
+    taken = levelled(crew, 1, blunder, loop(("P1", 4.499)))
+    assert "It closes, but puts P1 7.0 mm from" in said(taken)
+    assert [closure.faults for closure in taken.closures] == [[], []]
+    assert crew.values("P1") == approx([-1])
+    assert crew.values("P2") == approx([-2])
+
+
+def test_a_typed_starting_height_is_no_reading_of_its_point(crew):
+    crew.add("P1", initial_level_m=4.5)
+    crew.add("P2", initial_level_m=4.0)
+    assert "P1: the height was typed" in said(levelled(crew, 1, loop(("P2", 3.999), start=("P1", 4.5))))
+    assert crew.values("P1") == []
+
+
+def test_a_turning_point_is_not_taken_for_the_sighted_point_of_its_number(crew):
+    crew.add("7", initial_level_m=4.5)
+    levelled(crew, 1, loop(("7", 4.1), ("~7", 4.499), ("8", 4.0)))
+    assert crew.values("7") == approx([-1])
+
+
+def test_a_collapse_that_is_levelled_from_a_known_benchmark_is_stored(crew):
+    levelled(crew, 1, loop(("DBC1", 4.5), ("DBC2", 4.0)))
+    levelled(crew, 2, loop(("DBC1", 4.38), ("DBC2", 3.87)))
+    assert crew.values("DBC2") == approx([0, -130])
+
+
 def test_two_heights_for_one_point_give_no_reading(crew):
     crew.add("P1", initial_level_m=4.5)
     taken = levelled(crew, 1, loop(("~P1", 4.5), ("1", 4.0), ("~P1", 4.47)))

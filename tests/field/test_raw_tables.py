@@ -2,6 +2,7 @@
 
 from math import nan
 
+import openpyxl
 import pytest
 from pytest import approx
 
@@ -53,6 +54,48 @@ def test_a_bad_checksum_is_named_by_its_depth(with_hole):
     rows = hole(2, 0, 0, 0)
     rows[1][3] += 100
     assert "by up to 100, at 1 m" in said(with_hole.take_rows(PROBE, *rows))
+
+
+def test_one_depth_that_is_read_again_mends_the_whole_profile(with_hole):
+    with_hole.take_rows(PROBE, *hole(2, 50, 500, 50))
+    taken = with_hole.take_rows(PROBE, *hole(2, None, 50, None))
+    assert with_hole.values("CX1")[3:] == approx([3, 2, 1])
+    assert taken.findings == []
+
+
+def test_steps_below_the_reference_survey_count_from_their_own_first_reading(with_hole):
+    with_hole.take_rows(PROBE, *hole(2, 0, 0, 0, 700), *hole(3, 0, 0, 0, 800))
+    assert with_hole.values("CX1") == approx([0, 0, 0, 0, 0, 0, 0, 2, 2, 2, 2])
+
+
+def test_depths_that_each_have_a_clock_time_are_one_survey(crew):
+    crew.add("CX1", Item.WALL_DEFLECTION, probe_constant=25_000)
+    rows = [
+        ["CX1", f"2021-06-01 09:{minute:02}", depth_m, counts, -counts]
+        for minute, depth_m, counts in ((0, 1, 0), (1, 0.5, 0), (20, 1, 50), (21, 0.5, 50))
+    ]
+    crew.take(table(crew.folder / "a.csv", f"point,time,{PROBE}", *rows))
+    assert crew.values("CX1") == approx([0, 0, 2, 1])
+    assert [time.minute for time in crew.readings("CX1").time.tolist()] == [0, 0, 20, 20]
+
+
+def test_depths_in_feet(crew):
+    crew.add("CX1", Item.WALL_DEFLECTION, probe_constant=20_000)
+    rows = [
+        ["CX1", day, depth_ft, counts, -counts] for day, counts in ((1, 0), (2, 100)) for depth_ft in (2, 4)
+    ]
+    crew.take_rows("Depth (ft),A0,A180", *rows)
+    assert crew.values("CX1")[2:] == approx([6.096, 3.048])
+
+
+@pytest.mark.parametrize(
+    ("columns", "complaint"),
+    [("深度,A0(mm),A180(mm)", "the constant is 500"), ("序次,A0,A180", "headed as the depth")],
+)
+def test_a_probe_table_that_cannot_be_reduced_says_why(with_hole, columns, complaint):
+    taken = with_hole.take_rows(columns, ["CX1", 2, 0.5, 1, -1])
+    assert taken.edit is None
+    assert complaint in said(taken)
 
 
 def test_a_blocked_toe_keeps_its_last_lean_and_is_not_shown_as_read(with_hole):
@@ -129,11 +172,65 @@ def test_a_chinese_form_with_its_hole_and_date_above_the_table(crew):
     assert taken.findings == []
 
 
-def test_a_force_is_the_factor_times_the_change_in_the_square(crew):
+@pytest.fixture
+def with_strut(crew):
     crew.add("ZCL1", Item.STRUT_FORCE, gauge_factor_kn=0.002, zero_hz=1500)
-    crew.take_rows("frequency_hz", ["ZCL1", 1, 1600])
-    crew.take_rows("模数", ["ZCL1", 2, 2560])
-    assert crew.values("ZCL1") == approx([620, 620])
+    return crew
+
+
+@pytest.mark.parametrize(
+    ("heading", "figure"),
+    [
+        ("frequency_hz", 1600),
+        ("Reading (Hz)", 1600),
+        ("模数", 2560),
+        ("频率(模数)", 2560),
+        ("Frequency (digits)", 2560),
+    ],
+)
+def test_a_force_is_the_factor_times_the_change_in_the_square(with_strut, heading, figure):
+    with_strut.take_rows(heading, ["ZCL1", 1, figure])
+    assert with_strut.values("ZCL1") == approx([620])
+
+
+def test_one_gauge_that_is_read_again_leaves_the_others_standing(with_strut):
+    with_strut.take_rows("gauge,frequency_hz", ["ZCL1", 1, "a", 1600], ["ZCL1", 1, "b", 2600])
+    with_strut.take_rows("gauge,frequency_hz", ["ZCL1", 1, "b", 1700])
+    assert with_strut.values("ZCL1") == approx([(620 + 1280) / 2])
+
+
+def test_a_later_blank_does_not_cut_a_reading_off_from_its_constants(with_strut):
+    with_strut.take_rows("frequency_hz", ["ZCL1", 1, 1600])
+    with_strut.take_rows("frequency_hz", ["ZCL1", 1, "/"])
+    with_strut.calibrate("ZCL1", gauge_factor_kn=0.004)
+    assert with_strut.values("ZCL1") == approx([1240])
+
+
+def test_rows_that_are_averaged_as_nameless_gauges_are_pointed_out(with_strut):
+    taken = with_strut.take_rows("frequency_hz", ["ZCL1", 1, 1600], ["ZCL1", 1, 1700])
+    assert "averaged, as several gauges of: ZCL1" in said(taken)
+
+
+def test_a_row_that_can_be_seen_beats_a_hidden_one(with_strut):
+    book = openpyxl.Workbook()
+    for row in (["point", "time", "frequency_hz"], ["ZCL1", moment(0), 2600], ["ZCL1", moment(0), 1600]):
+        book.active.append(row)
+    book.active.row_dimensions[2].hidden = True
+    book.save(with_strut.folder / "a.xlsx")
+    assert "Rows 2: They are hidden" in said(with_strut.take(with_strut.folder / "a.xlsx"))
+    assert with_strut.values("ZCL1") == approx([620])
+
+
+def test_constants_for_each_digit_are_converted(crew):
+    crew.take_rows("模数,标定系数(kN/F),初始模数", ["ZCL1", 1, 2560, 2, 2250])
+    assert crew.values("ZCL1") == approx([620])
+
+
+@pytest.mark.parametrize("heading", ["标定系数(10^-4 kN/Hz²)", "Gauge factor (με/Hz²)"])
+def test_a_factor_in_another_unit_is_not_used(crew, heading):
+    taken = crew.take_rows(f"frequency_hz,{heading},zero_hz", ["ZCL1", 1, 1600, 20, 1500])
+    assert taken.edit is None
+    assert "not plainly in kN/Hz²" in said(taken)
 
 
 def test_temperature_is_allowed_for(crew):
@@ -146,7 +243,9 @@ def test_temperature_is_allowed_for(crew):
         zero_temperature_c=20,
     )
     crew.take_rows("frequency_hz,temperature_c", ["MS1", 1, 1600, 30])
-    assert crew.values("MS1") == approx([600])
+    crew.take_rows("frequency_hz,Temperature (°F)", ["MS1", 2, 1600, 86])
+    assert "No temperature was read" in said(crew.take_rows("frequency_hz", ["MS1", 3, 1600]))
+    assert crew.values("MS1") == approx([600, 600, 620])
 
 
 def test_each_gauge_is_converted_before_the_mean_is_taken(crew):
@@ -175,6 +274,40 @@ def test_water_stands_below_the_collar(crew, heading, depth):
     crew.add("SW1", Item.WATER_LEVEL, collar_level_m=3.5)
     crew.take_rows(heading, ["SW1", 1, depth])
     assert crew.values("SW1") == approx([-1.75])
+
+
+def test_units_may_stand_in_a_row_under_the_headings(crew):
+    crew.add("SW1", Item.WATER_LEVEL, collar_level_m=3.5)
+    taken = crew.take(
+        table(crew.folder / "a.csv", "孔号,日期,水位埋深", ["", "", "(cm)"], ["SW1", "2021-06-01", 525])
+    )
+    assert crew.values("SW1") == approx([-1.75])
+    assert taken.findings == []
+
+
+@pytest.mark.parametrize(
+    ("columns", "name", "first", "slip"),
+    [
+        ("level_m", "DB1", [3.5], [3499]),
+        ("level_m", "DB1", [3.5], [0]),
+        ("water_depth_m,collar_level_m", "SW1", [5, 4], [5100, 4]),
+        ("easting_m,northing_m,inward_bearing_deg", "ZQS1", [500, 800, 90], [800, 500, 90]),
+    ],
+)
+def test_a_figure_that_is_metres_from_the_last_waits_to_be_accepted(crew, columns, name, first, slip):
+    crew.take_rows(columns, [name, 1, *first])
+    assert [finding.option for finding in crew.take_rows(columns, [name, 2, *slip]).findings] == [
+        "accept_reason"
+    ]
+    assert len(crew.values(name)) == 1
+    crew.take_rows(columns, [name, 2, *slip], accept_reason="Set again")
+    assert len(crew.values(name)) == 2
+
+
+def test_a_prisms_level_that_cannot_be_read_says_so(crew):
+    crew.add("Q1", Item.WALL_TOP_HORIZONTAL, inward_bearing_deg=270)
+    crew.take_rows("E,N,Z", ["Q1", 1, 500, 800, 4.0], ["Q1", 2, 500, 800, "3.9x8"])
+    assert crew.readings("Q1", Item.WALL_TOP_VERTICAL).status.tolist() == [Status.OK, Status.UNREADABLE]
 
 
 def test_a_prism_moves_into_the_pit_and_its_level_goes_to_the_vertical_point(crew):
@@ -274,7 +407,9 @@ def test_a_date_that_cannot_be_read_is_never_taken_for_the_likely_one(crew):
 
 def test_a_growing_sheet_adds_only_its_new_day(with_hole):
     taken = with_hole.take_rows(PROBE, *hole(1, 0, 0, 0), *hole(2, 0, 0, 50))
-    assert (taken.new_count, taken.revised_count, taken.unchanged_count) == (3, 0, 3)
+    assert taken.new_count == 3
+    assert taken.revised_count == 0
+    assert taken.unchanged_count == 3
     assert [survey.first.day for survey in with_hole.site.records(Survey)] in ([1, 2], [2, 1])
 
 
@@ -285,6 +420,7 @@ def test_a_growing_sheet_adds_only_its_new_day(with_hole):
         "point,date,depth,A0,A180,Cumulative deflection (mm)",
         "pit,point,easting,northing",
         "点号,日期,本次高程(m)",
+        "点号,日期,X(mm),Y(mm)",
     ],
 )
 def test_a_table_with_its_own_results_is_left_to_the_importer(headings):

@@ -68,10 +68,11 @@ def _figure(value: float | None, decimals: int) -> float | None:
 
 
 def run_level(given: Namespace) -> None:
+    from settlement_gui.workflows.calibrating import distinct
     from settlement_gui.workflows.surveys import level_file, listed_heights
 
     standard = STANDARDS.get(given.standard, DEFAULT_STANDARD)
-    benchmarks_m = {benchmark.name: benchmark.level_m for benchmark in given.benchmark}
+    benchmarks_m = {benchmark.name: benchmark.level_m for benchmark in distinct(given.benchmark).values()}
     try:
         levelled = level_file(given.file, benchmarks_m, standard)
     except Refusal as refusal:

@@ -95,7 +95,7 @@ def _rows(rows: list[int]) -> str:
 
 def typing_remarks(line: Line, book: Book) -> Iterator[str]:
     """Typed heights that are not the benchmarks'. A line may start from 0 and close on 0."""
-    for name, typed_m in {(line.marks[0], line.start_m): 0, (line.marks[-1], line.end_m): 0}:
+    for name, typed_m in dict.fromkeys([(line.marks[0], line.start_m), (line.marks[-1], line.end_m)]):
         known_m = book.benchmarks_m.get(book.keys[name])
         if typed_m and known_m is not None and abs(typed_m - known_m) * 1000 > _TYPING_MM:
             message = _("{mark} was typed as {typed:.4f} m. Its known height of {known:.4f} m is used.")

@@ -8,6 +8,7 @@ import numpy as np
 
 from settlement_gui.domain.jobs import Progress, quietly
 from settlement_gui.domain.language import _
+from settlement_gui.domain.readings import Floats
 from settlement_gui.field.levelling import checks
 from settlement_gui.field.levelling.marks import Book, Route, Ties
 from settlement_gui.field.levelling.network import Adjustment, adjust
@@ -64,13 +65,21 @@ class Levelled:
     heights: list[Height]  # those of lines that pass come first
     remarks: list[str] = field(default_factory=list)  # on the benchmarks
     notes: list[str] = field(default_factory=list)
-    typed_m: dict[str, float] = field(
-        default_factory=dict
-    )  # by name: heights that passing lines were held to
+    typed_m: dict[str, float] = field(default_factory=dict)  # by name: what passing lines were held to
 
 
 def level(book: Book, standard: Standard, progress: Progress = quietly) -> Levelled:
     return _Leveller(book, standard, progress).run()
+
+
+class _Suspect(NamedTuple):
+    """A line's worst rise in the network. The greatest of these is the likeliest to be at fault."""
+
+    is_over: bool
+    is_unclosed: bool
+    share: float
+    place: int
+    row: int
 
 
 class _Leveller:
@@ -83,6 +92,9 @@ class _Leveller:
         self._closures = [Closure(line.name, len(line.set_ups), line.rise_m) for line in book.lines]
         self._result = Levelled(self._closures, [])
         self._seen: set[int] = set()  # marks whose height is in the result
+        self._apart: list[
+            int
+        ] = []  # lines that close, but disagree with the others about a mark that they share
 
     def run(self) -> Levelled:
         for route, closure in zip(self._routes, self._closures, strict=True):
@@ -97,10 +109,12 @@ class _Leveller:
         adjusted = self._adjust_passing()
         passing = self._passing
         self._take_heights(passing, adjusted)
-        for place in passing:
+        for place in [*passing, *self._apart]:
             for mark, typed_m in self._routes[place].typed_m.items():
                 self._result.typed_m.setdefault(self._ties.marks[mark].name, typed_m)
         known_m = {mark: adjusted.height_m[mark] for mark in self._seen}
+        for place in self._apart:
+            self._take_apart(place, known_m)
         for place, closure in enumerate(self._closures):
             if closure.faults:
                 known_m |= self._adjust_alone(place, known_m)
@@ -108,7 +122,9 @@ class _Leveller:
 
     @property
     def _passing(self) -> list[int]:
-        return [place for place, closure in enumerate(self._closures) if not closure.faults]
+        """The lines that are adjusted together."""
+        sound = (place for place, closure in enumerate(self._closures) if not closure.faults)
+        return [place for place in sound if place not in self._apart]
 
     def _adjust(self, places: Sequence[int], held_m: Mapping[int, float]) -> Adjustment:
         rises = self._ties.rises([self._routes[place] for place in places])
@@ -183,11 +199,13 @@ class _Leveller:
             if not self._reject(passing, unclosed, adjusted):
                 return adjusted
 
+    def _shares(self, adjusted: Adjustment) -> Floats:
+        """For each rise, its misclosure as a share of what is allowed."""
+        return np.abs(adjusted.misclosure_mm) / (self._standard.closure_mm * np.sqrt(adjusted.loop_variance))
+
     def _reject(self, passing: list[int], unclosed: set[int], adjusted: Adjustment) -> bool:
-        """Whether any line was found at fault."""
-        shares = np.abs(adjusted.misclosure_mm) / (
-            self._standard.closure_mm * np.sqrt(adjusted.loop_variance)
-        )
+        """Whether any line was taken out."""
+        shares = self._shares(adjusted)
         suspects = []
         for place, span in self._spans(passing):
             closure = self._closures[place]
@@ -196,17 +214,45 @@ class _Leveller:
             elif np.isnan(shares[span]).any():
                 closure.faults.append(_("It does not close on a known height, so nothing checks it."))
             else:
-                worst = span.start + int(shares[span].argmax())
+                row = span.start + int(shares[span].argmax())
                 margin = 1 if place in unclosed else _WORST_OF_MANY
-                suspects.append((shares[worst] > margin, place in unclosed, shares[worst], place, worst))
+                suspects.append(_Suspect(shares[row] > margin, place in unclosed, shares[row], place, row))
         if passing != self._passing or not suspects:
             return passing != self._passing
-        is_over, _is_unclosed, _share, *worst_of_all = max(suspects)
-        judged = [worst_of_all] if is_over else [suspect[3:] for suspect in suspects if suspect[1]]
-        for place, row in judged:
-            misclosure_mm = float(adjusted.misclosure_mm[row])
-            self._closures[place].judge(misclosure_mm, adjusted.loop_variance[row], self._standard)
+        worst = max(suspects)
+        if worst.is_over and not worst.is_unclosed and self._stands_alone(worst.place):
+            self._apart.append(worst.place)
+            return True
+        for suspect in [worst] if worst.is_over else [suspect for suspect in suspects if suspect.is_unclosed]:
+            misclosure_mm = float(adjusted.misclosure_mm[suspect.row])
+            set_ups = adjusted.loop_variance[suspect.row]
+            self._closures[suspect.place].judge(misclosure_mm, set_ups, self._standard)
         return passing != self._passing
+
+    def _given_m(self, place: int) -> dict[int, float]:
+        """The benchmarks and typed heights along a line."""
+        route = self._routes[place]
+        given_m = route.typed_m | self._benchmarks_m
+        return {mark: given_m[mark] for mark in route.marks if mark in given_m}
+
+    def _stands_alone(self, place: int) -> bool:
+        given_m = self._given_m(place)
+        return bool(given_m) and self._shares(self._adjust([place], given_m)).max() <= _WORST_OF_MANY
+
+    def _take_apart(self, place: int, known_m: Mapping[int, float]) -> None:
+        """A staff that stood beside its mark spoils that height and no closure, so both lines stand."""
+        given_m = self._given_m(place)
+        adjusted = self._adjust([place], given_m)
+        shared = (known_m.keys() & self._routes[place].marks) - given_m.keys()
+        apart_mm = {mark: abs(adjusted.height_m[mark] - known_m[mark]) * 1000 for mark in shared}
+        if apart_mm:
+            mark = max(apart_mm, key=apart_mm.__getitem__)
+            message = _("It closes, but puts {mark} {apart:.1f} mm from where the other lines do.")
+            self._closures[place].remarks.append(
+                message.format(mark=self._ties.marks[mark].name, apart=apart_mm[mark])
+            )
+        self._seen -= set(self._routes[place].marks) - given_m.keys()
+        self._take_heights([place], adjusted)
 
     def _adjust_alone(self, place: int, known_m: Mapping[int, float]) -> dict[int, float]:
         """A failed line, between the marks known so far. A gross miss is not spread along it."""

@@ -1,10 +1,12 @@
 """Trimble DiNi files in the format M5: rows of fixed width, each with a name and three labelled values."""
 
 import re
+from codecs import BOM_UTF8
 from typing import NamedTuple
 
 from settlement_gui.field.levelling.lines import (
     FOOT_M,
+    HEAD_BYTES,
     LevelFile,
     LineRecorder,
     Sight,
@@ -38,7 +40,7 @@ class _Row(NamedTuple):
 
 
 def is_dini(data: bytes) -> bool:
-    return _START.search(data[:4096]) is not None
+    return _START.search(data[:HEAD_BYTES]) is not None
 
 
 def read_dini(data: bytes) -> LevelFile:
@@ -74,12 +76,11 @@ def _resumed(row: _Row, recorders: list[LineRecorder]) -> int:
 
 
 def _rows(data: bytes) -> list[_Row]:
-    """The records that stand. Titles may come before the first."""
+    """The records that stand. Titles and notes may stand between them."""
     rows = []
-    has_begun = False
-    for number, raw in enumerate(data.removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
-        has_begun = has_begun or _START.match(raw) is not None
-        if not has_begun or not raw.strip(b" \t\x00\x1a"):
+    for number, raw in enumerate(data.removeprefix(BOM_UTF8).splitlines(), 1):
+        is_record = b"|" in raw or (raw.strip() and b"For M5".startswith(raw.strip()))
+        if not is_record:
             continue
         if any(raw[place : place + 1] != b"|" for place in _BARS) or raw[_BARS[-1] + 2 :].strip():
             raise damaged(number)
@@ -93,9 +94,8 @@ def _values_m(raw: bytes, number: int) -> dict[str, float]:
     for slot in _SLOTS:
         if found := _SLOT.fullmatch(raw[slot]):
             label = found[1].decode()
-            values_m[_GERMAN_LABELS.get(label, label)] = float(found[2]) * (
-                FOOT_M if found[3] == b"ft" else 1
-            )
+            metres_per_unit = FOOT_M if found[3] == b"ft" else 1
+            values_m[_GERMAN_LABELS.get(label, label)] = float(found[2]) * metres_per_unit
         elif raw[slot][:2] in (b"Rb", b"Rf", b"Rz", b"Lr", b"Lv", b"Lz", b"Z "):
             raise damaged(number)
     return values_m

@@ -1,56 +1,92 @@
-"""Levelling that was typed: a book of backsights and foresights, or a table of rises between marks."""
+"""A typed book of backsights and foresights."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from settlement_gui.domain.jobs import Progress, Refusal, quietly
-from settlement_gui.domain.language import _, listed
+from settlement_gui.domain.jobs import Refusal
+from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats
 from settlement_gui.field.cells import is_blank, names_in, spelling
-from settlement_gui.field.levelling.closure import Closure, Height, Levelled
 from settlement_gui.field.levelling.lines import Line, SetUp, Sight
-from settlement_gui.field.levelling.marks import TRUE_DATUM
-from settlement_gui.field.levelling.network import Rises, adjust
-from settlement_gui.field.levelling.standards import Standard
 from settlement_gui.field.raw_tables import RawTable
 
 _LONGEST_STAFF_M = 10
+_SUM_ROUNDING = 1e-6
 _SIGHTS = ("backsight_m", "intermediate_m", "foresight_m")
-_WEIGHTS = ("set_ups", "length_km", "sigma_mm")
+
+
+class _Entry(NamedTuple):
+    """What a book says of one mark, in the order of reading: an intermediate sight, a foresight, a backsight."""
+
+    row: int
+    line: str
+    level_m: float | None
+    intermediate: Sight | None
+    fore: Sight | None
+    back: Sight | None
 
 
 def read_field_book(table: RawTable, places: Sequence[int]) -> list[Line]:
     """The lines in those of the table's rows. A change point's two sights may share a row or have one each."""
-    backs_m, intermediates_m, fores_m = _staff_readings_m(table)
-    names = names_in(table.column("point"))
-    line_names = names_in(table.filled_down("line"))
-    heights_m, back_lengths_m, fore_lengths_m = (
-        [None if np.isnan(number) else number for number in table.numbers(field).tolist()]
-        for field in ("level_m", "back_length_m", "fore_length_m")
-    )
     lines: list[Line] = []
     standing: SetUp | None = None  # the set-up that waits for its foresight
-    for at in places:
-        row = table.rows[at] + 1
-        if not np.isnan([intermediates_m[at], fores_m[at]]).all():
+    level_count = 0  # of the marks on the line so far that have a height beside them
+    for entry in _entries(table, places):
+        if entry.intermediate or entry.fore:
             if standing is None:
-                raise Refusal(_("Row {row} has no backsight before it.").format(row=row))
-            if not np.isnan(intermediates_m[at]):
-                standing.intermediates.append(Sight(names[at], intermediates_m[at], row))
-            if not np.isnan(fores_m[at]):
-                standing.fores.append(Sight(names[at], fores_m[at], row, fore_lengths_m[at]))
+                raise Refusal(_("Row {row} has no backsight before it.").format(row=entry.row))
+            standing.intermediates += filter(None, [entry.intermediate])
+            if entry.fore:
+                standing.fores.append(entry.fore)
                 standing = None
-        if not np.isnan(backs_m[at]):
+                # Where the marks between have heights too, they were worked out, and the last would check nothing.
+                is_known = not level_count and len(lines[-1].set_ups) > 1
+                lines[-1].end_m = entry.level_m if is_known else None
+                level_count += entry.level_m is not None
+        if entry.back:
             if standing is not None:
                 raise _no_foresight(standing)
-            if not (lines and _goes_on(lines[-1], names[at], line_names[at])):
-                lines.append(Line(line_names[at] or str(len(lines) + 1), start_m=heights_m[at]))
-            standing = SetUp([Sight(names[at], backs_m[at], row, back_lengths_m[at])])
+            if not (lines and _goes_on(lines[-1], entry.back.name, entry.line)):
+                lines.append(Line(entry.line or str(len(lines) + 1), start_m=entry.level_m))
+                level_count = 0
+            standing = SetUp([entry.back])
             lines[-1].set_ups.append(standing)
     if standing is not None:
         raise _no_foresight(standing)
     return lines
+
+
+def _entries(table: RawTable, places: Sequence[int]) -> Iterator[_Entry]:
+    """A book has a row for each mark, or one for each set-up with both its marks."""
+    backs_m, intermediates_m, fores_m = _staff_readings_m(table)
+    is_by_set_up = table.has("from") and table.has("to")
+    back_names = names_in(table.column("from" if is_by_set_up else "point"))
+    fore_names = names_in(table.column("to" if is_by_set_up else "point"))
+    line_names = names_in(table.filled_down("line"))
+    levels_m, back_lengths_m, fore_lengths_m = (
+        _optional(table.numbers(field)) for field in ("level_m", "back_length_m", "fore_length_m")
+    )
+    for at in places:
+        row = table.rows[at] + 1
+        back = _sight(back_names[at], backs_m[at], row, back_lengths_m[at])
+        intermediate = _sight(fore_names[at], intermediates_m[at], row)
+        fore = _sight(fore_names[at], fores_m[at], row, fore_lengths_m[at])
+        if is_by_set_up:
+            yield _Entry(row, line_names[at], None, None, None, back)
+            yield _Entry(row, line_names[at], None, intermediate, fore, None)
+        else:
+            yield _Entry(row, line_names[at], levels_m[at], intermediate, fore, back)
+
+
+def _sight(name: str, staff_m: float | None, row: int, length_m: float | None = None) -> Sight | None:
+    return None if staff_m is None else Sight(name, staff_m, row, length_m)
+
+
+def _optional(numbers: Floats) -> list[float | None]:
+    return [None if math.isnan(number) else number for number in numbers.tolist()]
 
 
 def _goes_on(line: Line, name: str, line_name: str) -> bool:
@@ -64,17 +100,34 @@ def _no_foresight(set_up: SetUp) -> Refusal:
     return Refusal(_("The backsight in row {row} has no foresight.").format(row=set_up.backs[0].row))
 
 
-def _staff_readings_m(table: RawTable) -> list[list[float]]:
+def _staff_readings_m(table: RawTable) -> list[list[float | None]]:
     """With no unit given, readings that are all longer than any staff are in millimetres."""
-    readings = np.array([_clear_numbers(table, field) for field in _SIGHTS])
+    readings = np.array([clear_numbers(table, field) for field in _SIGHTS])
+    readings[:, _rows_of_sums(readings[0], readings[-1])] = np.nan
     is_long = np.abs(readings) > _LONGEST_STAFF_M
     if is_long.any() and (table.unit("backsight_m") or (np.abs(readings) <= _LONGEST_STAFF_M).any()):
         row = table.rows[int(is_long.any(axis=0).argmax())] + 1
         raise Refusal(_("The reading in row {row} is longer than any staff.").format(row=row))
-    return (readings / 1000 if is_long.any() else readings).tolist()
+    return list(map(_optional, readings / 1000 if is_long.any() else readings))
 
 
-def _clear_numbers(table: RawTable, field: str) -> Floats:
+def _rows_of_sums(backs: Floats, fores: Floats) -> list[int]:
+    """A book is checked by summing its backsights and its foresights, under each line or under all of them."""
+    sums = []
+    above = np.zeros(2)
+    count = 0
+    for at, sights in enumerate(np.nan_to_num(np.column_stack([backs, fores]))):
+        if count > 1 and np.abs(sights - above).max() < _SUM_ROUNDING:
+            sums.append(at)
+            above = np.zeros(2)
+            count = 0
+        else:
+            above += sights
+            count += bool(sights[0])
+    return sums
+
+
+def clear_numbers(table: RawTable, field: str) -> Floats:
     """One misread sight would shift every height after it, so none is passed over."""
     numbers = table.numbers(field)
     cells = table.column(field)
@@ -83,55 +136,3 @@ def _clear_numbers(table: RawTable, field: str) -> Floats:
             message = _("Row {row}: “{text}” is not clearly a number.")
             raise Refusal(message.format(row=table.rows[at] + 1, text=cells[at]))
     return numbers
-
-
-def level_rises(
-    table: RawTable, benchmarks_m: Mapping[str, float], standard: Standard, progress: Progress = quietly
-) -> Levelled:
-    """Each row is a line. Its misclosure is against what the rest of the network makes of it."""
-    weight = next((field for field in _WEIGHTS if field in table.columns), None)
-    if weight is None:
-        raise Refusal(
-            _("A table of rises needs one of the columns {names}.").format(names=", ".join(_WEIGHTS))
-        )
-    starts = names_in(table.column("from"))
-    ends = names_in(table.column("to"))
-    rise_m = _clear_numbers(table, "rise_m")
-    weights = _clear_numbers(table, weight)
-    names: dict[str, str] = {}  # by key, as first written
-    for at, row in enumerate(table.rows):
-        if not (starts[at] and ends[at] and weights[at] > 0 and np.isfinite(rise_m[at])):
-            message = _("Row {row} needs two marks, a rise, and a {weight} above zero.")
-            raise Refusal(message.format(row=row + 1, weight=weight))
-        names.setdefault(spelling(starts[at]), starts[at])
-        names.setdefault(spelling(ends[at]), ends[at])
-    numbers = {key: number for number, key in enumerate(names)}
-    rises = Rises(
-        np.array([numbers[spelling(name)] for name in starts], np.intp),
-        np.array([numbers[spelling(name)] for name in ends], np.intp),
-        rise_m,
-        weights**2 if weight == "sigma_mm" else weights,
-    )
-    known_m = {spelling(name): level_m for name, level_m in benchmarks_m.items()}
-    held_m = {numbers[key]: known_m[key] for key in known_m.keys() & numbers.keys()}
-    adjusted = adjust(rises, len(names), held_m, progress)
-    if loose := [name for key, name in names.items() if np.isnan(adjusted.height_m[numbers[key]])]:
-        raise Refusal(_("These marks are tied to no benchmark: {names}.").format(names=listed(loose)))
-
-    closures = []
-    for at, misclosure_mm in enumerate(adjusted.misclosure_mm.tolist()):
-        set_ups = int(weights[at]) if weight == "set_ups" else None
-        closures.append(Closure(f"{starts[at]}-{ends[at]}", set_ups, float(rise_m[at])))
-        if not np.isnan(misclosure_mm):
-            closures[-1].misclosure_mm = misclosure_mm
-            if set_ups:
-                closures[-1].judge(misclosure_mm, adjusted.loop_variance[at], standard)
-    # With no residuals to scale them by, stated standard errors stand as they are.
-    is_as_stated = weight == "sigma_mm" and np.isnan(adjusted.unit_sigma_mm)
-    sigma_mm = np.sqrt(adjusted.cofactor) if is_as_stated else adjusted.sigma_mm
-    columns = zip(adjusted.height_m.tolist(), sigma_mm.tolist(), adjusted.cofactor.tolist(), strict=True)
-    heights = [
-        Height(name, key, TRUE_DATUM, *found, line=0, row=0)
-        for (key, name), found in zip(names.items(), columns, strict=True)
-    ]
-    return Levelled(closures, heights)

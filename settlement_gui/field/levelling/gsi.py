@@ -1,9 +1,11 @@
 """Leica GSI-8 and GSI-16 files: rows of words of one width, each with an index, a unit and a value."""
 
 import re
+from codecs import BOM_UTF8
 
 from settlement_gui.field.levelling.lines import (
     FOOT_M,
+    HEAD_BYTES,
     LevelFile,
     LineRecorder,
     Sight,
@@ -13,7 +15,7 @@ from settlement_gui.field.levelling.lines import (
     name_in,
 )
 
-_START = re.compile(rb"\s*(\*[14]1[\d.]{4}[-+].{16}|[14]1[\d.]{4}[-+].{8})[ \r\n]")
+_START = re.compile(rb"^(\*[14]1[\d.]{4}[-+].{16}|[14]1[\d.]{4}[-+].{8})[ \r\n]", re.MULTILINE)
 _WORD = re.compile(rb"\d\d[\d.]{4}[-+].*")
 _METRES_BY_UNIT = {
     b"0": 1e-3,
@@ -30,6 +32,7 @@ _HEIGHT = b"83"
 _BACKS = (b"331", b"335")
 _FORES = (b"332", b"336")
 _INTERMEDIATE = b"333"
+_SIGHTS = (*_BACKS, *_FORES, _INTERMEDIATE)
 _UNUSED_SIGHTS = (b"330", b"334")  # a lone reading, and setting out
 _SIGHTS_EACH_WAY = {b"1": 1, b"2": 2, b"3": 1, b"4": 2}  # by method: BF, BFFB, and each alternating
 _COLLIMATION_TEST = b"10"
@@ -38,27 +41,24 @@ _Words = dict[bytes, bytes]  # by index
 
 
 def is_gsi(data: bytes) -> bool:
-    return _START.match(data.removeprefix(b"\xef\xbb\xbf")) is not None
+    return _START.search(data[:HEAD_BYTES].removeprefix(BOM_UTF8)) is not None
 
 
 def read_gsi(data: bytes) -> LevelFile:
     recorders: list[LineRecorder] = []
     stray_rows = []
     method = b""
-    for number, raw in enumerate(data.removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
-        words = _words(raw, number)
+    has_begun = False
+    for number, raw in enumerate(data.removeprefix(BOM_UTF8).splitlines(), 1):
+        has_begun = has_begun or _WORD.search(raw) is not None  # titles may come first
+        words = _words(raw, number) if has_begun else {}
         if b"?" in words.get(_CODE, b""):
             method = words[_CODE].rpartition(b"?")[2].lstrip(b".")
             if method in _SIGHTS_EACH_WAY:
                 recorders.append(LineRecorder(str(len(recorders) + 1), _SIGHTS_EACH_WAY[method]))
         elif method in _SIGHTS_EACH_WAY and words.keys().isdisjoint(_UNUSED_SIGHTS):
             _record(words, number, recorders[-1])
-        elif method != _COLLIMATION_TEST and words.keys() & {
-            *_BACKS,
-            *_FORES,
-            _INTERMEDIATE,
-            *_UNUSED_SIGHTS,
-        }:
+        elif method != _COLLIMATION_TEST and words.keys() & {*_SIGHTS, *_UNUSED_SIGHTS}:
             stray_rows.append(number)
     if recorders and (recorders[-1].unfinished_rows or not recorders[-1].line.set_ups):
         raise cut_off(recorders[-1].line.name)
@@ -93,7 +93,7 @@ def _record(words: _Words, number: int, recorder: LineRecorder) -> None:
     name = name_in(words[_NAME][7:].lstrip(b"0") or b"0") if _NAME in words else ""
     length_m = _metres(words.get(_LENGTH), number)
     height_m = _metres(words.get(_HEIGHT), number)
-    index = next((index for index in (*_BACKS, *_FORES, _INTERMEDIATE) if index in words), b"")
+    index = next((index for index in _SIGHTS if index in words), b"")
     staff_m = _metres(words.get(index), number)
     if staff_m is None:
         if height_m is not None:

@@ -10,6 +10,7 @@ from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 
 FOOT_M = 0.3048
+HEAD_BYTES = 4096  # an instrument's first record is within these, whatever titles stand above it
 
 
 class Sight(NamedTuple):

@@ -16,9 +16,7 @@ class Stability(NamedTuple):
     moved_mm: float
     allowed_mm: float
     is_steady: bool
-    is_proven_moved: (
-        bool  # most others agree, and the survey closes on itself, so the fault is not the survey's
-    )
+    is_proven_moved: bool  # most others agree, and the survey closes on itself
 
 
 def stabilities(

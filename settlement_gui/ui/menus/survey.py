@@ -22,12 +22,13 @@ def fill(menu: Menu, page: SurveyPage, importer: Importer, show_page: Callable[[
 
     page.wanted.connect(partial(show_page, "survey"))
     page.reports_dropped.connect(importer.take)
-    menu.add("raw_files", _("Check raw files…"), page.choose_files, "Ctrl+L", "import")
+    importer.surveyed.connect(page.take)
+    menu.add("raw_files", _("Check raw files…"), page.choose_files, "Ctrl+Shift+L", "import")
     next_day = menu.add(
         "next_raw_day", _("Check the demo's next day, from raw files"), partial(_next_demo_day, page)
     )
     menu.keep_current(lambda: next_day.setVisible(session.live.settings.simulated))
-    menu.add("walk_round", _("Walk-round…"), page.walk_round, "Ctrl+K")
+    menu.add("walk_round", _("Walk-round…"), page.walk_round, "Ctrl+Shift+K")
     menu.separate()
     menu.add("constants", _("Constants and initial levels…"), edit_constants)
     menu.add(

@@ -7,7 +7,13 @@ from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Table, Value
 from settlement_gui.workflows.today import Entry, Stage, SurveyedLine, Today
 
-_WEIGHTS = {"question": N_("Refused"), "left_out": N_("Left out"), "warning": N_("Check"), "note": N_("Note")}
+_WEIGHTS = {
+    "question": N_("Refused"),
+    "held_back": N_("Held back"),
+    "left_out": N_("Left out"),
+    "warning": N_("Check"),
+    "note": N_("Note"),
+}
 _DECIMALS = {"kN": 0, "kPa": 1, "m": 3}
 
 
