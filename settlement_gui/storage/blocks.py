@@ -71,12 +71,11 @@ class Rows:
     @classmethod
     def of(cls, count: int = 0, **given: Any) -> "Rows":
         """A single value is repeated down its column, and takes no room."""
-        return cls(
-            {
-                name: np.broadcast_to(np.asarray(given.get(name, blank), kind), count)
-                for name, (kind, blank) in _COLUMNS.items()
-            }
-        )
+        columns = {}
+        for name, (kind, blank) in _COLUMNS.items():
+            column = np.asarray(given.get(name, blank), kind)
+            columns[name] = column if column.shape == (count,) else _repeated(column, count)
+        return cls(columns)
 
     @classmethod
     def joined(cls, parts: Sequence["Rows"]) -> "Rows":
@@ -119,6 +118,11 @@ class Rows:
         return starts
 
 
+def _repeated(value: NDArray[Any], count: int) -> NDArray[Any]:
+    """As `np.broadcast_to`, which is slow for the many small blocks of daily reports."""
+    return np.ndarray(count, value.dtype, value.reshape(1).tobytes(), strides=(0,))
+
+
 def _is_repeated(column: NDArray[Any]) -> bool:
     return len(column) > 0 and column.strides == (0,)
 
@@ -127,7 +131,7 @@ def _concatenated(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
     if len(parts) == 1:
         return parts[0]
     if all(map(_is_repeated, parts)) and len({part[:1].tobytes() for part in parts}) == 1:
-        return np.broadcast_to(parts[0][0], sum(map(len, parts)))
+        return _repeated(parts[0][:1], sum(map(len, parts)))
     return np.concatenate(parts)
 
 
