@@ -68,6 +68,12 @@ class Backdrop:
         ]
 
 
+def true_extent(site: Snapshot, backdrop: Backdrop | None) -> list[complex]:
+    """What schematic pits must stand clear of. Over a picture that was never scaled, they stay where they are."""
+    is_true = any(underlay.is_scaled for underlay in site.records(Underlay))
+    return backdrop.extent.tolist() if backdrop and is_true else []
+
+
 def backdrop_inputs(site: Snapshot) -> object:
     """While these compare equal, the backdrop stays the same."""
     return list(site.records(Underlay)), site.stored.get(FORMAT_1_DRAWING)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from settlement_gui.charts.chart import Chart, Curve, Mark, Role
-from settlement_gui.domain.building import ASSUMED_HEIGHT_M, Building, Construction
+from settlement_gui.domain.building import ASSUMED_HEIGHT_M, Building, Category, Construction
 from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _, short_date
@@ -13,7 +13,14 @@ from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Table, Value
 from settlement_gui.geometry.damage import SCREEN_MM, SCREEN_SLOPE
-from settlement_gui.geometry.facades import Profile, facades_of, forecast_profile, measured_profile, run_of
+from settlement_gui.geometry.facades import (
+    FacadeProfile,
+    facades_of,
+    forecast_profile,
+    measured_profile,
+    run_of,
+    worst_category,
+)
 
 _STRAIN_DECIMALS = 3
 _FLATTEST = 10_000  # a millimetre in ten metres: a finer ratio is lost in a survey's noise
@@ -22,14 +29,14 @@ _FLATTEST = 10_000  # a millimetre in ten metres: a finer ratio is lost in a sur
 class FacadeOutlook(NamedTuple):
     """One façade."""
 
-    now: Profile
-    ahead: Profile | None
+    now: FacadeProfile
+    ahead: FacadeProfile | None
 
 
 def building_of(site: Snapshot, points: Sequence[Point]) -> Building | None:
     """What is known of the building that these points are on. None for a pipeline, road or tunnel."""
-    first = points[0]
-    if first.item is not Item.BUILDING:
+    first = next((point for point in points if point.item is Item.BUILDING), None)
+    if first is None:
         return None
     stored = (
         known
@@ -44,11 +51,12 @@ def facade_outlooks(
 ) -> list[FacadeOutlook]:
     """Of one named structure, the worst first."""
     building = building_of(site, points)
-    points = [point for point in points if point.id not in site.replaced]
+    item = Item.BUILDING if building else points[0].item  # a ground point may carry a structure's name too
+    points = [point for point in points if point.item is item and point.id not in site.replaced]
     outlooks = []
     for facade in facades_of(points) if building else run_of(points):
         if now := measured_profile(site, facade, building):
-            outlooks.append(FacadeOutlook(now, forecast_profile(site, facade, building, forecasts)))
+            outlooks.append(FacadeOutlook(now, forecast_profile(site, now, building, forecasts)))
     return sorted(outlooks, key=lambda outlook: outlook.now.severity, reverse=True)
 
 
@@ -59,37 +67,38 @@ def one_in(ratio: float | None) -> str:
     return f"1:{int(round(1 / ratio, 6))}" if ratio * _FLATTEST > 1 else f"<1:{_FLATTEST}"
 
 
-def _dated_name(site: Snapshot, profile: Profile) -> str:
+def _dated_name(site: Snapshot, profile: FacadeProfile) -> str:
     """With the day of its survey, if that is not the site's latest."""
     if profile.day == site.last_day:
         return profile.facade.name
     return f"{profile.facade.name} ({short_date(profile.day, site.today)})"
 
 
-def _category_text(profile: Profile | None) -> str:
-    return profile.category.label if profile and profile.category else ""
+def _category_text(category: Category | None) -> str:
+    return category.label if category else ""
 
 
-def _measures(profile: Profile) -> list[Value]:
-    return [
-        *map(one_in, (profile.tilt, profile.angular_distortion, profile.deflection_ratio)),
-        _category_text(profile),
-    ]
+def _ratios(profile: FacadeProfile) -> list[str]:
+    return [one_in(ratio) for ratio in (profile.tilt, profile.angular_distortion, profile.deflection_ratio)]
 
 
-def _measure_headings(site: Snapshot) -> list[str]:
-    days = _("In {days} days").format(days=site.settings.horizon_days)
-    return [_("Tilt"), _("Angular\ndistortion"), _("Deflection\nratio"), _("Damage"), days]
+def _measure_headings() -> list[str]:
+    return [_("Tilt"), _("Angular\ndistortion"), _("Deflection\nratio"), _("Damage")]
 
 
 def facade_table(site: Snapshot, title: str, outlooks: Sequence[FacadeOutlook]) -> Table:
-    rows: list[list[Value]] = [
-        [_dated_name(site, now), *_measures(now), _category_text(ahead)] for now, ahead in outlooks
-    ]
-    return Table(title, [_("Façade"), *_measure_headings(site)], rows)
+    """Each façade as measured, and under it as forecast."""
+    rows: list[list[Value]] = []
+    for outlook in outlooks:
+        for profile in filter(None, outlook):
+            day = short_date(profile.day, site.today)
+            if profile is outlook.ahead:
+                day = _("{day}, forecast").format(day=day)
+            rows.append([profile.facade.name, day, *_ratios(profile), _category_text(profile.category)])
+    return Table(title, [_("Façade"), _("Day"), *_measure_headings()], rows)
 
 
-def profile_text(profile: Profile) -> str:
+def profile_text(profile: FacadeProfile) -> str:
     """Its measures in a sentence."""
     is_hogging = profile.span and profile.span.is_hogging
     parts = {
@@ -159,11 +168,12 @@ def damage_table(
         if outlooks:
             now = outlooks[0].now
             strain_percent = None if now.strain is None else 100 * now.strain
-            later = _category_text(worst_ahead(outlooks))
-            rows.append([name, _dated_name(site, now), strain_percent, *_measures(now), later])
+            labels = map(_category_text, categories(outlooks))
+            rows.append([name, _dated_name(site, now), strain_percent, *_ratios(now), *labels])
             for note in assumptions(building, outlooks):
                 names_by_note[note].append(name)
-    headings = [_("Structure"), _("Façade"), _("Strain\n(%)"), *_measure_headings(site)]
+    days = _("In {days} days").format(days=site.settings.horizon_days)
+    headings = [_("Structure"), _("Façade"), _("Strain\n(%)"), *_measure_headings(), days]
     notes = [
         note if len(names) == len(rows) else _("{label}: {text}").format(label=", ".join(names), text=note)
         for note, names in names_by_note.items()
@@ -171,7 +181,9 @@ def damage_table(
     return Table(_("Building damage"), headings, rows, _STRAIN_DECIMALS), notes
 
 
-def worst_ahead(outlooks: Sequence[FacadeOutlook]) -> Profile | None:
-    """It need not be the façade that is worst now."""
-    ahead = [outlook.ahead for outlook in outlooks if outlook.ahead]
-    return max(ahead, key=lambda profile: profile.severity, default=None)
+def categories(outlooks: Sequence[FacadeOutlook]) -> tuple[Category | None, Category | None]:
+    """The building's, now and as forecast. There is none ahead unless every damaged façade has a forecast."""
+    now = worst_category(outlook.now for outlook in outlooks)
+    if any(outlook.now.severity[0] > 0 and not outlook.ahead for outlook in outlooks):
+        return now, None
+    return now, worst_category(outlook.ahead for outlook in outlooks if outlook.ahead)

@@ -17,7 +17,7 @@ class KeyEntry(NamedTuple):
     width: float  # of the sample, in the sheet's units
 
 
-class Key:
+class DrawingKey:
     """It runs in lines along the foot of the sheet, or down a column at its right."""
 
     def __init__(

@@ -13,7 +13,7 @@ from settlement_gui.domain.jobs import Progress, counted, quietly
 from settlement_gui.domain.readings import DAY, Floats, day_of
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.geometry.contours import Mesh
-from settlement_gui.geometry.layout import NO_GROUP, Layout
+from settlement_gui.geometry.layout import NO_GROUP, PlanLayout
 from settlement_gui.geometry.sections import GROUND_ITEMS
 
 # Besides each state's rank.
@@ -29,7 +29,7 @@ Marks = NDArray[np.int8]
 
 
 @dataclass(frozen=True, eq=False)
-class Figures:
+class PlanFigures:
     """A row for each of a layout's spots."""
 
     marks: Marks
@@ -39,17 +39,25 @@ class Figures:
     mesh: Mesh | None = None
     is_forecast: bool = False
     is_by_total: bool = False  # the marks come from totals, and not from a full assessment
+    urgency: Floats | None = None  # with no values to go by, the lowest are named first
 
 
-def marks_of(layout: Layout, states: Mapping[int, State]) -> Marks:
+def _marks_of(layout: PlanLayout, states: Mapping[int, State]) -> Marks:
     """A point with no state is hidden."""
     ranks = {state: state.rank for state in State} | {None: HIDDEN}
     return np.array([ranks[states.get(point_id)] for point_id in layout.rows], np.int8)
 
 
+def state_figures(site: Snapshot, layout: PlanLayout, states: Mapping[int, State]) -> PlanFigures:
+    """With no values. `states` has the most urgent point first."""
+    places = {point_id: place for place, point_id in enumerate(states)}
+    urgency = np.array([places.get(point_id, np.inf) for point_id in layout.rows], float)
+    return PlanFigures(_marks_of(layout, states), site.replayed_day or site.last_day, urgency=urgency)
+
+
 def measured_figures(
-    site: Snapshot, layout: Layout, states: Mapping[int, State], progress: Progress = quietly
-) -> Figures:
+    site: Snapshot, layout: PlanLayout, states: Mapping[int, State], progress: Progress = quietly
+) -> PlanFigures:
     day = site.replayed_day or site.last_day
     values = np.full(len(layout.spots), np.nan)
     ages_days = np.full(len(layout.spots), np.inf)
@@ -59,22 +67,24 @@ def measured_figures(
             values[row] = value[-1]
             ages_days[row] = (day - day_of(time[-1])).days
     values[~_is_current(_surveys(layout), ages_days)] = np.nan
-    return Figures(marks_of(layout, states), day, values, values, _mesh(layout, values))
+    return PlanFigures(_marks_of(layout, states), day, values, values, _mesh(layout, values))
 
 
 def forecast_figures(
-    layout: Layout, states: Mapping[int, State], forecasts: Mapping[int, Forecast]
-) -> Figures:
+    layout: PlanLayout, states: Mapping[int, State], forecasts: Mapping[int, Forecast]
+) -> PlanFigures:
     """On the forecast's last day."""
     values = np.full(len(layout.spots), np.nan)
     for point_id, row in layout.rows.items():
         if point_id in forecasts:
             values[row] = forecasts[point_id].movement.value[-1]
-    day = max((day_of(forecast.days[-1]) for forecast in list(forecasts.values())[:1]), default=None)
-    return Figures(marks_of(layout, states), day, values, values, _mesh(layout, values), is_forecast=True)
+    day = next((day_of(forecast.days[-1]) for forecast in forecasts.values()), None)
+    return PlanFigures(
+        _marks_of(layout, states), day, values, values, _mesh(layout, values), is_forecast=True
+    )
 
 
-def _surveys(layout: Layout) -> NDArray[np.int64]:
+def _surveys(layout: PlanLayout) -> NDArray[np.int64]:
     """A number for each spot, shared by those of one pit and item."""
     numbers: dict[object, int] = {}
     keys = ((spot.point.pit_id, spot.point.item) for spot in layout.spots)
@@ -87,16 +97,16 @@ def _is_current(surveys: NDArray[np.int64], ages_days: Floats) -> NDArray[np.boo
     return (ages_days <= latest_days[surveys] + _SURVEY_DAYS) & (ages_days <= _CURRENT_DAYS)
 
 
-def _mesh(layout: Layout, values: Floats) -> Mesh:
+def _mesh(layout: PlanLayout, values: Floats) -> Mesh:
     is_ground = layout.is_of(*GROUND_ITEMS) & np.isfinite(values)
     groups = np.where(is_ground, layout.groups, NO_GROUP)
     return Mesh.joining(layout.places, groups, [shape.corners for shape in layout.pits])
 
 
-class Timeline:
+class Playback:
     """Every day of the job, worked out beforehand so that it can be played. Points are judged by their totals alone."""
 
-    def __init__(self, site: Snapshot, layout: Layout, progress: Progress = quietly) -> None:
+    def __init__(self, site: Snapshot, layout: PlanLayout, progress: Progress = quietly) -> None:
         self.layout = layout
         self.days = site.reading_days
         days = np.array(self.days, "datetime64[D]")
@@ -118,15 +128,15 @@ class Timeline:
         self._surveys = _surveys(layout)
         lowest = np.fmin.reduce(self._values, initial=np.nan)
         highest = np.fmax.reduce(self._values, initial=np.nan)
-        self._peaks = np.where(highest > -lowest, highest, lowest).astype(float)
+        self._peaks = np.array(np.where(highest > -lowest, highest, lowest), float)
         self._mesh = _mesh(layout, self._peaks)
 
-    def figures(self, row: int) -> Figures:
+    def figures(self, row: int) -> PlanFigures:
         """On that one of `days`."""
         ages_days = self._ages_days[row].astype(float)
         values = np.where(_is_current(self._surveys, ages_days), self._values[row], np.nan).astype(float)
         mesh = self._mesh.among(np.isfinite(values))
-        return Figures(self._marks[row], self.days[row], values, self._peaks, mesh, is_by_total=True)
+        return PlanFigures(self._marks[row], self.days[row], values, self._peaks, mesh, is_by_total=True)
 
 
 def _marks_by_total(site: Snapshot, point_id: int, days: NDArray[np.datetime64], totals: Floats) -> Marks:

@@ -10,11 +10,12 @@ from settlement_gui.charts.drawing import Sheet
 from settlement_gui.charts.frame import Frame
 from settlement_gui.charts.lettering import AROUND, BELOW, LEFT, RIGHT, Lettering
 from settlement_gui.charts.looks import inks
-from settlement_gui.charts.plan_figures import Figures
+from settlement_gui.charts.plan_figures import PlanFigures
 from settlement_gui.domain.alert import State
 from settlement_gui.domain.items import Item
+from settlement_gui.domain.language import _
 from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.geometry.layout import Layout, PitShape, Source
+from settlement_gui.geometry.layout import OutlineSource, PitShape, PlanLayout
 from settlement_gui.geometry.sections import GROUND_ITEMS
 
 _MOST_LEADING = (8, 48)  # points that get a leader, on a small plan and on a large one
@@ -29,6 +30,7 @@ _NAMES_QUIET = 1.1  # the other points that are not in rows
 _NAMES_ROWS = 2.0  # every point of a row
 _FEW_POINTS = 40  # so few are all named at any scale
 _LEADERS = (1.0, 2.0, 3.4, 5.2)  # their lengths, in text sizes
+_QUIET_GAPS = (0.45, 0.8)  # in text sizes: clear of a small symbol, and of a large one
 _QUIET_SCALE = 0.78  # of the text's size
 _LARGE_PIT = 8  # one this many times as wide as its name has it written larger
 
@@ -43,8 +45,8 @@ def amount_text(site: Snapshot, item: Item, value: float, names_mm: bool = False
 @dataclass(frozen=True)
 class PlanLabels:
     site: Snapshot
-    layout: Layout
-    figures: Figures
+    layout: PlanLayout
+    figures: PlanFigures
     sheet: Sheet
     frame: Frame
     lettering: Lettering
@@ -68,7 +70,7 @@ class PlanLabels:
             return
         middle = self.frame.to_sheet(shape.middle)
         scale = 1.4 if widths > _LARGE_PIT and np.ptp(corners.imag) > _LARGE_PIT * self.sheet.text_size else 1
-        if shape.source is Source.SCHEMATIC:
+        if shape.source is OutlineSource.SCHEMATIC:
             middle = 0.8 * corners[2:].mean() + 0.2 * corners[:2].mean()
         gaps = (0, self.sheet.line_height)
         if not self.lettering.put(
@@ -89,7 +91,8 @@ class PlanLabels:
         is_leading = marks <= State.YELLOW.rank
         if has_values and spacing > _VALUES_QUIET:
             is_leading |= np.isfinite(values) & self.layout.is_of(Item.WALL_DEFLECTION, *GROUND_ITEMS)
-        order = np.lexsort((-np.nan_to_num(np.abs(values)), marks, ~is_leading))
+        urgency = np.zeros(len(marks)) if self.figures.urgency is None else self.figures.urgency
+        order = np.lexsort((urgency, -np.nan_to_num(np.abs(values)), marks, ~is_leading))
         order = order[is_seen[order] & (is_leading[order] | (spacing > _NAMES_QUIET))]
         rows = self._distinct([*selected, *order[:_MOST_TRIED].tolist()], names_rows=spacing > _NAMES_ROWS)
 
@@ -99,13 +102,19 @@ class PlanLabels:
             point = self.layout.spots[row].point
             has_room = number < most_leading and failures < _MOST_FAILURES
             if row in selected or (is_leading[row] and has_room):
-                text = point.name
-                if has_values and np.isfinite(values[row]):
-                    text += "  " + amount_text(self.site, point.item, values[row])
-                if not self._lead_to(row, text):
+                if not self._lead_to(row, self._text(row, values[row] if has_values else np.nan)):
                     failures += 1
             elif spacing > _NAMES_QUIET:
                 self._put_beside(row, point.name)
+
+    def _text(self, row: int, value: float) -> str:
+        point = self.layout.spots[row].point
+        if np.isnan(value):
+            return point.name
+        amount = amount_text(self.site, point.item, value)
+        if row in self.layout.read_both_ways:
+            amount = (_("V {amount}") if point.item.is_vertical else _("H {amount}")).format(amount=amount)
+        return f"{point.name}  {amount}"
 
     def _most_leading(self, is_seen: NDArray[np.bool_]) -> float:
         """A site that is small on its sheet would vanish under many labels."""
@@ -137,6 +146,6 @@ class PlanLabels:
 
     def _put_beside(self, row: int, text: str) -> None:
         place = self.frame.to_sheet(self.layout.spots[row].place)
-        gaps = [0.45 * self.sheet.text_size]
+        gaps = [gap * self.sheet.text_size for gap in _QUIET_GAPS]
         colour = inks(self.sheet.is_dark).wall
         self.lettering.put(text, place, colour, self._sides(row), gaps, _QUIET_SCALE, is_backed=False)

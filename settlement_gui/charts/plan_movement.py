@@ -12,14 +12,14 @@ from settlement_gui.charts.frame import Frame
 from settlement_gui.charts.key import KeyEntry
 from settlement_gui.charts.lettering import SMALL, Lettering
 from settlement_gui.charts.looks import blend, inks, role_colour
-from settlement_gui.charts.plan_figures import Figures
+from settlement_gui.charts.plan_figures import PlanFigures
 from settlement_gui.charts.symbols import arrows
 from settlement_gui.domain.items import Direction, Item
 from settlement_gui.domain.language import _
 from settlement_gui.domain.outline import Places
 from settlement_gui.domain.readings import Floats
 from settlement_gui.geometry.contours import contour_levels, round_step
-from settlement_gui.geometry.layout import Layout
+from settlement_gui.geometry.layout import PlanLayout
 from settlement_gui.geometry.sections import GROUND_ITEMS
 
 _BAND_OPACITY = 0.6  # so that a site drawing shows through
@@ -37,7 +37,7 @@ class Contours:
     is_forecast: bool
 
     @classmethod
-    def of(cls, layout: Layout, figures: Figures, is_in_view: NDArray[np.bool_]) -> "Contours | None":
+    def of(cls, layout: PlanLayout, figures: PlanFigures, is_in_view: NDArray[np.bool_]) -> "Contours | None":
         """None if no points support any."""
         if figures.mesh is None or figures.values is None or figures.peaks is None:
             return None
@@ -109,7 +109,7 @@ class Arrows:
         return KeyEntry(f"{self.label}, {sample_mm:g} mm", sample, length)
 
 
-def wall_arrows(layout: Layout, figures: Figures, is_in_view: NDArray[np.bool_]) -> Iterator[Arrows]:
+def wall_arrows(layout: PlanLayout, figures: PlanFigures, is_in_view: NDArray[np.bool_]) -> Iterator[Arrows]:
     """For each horizontal movement that has both a value and a direction."""
     if figures.values is None or figures.peaks is None:
         return

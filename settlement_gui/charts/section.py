@@ -10,13 +10,13 @@ import numpy as np
 
 from settlement_gui.charts.chart import Role
 from settlement_gui.charts.drawing import Area, Shape, Sheet, Strokes, line, rectangle
-from settlement_gui.charts.key import Key, KeyEntry, line_entry
+from settlement_gui.charts.key import DrawingKey, KeyEntry, line_entry
 from settlement_gui.charts.lettering import ABOVE, BELOW, LEFT, RIGHT
 from settlement_gui.charts.looks import inks, role_colour
 from settlement_gui.charts.section_curves import deflection_shapes, trough_shapes
 from settlement_gui.charts.section_sheet import SectionSheet
 from settlement_gui.charts.symbols import state_entry
-from settlement_gui.charts.wall_section import Gauge, Support, WallSection, wall_section
+from settlement_gui.charts.wall_section import LatestReading, Support, WallSection, wall_section
 from settlement_gui.domain.alert import State
 from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.items import Item
@@ -39,7 +39,10 @@ class SectionDrawing:
         site = self.cut.site
         name = _("Section {name}").format(name=self.cut.section.name)
         simulated = _("(simulated data)") if site.settings.simulated else ""
-        return f"{name} · {site.pits[self.cut.section.pit_id].name} · {self.cut.day} {simulated}".strip()
+        pit = site.pits[self.cut.section.pit_id].name
+        return " · ".join(
+            filter(None, [name, site.settings.title, pit, f"{self.cut.day} {simulated}".strip()])
+        )
 
     def shapes(self, sheet: Sheet) -> list[Shape]:
         key = self._key(sheet)
@@ -62,7 +65,7 @@ class SectionDrawing:
             *key.shapes(),
         ]
 
-    def _alarmed_fellows(self) -> list[Gauge]:
+    def _alarmed_fellows(self) -> list[LatestReading]:
         """Each level's worst, lest its greatest load look normal while another gauge has lost its own."""
         found = []
         for support in self.cut.supports:
@@ -72,7 +75,7 @@ class SectionDrawing:
                 found.append(max(alarmed, key=lambda gauge: (-states[gauge.point].rank, gauge.day)))
         return found
 
-    def _key(self, sheet: Sheet) -> Key:
+    def _key(self, sheet: Sheet) -> DrawingKey:
         cut = self.cut
         gauges = [
             *(gauge for _distance_m, gauge in cut.trough),
@@ -102,7 +105,7 @@ class SectionDrawing:
             )
         states = {self.states.get(gauge.point.id) for gauge in gauges}
         entries += [state_entry(sheet, cut.site.settings, state) for state in State if state in states]
-        return Key(sheet, entries, cut.notes)
+        return DrawingKey(sheet, entries, cut.notes)
 
 
 def _soil(on: SectionSheet) -> Iterator[Shape]:
@@ -196,11 +199,11 @@ def _water(on: SectionSheet) -> Iterator[Shape]:
             break
 
 
-def _figure_text(on: SectionSheet, gauge: Gauge) -> str:
+def _figure_text(on: SectionSheet, gauge: LatestReading) -> str:
     return f"{on.cut.dated(gauge)}  {on.value_text(gauge)} {gauge.point.item.unit}"
 
 
-def _figures(on: SectionSheet, more: Sequence[Gauge]) -> Iterator[Shape]:
+def _figures(on: SectionSheet, more: Sequence[LatestReading]) -> Iterator[Shape]:
     """What has no place in the picture is listed above the pit, and then in the ground behind the wall."""
     gauges = [*on.cut.others, *(support.gauge for support in on.cut.supports if not _is_drawn(on, support))]
     gauges += more

@@ -9,7 +9,7 @@ from settlement_gui.charts.drawing import Area, Dots, Shape, Strokes, line
 from settlement_gui.charts.lettering import ABOVE, AROUND, BELOW, LEFT, RIGHT
 from settlement_gui.charts.looks import inks, role_colour
 from settlement_gui.charts.section_sheet import SectionSheet, ticks
-from settlement_gui.charts.wall_section import Gauge
+from settlement_gui.charts.wall_section import LatestReading
 from settlement_gui.domain.alert import Level
 from settlement_gui.domain.language import _
 from settlement_gui.domain.outline import Places
@@ -20,7 +20,9 @@ _DEFLECTION_SHARE = 0.42  # of the pit's width, which leaves the rest for the st
 _FILL_OPACITY = 0.13
 
 
-def _limit_mm(on: SectionSheet, gauges: Sequence[Gauge], direction: int, greatest_mm: float) -> float | None:
+def _limit_mm(
+    on: SectionSheet, gauges: Sequence[LatestReading], direction: int, greatest_mm: float
+) -> float | None:
     """The control value that these points share in that direction, if it is near enough to draw."""
     site = on.cut.site
     limits_mm = {site.limit(gauge.point.id, on.cut.day).total.facing(direction) for gauge in gauges}
@@ -29,6 +31,7 @@ def _limit_mm(on: SectionSheet, gauges: Sequence[Gauge], direction: int, greates
 
 
 def _limit_line(on: SectionSheet, ends: Places) -> Shape:
+    on.lettering.keep_clear_of_line(ends)
     return Strokes([ends], on.cut.site.settings.colour_of(Level.RED), on.sheet.hairline)
 
 
@@ -88,7 +91,7 @@ def trough_shapes(on: SectionSheet) -> Iterator[Shape]:
         yield from on.symbol(gauge, place)
     for row in now_mm.argsort():  # the deepest first, since a crowded row may not have room for all
         gauge = gauges[row]
-        gaps = (0.45 * size, 0.9 * size)
+        gaps = (0.45 * size, 0.9 * size, 1.6 * size)
         on.lettering.put(
             on.number(gauge, gauge.value), now[row], ink.text, (ABOVE, *AROUND), gaps, is_backed=False
         )

@@ -9,7 +9,7 @@ from settlement_gui.charts.drawing import Shape, Sheet, Strokes, line
 from settlement_gui.charts.lettering import BELOW, LEFT, RIGHT, Lettering
 from settlement_gui.charts.looks import inks
 from settlement_gui.charts.symbols import state_symbols
-from settlement_gui.charts.wall_section import Gauge, WallSection
+from settlement_gui.charts.wall_section import LatestReading, WallSection
 from settlement_gui.domain.alert import State
 from settlement_gui.domain.language import _
 from settlement_gui.domain.outline import Places
@@ -18,9 +18,8 @@ from settlement_gui.geometry.contours import round_step
 
 _PIT_SHARE = 0.47  # of the width
 _TROUGH_SHARE = 0.36  # of the height
-_TOE_DEPTHS = (
-    1.5  # with no inclinometer and no depth given, the wall is drawn to this many times the pit's depth
-)
+_TOE_DEPTHS = 1.5  # times the pit's depth: how far a wall is drawn that has no inclinometer or given depth
+# So that a shallow pit, or a short row of points, is not drawn huge.
 _LEAST_DEPTH_M = 10.0
 _LEAST_REACH_M = 20.0
 _DECIMALS = {"m": 2, "mm": 1}  # by unit; forces and pressures have none
@@ -95,18 +94,18 @@ class SectionSheet:
         start = places[0] + size * (-1 + 0.85j)
         self.lettering.put(_("From the wall (m)"), start, muted, (LEFT,), is_backed=False)
 
-    def symbol(self, gauge: Gauge, place: complex) -> Iterator[Shape]:
+    def symbol(self, gauge: LatestReading, place: complex) -> Iterator[Shape]:
         size = 0.9 * self.sheet.text_size
         self.lettering.keep_clear(line(place), size)
         return state_symbols(
             self.sheet, self.cut.site.settings, self._states.get(gauge.point.id), line(place), size
         )
 
-    def number(self, gauge: Gauge, value: float) -> str:
+    def number(self, gauge: LatestReading, value: float) -> str:
         item = gauge.point.item
         return f"{self.cut.site.shown_sign(item) * value:z.{_DECIMALS.get(item.unit, 0)}f}"
 
-    def value_text(self, gauge: Gauge) -> str:
+    def value_text(self, gauge: LatestReading) -> str:
         """With its forecast in brackets."""
         text = self.number(gauge, gauge.value)
         return f"{text} ({self.number(gauge, gauge.ahead.value[-1])})" if gauge.ahead else text

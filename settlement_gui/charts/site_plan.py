@@ -8,14 +8,14 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from settlement_gui.charts.backdrop import Backdrop, site_backdrop
+from settlement_gui.charts.backdrop import Backdrop, site_backdrop, true_extent
 from settlement_gui.charts.chart import Role
 from settlement_gui.charts.drawing import Area, Shape, Sheet, Strokes, closed
 from settlement_gui.charts.frame import Frame
-from settlement_gui.charts.key import Key, KeyEntry, line_entry
+from settlement_gui.charts.key import DrawingKey, KeyEntry, line_entry
 from settlement_gui.charts.lettering import Lettering
 from settlement_gui.charts.looks import inks, role_colour
-from settlement_gui.charts.plan_figures import HIDDEN, UNJUDGED, Figures, measured_figures
+from settlement_gui.charts.plan_figures import HIDDEN, UNJUDGED, PlanFigures, measured_figures
 from settlement_gui.charts.plan_labels import PlanLabels
 from settlement_gui.charts.plan_movement import Arrows, Contours, is_on_sheet, wall_arrows
 from settlement_gui.charts.symbols import scale_and_north, state_entry, state_symbols
@@ -25,7 +25,7 @@ from settlement_gui.domain.language import _, listed, short_date
 from settlement_gui.domain.outline import Places
 from settlement_gui.domain.site import STRONG_ZONE_DEPTHS, Point
 from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.geometry.layout import Layout, Source, site_layout
+from settlement_gui.geometry.layout import OutlineSource, PlanLayout, site_layout
 from settlement_gui.geometry.sections import GROUND_ITEMS
 
 _MARGIN = 2.2  # in text sizes, round a fitted plan, for the labels of its outermost points
@@ -51,8 +51,8 @@ USUAL_LAYERS = ~Layer.ZONE
 @dataclass(frozen=True, eq=False)
 class Plan:
     site: Snapshot = field(default_factory=Snapshot)
-    layout: Layout = field(default_factory=Layout)
-    figures: Figures = Figures(np.zeros(0, np.int8))
+    layout: PlanLayout = field(default_factory=PlanLayout)
+    figures: PlanFigures = PlanFigures(np.zeros(0, np.int8))
     pit_id: int | None = None  # the one that is shown; none for the whole site
     layers: Layer = USUAL_LAYERS
     backdrop: Backdrop | None = None
@@ -61,12 +61,14 @@ class Plan:
 
     @property
     def title(self) -> str:
-        subject = self.site.pits[self.pit_id].name if self.pit_id else self.site.settings.title
+        pit = self.site.pits[self.pit_id].name if self.pit_id else ""
         day = self.figures.day.isoformat() if self.figures.day else ""
         if self.figures.is_forecast and day:
             day = _("Forecast for {day}").format(day=day)
         simulated = _("(simulated data)") if self.site.settings.simulated else ""
-        return " · ".join(filter(None, [_("Plan"), subject, f"{day} {simulated}".strip()]))
+        return " · ".join(
+            filter(None, [_("Plan"), self.site.settings.title, pit, f"{day} {simulated}".strip()])
+        )
 
     @cached_property
     def _is_of_pit(self) -> NDArray[np.bool_]:
@@ -105,16 +107,16 @@ class Plan:
     @cached_property
     def notes(self) -> list[str]:
         notes = list(self._warnings)
-        if self.figures.is_forecast:
-            day = self.figures.day
-            notes.insert(
-                0,
-                _("As forecast for {day}.").format(day=short_date(day))
-                if day
-                else _("There is no forecast."),
-            )
+        if Layer.VALUES in self.layers and Layer.NAMES in self.layers:
+            has_both_ways = any(self.is_shown[row] for row in self.layout.read_both_ways)
+            both_ways = _("V is vertical, and H into the pit.") if has_both_ways else ""
+            notes.insert(0, f"{_('Figures are totals in mm.')} {both_ways}".strip())
+        if self.figures.is_forecast and self.figures.day:
+            notes.insert(0, _("As forecast for {day}.").format(day=short_date(self.figures.day)))
+        elif self.figures.is_forecast:
+            notes.insert(0, _("There is no forecast."))
         if any(
-            shape.source is Source.PROPOSED and self.pit_id in (None, shape.pit.id)
+            shape.source is OutlineSource.PROPOSED and self.pit_id in (None, shape.pit.id)
             for shape in self.layout.pits
         ):
             notes.append(_("A dashed outline is proposed from the wall-top points."))
@@ -122,9 +124,9 @@ class Plan:
             notes.append(_("While it plays, points are judged by their totals alone."))
         return notes
 
-    def key(self, sheet: Sheet) -> Key:
+    def key(self, sheet: Sheet) -> DrawingKey:
         if Layer.KEY not in self.layers:
-            return Key(sheet, [], self._warnings)
+            return DrawingKey(sheet, [], self._warnings)
         marks = set(self.figures.marks[self.is_shown].tolist())
         entries: list[KeyEntry] = [
             state_entry(sheet, self.site.settings, state) for state in State if state.rank in marks
@@ -137,8 +139,8 @@ class Plan:
             entries.append(
                 line_entry(sheet, text, role_colour(Role.READING, sheet.is_dark), sheet.hairline, True)
             )
-        below = Key(sheet, entries, self.notes)
-        beside = Key(sheet, entries, self.notes, is_beside=True)
+        below = DrawingKey(sheet, entries, self.notes)
+        beside = DrawingKey(sheet, entries, self.notes, is_beside=True)
         if beside.height > sheet.height:
             return below
         return max(below, beside, key=lambda key: self._fitted_in(sheet, key.room).scale)
@@ -210,12 +212,16 @@ class Plan:
             wall = [closed(frame.to_sheet(shape.corners))]
             yield Area(wall, ink.floor, opacity)
             if self.pit_id not in (None, shape.pit.id):
-                yield Strokes(wall, ink.faint, sheet.hairline, is_dashed=shape.source is Source.PROPOSED)
-            elif shape.source is Source.SCHEMATIC:
+                yield Strokes(
+                    wall, ink.faint, sheet.hairline, is_dashed=shape.source is OutlineSource.PROPOSED
+                )
+            elif shape.source is OutlineSource.SCHEMATIC:
                 yield Strokes(wall, ink.muted, sheet.hairline)
             else:
                 lettering.keep_clear_of_line(wall[0])
-                yield Strokes(wall, ink.wall, 1.8 * sheet.hairline, is_dashed=shape.source is Source.PROPOSED)
+                yield Strokes(
+                    wall, ink.wall, 1.8 * sheet.hairline, is_dashed=shape.source is OutlineSource.PROPOSED
+                )
 
     def _points(
         self, sheet: Sheet, at: Places, is_seen: NDArray[np.bool_], size: float, lettering: Lettering
@@ -235,7 +241,7 @@ class Plan:
                 lettering.keep_clear(places, own_size / 2)
 
 
-def left_off_plan(layout: Layout, states: Mapping[int, State]) -> list[tuple[Point, State]]:
+def left_off_plan(layout: PlanLayout, states: Mapping[int, State]) -> list[tuple[Point, State]]:
     """The most urgent first."""
     found = [
         (point, states[point.id])
@@ -252,12 +258,13 @@ def site_plan(
     items: Collection[Item] | None = None,
 ) -> Plan:
     """For a report, on the snapshot's day. For more pits of one site, `replace(plan, pit_id=...)` is quicker."""
-    layout = site_layout(site)
+    backdrop = site_backdrop(site)
+    layout = site_layout(site, true_extent(site, backdrop))
     if items:
         states = {
             point_id: state for point_id, state in states.items() if site.points[point_id].item in items
         }
-    plan = Plan(site, layout, measured_figures(site, layout, states), pit_id, backdrop=site_backdrop(site))
+    plan = Plan(site, layout, measured_figures(site, layout, states), pit_id, backdrop=backdrop)
     if items and not set(items) & set(GROUND_ITEMS):
         plan = replace(plan, layers=plan.layers & ~Layer.CONTOURS)
     return replace(plan, left_off=left_off_plan(layout, states))

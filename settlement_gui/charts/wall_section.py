@@ -18,7 +18,7 @@ from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.geometry.digging import dig_depth_m
 from settlement_gui.geometry.positions import site_geometry
 from settlement_gui.geometry.sections import REACH_M, Section, nearest
-from settlement_gui.geometry.struts import Level, strut_levels
+from settlement_gui.geometry.struts import GaugedLevel, strut_levels
 
 _CURRENT_DAYS = 31  # an older reading is not drawn; a younger one that is not of the day is dated
 _EARLIER_DAYS = 7  # the wall's shape is also drawn as it was this long before
@@ -37,7 +37,7 @@ _LISTED_ITEMS = (
 )
 
 
-class Gauge(NamedTuple):
+class LatestReading(NamedTuple):
     """A point's latest value and its forecast, in the item's unit and stored sign."""
 
     point: Point
@@ -53,9 +53,9 @@ class WallShape(NamedTuple):
 
 
 class Support(NamedTuple):
-    level: Level
-    gauge: Gauge
-    fellows: Sequence[Gauge] = ()  # the level's others, if it is not known which is nearest
+    level: GaugedLevel
+    gauge: LatestReading
+    fellows: Sequence[LatestReading] = ()  # the level's others, if it is not known which is nearest
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,14 +66,14 @@ class WallSection:
     forecast_day: date | None = None
     dig_depth_m: float | None = None
     planned_depth_m: float | None = None  # on the forecast's day
-    trough: Sequence[tuple[float, Gauge]] = ()  # each with its distance from the wall
+    trough: Sequence[tuple[float, LatestReading]] = ()  # each with its distance from the wall
     has_distances: bool = True
-    hole: Gauge | None = None
+    hole: LatestReading | None = None
     shapes: Sequence[WallShape] = ()  # the latest last
     supports: Sequence[Support] = ()
-    well: Gauge | None = None
+    well: LatestReading | None = None
     water_depth_m: float | None = None  # below the ground, if that is known
-    others: Sequence[Gauge] = ()
+    others: Sequence[LatestReading] = ()
     notes: list[str] = field(default_factory=list)
 
     @cached_property
@@ -83,7 +83,7 @@ class WallSection:
         profile = profile_ahead(self.site, self.hole.point, self.hole.ahead)
         return WallShape(self.forecast_day, *profile) if profile else None
 
-    def dated(self, gauge: Gauge) -> str:
+    def dated(self, gauge: LatestReading) -> str:
         """Its name, with the day of its reading if that is not the section's."""
         if gauge.day == self.day:
             return gauge.point.name
@@ -129,19 +129,19 @@ class _Gathering:
         self.day = site.replayed_day or site.last_day or site.today
         self.notes: list[str] = []
 
-    def _gauge(self, point: Point) -> Gauge | None:
+    def _gauge(self, point: Point) -> LatestReading | None:
         time, value = self._site.track(point.id)
         if not len(time) or day_of(time[-1]) < self.day - timedelta(_CURRENT_DAYS):
             return None
-        return Gauge(point, day_of(time[-1]), float(value[-1]), self._forecasts.get(point.id))
+        return LatestReading(point, day_of(time[-1]), float(value[-1]), self._forecasts.get(point.id))
 
-    def _gauges(self, points: Sequence[Point]) -> dict[Point, Gauge]:
+    def _gauges(self, points: Sequence[Point]) -> dict[Point, LatestReading]:
         return {point: gauge for point in points if (gauge := self._gauge(point))}
 
     def _is_placed(self, point: Point) -> bool:
         return self._geometry.apart_m(self._section.foot, point) is not None
 
-    def nearest(self, item: Item, reach_m: float = REACH_M) -> Gauge | None:
+    def nearest(self, item: Item, reach_m: float = REACH_M) -> LatestReading | None:
         """Where positions are not known, a pit's only instrument of a kind is taken, and said to be."""
         gauges = self._gauges([point for point in self._points if point.item is item])
         point = nearest(self._geometry, self._section.foot, list(gauges), reach_m)
@@ -154,7 +154,7 @@ class _Gathering:
             self.notes.append(_("No inclinometer with a current reading is known to be near this section."))
         return gauges[point] if point else None
 
-    def trough(self) -> tuple[list[tuple[float, Gauge]], bool]:
+    def trough(self) -> tuple[list[tuple[float, LatestReading]], bool]:
         row = [point for point in self._section.row if point.id not in self._site.replaced]
         distances_m = [self._geometry.positions[point.id].distance_m for point in row]
         known_m = [max(distance_m, 0) for distance_m in distances_m if distance_m is not None]
@@ -190,7 +190,7 @@ class _Gathering:
                 self.notes.append(_("Dashed struts are at inferred depths."))
             yield Support(level, gauges[point], [gauge for gauge in fellows if gauge.point != point])
 
-    def water_depth_m(self, well: Gauge) -> float | None:
+    def water_depth_m(self, well: LatestReading) -> float | None:
         """Below the ground level entered for the pit, or else below the level surveyed on this section."""
         ground_m = self._site.pits[self._section.pit_id].ground_level_m
         note = ""

@@ -19,10 +19,10 @@ _CATEGORY_STRAINS = (0.0005, 0.00075, 0.0015, 0.003)
 SCREEN_MM = 10.0
 SCREEN_SLOPE = 1 / 500
 _POISSON_RATIO = 0.3
-_MM_PER_M = 1000
+MM_PER_M = 1000
 
 
-class Span(NamedTuple):
+class BeamSpan(NamedTuple):
     """A stretch of a façade that bends one way."""
 
     length_m: float
@@ -32,7 +32,7 @@ class Span(NamedTuple):
 
 def slopes(along_m: Floats, movement_mm: Floats) -> Floats:
     """Of each bay between two points."""
-    return np.diff(movement_mm) / _MM_PER_M / np.diff(along_m)
+    return np.diff(movement_mm) / MM_PER_M / np.diff(along_m)
 
 
 def tilt(along_m: Floats, movement_mm: Floats) -> float:
@@ -45,7 +45,7 @@ def angular_distortion(along_m: Floats, movement_mm: Floats) -> float:
     return float(np.abs(slopes(along_m, movement_mm) - tilt(along_m, movement_mm)).max())
 
 
-def spans(along_m: Floats, movement_mm: Floats) -> Iterator[Span]:
+def spans(along_m: Floats, movement_mm: Floats) -> Iterator[BeamSpan]:
     """The façade split at its inflections. Movement is positive up, so hogging stands above its chord.
 
     An inflection lies somewhere in the bay between two points that bend opposite ways, and both spans
@@ -63,7 +63,7 @@ def spans(along_m: Floats, movement_mm: Floats) -> Iterator[Span]:
         above_chord_mm = moved - np.interp(along, along[[0, -1]], moved[[0, -1]])
         greatest_mm = float(above_chord_mm[np.abs(above_chord_mm).argmax()])
         length_m = float(along[-1] - along[0])
-        yield Span(length_m, abs(greatest_mm) / _MM_PER_M / length_m, greatest_mm > 0)
+        yield BeamSpan(length_m, abs(greatest_mm) / MM_PER_M / length_m, greatest_mm > 0)
 
 
 def distortion_strain(distortion: float, horizontal_strain: float) -> float:
@@ -71,7 +71,7 @@ def distortion_strain(distortion: float, horizontal_strain: float) -> float:
     return horizontal_strain / 2 + math.hypot(horizontal_strain / 2, distortion / 2)
 
 
-def beam_strains(span: Span, height_m: float, stiffness_ratio: float) -> tuple[float, float]:
+def beam_strains(span: BeamSpan, height_m: float, stiffness_ratio: float) -> tuple[float, float]:
     """The bending and the diagonal strain of a deep beam. `stiffness_ratio` is E/G.
 
     In hogging the ground restrains the foot of the wall, so the neutral axis lies there and not at mid-height.
@@ -85,7 +85,7 @@ def beam_strains(span: Span, height_m: float, stiffness_ratio: float) -> tuple[f
     return bending, diagonal
 
 
-def beam_strain(span: Span, height_m: float, stiffness_ratio: float, horizontal_strain: float) -> float:
+def beam_strain(span: BeamSpan, height_m: float, stiffness_ratio: float, horizontal_strain: float) -> float:
     """The greater of eb + eh and 0.35 eh + sqrt((0.65 eh)² + ed²)."""
     bending, diagonal = beam_strains(span, height_m, stiffness_ratio)
     mean = horizontal_strain * (1 - _POISSON_RATIO) / 2

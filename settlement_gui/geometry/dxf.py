@@ -1,7 +1,7 @@
 """Reads a DXF file's model space as linework. Import it late: ezdxf is slow to load."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,22 +14,25 @@ from ezdxf.lldxf.encoding import decode_dxf_unicode
 from settlement_gui.domain.jobs import Cancelled, Progress, Refusal, counted, part_of, quietly
 from settlement_gui.domain.language import _
 from settlement_gui.domain.outline import Places
-from settlement_gui.geometry.linework import Label, Linework
+from settlement_gui.geometry.linework import DrawingLabel, Linework
 from settlement_gui.geometry.rings import coordinates
 
 MOST_MB = 20
 MOST_ENTITIES = 100_000  # with every block written out
 MOST_VERTICES = 500_000
-_DEEPEST_NESTING = 16
+_DEEPEST_NESTING = 16  # of blocks; any deeper, and one contains itself
 _FARTHEST = 1e12  # a national grid in millimetres stays below this
 _BINARY_HEAD = b"Auto"  # of "AutoCAD Binary DXF"
 _PADDING = b" \t\r\n\x00\x1a"  # old programs end a file with these
-_TAIL_BYTES = 4096
+_TAIL_BYTES = 4096  # in which a whole file has its EOF
 _LONGEST_NAME = 40  # longer text is a note, and no point's name
 _CURVE_ERROR = 0.002  # of a curve's own size, when it is turned into straight pieces
 _SYMBOL_REACH = 4  # in heights of a label's text: how far it stands from the symbol that it names
 _UNITS_M = {1: 0.0254, 2: 0.3048, 4: 0.001, 5: 0.01, 6: 1.0}  # by $INSUNITS: inch, foot, mm, cm, m
 _CURVES = {"LWPOLYLINE", "POLYLINE", "ARC", "CIRCLE", "ELLIPSE", "SPLINE", "SOLID"}
+_DRAWN = {*_CURVES, "LINE", "INSERT", "POINT", "TEXT", "MTEXT"}
+_ENTITY_CODE = 0
+_COORDINATE_CODES = range(10, 40)
 
 
 def read_dxf(path: Path, progress: Progress = quietly) -> Linework:
@@ -67,15 +70,27 @@ def _check_file(path: Path) -> None:
     if size > MOST_MB * 1e6:
         message = _("{name} is larger than {most} MB. Save only the site and its points as a new DXF file.")
         raise Refusal(message.format(name=path.name, most=MOST_MB))
-    if b"EOF" not in tail or not (head == _BINARY_HEAD or _has_group_codes(path)):
+    if b"EOF" not in tail:
         raise _damaged(path)
+    if head != _BINARY_HEAD:
+        _check_pairs(path)
 
 
-def _has_group_codes(path: Path) -> bool:
-    """Every other line of a text DXF file is a number. Checking that is far quicker than parsing it."""
-    with path.open("rb") as file:
-        codes = {code.strip(_PADDING) for code in set(islice(file, 0, None, 2))}
-    return all(code.isdigit() for code in codes if code)
+def _check_pairs(path: Path) -> None:
+    """A text DXF file is pairs of lines: a group code, and its value. Checking those is far quicker than parsing it."""
+    lines = path.read_bytes().rstrip(_PADDING).split(b"\n")
+    values_by_code = defaultdict(list)
+    for code, value in zip(lines[::2], lines[1::2], strict=True):
+        values_by_code[code].append(value)
+    entity_count = 0
+    for text, values in values_by_code.items():
+        code = int(text)
+        if code == _ENTITY_CODE:
+            entity_count += sum(value.strip().decode("latin-1") in _DRAWN for value in values)
+        elif code in _COORDINATE_CODES:
+            sum(map(float, values))  # which fails on one that is no number
+    if entity_count > MOST_ENTITIES:
+        raise _too_detailed(path)
 
 
 def _damaged(path: Path) -> Refusal:
@@ -117,12 +132,12 @@ class _Tracing:
         self._vertex_count = 0
         self._symbols: list[complex] = []
         self._texts: list[tuple[str, complex, float]] = []  # each with its place and its height
-        self._attached: list[Label] = []  # blocks' attributes, whose symbols are known
+        self._attached: list[DrawingLabel] = []  # blocks' attributes, whose symbols are known
 
     def add(self, entity: Any, block_layer: str = "0") -> None:
         """What is on layer 0 inside a block takes the layer of the block."""
         kind = entity.dxftype()
-        if kind not in _CURVES and kind not in ("LINE", "INSERT", "POINT", "TEXT", "MTEXT"):
+        if kind not in _DRAWN:
             return
         layer = block_layer if entity.dxf.layer == "0" else entity.dxf.layer.casefold()
         if layer in self._hidden or entity.dxf.invisible:
@@ -145,7 +160,7 @@ class _Tracing:
         for insert in entity.multi_insert() if entity.mcount > 1 else [entity]:
             place = _place(insert.ocs().to_wcs(insert.dxf.insert))
             self._attached += [
-                Label(_plain(attribute.plain_text()), place.real, place.imag, True)
+                DrawingLabel(_plain(attribute.plain_text()), place.real, place.imag, True)
                 for attribute in insert.attribs
             ]
             if not insert.attribs:
@@ -192,7 +207,7 @@ class _Tracing:
             self._unit_m,
         )
 
-    def _labels(self) -> Iterator[Label]:
+    def _labels(self) -> Iterator[DrawingLabel]:
         """Each text at the nearest symbol: a point, a circle or a block."""
         symbols = np.array(self._symbols, complex)
         tree = shapely.STRtree(shapely.points(coordinates(symbols)))
@@ -200,7 +215,7 @@ class _Tracing:
             row = tree.nearest(shapely.Point(place.real, place.imag))
             has_symbol = row is not None and bool(abs(symbols[row] - place) <= _SYMBOL_REACH * height)
             marked = complex(symbols[row]) if has_symbol else place
-            yield Label(_plain(text), marked.real, marked.imag, has_symbol)
+            yield DrawingLabel(_plain(text), marked.real, marked.imag, has_symbol)
 
 
 def _plain(text: str) -> str:

@@ -1,6 +1,6 @@
 """A structure's façades, found from where its points stand, and the damage that their movement suggests."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -10,12 +10,12 @@ import shapely
 from settlement_gui.domain.building import ASSUMED_HEIGHT_M, Building, Category, Construction
 from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.items import Item
-from settlement_gui.domain.outline import Places, place_of
+from settlement_gui.domain.outline import Places
 from settlement_gui.domain.readings import Floats, day_of
 from settlement_gui.domain.site import SHORTEST_BAY_M, Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.geometry import damage
-from settlement_gui.geometry.positions import site_geometry
+from settlement_gui.geometry.positions import site_geometry, surveyed_places
 from settlement_gui.geometry.rings import coordinates, corners_of, places_of, shortest_ring
 
 _WALL_WIDTH_M = 1.5  # studs on one wall, on its piers and in its bays, stray this far from a line
@@ -34,7 +34,7 @@ class Facade:
 
 
 @dataclass(frozen=True, eq=False)
-class Profile:
+class FacadeProfile:
     """A façade on one day. The measures are plain ratios, and those that need three points are None with two."""
 
     facade: Facade
@@ -43,7 +43,7 @@ class Profile:
     movement_mm: Floats  # up is positive
     tilt: float
     angular_distortion: float | None = None
-    span: damage.Span | None = None  # the one with the greatest deflection ratio
+    span: damage.BeamSpan | None = None  # the one with the greatest deflection ratio
     horizontal_strain: float | None = None  # None: not known, and taken as zero
     strain: float | None = None
     category: Category | None = None
@@ -54,23 +54,37 @@ class Profile:
         return self.span.deflection_ratio if self.span else None
 
     @property
-    def severity(self) -> tuple[float, float, bool, float]:
-        """A sort key. A steep façade that cannot be given a category is worse than a negligible one."""
-        if self.category:
-            return self.category.rank, -1 if self.strain is None else self.strain, False, self.tilt
-        rank = 0.5 if self.tilt >= damage.SCREEN_SLOPE else 0
-        return rank, (self.angular_distortion or 0) - 1, True, self.tilt
+    def severity(self) -> tuple[float, float]:
+        """A sort key: by category and strain, and then by slope.
+
+        A steep façade that cannot be given a category is worse than a negligible one.
+        """
+        if self.category and self.category is not Category.NEGLIGIBLE:
+            return self.category.rank, self.strain or 0
+        return (0.5 if self.is_in_doubt else 0), max(self.tilt, self.angular_distortion or 0)
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """It is steep, and has too few points to show whether it bends."""
+        return self.category is None and self.tilt >= damage.SCREEN_SLOPE
+
+
+def worst_category(profiles: Iterable[FacadeProfile]) -> Category | None:
+    """A building's. It is not called negligible while a façade is in doubt."""
+    worst_first = sorted(profiles, key=lambda profile: profile.severity, reverse=True)
+    return next(
+        (profile.category for profile in worst_first if profile.category or profile.is_in_doubt), None
+    )
 
 
 def places_of_points(points: Sequence[Point]) -> dict[Point, complex]:
     """By coordinates, or by chainage and distance from the wall if more of the points have those."""
-    surveyed = {point: place for point in points if (place := place_of(point)) is not None}
     taped = {
         point: complex(point.chainage_m, point.distance_m)
         for point in points
         if point.chainage_m is not None and point.distance_m is not None
     }
-    return max(surveyed, taped, key=len)
+    return max(surveyed_places(points), taped, key=len)
 
 
 def facades_of(points: Sequence[Point]) -> list[Facade]:
@@ -122,7 +136,7 @@ def run_of(points: Sequence[Point]) -> list[Facade]:
     return [Facade(kept, np.append(0, bays_m.cumsum()))] if len(kept) > 1 else []
 
 
-def measured_profile(site: Snapshot, facade: Facade, building: Building | None) -> Profile | None:
+def measured_profile(site: Snapshot, facade: Facade, building: Building | None) -> FacadeProfile | None:
     """Of one day's survey: the latest, or a recent one with more of the points if that gives the worse result."""
     days, values = site.daily(point.id for point in facade.points)
     counts = np.isfinite(values).sum(axis=0)
@@ -139,18 +153,23 @@ def measured_profile(site: Snapshot, facade: Facade, building: Building | None) 
 
 
 def forecast_profile(
-    site: Snapshot, facade: Facade, building: Building | None, forecasts: Mapping[int, Forecast]
-) -> Profile | None:
-    """On the forecast's last day. Horizontal strain is taken as it is now."""
-    ahead = [forecasts.get(point.id) for point in facade.points]
-    known = [forecast for forecast in ahead if forecast]
-    if len(known) < 2:
-        return None
+    site: Snapshot, now: FacadeProfile, building: Building | None, forecasts: Mapping[int, Forecast]
+) -> FacadeProfile | None:
+    """On the forecast's last day. Horizontal strain is taken as it is now.
+
+    None if a point of today's profile has no forecast, since the bend that it shows would seem to go away.
+    """
+    ahead = [forecasts.get(point.id) for point in now.facade.points]
     movement_mm = np.array([forecast.value[-1] if forecast else np.nan for forecast in ahead])
-    return _profile(site, facade, building, day_of(known[0].days[-1]), movement_mm)
+    if not np.isin(now.along_m, now.facade.along_m[np.isfinite(movement_mm)]).all():
+        return None
+    day = day_of(next(filter(None, ahead)).days[-1])
+    return _profile(site, now.facade, building, day, movement_mm)
 
 
-def _profile(site: Snapshot, facade: Facade, building: Building | None, day: date, values: Floats) -> Profile:
+def _profile(
+    site: Snapshot, facade: Facade, building: Building | None, day: date, values: Floats
+) -> FacadeProfile:
     """With no building, as for a pipeline, there is no strain or category."""
     along_m = facade.along_m[np.isfinite(values)]
     movement_mm = values[np.isfinite(values)]
@@ -162,7 +181,7 @@ def _profile(site: Snapshot, facade: Facade, building: Building | None, day: dat
         spans = list(damage.spans(along_m, movement_mm))
     span = max(spans, key=lambda span: span.deflection_ratio, default=None)
     if building is None:
-        return Profile(facade, day, along_m, movement_mm, tilt, distortion, span)
+        return FacadeProfile(facade, day, along_m, movement_mm, tilt, distortion, span)
 
     stretch = _horizontal_strain(site, facade, building)
     strain = None
@@ -178,7 +197,7 @@ def _profile(site: Snapshot, facade: Facade, building: Building | None, day: dat
     is_screened = damage.passes_screen(along_m, movement_mm) and not is_stretched
     if is_screened:
         category = Category.NEGLIGIBLE
-    return Profile(
+    return FacadeProfile(
         facade, day, along_m, movement_mm, tilt, distortion, span, stretch, strain, category, is_screened
     )
 
@@ -216,4 +235,4 @@ def _measured_stretch(site: Snapshot, facade: Facade) -> Iterator[float]:
     parted_mm = (values[0] - values[1])[np.isfinite(values).all(axis=0)]
     if len(parted_mm) and far_m - near_m > length_m / 2 > 0:
         squareness = min((far_m - near_m) / length_m, 1)  # the cosine of its angle to the movement
-        yield float(parted_mm[-1] / 1000 * squareness / length_m)
+        yield float(parted_mm[-1] / damage.MM_PER_M * squareness / length_m)

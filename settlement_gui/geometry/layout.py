@@ -1,5 +1,6 @@
 """Where everything stands on the plan, in metres: truly for a pit with an outline, and else schematically."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -16,9 +17,10 @@ from settlement_gui.domain.outline import Outline, Places, place_of
 from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.site import STRONG_ZONE_DEPTHS, Pit, Point
 from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.geometry.positions import site_geometry
+from settlement_gui.domain.underlay import Underlay
+from settlement_gui.geometry.positions import site_geometry, surveyed_places
 from settlement_gui.geometry.rings import coordinates, polygon, rings_of
-from settlement_gui.geometry.schematic import Frame, Schematic, frames_in_rows, is_taped, schematic
+from settlement_gui.geometry.schematic import PitAxes, Schematic, axes_in_rows, is_taped, schematic
 
 _DRAGGED = "plan/"  # these settings are for the eye alone, and never feed a calculation such as tilt
 _CLEARANCE_M = 40.0  # between the surveyed site and the schematic pits below it
@@ -26,7 +28,7 @@ TRUE_GROUP = 0
 NO_GROUP = -1
 
 
-class Source(Enum):
+class OutlineSource(Enum):
     STORED = auto()
     PROPOSED = auto()
     SCHEMATIC = auto()
@@ -36,7 +38,7 @@ class Source(Enum):
 class PitShape:
     pit: Pit
     corners: Places
-    source: Source
+    source: OutlineSource
 
     @cached_property
     def strong_zone(self) -> list[Places]:
@@ -60,7 +62,7 @@ class Spot(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class PlanLayout:
     pits: Sequence[PitShape] = ()
     spots: Sequence[Spot] = ()
     unplaced: Sequence[Point] = ()  # those of a true plan that have no position
@@ -91,11 +93,19 @@ class Layout:
     def _item_ranks(self) -> NDArray[np.int64]:
         return np.array([spot.point.item.rank for spot in self.spots], np.int64)
 
+    @cached_property
+    def read_both_ways(self) -> set[int]:
+        """The rows of marks that have a vertical and a horizontal series under one name."""
+        counts = Counter((spot.point.name, spot.place) for spot in self.spots)
+        return {row for row, spot in enumerate(self.spots) if counts[spot.point.name, spot.place] > 1}
+
     def is_of(self, *items: Item) -> NDArray[np.bool_]:
         return np.isin(self._item_ranks, [item.rank for item in items])
 
     def is_schematic(self, pit_id: int | None = None) -> bool:
-        return any(shape.source is Source.SCHEMATIC for shape in self.pits if pit_id in (None, shape.pit.id))
+        return any(
+            shape.source is OutlineSource.SCHEMATIC for shape in self.pits if pit_id in (None, shape.pit.id)
+        )
 
     def extent(self, pit_id: int | None = None) -> Places:
         """All that a view of one pit, or of the site, must hold."""
@@ -112,10 +122,11 @@ def placement(thing_id: int, place: complex) -> Setting:
 def layout_inputs(site: Snapshot) -> object:
     """While these compare equal, the layout stays the same."""
     dragged = {name: value for name, value in site.stored.items() if name.startswith(_DRAGGED)}
-    return site.pits, site.points, list(site.records(Outline)), dragged
+    return site.pits, site.points, list(site.records(Outline)), list(site.records(Underlay)), dragged
 
 
-def site_layout(site: Snapshot, progress: Progress = quietly) -> Layout:
+def site_layout(site: Snapshot, drawn: Sequence[complex] = (), progress: Progress = quietly) -> PlanLayout:
+    """Schematic pits stand below what is true, which includes the corners of a site drawing in `drawn`."""
     geometry = site_geometry(site)
     shapes = []
     spots: list[Spot] = []
@@ -125,20 +136,24 @@ def site_layout(site: Snapshot, progress: Progress = quietly) -> Layout:
         outline = geometry.outlines.get(pit.id)
         is_proposed = pit.id in geometry.proposed
         if outline:
-            shapes.append(PitShape(pit, outline.corners, Source.PROPOSED if is_proposed else Source.STORED))
+            shapes.append(
+                PitShape(
+                    pit, outline.corners, OutlineSource.PROPOSED if is_proposed else OutlineSource.STORED
+                )
+            )
         if outline or _is_mostly_surveyed(points):
             spots += _true_spots(site, points, outline, is_proposed)
         else:
             schematics[pit] = schematic(pit, points)
 
-    taken = np.concatenate([[spot.place for spot in spots], *(shape.corners for shape in shapes)])
-    for group, (pit, frame) in enumerate(_frames(site, schematics, taken).items(), TRUE_GROUP + 1):
-        shapes.append(PitShape(pit, frame.to_plan(schematics[pit].corners), Source.SCHEMATIC))
-        spots += _schematic_spots(site, schematics[pit], frame, group)
+    taken = np.concatenate([drawn, [spot.place for spot in spots], *(shape.corners for shape in shapes)])
+    for group, (pit, axes) in enumerate(_pit_axes(site, schematics, taken).items(), TRUE_GROUP + 1):
+        shapes.append(PitShape(pit, axes.to_plan(schematics[pit].corners), OutlineSource.SCHEMATIC))
+        spots += _schematic_spots(site, schematics[pit], axes, group)
 
     by_id = {spot.point.id: spot for spot in spots}
     unplaced = [point for point in site.points.values() if point.id not in by_id]
-    return Layout(shapes, spots, unplaced, dict(_footprints(site, by_id)))
+    return PlanLayout(shapes, spots, unplaced, dict(_footprints(site, by_id)))
 
 
 def _is_mostly_surveyed(points: Sequence[Point]) -> bool:
@@ -156,14 +171,13 @@ def _true_spots(
     site: Snapshot, points: Sequence[Point], outline: Outline | None, is_proposed: bool
 ) -> list[Spot]:
     """A proposed outline's chainage starts anywhere, so only a stored one can place a taped point."""
-    places = {point: place_of(point) for point in points}
-    taped = [point for point in points if places[point] is None and is_taped(point)]
+    known = surveyed_places(points)
+    taped = [point for point in points if point not in known and is_taped(point)]
     if outline and taped and not is_proposed:
         chainages_m, distances_m = np.array(
             [(point.chainage_m, point.distance_m) for point in taped], float
         ).T
-        places.update(zip(taped, outline.places_at(chainages_m, distances_m).tolist(), strict=True))
-    known = {point: place for point, place in places.items() if place is not None}
+        known.update(zip(taped, outline.places_at(chainages_m, distances_m).tolist(), strict=True))
     inward = np.zeros(len(known), complex)
     if outline and known:
         inward = outline.locate(np.array(list(known.values()))).inward
@@ -174,22 +188,22 @@ def _true_spots(
     return spots + [Spot(point, place, NO_GROUP) for point, place in dragged.items() if place is not None]
 
 
-def _frames(site: Snapshot, schematics: Mapping[Pit, Schematic], taken: Places) -> dict[Pit, Frame]:
-    fitted = {pit: frame for pit, own in schematics.items() if (frame := own.fitted_frame())}
-    taken = np.concatenate([taken, *(frame.to_plan(schematics[pit].places) for pit, frame in fitted.items())])
+def _pit_axes(site: Snapshot, schematics: Mapping[Pit, Schematic], taken: Places) -> dict[Pit, PitAxes]:
+    fitted = {pit: axes for pit, own in schematics.items() if (axes := own.fitted_axes())}
+    taken = np.concatenate([taken, *(axes.to_plan(schematics[pit].places) for pit, axes in fitted.items())])
     top_left = complex(taken.real.min(), taken.imag.min() - _CLEARANCE_M) if len(taken) else 0j
     loose = [pit for pit in schematics if pit not in fitted]
-    frames = fitted | dict(
-        zip(loose, frames_in_rows([schematics[pit] for pit in loose], top_left), strict=True)
+    placed = fitted | dict(
+        zip(loose, axes_in_rows([schematics[pit] for pit in loose], top_left), strict=True)
     )
-    for pit, frame in frames.items():
+    for pit, axes in placed.items():
         if (origin := _dragged(site, pit.id)) is not None:
-            frames[pit] = frame._replace(origin=origin)
-    return frames
+            placed[pit] = axes._replace(origin=origin)
+    return placed
 
 
-def _schematic_spots(site: Snapshot, own: Schematic, frame: Frame, group: int) -> Iterator[Spot]:
-    for point, place in zip(own.points, frame.to_plan(own.places).tolist(), strict=True):
+def _schematic_spots(site: Snapshot, own: Schematic, axes: PitAxes, group: int) -> Iterator[Spot]:
+    for point, place in zip(own.points, axes.to_plan(own.places).tolist(), strict=True):
         if (surveyed := place_of(point)) is not None:
             yield Spot(point, surveyed, TRUE_GROUP)
         elif (dragged := _dragged(site, point.id)) is not None:

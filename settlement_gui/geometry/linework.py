@@ -18,10 +18,11 @@ from settlement_gui.domain.outline import Places
 from settlement_gui.geometry.rings import coordinates, is_simple, places_of
 
 _MOST_TRIED = 8  # of the lines that pass under a click
+_SYMBOL_REACHES = 6  # a ring that is shorter than so many times a click's reach is a symbol, and no wall
 
 
 @dataclass(frozen=True)
-class Label:
+class DrawingLabel:
     text: str
     x: float  # of the symbol that it labels, or of the text itself if there is none
     y: float
@@ -39,7 +40,7 @@ class Linework:
     vertices: bytes  # every line's places end to end, as complex128
     counts: tuple[int, ...]  # of each line's vertices
     layers: tuple[int, ...]  # a number for each line's layer
-    labels: tuple[Label, ...]
+    labels: tuple[DrawingLabel, ...]
     unit_m: float | None  # as the file states it
 
     @classmethod
@@ -70,7 +71,7 @@ class Linework:
         return np.array([label.place for label in self.labels if label.has_symbol], complex)
 
     @cached_property
-    def labels_by_name(self) -> Mapping[str, Sequence[Label]]:
+    def labels_by_name(self) -> Mapping[str, Sequence[DrawingLabel]]:
         """By `name_key`."""
         found = defaultdict(list)
         for label in self.labels:
@@ -91,7 +92,11 @@ class Linework:
                 merged = shapely.line_merge(shapely.multilinestrings(shapes[layers == layers[row]]))
                 parts = shapely.get_parts(merged)
                 shape = parts[shapely.distance(parts, spot).argmin()]
-            if shape.is_closed and is_simple(places_of(shape)[:-1]):
+            if (
+                shape.is_closed
+                and shape.length > _SYMBOL_REACHES * reach
+                and is_simple(places_of(shape)[:-1])
+            ):
                 return places_of(shape)[:-1]
         return None
 

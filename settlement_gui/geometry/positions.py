@@ -1,5 +1,6 @@
 """Each pit's outline, stored or proposed, and each point's distance from the wall and chainage."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ _FEWEST_WALL_POINTS = 4
 _MOST_WALL_POINTS = 300  # more are thinned out, since the search grows with the cube of their number
 _WALL_WIDTH_M = 1.2  # marks on one straight capping beam stray this far from a line
 _NARROWEST_PIT_M = 4.0  # points along one wall only enclose a sliver, which is no pit
+_FARTHEST_M = 5000.0  # from the middle of a pit's points; coordinates beyond that are a slip, such as 0, 0
 
 
 class Position(NamedTuple):
@@ -82,9 +84,9 @@ def _is_sound(outline: Outline) -> bool:
 def _positions(points: Sequence[Point], outline: Outline | None) -> dict[int, Position]:
     """A distance that was entered stands, since a tape beats a drawing. Chainages all share the outline's zero."""
     positions = {point.id: Position(point.distance_m, point.chainage_m) for point in points}
-    surveyed = [point for point in points if place_of(point) is not None]
+    surveyed = surveyed_places(points)
     if outline and surveyed:
-        found = outline.locate(np.array([place_of(point) for point in surveyed]))
+        found = outline.locate(np.array(list(surveyed.values())))
         rows = zip(surveyed, found.distance_m.tolist(), found.chainage_m.tolist(), strict=True)
         for point, distance_m, chainage_m in rows:
             entered_m = point.distance_m
@@ -92,17 +94,26 @@ def _positions(points: Sequence[Point], outline: Outline | None) -> dict[int, Po
     return positions
 
 
+def surveyed_places(points: Sequence[Point]) -> dict[Point, complex]:
+    """The coordinates of one pit's points, without any that lie far from the rest."""
+    places = {point: place for point in points if (place := place_of(point)) is not None}
+    if not places:
+        return {}
+    middle = complex(np.sort(list(places.values()))[len(places) // 2])
+    return {point: place for point, place in places.items() if abs(place - middle) <= _FARTHEST_M}
+
+
 def proposed_outline(pit_id: int, points: Sequence[Point]) -> Outline | None:
     """Through the points on a pit's wall that have coordinates. None if they do not enclose a pit."""
-    places = (place_of(point) for point in points if point.item in WALL_ITEMS)
-    return _outline_through(pit_id, tuple(dict.fromkeys(place for place in places if place is not None)))
+    places = (place for point, place in surveyed_places(points).items() if point.item in WALL_ITEMS)
+    return _outline_through(pit_id, tuple(dict.fromkeys(places)))
 
 
 @lru_cache(maxsize=256)
 def _outline_through(pit_id: int, places: tuple[complex, ...]) -> Outline | None:
     if len(places) < _FEWEST_WALL_POINTS:
         return None
-    step = -(-len(places) // _MOST_WALL_POINTS)
+    step = math.ceil(len(places) / _MOST_WALL_POINTS)
     corners = corners_of(shortest_ring(np.array(places[::step])), _WALL_WIDTH_M)
     if not is_simple(corners) or polygon(corners).buffer(-_NARROWEST_PIT_M / 2).is_empty:
         return None

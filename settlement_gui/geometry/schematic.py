@@ -24,7 +24,7 @@ _USUAL_WIDTH_M = 25.0
 _LONGEST_PIT_M = 200.0  # a greater chainage is that of a route, and does not start at this pit's corner
 
 
-class Frame(NamedTuple):
+class PitAxes(NamedTuple):
     """Where a pit's own axes lie on the plan."""
 
     origin: complex
@@ -48,7 +48,7 @@ class Schematic:
         low = complex(places.real.min(), places.imag.min()) - _MARGIN_M
         return low, complex(places.real.max(), places.imag.max()) + _MARGIN_M - low
 
-    def fitted_frame(self) -> Frame | None:
+    def fitted_axes(self) -> PitAxes | None:
         """The one that best carries its places onto its points' coordinates, mirrored if need be."""
         pairs = [
             (own, place)
@@ -64,7 +64,7 @@ class Schematic:
         ]
         turn, middle, out = max(fits, key=lambda fit: round(abs(fit[0]), 6))
         along = complex(turn / abs(turn)) if abs(turn) else 1 + 0j
-        return Frame(complex(surveyed.mean() - along * middle), along, along * out)
+        return PitAxes(complex(surveyed.mean() - along * middle), along, along * out)
 
 
 def is_taped(point: Point) -> bool:
@@ -115,7 +115,7 @@ def schematic(pit: Pit, points: Sequence[Point]) -> Schematic:
     return Schematic(corners, points, np.array([places[point] for point in points], complex))
 
 
-def frames_in_rows(pits: Sequence[Schematic], top_left: complex) -> Iterator[Frame]:
+def axes_in_rows(pits: Sequence[Schematic], top_left: complex) -> Iterator[PitAxes]:
     """Sets them out like words on a page, in as many rows as best fill the plan."""
     boxes = [pit.box for pit in pits]
     if not boxes:
@@ -130,6 +130,6 @@ def frames_in_rows(pits: Sequence[Schematic], top_left: complex) -> Iterator[Fra
     for first in range(0, len(pits), per_row):
         left = corner
         for low, size in boxes[first : first + per_row]:
-            yield Frame(left - size.imag * 1j - low)
+            yield PitAxes(left - size.imag * 1j - low)
             left += size.real
         corner -= sizes[first : first + per_row].imag.max() * 1j

@@ -17,7 +17,7 @@ _MOST_LEVELS = 15
 _CLEARANCE_M = 0.8  # a strut is built about this far above the floor of its lift
 
 
-class Level(NamedTuple):
+class GaugedLevel(NamedTuple):
     number: int | None  # from the top; None for gauges whose level is not known
     gauges: Sequence[Point]
     depth_m: float | None
@@ -25,7 +25,7 @@ class Level(NamedTuple):
     is_inferred: bool  # its gauges or its depth were not entered
 
 
-def strut_levels(site: Snapshot, gauges: Sequence[Point]) -> list[Level]:
+def strut_levels(site: Snapshot, gauges: Sequence[Point]) -> list[GaugedLevel]:
     """From the top down, of the gauges of one pit that have been read."""
     first_read = {gauge: day_of(time[0]) for gauge in gauges if len(time := site.track(gauge.id).time)}
     named = _levels_in_names({gauge: day for gauge, day in first_read.items() if not gauge.strut_level})
@@ -44,7 +44,7 @@ def strut_levels(site: Snapshot, gauges: Sequence[Point]) -> list[Level]:
         if number and depth_m is None:
             dug_m = dig_depth_m(site, pit_id, min(first_read[gauge] for gauge in own))
             depth_m = None if dug_m is None else max(dug_m - _CLEARANCE_M, 0)
-        levels.append(Level(number, own, depth_m, entered.design_kn if entered else None, is_inferred))
+        levels.append(GaugedLevel(number, own, depth_m, entered.design_kn if entered else None, is_inferred))
     return levels
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from settlement_gui.alerts.pairs import Pair, Surveys
 from settlement_gui.alerts.uneven import structure_limit
-from settlement_gui.charts.buildings import assumptions, building_of, facade_outlooks
+from settlement_gui.charts.buildings import assumptions, building_of, categories, facade_outlooks
 from settlement_gui.domain.alert import Rule
 from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.items import Item
@@ -120,8 +120,9 @@ def _pair_rows(
 
 def building_rows(site: Snapshot) -> Iterator[list[Value]]:
     """For COLUMNS: each named building's worst façade. Settlement is positive, and what is not known is blank."""
-    for (pit_id, name), points in site.structures.items():
-        building = building_of(site, points)
+    for (pit_id, name), named in site.structures.items():
+        building = building_of(site, named)
+        points = [point for point in named if point.item is Item.BUILDING]
         latest_mm = _latest_mm(site, points)
         if building is None or not latest_mm:
             continue
@@ -146,5 +147,6 @@ def building_rows(site: Snapshot) -> Iterator[list[Value]]:
                 column: round(ratio, _RATIO_DECIMALS) for column, ratio in ratios.items() if ratio is not None
             }
             row |= {"facade": worst.facade.name, "date": worst.day}
-            row["category"] = worst.category.rank if worst.category else None
+            category, _ahead = categories(outlooks)
+            row["category"] = category.rank if category else None
         yield [row.get(column) for column in COLUMNS]

@@ -20,7 +20,7 @@ from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.underlay import Underlay
-from settlement_gui.geometry.linework import Label, Linework, name_key
+from settlement_gui.geometry.linework import DrawingLabel, Linework, name_key
 from settlement_gui.geometry.positions import site_geometry
 from settlement_gui.geometry.rings import is_simple
 
@@ -28,9 +28,9 @@ _AGREEMENT_M = 1.0  # a label this near to a point's coordinates confirms where 
 _FEWEST_AGREEING = 3  # any two points can be made to agree
 _MOST_TRIED = 12  # points, of which every pair is tried as the baseline
 _WIDEST_SITE_M = 20_000  # a drawing that spans more than this many of its units is in millimetres
-_NARROWEST_SITE_M = 10
+_NARROWEST_SITE_M = 10  # and the shortest baseline that can fix a drawing's scale
 _LARGEST_PIT_M = 20_000  # of perimeter
-_MOST_CORNERS = 2000
+_MOST_CORNERS = 2000  # every point is measured against every side
 _BESIDE_M = 80.0  # monitoring reaches about four times a deep pit's depth from its wall
 
 
@@ -47,10 +47,16 @@ def dxf_drawing(site: Snapshot, path: Path, progress: Progress = quietly) -> New
     linework = read_dxf(path, progress)
     data = linework.encoded()
     underlay = Underlay(path.name, digest_of(data), is_picture=False)
-    if fit := _fit_to_points(site, linework):
+    places = {point: place for point in site.points.values() if (place := place_of(point)) is not None}
+    if fit := _fit_to_points(places, linework):
         origin, factor, count = fit
         note = _("The drawing was fitted to {count} points that it labels.").format(count=count)
         return NewDrawing(underlay.placed(origin, factor), data, note)
+    if _fit_to_points({point: complex(place.imag, place.real) for point, place in places.items()}, linework):
+        message = _(
+            "{name} is a mirror image of the points. Their x must be the easting, so swap their x and y."
+        )
+        raise Refusal(message.format(name=path.name))
     span = max(np.ptp(linework.places.real), np.ptp(linework.places.imag))
     unit_m = linework.unit_m
     if not unit_m or not _NARROWEST_SITE_M <= span * unit_m <= _WIDEST_SITE_M:  # the header is often wrong
@@ -59,13 +65,14 @@ def dxf_drawing(site: Snapshot, path: Path, progress: Progress = quietly) -> New
     return NewDrawing(underlay.placed(0j, unit_m + 0j), data, note.format(span=span * unit_m))
 
 
-def _fit_to_points(site: Snapshot, linework: Linework) -> tuple[complex, complex, int] | None:
+def _fit_to_points(
+    places: Mapping[Point, complex], linework: Linework
+) -> tuple[complex, complex, int] | None:
     """The origin and factor on which most labels agree, and their number. A stray label cannot spoil it."""
     pairs = {
         (labels[0].place, place)
-        for point in site.points.values()
-        if (place := place_of(point)) is not None
-        and len(labels := linework.labels_by_name.get(name_key(point.name), ())) == 1
+        for point, place in places.items()
+        if len(labels := linework.labels_by_name.get(name_key(point.name), ())) == 1
     }
     if len(pairs) < _FEWEST_AGREEING:
         return None
@@ -162,15 +169,15 @@ def _is_one_mark(namesakes: Sequence[Point]) -> bool:
     return is_pair and first.placing is second.placing
 
 
-def _distinct(labels: Sequence[Label]) -> list[Label]:
+def _distinct(labels: Sequence[DrawingLabel]) -> list[DrawingLabel]:
     """A name that also stands in a table or a legend has no symbol there."""
     marked = [label for label in labels if label.has_symbol]
     return list({label.place: label for label in marked or labels}.values())
 
 
 def _beside(
-    pit_id: int, labels: Sequence[Label], underlay: Underlay, outlines: Mapping[int, Outline]
-) -> list[Label]:
+    pit_id: int, labels: Sequence[DrawingLabel], underlay: Underlay, outlines: Mapping[int, Outline]
+) -> list[DrawingLabel]:
     """The labels that are nearer to this pit than to any other."""
     places = underlay.to_site(np.array([label.place for label in labels]))
     distances_m = {other_id: outline.locate(places).distance_m for other_id, outline in outlines.items()}

@@ -12,7 +12,7 @@ from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.items import Item
 from settlement_gui.geometry import damage
 from settlement_gui.geometry.facades import facades_of
-from settlement_gui.workflows.structures import structure_table, structures
+from settlement_gui.workflows.structures import COLUMNS, building_rows, structure_table, structures
 from tests.geometry.pits import at, with_records
 from tests.sites import PIT, day, point, site, stored
 
@@ -40,7 +40,7 @@ def worst(made, forecasts=None):
     [(True, 0.0612, 0.0398, 0.0912), (False, 0.0759, 0.0247, 0.1059)],
 )
 def test_a_masonry_wall_20_m_long_and_10_m_high_that_deflects_10_mm(is_hogging, bending, diagonal, governing):
-    span = damage.Span(20, 0.010 / 20, is_hogging)
+    span = damage.BeamSpan(20, 0.010 / 20, is_hogging)
     assert 100 * np.array(damage.beam_strains(span, 10, MASONRY)) == pytest.approx(
         [bending, diagonal], abs=5e-5
     )
@@ -48,7 +48,7 @@ def test_a_masonry_wall_20_m_long_and_10_m_high_that_deflects_10_mm(is_hogging, 
 
 
 def test_diagonal_strain_governs_a_frame():
-    span = damage.Span(20, 0.0005, is_hogging=True)
+    span = damage.BeamSpan(20, 0.0005, is_hogging=True)
     diagonal = 0.0005 / (1 + 4000 / 75_000)
     expected = 0.35 * 0.0003 + np.sqrt((0.65 * 0.0003) ** 2 + diagonal**2)
     assert damage.beam_strain(span, 10, Construction.FRAME.stiffness_ratio, 0.0003) == pytest.approx(expected)
@@ -67,7 +67,7 @@ def test_categories(percent, category):
 
 def test_a_facade_is_split_at_its_inflection():
     spans = list(damage.spans(np.arange(5) * 10.0, np.array([0, 10, 0, -10, 0.0])))
-    assert spans[:2] == [damage.Span(20, 0.0005, True), damage.Span(20, 0.0005, False)]
+    assert spans[:2] == [damage.BeamSpan(20, 0.0005, True), damage.BeamSpan(20, 0.0005, False)]
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -120,7 +120,9 @@ def test_a_covered_point_does_not_hide_the_bend_that_it_showed():
 
 
 def test_readings_of_different_days_are_never_mixed():
-    assert worst(site(wall([-5, -30], [-5, None], [-5, -30]))).now.angular_distortion == 0
+    now = worst(site(wall([-5, -30], [-5, None], [-5, -30]))).now
+    assert now.movement_mm.tolist() == [-30, -30]
+    assert now.category is None
 
 
 def test_horizontal_strain_is_measured_where_the_studs_have_horizontal_readings():
@@ -144,6 +146,31 @@ def test_the_forecast_has_its_own_category():
     assert ahead.category is Category.MODERATE
     assert ahead.day == day(0) + timedelta(7)
     assert damage_table(made, forecasts)[0].rows[0][-1] == "3 Moderate"
+
+
+def test_a_forecast_that_lacks_the_point_at_the_bend_gives_no_category():
+    made = site(wall(-5, -5, -30, -5, -5))
+    forecasts = {
+        point.id: Forecast(day(0), *np.full((3, 7), -5.0))
+        for point in made.points.values()
+        if point.name != "J3"
+    }
+    assert damage_table(made, forecasts)[0].rows[0][-2:] == ["3 Moderate", ""]
+
+
+@pytest.mark.parametrize(("far_side_mm", "tilt", "category"), [(-30, 0.001, 0), (-50, 0.003, None)])
+def test_a_building_that_tilts_across_its_gables_is_reported_by_them(far_side_mm, tilt, category):
+    far_side = {stud(f"K{number}", 10 * number + 10j): [far_side_mm] for number in range(3)}
+    (row,) = building_rows(site(wall(-20, -20, -20) | far_side))
+    printed = dict(zip(COLUMNS, row, strict=True))
+    assert printed["tilt"] == pytest.approx(tilt)
+    assert printed["category"] == category
+
+
+def test_a_ground_point_that_carries_a_buildings_name_is_no_part_of_it():
+    made = site({at("DB1", Item.GROUND, 5, structure="Hall"): [-90]} | wall(-5, -15, -5))
+    (row,) = building_rows(made)
+    assert row[:7] == ["Hall", 15, 10, 0, 0.001, 0.0005, 2]
 
 
 def test_a_category_states_what_it_assumes():

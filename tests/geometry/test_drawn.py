@@ -16,7 +16,7 @@ from settlement_gui.charts.site_plan import site_plan
 from settlement_gui.domain.alert import State
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.readings import Status
-from tests.geometry.pits import ORIGIN, surveyed_site
+from tests.geometry.pits import ORIGIN, at, surveyed_site
 from tests.sites import PIT, day, moment, point, site
 
 
@@ -52,6 +52,15 @@ def test_an_alarm_with_no_position_is_named_on_the_plan():
     strut_id = next(member.id for member in made.points.values() if member.name == "Z1")
     plan = site_plan(made, dict.fromkeys(made.points, State.NORMAL) | {strut_id: State.RED})
     assert "Of those, at a trigger level: 1 (Z1)." in plan.notes
+
+
+def test_a_mark_that_is_read_both_ways_says_which_figure_it_shows():
+    marks = {
+        at("Q1", item, 0): [value]
+        for item, value in ((Item.WALL_TOP_VERTICAL, 3), (Item.WALL_TOP_HORIZONTAL, 31))
+    }
+    states = dict(zip((mark.id for mark in marks), (State.NORMAL, State.RED), strict=True))
+    assert "Q1  H 31.0" in [text.text for text in labels(site_plan(site(marks), states), sheet_of(900, 500))]
 
 
 def test_arrows_point_into_the_pit_on_every_side():
@@ -91,7 +100,10 @@ def test_the_drawing_of_a_format_1_project_keeps_its_place():
 
 
 def test_a_strut_in_alarm_is_listed_though_another_carries_more():
-    loads = {point(name, Item.STRUT_FORCE, strut_level=1): [900, load_kn] for name, load_kn in (("Z1", 950), ("Z2", 20))}
+    loads = {
+        point(name, Item.STRUT_FORCE, strut_level=1): [900, load_kn]
+        for name, load_kn in (("Z1", 950), ("Z2", 20))
+    }
     made = site({"DB1-1": [0, -1], "DB1-2": [0, -1], **loads})
     drawing = worst_section(made, PIT.id, {}, {point("Z2", Item.STRUT_FORCE).id: State.RED})
     written = [text.text for text in labels(drawing, sheet_of(1200, 600))]

@@ -60,6 +60,41 @@ def test_a_drawing_on_its_own_grid_is_fitted_to_the_points_despite_a_stray_label
     assert drawing.underlay.to_site(0j) == pytest.approx(ORIGIN, abs=1e-3, rel=0)
 
 
+def test_points_whose_x_is_the_northing_are_not_laid_over_a_mirror_image(tmp_path):
+    labels = [(mark.name, place_of(mark)) for mark in wall_points()]
+    path = dxf(tmp_path / "a.dxf", labels, lambda place: complex(place.imag, place.real))
+    with pytest.raises(Refusal, match="swap their x and y"):
+        dxf_drawing(surveyed_site(), path)
+
+
+def test_a_symbol_beside_the_wall_is_not_taken_for_its_outline(tmp_path):
+    linework = read_dxf(dxf(tmp_path / "a.dxf", [("W1", ORIGIN + 30 - 0.5j)]))
+    assert set(linework.ring_near(ORIGIN + 30 - 0.8j, 1)) == set(CORNERS)
+
+
+def test_too_many_lines_are_refused_before_the_file_is_parsed(tmp_path, monkeypatch):
+    path = dxf(tmp_path / "a.dxf")
+    monkeypatch.setattr(reader, "MOST_ENTITIES", 5)
+    monkeypatch.delattr(ezdxf.filemanagement, "readfile")
+    with pytest.raises(Refusal, match="too much detail"):
+        read_dxf(path)
+
+
+@pytest.mark.parametrize(
+    "respell",
+    [
+        lambda data: data.replace(b"\n", b"\r\n"),
+        lambda data: data + b"\r\n\x1a",
+        lambda data: b"999\nsaved by a converter\n" + data,
+    ],
+)
+def test_line_ends_padding_and_comments_change_nothing(tmp_path, respell):
+    path = dxf(tmp_path / "a.dxf")
+    clean = read_dxf(path).vertices
+    path.write_bytes(respell(path.read_bytes().replace(b"\r", b"")))
+    assert read_dxf(path).vertices == clean
+
+
 def test_a_name_that_two_pits_share_goes_by_their_outlines_and_is_else_left(tmp_path):
     made = site({"DB1": [0]})
     other = Point(7, 2, Item.GROUND, "DB1")

@@ -6,7 +6,7 @@ from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.outline import Outline, inward_bearing_deg
 from settlement_gui.domain.works import LogEntry
-from settlement_gui.geometry.layout import Source, site_layout
+from settlement_gui.geometry.layout import OutlineSource, site_layout
 from settlement_gui.geometry.positions import proposed_outline, site_geometry
 from settlement_gui.geometry.rings import coordinates, is_simple, polygon, shortest_ring
 from settlement_gui.geometry.sections import pit_sections, section_of
@@ -60,6 +60,13 @@ def test_the_proposed_outline_follows_a_notch_whatever_the_order_of_the_names(se
     assert set(proposed_outline(PIT.id, points).corners) == set(CORNERS)
 
 
+def test_coordinates_typed_as_zero_spoil_neither_the_outline_nor_the_plan():
+    stray = point("W99", Item.WALL_TOP_HORIZONTAL, x_m=0, y_m=0)
+    layout = site_layout(site(dict.fromkeys([stray, *wall_points()], (0,))))
+    assert set(layout.pits[0].corners) == set(CORNERS)
+    assert layout.unplaced == [stray]
+
+
 def test_points_along_one_wall_propose_no_outline():
     points = [at(f"W{n}", Item.WALL_TOP_VERTICAL, complex(10 * n, 1.5 * (n % 2))) for n in range(8)]
     assert proposed_outline(PIT.id, points) is None
@@ -90,7 +97,7 @@ def test_an_entered_distance_stands_and_a_missing_one_follows_from_the_outline(t
 def test_a_taped_point_is_placed_along_a_stored_outline_and_an_unknown_one_is_not(tmp_path):
     taped = point("A", chainage_m=110, distance_m=7)
     layout = site_layout(with_records(site({taped: [0], "B": [0]}), tmp_path, OUTLINE))
-    assert layout.pits[0].source is Source.STORED
+    assert layout.pits[0].source is OutlineSource.STORED
     assert list(layout.places) == [ORIGIN + 107 + 10j]
     assert [unplaced.name for unplaced in layout.unplaced] == ["B"]
 

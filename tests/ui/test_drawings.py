@@ -15,7 +15,7 @@ from settlement_gui.charts.site_plan import Layer
 from settlement_gui.domain.alert import State
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.outline import outline_of, place_of
-from settlement_gui.geometry.layout import Source
+from settlement_gui.geometry.layout import OutlineSource
 from tests.geometry.pits import CORNERS, ORIGIN, dxf, surveyed_site
 from tests.sites import PIT, day, point, site
 
@@ -95,13 +95,13 @@ def test_panning_zooming_selecting_and_opening(user):
 
 def test_a_proposed_outline_is_adjusted_saved_and_undone(user):
     plan = opened(user, surveyed_site()).plan
-    assert plan.view.plan.layout.pits[0].source is Source.PROPOSED
+    assert plan.view.plan.layout.pits[0].source is OutlineSource.PROPOSED
     assert outline_of(user.session.site, PIT.id) is None
     set_out(user, plan, "propose")
     drag(user, plan.view, pixel(plan.view, ORIGIN + 100), pixel(plan.view, ORIGIN + 110))
     press(user, plan.view, Qt.Key.Key_Return)
     assert outline_of(user.session.site, PIT.id).corners[1] - ORIGIN == pytest.approx(110, abs=0.3)
-    assert plan.view.plan.layout.pits[0].source is Source.STORED
+    assert plan.view.plan.layout.pits[0].source is OutlineSource.STORED
     user.menu("undo")
     assert outline_of(user.session.site, PIT.id) is None
 

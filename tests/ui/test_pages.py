@@ -166,7 +166,7 @@ def test_the_point_page_overlays_hovers_and_copies(user, simulated):
 def test_the_buildings_page_gives_a_category_that_follows_the_buildings_details(user, simulated):
     user.open(simulated)
     page = user.page("buildings")
-    assert len(page.facades.table.rows) == 4
+    assert [row[1].endswith("forecast") for row in page.facades.table.rows] == [False, True] * 4
     assert "Forecast for" in page.verdict.text()
     assert "Assumed: Masonry, 10 m high" in page.note.text()
     assert {Role.READING, Role.FORECAST} <= roles(page.profile)

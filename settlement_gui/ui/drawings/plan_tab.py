@@ -8,7 +8,7 @@ from operator import or_
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from settlement_gui.charts.plan_figures import HIDDEN, Timeline
+from settlement_gui.charts.plan_figures import HIDDEN, Playback
 from settlement_gui.charts.site_plan import USUAL_LAYERS, Layer, Plan
 from settlement_gui.domain.jobs import Progress
 from settlement_gui.domain.language import _
@@ -30,9 +30,9 @@ class PlanTab(QWidget):
         self._session = session
         self._planner = Planner()
         self._job: Job | None = None
-        self._timeline: Timeline | None = None
-        self._timeline_of: Snapshot | None = None
-        self._timeline_job: Job | None = None
+        self._playback: Playback | None = None
+        self._playback_of: Snapshot | None = None
+        self._playback_job: Job | None = None
 
         self.view = PlanView(session)
         self.editor = PlanEditor(self.view)
@@ -69,10 +69,10 @@ class PlanTab(QWidget):
 
     def _start_afresh(self) -> None:
         self.time.stop()
-        for job in filter(None, (self._job, self._timeline_job)):
+        for job in filter(None, (self._job, self._playback_job)):
             job.cancel()
-        self._timeline = None
-        self._timeline_of = None
+        self._playback = None
+        self._playback_of = None
         for picker in (self.pit, self.item, self.when):
             picker.choose(None)
         self.view.show_plan(Plan())
@@ -94,7 +94,7 @@ class PlanTab(QWidget):
         self.when.offer([(_("Measured"), False), (days, True)])
         self.time.show_days(self._session.live.reading_days, self._session.as_of)
         self._show_assessed()
-        self._prepare_timeline()
+        self._prepare_playback()
 
     def _chosen_layers(self) -> Layer:
         return reduce(or_, (layer for layer, action in self.layers.items() if action.isChecked()), Layer.KEY)
@@ -121,33 +121,33 @@ class PlanTab(QWidget):
 
     # Playing
 
-    def _prepare_timeline(self) -> None:
+    def _prepare_playback(self) -> None:
         live = self._session.live
-        if live is self._timeline_of:
+        if live is self._playback_of:
             return
 
-        def keep(timeline: Timeline) -> None:
-            self._timeline = timeline
+        def keep(playback: Playback) -> None:
+            self._playback = playback
 
-        if self._timeline_job:
-            self._timeline_job.cancel()
-        self._timeline = None
-        self._timeline_of = live
-        self._timeline_job = self._session.work(
-            "", lambda progress: self._planner.timeline(live, progress), keep
+        if self._playback_job:
+            self._playback_job.cancel()
+        self._playback = None
+        self._playback_of = live
+        self._playback_job = self._session.work(
+            "", lambda progress: self._planner.playback(live, progress), keep
         )
 
     def _show_day(self, row: int) -> None:
-        """At once, from the timeline. The full assessment follows when the slider rests."""
-        timeline = self._timeline
-        if timeline is None or timeline.layout is not self.view.plan.layout:
+        """At once, from the playback. The full assessment follows when the slider rests."""
+        playback = self._playback
+        if playback is None or playback.layout is not self.view.plan.layout:
             return
         if self._job:
             self._job.cancel()
         self.when.choose(False)
-        figures = timeline.figures(row)
+        figures = playback.figures(row)
         if self.item.value:
-            marks = np.where(timeline.layout.is_of(self.item.value), figures.marks, HIDDEN)
+            marks = np.where(playback.layout.is_of(self.item.value), figures.marks, HIDDEN)
             figures = replace(figures, marks=marks)
         left_off = [(point, None) for point, _state in self.view.plan.left_off]
         layers = self._chosen_layers()

@@ -15,7 +15,7 @@ from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.domain.outline import Places, place_of
 from settlement_gui.domain.site import Pit, Point
-from settlement_gui.geometry.layout import Source, placement
+from settlement_gui.geometry.layout import OutlineSource, placement
 from settlement_gui.ui.drawings.plan_view import ARROW_KEYS, REACH_PX, PlanView, Tool
 from settlement_gui.workflows import underlay
 
@@ -253,7 +253,7 @@ class Arrange(Editing):
             self.session.select([point.id])
             anchor = layout.spots[layout.rows[point.id]].place
             self._held = point.id, anchor, line(anchor)
-        elif shape and shape.source is Source.SCHEMATIC and not point:
+        elif shape and shape.source is OutlineSource.SCHEMATIC and not point:
             self._held = shape.pit.id, complex(shape.corners[0]), closed(shape.corners)
         return self._held is not None
 

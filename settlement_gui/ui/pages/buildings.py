@@ -9,11 +9,11 @@ from settlement_gui.charts.buildings import (
     FacadeOutlook,
     assumptions,
     building_of,
+    categories,
     facade_outlooks,
     facade_table,
     profile_chart,
     profile_text,
-    worst_ahead,
 )
 from settlement_gui.charts.chart import Chart, Mark
 from settlement_gui.charts.review import review_charts
@@ -25,12 +25,13 @@ from settlement_gui.ui.jobs import Job
 from settlement_gui.ui.pages.page import Page
 from settlement_gui.ui.widgets.basics import STRETCH, Picker, button, column, label, panel, row
 from settlement_gui.ui.widgets.chart_view import ChartView
+from settlement_gui.ui.widgets.fitted_table import FittedTable
 from settlement_gui.ui.widgets.grids import TableView
 from settlement_gui.workflows import forecasting, structures
 from settlement_gui.workflows.structures import Structure
 
 _MOST_CURVES = 8  # as many as there are colours
-_MOST_ROWS = 4  # of façades in view at once
+_MOST_ROWS = 4  # of the façades' table that are in view at once
 _DAMAGE_TAB = 0
 _SETTLEMENT_TAB = 1
 
@@ -44,7 +45,7 @@ class _Findings(NamedTuple):
 class BuildingsPage(Page):
     def build(self) -> QLayout:
         session = self.session
-        self._outlooks: list[FacadeOutlook] = []
+        self._outlooks: list[FacadeOutlook] = []  # for each row of the façades' table
         self._jobs: list[Job] = []
         self.structure = Picker(picked=self._show_structure)
         self.structure.setAccessibleName(_("Structure"))
@@ -52,7 +53,7 @@ class BuildingsPage(Page):
         self.details = button(_("Details…"), self._edit_building)
         self.verdict = label("", "strong", wraps=True)
         self.note = label("", "muted", wraps=True)
-        self.facades = TableView(session)
+        self.facades = FittedTable(session, giving_way=())
         self.facades.row_chosen.connect(self._show_facade)
         self.profile = ChartView(session)
         self.summary = TableView(session)
@@ -118,7 +119,8 @@ class BuildingsPage(Page):
     def _show_findings(self, structure: Structure, findings: _Findings) -> None:
         site = self.session.site
         had_facades = bool(self._outlooks)
-        outlooks = self._outlooks = findings.outlooks
+        outlooks = findings.outlooks
+        self._outlooks = [outlook for outlook in outlooks for profile in outlook if profile]
         building = building_of(site, structure.points) if structure.is_named else None
         self.details.setVisible(building is not None)
         self.verdict.setText(_verdict(outlooks))
@@ -143,7 +145,7 @@ class BuildingsPage(Page):
             self.facades.show_table(facade_table(site, structure.name, outlooks))
             self.facades.fit_height()
             hidden_px = (
-                max(len(outlooks) - _MOST_ROWS, 0) * self.facades.verticalHeader().defaultSectionSize()
+                max(len(self._outlooks) - _MOST_ROWS, 0) * self.facades.verticalHeader().defaultSectionSize()
             )
             self.facades.setFixedHeight(self.facades.maximumHeight() - hidden_px)
             self._show_facade(next(iter(self.facades.chosen_rows), 0))
@@ -164,15 +166,15 @@ class BuildingsPage(Page):
 def _verdict(outlooks: list[FacadeOutlook]) -> str:
     if not outlooks:
         return ""
-    now = outlooks[0].now
-    sentences = []
-    if now.category:
-        sentences.append(_("Damage category {category}.").format(category=now.category.label))
-    sentences.append(
-        _("Worst is {facade}: {measures}.").format(facade=now.facade.name, measures=profile_text(now))
-    )
-    ahead = worst_ahead(outlooks)
-    if ahead and ahead.category:
+    worst = outlooks[0].now
+    now, ahead = categories(outlooks)
+    sentences = [
+        _("Worst is {facade}: {measures}.").format(facade=worst.facade.name, measures=profile_text(worst))
+    ]
+    if now:
+        sentences.insert(0, _("Damage category {category}.").format(category=now.label))
+    if ahead:
+        day = next(outlook.ahead.day for outlook in outlooks if outlook.ahead)
         message = _("Forecast for {day}: category {category}.")
-        sentences.append(message.format(day=short_date(ahead.day), category=ahead.category.label))
+        sentences.append(message.format(day=short_date(day), category=ahead.label))
     return " ".join(sentences)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtWidgets import QCheckBox, QLabel, QLayout
 
 from settlement_gui.charts import points as charts
@@ -11,6 +12,7 @@ from settlement_gui.charts.profiles import chart_beside
 from settlement_gui.charts.review import MOST_POINTS, review_charts
 from settlement_gui.domain.alert import State
 from settlement_gui.domain.forecast import Forecast, IssuedForecast
+from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _, short_date
 from settlement_gui.domain.profile_ahead import profile_ahead
 from settlement_gui.domain.site import Point
@@ -70,10 +72,9 @@ class PointPage(Page):
     def refresh(self) -> None:
         session = self.session
         site = session.site
-        points = [site.points[point_id] for point_id in session.selected[:MOST_POINTS]] or [
-            *site.points.values()
-        ][:1]
-        self._describe(points[0], len(points))
+        point_ids = session.selected[:MOST_POINTS] or list(site.points)[:1]
+        points = [site.points[point_id] for point_id in point_ids]
+        self._describe(points[0], len(session.selected))
         self._one.setVisible(len(points) == 1)
         self.shows_earlier.setVisible(len(points) == 1)
         self.several.setVisible(len(points) > 1)
@@ -134,9 +135,9 @@ class PointPage(Page):
         """The crossing date, and whatever the background has worked out so far."""
         site = self.session.site
         standing = self.session.assessment.standings.get(point.id)
-        marks: list[Mark] = (
-            [charts.crossing_line(standing.crossing)] if standing and standing.crossing else []
-        )
+        marks: list[Mark] = []
+        if standing and standing.crossing:
+            marks.append(charts.crossing_line(standing.crossing))
         if self._estimated != (site, point):
             self._find_estimates(site, point)
         if self.shows_earlier.isChecked():
@@ -177,26 +178,37 @@ class PointPage(Page):
         )
 
 
+def _amount(item: Item, value: float, decimals: int, sign: str = "") -> str:
+    """Forces, and a water level's change in mm, are not read to a fraction."""
+    is_whole = item.is_force or item.is_limited_by_change
+    return f"{value:{sign}z.{0 if is_whole else decimals}f}"
+
+
 def _measured_figures(site: Snapshot, point: Point, standing: Standing) -> list[str]:
     if not standing.time or standing.total is None:
         return []
-    sign = site.shown_sign(point.item)
-    unit = point.item.limit_unit
+    item = point.item
+    sign = site.shown_sign(item)
+    total = _amount(item, sign * standing.total, 2)
     day = short_date(standing.time.date(), site.today)
-    figures = [_("{total:z.2f} {unit} on {day}").format(total=sign * standing.total, unit=unit, day=day)]
+    figures = [_("{total} {unit} on {day}").format(total=total, unit=item.limit_unit, day=day)]
+    if item.is_limited_by_change:
+        figures += [
+            _("level {level:z.2f} m").format(level=level) for level in site.track(point.id).value[-1:]
+        ]
     if standing.rate_per_day is not None:
-        figures.append(_("{rate:+z.2f} {unit} a day").format(rate=sign * standing.rate_per_day, unit=unit))
+        rate = _amount(item, sign * standing.rate_per_day, 2, "+")
+        figures.append(_("{rate} {unit} a day").format(rate=rate, unit=item.limit_unit))
     return figures
 
 
 def _forecast_figures(site: Snapshot, point: Point, forecast: Forecast) -> list[str]:
-    sign = site.shown_sign(point.item)
     ahead = forecast.movement
-    low, high = sorted([sign * ahead.lower[-1], sign * ahead.upper[-1]])
-    message = _("forecast {value:z.1f} {unit} in {days} days ({low:z.1f} to {high:z.1f})")
-    unit = point.item.limit_unit
+    ends = site.shown_sign(point.item) * np.array([ahead.lower[-1], ahead.value[-1], ahead.upper[-1]])
+    low, value, high = (_amount(point.item, end, 1) for end in sorted(ends))
+    message = _("forecast {value} {unit} in {days} days ({low} to {high})")
     figures = [
-        message.format(value=sign * ahead.value[-1], unit=unit, days=len(ahead.value), low=low, high=high)
+        message.format(value=value, unit=point.item.limit_unit, days=len(ahead.value), low=low, high=high)
     ]
     if profile := profile_ahead(site, point, forecast):
         figures.append(_("peak at {depth:g} m").format(depth=profile.peak_depth_m))

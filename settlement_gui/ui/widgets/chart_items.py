@@ -42,7 +42,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.setHeight(line_px * (2 if has_label else 1) + _AXIS_MARGIN_PX)
 
 
-class Marks(pg.GraphicsObject):  # type: ignore[misc]
+class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
     """All that a chart draws within its axes. Adding and removing an item for each mark would be much slower."""
 
     def __init__(self, box: Any) -> None:

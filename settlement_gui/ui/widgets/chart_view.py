@@ -19,7 +19,7 @@ from settlement_gui.reporting.layout.pictures import chart_image
 from settlement_gui.ui import theme
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import column, row
-from settlement_gui.ui.widgets.chart_items import Axis, Marks
+from settlement_gui.ui.widgets.chart_items import Axis, MarksItem
 from settlement_gui.ui.widgets.choosers import ask_path, file_name
 
 _LABEL_PX = 22  # a level's label stands beside its line, and needs this much room
@@ -49,7 +49,7 @@ class ChartView(QFrame):
         self._axis = Axis("bottom")
         self.plot = _plot(self._axis)
         self.plot.setMinimumSize(140, least_height - _LEGEND_PX)
-        self._marks = Marks(self.plot.getViewBox())
+        self._marks = MarksItem(self.plot.getViewBox())
         self._cursor = pg.InfiniteLine(pen=pg.mkPen(theme.colours().faint))
         self._cursor.hide()
         self.plot.addItem(self._cursor, ignoreBounds=True)
