@@ -18,10 +18,12 @@ from settlement_gui.reporting.layout.plain_xlsx import PlainSheet, plain_workboo
 def plain_reports(site: Snapshot, days: Sequence[date]) -> Iterator[tuple[date, bytes]]:
     """A workbook for each of the days that has any entry."""
     by_day: dict[date, dict[Item, list[Entry]]] = {day: defaultdict(list) for day in days}
-    for point in site.points.values() if days else ():
-        for entry in entries_of(site, point, min(days), max(days)):
+    if not days:
+        return
+    for entries in entries_of(site, list(site.points.values()), min(days), max(days)).values():
+        for entry in entries:
             if (items := by_day.get(entry.time.date())) is not None:
-                items[point.item].append(entry)
+                items[entry.point.item].append(entry)
     for day, items in by_day.items():
         head = [
             labelled(_("Project"), wording.project_name(site)),

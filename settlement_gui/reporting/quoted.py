@@ -7,6 +7,7 @@ import numpy as np
 
 from settlement_gui.domain.readings import Readings
 from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.domain.tracks import rows_by_point
 from settlement_gui.reporting.content.situation import Situation
 from settlement_gui.reporting.entries import Entry
 
@@ -21,9 +22,10 @@ def quoted_readings(situation: Situation) -> Readings:
 
         times = period_statistics(site, situation.current_points, brief.first)[_QUOTED_TIMES]
         return _surveys(site, dict(zip(times.index.tolist(), times.to_numpy("datetime64[s]"), strict=True)))
-    surveys = {}
-    for point_id, entries in situation.entries.items():
-        surveys[point_id] = {situation.standings[point_id].time, *_times(entries)}
+    surveys = {
+        point.id: {situation.standings[point.id].time, *_times(situation.entries[point.id])}
+        for point in situation.current_points
+    }
     return _surveys(site, surveys)
 
 
@@ -41,8 +43,11 @@ def _times(entries: Iterable[Entry]) -> set[datetime | None]:
 
 def _surveys(site: Snapshot, times: Mapping[int, Iterable[object]]) -> Readings:
     """Every depth of each point's surveys at its times."""
-    parts = []
+    readings = site.readings
+    is_quoted = np.zeros(len(readings), bool)
+    rows = rows_by_point(readings.point_id)
     for point_id, own_times in times.items():
-        own = site.readings_of(point_id)
-        parts.append(own[np.isin(own.time, np.array(list(own_times), "datetime64[s]"))])
-    return Readings.joined(parts)
+        own = rows[point_id]
+        for time in np.array(list(own_times), "datetime64[s]"):
+            is_quoted[own] |= readings.time[own] == time
+    return readings[is_quoted]

@@ -19,15 +19,16 @@ from settlement_gui.domain.reports import WORDING, Brief, IssuedReport, ReportKi
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Table
 from settlement_gui.reporting import issued
-from settlement_gui.reporting.content import notice, verdict, wording
+from settlement_gui.reporting.content import notice, verdict, wording, works
 from settlement_gui.reporting.content.daily import daily_report
 from settlement_gui.reporting.content.situation import DORMANT_DAYS, History, Situation, chosen_points
 from settlement_gui.reporting.document import Document
+from settlement_gui.reporting.entries import entries_of
 from settlement_gui.reporting.quoted import quoted_readings
 from settlement_gui.reporting.saving import save
 from settlement_gui.workflows.forecast_record import forecast_record, replayed
 from settlement_gui.workflows.forecasting import Forecaster
-from settlement_gui.workflows.monitor import Monitor
+from settlement_gui.workflows.monitor import Monitor, Review
 
 FORMATS = (".pdf", ".docx", ".xlsx")
 
@@ -49,15 +50,7 @@ def situation_for(
     live: Snapshot, brief: Brief, progress: Progress = quietly, forecaster: Forecaster | None = None
 ) -> Situation:
     """The slow part of a report, which does not depend on its wording. A forecaster that is warm saves most of it."""
-    days = reading_days(live, brief)
-    if brief.first > brief.last:
-        raise Refusal(_("The first day of the report is after its last."))
-    if not days or (days[-1] < brief.first and brief.kind is not ReportKind.NOTICE):
-        raise Refusal(
-            _("There are no readings for {days} to report.").format(
-                days=wording.days_text(brief.first, brief.last)
-            )
-        )
+    days = _reported_days(live, brief)
     forecaster = forecaster or Forecaster()
     monitor = Monitor(forecaster)
     replays = (
@@ -70,23 +63,45 @@ def situation_for(
         earlier = monitor.measure(live, days[-2], part_of(progress, 0, 0.5)).assessment
         earlier_states = {point_id: standing.state for point_id, standing in earlier.standings.items()}
     review = next(monitor.reviews(live, [brief.last], part_of(progress, 0.5, 0.8)))
-    assessment = review.assessment
-    forecast = assessment.forecast
-    situation = Situation(
-        assessment.site,
-        brief,
-        assessment.standings,
-        earlier_states,
-        review.register.open,
-        forecast.points if forecast else {},
-        _forecast_notes(assessment, brief),
-        _revised_lately(live, brief),
+    forecast = review.assessment.forecast
+    situation = replace(
+        _situation_of(review, brief),
+        earlier_states=earlier_states,
+        forecasts=forecast.points if forecast else {},
+        forecast_notes=_forecast_notes(review.assessment, brief),
+        revised=_revised_lately(live, brief),
     )
     if brief.kind is ReportKind.NOTICE and not brief.point_ids:
         situation = _of_the_worst_level(situation)
     if brief.kind.covers_a_period:
         situation = replace(situation, history=_history(situation, replays, part_of(progress, 0.8, 1)))
     return situation
+
+
+def measured_situation(live: Snapshot, brief: Brief, progress: Progress = quietly) -> Situation:
+    """For a report that says nothing of the forecast."""
+    _reported_days(live, brief)
+    return _situation_of(Monitor().measure(live, brief.last, progress), brief)
+
+
+def _situation_of(review: Review, brief: Brief) -> Situation:
+    site = review.assessment.site
+    points = chosen_points(site, brief)
+    entries = {} if brief.kind.covers_a_period else entries_of(site, points, brief.last, brief.last)
+    pit_ids = {point.pit_id for point in points}
+    stages = {pit_id: works.stage_text(site, site.pits[pit_id], brief.last) for pit_id in pit_ids}
+    return Situation(site, brief, review.assessment.standings, review.register.open, entries, stages)
+
+
+def _reported_days(live: Snapshot, brief: Brief) -> list[date]:
+    """The reading days, of which one at least must be the report's. A notice may be of an older reading."""
+    if brief.first > brief.last:
+        raise Refusal(_("The first day of the report is after its last."))
+    days = reading_days(live, brief)
+    if not days or (days[-1] < brief.first and brief.kind is not ReportKind.NOTICE):
+        message = _("There are no readings for {days} to report.")
+        raise Refusal(message.format(days=wording.days_text(brief.first, brief.last)))
+    return days
 
 
 def _forecast_notes(assessment: Assessment, brief: Brief) -> list[str]:

@@ -121,7 +121,7 @@ def progress_chapter(situation: Situation) -> Iterator[Block]:
     site = situation.site
     brief = situation.brief
     grid = works.progress_grid(site, situation.pits, brief.first, brief.last)
-    stage = works.work_stage(site, situation.pits, brief.last)
+    stage = works.work_stage(situation, situation.pits)
     if stage:
         yield Passage("", _("On {day}: {works}.").format(day=brief.last, works=stage))
     yield grid if grid.rows else Passage("", _("The log records no works for these days."))

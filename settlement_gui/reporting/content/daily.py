@@ -55,7 +55,7 @@ def _summary(situation: Situation, walks: list[Walk]) -> Part:
     ]
     coming = [what_is_coming(situation), works.planned_works(site, situation.pits, brief.last)]
     blocks: list[Block] = [Facts(facts)]
-    if stage := works.work_stage(site, situation.pits, brief.last):
+    if stage := works.work_stage(situation, situation.pits):
         blocks.append(Passage("", labelled(_("Work stage"), stage)))
     blocks += [verdict.banner(situation), common.items_grid(situation)]
     if dormant := alarms.dormant_text(situation):

@@ -76,7 +76,7 @@ def form_head(situation: Situation, points: Sequence[Point], entries: Sequence[E
         (_("Instrument no."), instrument.serial),
         (_("Calibration valid until"), instrument.calibrated_until),
         (_("Weather"), works.weather_on(site, pits, day)),
-        (_("Work stage"), works.work_stage(site, pits, day)),
+        (_("Work stage"), works.work_stage(situation, pits)),
     ]
     return Facts(pairs)
 

@@ -40,7 +40,7 @@ def drafted_cause(situation: Situation) -> str:
     brief = situation.brief
     site = situation.site
     texts = []
-    if stage := works.work_stage(site, situation.pits, brief.last):
+    if stage := works.work_stage(situation, situation.pits):
         texts.append(_("The movement coincides with these works: {works}.").format(works=stage))
     for pit in situation.pits:
         if (walk := walk_on(site, pit.id, brief.last)) and (findings := common.walk_findings(walk)):
@@ -63,7 +63,7 @@ def alarm_notice(situation: Situation) -> Document:
         (_("Date"), str(brief.last)),
         (_("Last reading"), time_text(read_at) if read_at else ""),
         (_("Pit"), common.pits_text(situation)),
-        (_("Work stage"), works.work_stage(site, situation.pits, brief.last)),
+        (_("Work stage"), works.work_stage(situation, situation.pits)),
     ]
     headline = labelled(situation.word(worst), wording.named_by_item(situation, points, 6))
     blocks: list[Block] = [

@@ -9,14 +9,14 @@ from functools import cached_property
 from settlement_gui.domain.alert import Level, OpenAlert, State
 from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.items import Item
-from settlement_gui.domain.readings import day_of
 from settlement_gui.domain.reports import Brief
 from settlement_gui.domain.site import Pit, Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.standing import Standing
 from settlement_gui.domain.table import Table
+from settlement_gui.domain.tracks import rows_by_point
 from settlement_gui.reporting.document import pale
-from settlement_gui.reporting.entries import Entry, entries_of
+from settlement_gui.reporting.entries import Entry
 from settlement_gui.reporting.issued import Revised
 
 DORMANT_DAYS = 30  # unread for longer before a report starts, a point is summed up in a line and not listed
@@ -26,9 +26,8 @@ DORMANT_DAYS = 30  # unread for longer before a report starts, a point is summed
 class History:
     """What only a stage or final report needs."""
 
-    total_levels: Mapping[int, Mapping[datetime, Level]] = field(
-        default_factory=dict
-    )  # by point, then reading
+    # By point, and then by reading.
+    total_levels: Mapping[int, Mapping[datetime, Level]] = field(default_factory=dict)
     rate_levels: Mapping[int, Mapping[datetime, Level]] = field(default_factory=dict)
     forecast_record: Table | None = None
 
@@ -37,9 +36,11 @@ class History:
 class Situation:
     site: Snapshot
     brief: Brief
-    standings: Mapping[int, Standing] = field(default_factory=dict)  # most urgent first
+    standings: Mapping[int, Standing]  # most urgent first
+    open_alerts: Sequence[OpenAlert]
+    entries: Mapping[int, Sequence[Entry]]  # of the last day, by point
+    work_stages: Mapping[int, str]  # on that day, by pit
     earlier_states: Mapping[int, State] = field(default_factory=dict)  # at the survey before
-    open_alerts: Sequence[OpenAlert] = ()
     forecasts: Mapping[int, Forecast] = field(default_factory=dict)
     forecast_notes: Sequence[str] = ()
     revised: Sequence[Revised] = ()  # figures of other reports
@@ -88,16 +89,16 @@ class Situation:
                 found[opened.alert.key.point_id].append(opened)
         return dict(found)
 
-    @cached_property
-    def entries(self) -> dict[int, list[Entry]]:
-        """Of the last day, for each current point."""
-        day = self.brief.last
-        return {point.id: entries_of(self.site, point, day, day) for point in self.current_points}
-
     def last_entered(self, point: Point) -> date | None:
         """The day of its last entry, even one that says that it could not be read."""
-        times = self.site.readings_of(point.id).time
-        return day_of(times[-1]) if len(times) else None
+        return self._last_entered.get(point.id)
+
+    @cached_property
+    def _last_entered(self) -> dict[int, date]:
+        readings = self.site.readings
+        rows = rows_by_point(readings.point_id)
+        last_times = readings.time[[own.stop - 1 for own in rows.values()]]
+        return dict(zip(rows, last_times.astype("datetime64[D]").tolist(), strict=True))
 
     def was_read(self, point: Point) -> bool:
         """Within the days of the report."""
@@ -128,12 +129,13 @@ class Situation:
 
 
 def chosen_points(site: Snapshot, brief: Brief) -> list[Point]:
+    pit_ids = set(brief.pit_ids or site.pits)
+    items = set(brief.items or Item)
+    point_ids = set(brief.point_ids or site.points)
     return [
         point
         for point in site.points.values()
-        if point.pit_id in (brief.pit_ids or site.pits)
-        and point.item in (brief.items or Item)
-        and point.id in (brief.point_ids or site.points)
+        if point.pit_id in pit_ids and point.item in items and point.id in point_ids
     ]
 
 

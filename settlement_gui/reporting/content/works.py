@@ -10,6 +10,7 @@ from settlement_gui.domain.programme import Activity, Span, depths_dug, programm
 from settlement_gui.domain.site import Pit
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.works import LogEntry, Weather
+from settlement_gui.reporting.content.situation import Situation
 from settlement_gui.reporting.content.wording import clauses
 from settlement_gui.reporting.document import Grid, labelled
 
@@ -21,11 +22,11 @@ def weather_on(site: Snapshot, pits: Iterable[Pit], day: date) -> str:
     return next((row.weather.label for row in rows if row.weather), "")
 
 
-def work_stage(site: Snapshot, pits: Sequence[Pit], day: date) -> str:
-    """Only what has been confirmed. Pits at the same stage are named together."""
+def work_stage(situation: Situation, pits: Sequence[Pit]) -> str:
+    """Pits at the same stage are named together."""
     names = defaultdict(list)
     for pit in pits:
-        if text := _stage_text(site, pit, day):
+        if text := situation.work_stages[pit.id]:
             names[text].append(pit.name)
     if len(pits) == 1:
         return "".join(names)
@@ -41,7 +42,8 @@ def _built_spans(site: Snapshot, pit: Pit, day: date) -> list[Span]:
     return [span for span in spans if span.start <= day and not span.planned]
 
 
-def _stage_text(site: Snapshot, pit: Pit, day: date) -> str:
+def stage_text(site: Snapshot, pit: Pit, day: date) -> str:
+    """Only what has been confirmed."""
     rows = _built_rows(site, pit, day)
     if rows and rows[-1].note and rows[-1].day == day:
         return rows[-1].note

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date, datetime, time
 from typing import NamedTuple
 
-from settlement_gui.reporting.like.workbook import Splice
+from settlement_gui.reporting.like.workbook import Splice, spliced
 
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _MONTH = rf"(?P<name>{'|'.join(month[:3] + f'(?:{month[3:]})?' for month in _MONTHS)})"
@@ -25,7 +25,7 @@ _SPELLINGS = [
         r"(?P<month>\d{1,2})\s*月\s*(?P<day>\d{1,2})\s*[日号]",
     )
 ]
-_SHEET_NAME = re.compile(r"(?<![\d.])(?P<month>\d{1,2})[-.月]?(?P<day>\d{1,2})(?![\d.])")
+_IN_A_NAME = re.compile(r"(?<![\d.])(?P<month>\d{1,2})[-.月]?(?P<day>\d{1,2})(?![\d.])")
 
 
 class Spelled(NamedTuple):
@@ -57,9 +57,9 @@ class Spelled(NamedTuple):
         return [Splice(*self.match.span(name), new[name]) for name in parts]
 
 
-def dates_in(text: str, near: date, is_sheet_name: bool = False) -> list[Spelled]:
+def dates_in(text: str, near: date, is_name: bool = False) -> list[Spelled]:
     """Where day and month could be either way round, the reading that lies nearer to `near` is taken."""
-    spellings = [*_SPELLINGS, _SHEET_NAME] if is_sheet_name else _SPELLINGS
+    spellings = [*_SPELLINGS, _IN_A_NAME] if is_name else _SPELLINGS
     candidates = sorted(
         (found for spelling in spellings for found in _spelled(spelling, text, near)),
         key=lambda found: (-len(found.match[0]), abs(found.day - near)),
@@ -72,6 +72,13 @@ def dates_in(text: str, near: date, is_sheet_name: bool = False) -> list[Spelled
         ):
             chosen.append(found)
     return chosen
+
+
+def redated_name(name: str, old: date, new: date) -> str:
+    """Of a file or a sheet."""
+    moment = datetime.combine(new, time())
+    stated = (found for found in dates_in(name, old, is_name=True) if found.day == old)
+    return spliced(name, [splice for found in stated for splice in found.respelled(moment)])
 
 
 def _spelled(spelling: re.Pattern[str], text: str, near: date) -> Iterator[Spelled]:

@@ -14,10 +14,10 @@ from settlement_gui.reporting.content.situation import Situation, by_item
 from settlement_gui.reporting.document import labelled
 from settlement_gui.reporting.entries import Entry
 from settlement_gui.reporting.like import formulas, leftovers
-from settlement_gui.reporting.like.dates import dates_in
+from settlement_gui.reporting.like.dates import redated_name
 from settlement_gui.reporting.like.figures import DAILY
 from settlement_gui.reporting.like.form import Field, FormRow, FormTable
-from settlement_gui.reporting.like.labels import Day, Labels, spliced, untouched
+from settlement_gui.reporting.like.labels import Day, Labels, untouched
 from settlement_gui.reporting.like.rows import TableFiller, with_further_columns
 from settlement_gui.reporting.like.workbook import MAIN, Address, Content, Workbook, splice_runs
 
@@ -29,6 +29,7 @@ _FORMULA_TOLERANCE = 0.0051  # of the limit's unit: a formula may round to a hun
 @dataclass(frozen=True)
 class Filled:
     data: bytes
+    old_day: date
     number: str  # of the report, if the form has one
     given: Sequence[tuple[FormRow, Entry | None]]  # what each row must read back as
     notes: Sequence[str]  # what was not filled, and what to look at
@@ -115,7 +116,7 @@ class _Filling:
         self._list_the_rest(labels.values())
         number = next((sheet_labels.number for sheet_labels in labels.values() if sheet_labels.number), "")
         given = [pair for filler in self._fillers for pair in filler.given]
-        return Filled(book.to_bytes(), number, given, self._notes)
+        return Filled(book.to_bytes(), max(table.day for table in self._tables), number, given, self._notes)
 
     def _write_rows(self) -> None:
         book = self._book
@@ -151,7 +152,7 @@ class _Filling:
         )
         words = {
             "weather": works.weather_on(site, pits, day),
-            "stage": works.work_stage(site, pits, day),
+            "stage": works.work_stage(situation, pits),
             "verdict": situation.brief.verdict or self._conclusions(points),
         }
         now = max(times, default=datetime.combine(day, time()))
@@ -265,10 +266,9 @@ class _Filling:
         self._note(_("These figures are outside the tables, and were left as they were: {places}."), decimals)
 
     def _rename_sheets(self) -> None:
-        now = datetime.combine(self._situation.brief.last, time())
         for sheet, old in {table.sheet: table.day for table in self._tables}.items():
-            dates = [found for found in dates_in(sheet, old, is_sheet_name=True) if found.day == old]
-            if dates and (name := spliced(sheet, dates[0].respelled(now))) not in self._book.sheets:
+            name = redated_name(sheet, old, self._situation.brief.last)
+            if name not in self._book.sheets:
                 formulas.rename_sheet(self._book, sheet, name)
 
     def _list_the_rest(self, labels: Iterable[Labels]) -> None:

@@ -53,5 +53,9 @@ class FormTable:
     def day(self) -> date:
         return max(self.days)
 
+    @property
+    def point_ids(self) -> set[int]:
+        return {row.point_id for row in self.rows}
+
     def column(self, field: Field) -> list[Address]:
         return [row.cells[field] for row in self.rows if field in row.cells]

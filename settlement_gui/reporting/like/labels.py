@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 
 from settlement_gui.reporting.like.dates import dates_in
 from settlement_gui.reporting.like.words import pattern, says
-from settlement_gui.reporting.like.workbook import Address, Splice, Workbook
+from settlement_gui.reporting.like.workbook import Address, Splice, Workbook, spliced
 
 _WORDED = ("weather", "stage", "verdict", "of_the_day")
 _PASSAGES = ("stage", "verdict")  # these run to the end of their cell, and may stand below their label
@@ -177,12 +177,6 @@ class Labels:
             )
             self.rewritten |= {label, address}
             return
-
-
-def spliced(text: str, splices: list[Splice]) -> str:
-    for start, end, new in sorted(splices, reverse=True):
-        text = text[:start] + new + text[end:]
-    return text
 
 
 def untouched(text: str, splices: list[Splice]) -> str:

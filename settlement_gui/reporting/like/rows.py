@@ -7,18 +7,15 @@ from dataclasses import replace
 from datetime import datetime, time
 from itertools import zip_longest
 
-import numpy as np
-
 from settlement_gui.domain.alert import State
-from settlement_gui.domain.readings import Status, day_of, time_text
+from settlement_gui.domain.readings import Status, time_text
 from settlement_gui.reporting.content.situation import Situation
 from settlement_gui.reporting.entries import Entry, entries_of
 from settlement_gui.reporting.like.dates import dates_in
 from settlement_gui.reporting.like.figures import RowFigures, survey_of
 from settlement_gui.reporting.like.form import Field, FormRow, FormTable
-from settlement_gui.reporting.like.labels import spliced
 from settlement_gui.reporting.like.words import says
-from settlement_gui.reporting.like.workbook import Address, Content, Workbook
+from settlement_gui.reporting.like.workbook import Address, Content, Workbook, spliced
 
 _HEADING_ROWS = 3  # the most that a table's heading takes
 _LEAST_RATE_PLACES = 2
@@ -80,6 +77,21 @@ def _heading(book: Workbook, first_figure: Address) -> str:
     return " ".join(dict.fromkeys(reversed(texts))).strip()
 
 
+def _recent_entries(situation: Situation, table: FormTable) -> dict[tuple[int, float | None], list[Entry]]:
+    """By point and depth, from the reading before today's."""
+    site = situation.site
+    day = situation.brief.last
+    points = [site.points[point_id] for point_id in table.point_ids if point_id in site.points]
+    todays = (entry for point in points for entry in situation.entries.get(point.id, ()))
+    before = [entry.previous_time.date() for entry in todays if entry.previous_time]
+    before += filter(None, (site.last_read(point.id) for point in points))
+    recent = defaultdict(list)
+    for entries in entries_of(site, points, min(before, default=day), day).values():
+        for entry in entries:
+            recent[entry.point.id, entry.depth_m].append(entry)
+    return recent
+
+
 class TableFiller:
     def __init__(self, book: Workbook, table: FormTable, situation: Situation) -> None:
         self._book = book
@@ -91,30 +103,17 @@ class TableFiller:
         ] = []  # each row, and the usable entry that it should now give
         self.previous_times: list[datetime] = []
         self.cleared_remarks: list[Address] = []
-        self._history: dict[int, dict[float | None, list[Entry]]] = {}
+        self._history = _recent_entries(situation, table)
         rows = defaultdict(list)
         for row in table.rows:
             rows[row.point_id, row.depth_m].append(row)
         for same in rows.values():
             self._fill(sorted(same, key=lambda row: row.time))
 
-    def _entries(self, row: FormRow) -> list[Entry]:
-        """At the row's depth, from the reading before today's up to today."""
-        site = self._situation.site
-        day = self._situation.brief.last
-        if row.point_id not in self._history and row.point_id in site.points:
-            times = site.track(row.point_id).time
-            earlier = times[times < np.datetime64(day)]
-            first = day_of(earlier[-1]) if len(earlier) else day
-            self._history[row.point_id] = defaultdict(list)
-            for entry in entries_of(site, site.points[row.point_id], first, day):
-                self._history[row.point_id][entry.depth_m].append(entry)
-        return self._history.get(row.point_id, {}).get(row.depth_m, [])
-
     def _fill(self, rows: list[FormRow]) -> None:
         """A point with one row gets the day's last reading, and one with two rows its last two."""
         day = self._situation.brief.last
-        entries = self._entries(rows[0])
+        entries = self._history[rows[0].point_id, rows[0].depth_m]
         held = list(filter(None, map(survey_of, entries)))
         todays = [entry for entry in entries if entry.time.date() == day]
         chosen: list[Entry | None] = [

@@ -49,6 +49,12 @@ class Splice(NamedTuple):
     text: str
 
 
+def spliced(text: str, splices: Sequence[Splice]) -> str:
+    for start, end, new in sorted(splices, reverse=True):
+        text = text[:start] + new + text[end:]
+    return text
+
+
 def splice_runs(runs: Sequence[Element], splices: Sequence[Splice]) -> None:
     """Edits a text that is held in runs. New text takes the look of the run in which it starts."""
     for start, end, text in sorted(splices, reverse=True):

@@ -1,0 +1,105 @@
+"""Turns the importer's interpretation of an earlier report into a form that can be filled in."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from settlement_gui.domain.items import Item
+from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.importing.choices import Choices
+from settlement_gui.importing.convert.as_read import total_sign
+from settlement_gui.importing.meaning.interpretation import LEVELS, Interpretation
+from settlement_gui.importing.places import Cells
+from settlement_gui.importing.reconcile.proposal import ReadTable
+from settlement_gui.importing.words.roles import Role
+from settlement_gui.importing.words.units import SIZES
+from settlement_gui.reporting.like.form import Field, FormRow, FormTable
+from settlement_gui.reporting.like.workbook import Address, Workbook
+from settlement_gui.workflows.importing import read_tables
+
+_FIELDS = {
+    Role.TOTAL: Field.TOTAL,
+    Role.STAGE_TOTAL: Field.STAGE_TOTAL,
+    Role.LEVEL: Field.LEVEL,
+    Role.WATER_DEPTH: Field.WATER_DEPTH,
+    Role.PREVIOUS_TOTAL: Field.PREVIOUS_TOTAL,
+    Role.PREVIOUS_LEVEL: Field.PREVIOUS_LEVEL,
+    Role.CHANGE: Field.CHANGE,
+    Role.PREVIOUS_CHANGE: Field.PREVIOUS_CHANGE,
+    Role.RATE: Field.RATE,
+    Role.INITIAL: Field.INITIAL,
+    Role.CARRIED: Field.CARRIED,
+    Role.MOUTH: Field.MOUTH,
+}
+_WORDED = {Role.REMARK: Field.REMARK, Role.STATUS: Field.STATE}
+
+
+def form_tables(book: Workbook, path: Path, site: Snapshot, choices: Choices) -> list[FormTable]:
+    """`book` is the file at `path`."""
+    return [_form_table(book, table) for table in read_tables(path, site, choices)]
+
+
+def _form_table(book: Workbook, table: ReadTable) -> FormTable:
+    meaning = table.interpretation
+    roles = [role for role in _FIELDS if meaning.has(role)]
+    factors = {_FIELDS[role]: _factor(book, meaning, role) for role in roles}
+    columns: dict[Field, Cells] = {Field.NAME: meaning.name_cells, Field.TIME: meaning.time_cells}
+    columns |= {field: meaning.figures[role] for role, field in (_FIELDS | _WORDED).items() if meaning.has(role)}
+    return FormTable(table.sheet, meaning.item, list(_rows(table, columns)), factors)
+
+
+def _rows(table: ReadTable, columns: Mapping[Field, Cells]) -> Iterator[FormRow]:
+    observations = table.interpretation.observations
+    names = observations.names
+    for place in range(len(observations)):
+        cells = {
+            field: Address(table.sheet, int(column.row[place]), int(column.column[place]))
+            for field, column in columns.items()
+            if column.row[place] >= 0 and column.column[place] >= 0
+        }
+        depth_m = observations.depth_m[place] if table.interpretation.item.is_by_depth else np.nan
+        value = table.value[place] if table.is_kept[place] else np.nan
+        yield FormRow(
+            point_id=int(table.point_id[place]),
+            name=names[place],
+            time=observations.time[place].item(),
+            depth_m=None if np.isnan(depth_m) else float(depth_m),
+            value=None if np.isnan(value) else float(value),
+            cells=cells,
+        )
+
+
+def _factor(book: Workbook, meaning: Interpretation, role: Role) -> float:
+    """What turns a cell of that column into the item's unit and the stored sign."""
+    return _sign(meaning, role) * _size(meaning, role) * _shown_share(book, meaning, role)
+
+
+def _sign(meaning: Interpretation, role: Role) -> int:
+    item = meaning.item
+    if role not in LEVELS:
+        return total_sign(meaning)
+    if role is Role.MOUTH or item.is_vertical:
+        return 1
+    is_depth = role is Role.WATER_DEPTH or (item is Item.WATER_LEVEL and meaning.is_depth(role))
+    return -1 if is_depth else meaning.sign
+
+
+def _size(meaning: Interpretation, role: Role) -> float:
+    """A rate that names no unit of length is in that of the changes."""
+    sizes = SIZES[meaning.item.unit]
+    if role is Role.RATE and meaning.figures[role].usual_unit == "mm/d" and "mm" in sizes:
+        return sizes["mm"]
+    if role is Role.RATE and meaning.figures[role].usual_unit not in sizes and meaning.has(Role.CHANGE):
+        return _size(meaning, Role.CHANGE)
+    return sizes.get(meaning.unit_of(role), 1.0)
+
+
+def _shown_share(book: Workbook, meaning: Interpretation, role: Role) -> float:
+    """A cell that is formatted as a percentage shows a hundred times what it holds."""
+    figures = meaning.figures[role]
+    for (row, column), shown in zip(figures, figures.number.tolist(), strict=True):
+        held = book.number(Address(meaning.sheet, row, column))
+        if held and np.isclose(shown, 100 * held):
+            return 100
+    return 1
