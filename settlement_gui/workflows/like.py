@@ -4,11 +4,12 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.jobs import Progress, Refusal, part_of, quietly
-from settlement_gui.domain.language import _, listed
+from settlement_gui.domain.language import _, listed, speaking
 from settlement_gui.domain.reports import Brief
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.importing.choices import Choices
@@ -18,6 +19,7 @@ from settlement_gui.reporting.like.dates import redated_name
 from settlement_gui.reporting.like.figures import survey_of
 from settlement_gui.reporting.like.filling import Filled, filled_form, one_day_tables
 from settlement_gui.reporting.like.form import FormTable
+from settlement_gui.reporting.like.words import language_of
 from settlement_gui.reporting.like.workbook import Workbook
 from settlement_gui.reporting.quoted import readings_of_entries
 from settlement_gui.reporting.saving import save
@@ -25,8 +27,6 @@ from settlement_gui.workflows.own_form import form_tables
 from settlement_gui.workflows.reports import issue_edit, measured_situation
 
 _SUFFIXES = (".xlsx", ".xlsm")
-_SAME_WITHIN = 0.0051  # of the limit's unit: a form's formulas may round to a hundredth
-_MM_PER_M = 1000
 
 
 def write_like(
@@ -37,17 +37,21 @@ def write_like(
     _require_own_file(old, new)
     choices = _choices(live, brief)
     tables = _tables_of_form(book, old, live, choices)
+    _require_day(one_day_tables(tables), live, brief.last)
     brief = replace(brief, pit_ids=brief.pit_ids or _pit_ids(live, tables))
-    situation = measured_situation(live, brief, part_of(progress, 0.2, 0.5))
-    filled = filled_form(book, tables, situation)
+    with speaking(language_of(book)):
+        situation = measured_situation(live, brief, part_of(progress, 0.2, 0.5))
+        filled = filled_form(book, tables, situation)
     progress(0.7)
+    _require_no_leftovers(filled)
     _require_read_back(filled, redated_name(old.name, filled.old_day, brief.last), live, brief, choices)
     progress(1)
     save(new, filled.data)
-    figures = issued.packed(readings_of_entries(situation.site, (entry for _row, entry in filled.given if entry)))
+    written = (entry for _row, entry in filled.given if entry)
+    figures = issued.packed(readings_of_entries(situation.site, written))
     brief = replace(brief, number=filled.number or brief.number or issued.next_number(live, brief))
     edit = issue_edit(brief, issued.revision_of(live, brief, figures), new, filled.data, figures, author)
-    return edit, filled.notes
+    return edit, filled.notes.texts()
 
 
 def _require_own_file(old: Path, new: Path) -> None:
@@ -73,6 +77,25 @@ def _tables_of_form(book: Workbook, path: Path, site: Snapshot, choices: Choices
     return tables
 
 
+def _require_day(tables: Sequence[FormTable], site: Snapshot, day: date) -> None:
+    old_day = max(table.day for table in tables)
+    if day < old_day:
+        message = _("The form is of {old}, which is later than {day}. Choose an earlier report.")
+        raise Refusal(message.format(old=old_day, day=day))
+    then = site.as_of(day)
+    if not any(then.last_read(point_id) == day for table in tables for point_id in table.point_ids):
+        raise Refusal(_("None of the form's points was read on {day}.").format(day=day))
+
+
+def _require_no_leftovers(filled: Filled) -> None:
+    if filled.left_standing:
+        message = _(
+            "The report was not written, because figures of the earlier day would be left standing: {places}. "
+            "Clear them in a copy of the form, or make them formulas."
+        )
+        raise Refusal(message.format(places=listed(filled.left_standing)))
+
+
 def _pit_ids(site: Snapshot, tables: Sequence[FormTable]) -> tuple[int, ...]:
     points = (site.points.get(row.point_id) for table in tables for row in table.rows)
     return tuple(dict.fromkeys(point.pit_id for point in points if point))
@@ -89,7 +112,9 @@ def _require_read_back(filled: Filled, name: str, site: Snapshot, brief: Brief, 
             message = _("The report was not written, because it could not be read back. {cause}")
             raise Refusal(message.format(cause=refusal)) from refusal
     if wrong := list(dict.fromkeys(_misread_points(filled, tables, brief))):
-        message = _("The report was not written, because it does not read back as the day's readings: {points}.")
+        message = _(
+            "The report was not written, because it does not read back as the day's readings: {points}."
+        )
         raise Refusal(message.format(points=listed(wrong)))
 
 
@@ -101,12 +126,11 @@ def _misread_points(filled: Filled, tables: Sequence[FormTable], brief: Brief) -
             expected[row.point_id, row.depth_m].append(survey.value)
     found = defaultdict(list)
     for table in tables:
-        tolerance = _SAME_WITHIN / _MM_PER_M if table.item.is_limited_by_change else _SAME_WITHIN
         for row in table.rows:
             if row.value is None:
                 continue
             key = (row.point_id, row.depth_m)
-            matches = [value for value in expected[key] if abs(value - row.value) <= tolerance]
+            matches = [value for value in expected[key] if abs(value - row.value) <= table.tolerance()]
             found[key] += matches
             if not matches or row.time.date() != brief.last:
                 yield row.name

@@ -32,6 +32,7 @@ _FIELDS = {
     Role.CARRIED: Field.CARRIED,
     Role.MOUTH: Field.MOUTH,
 }
+_KEYS = {Role.POINT: Field.NAME, Role.TIME: Field.TIME, Role.CLOCK: Field.CLOCK}
 _WORDED = {Role.REMARK: Field.REMARK, Role.STATUS: Field.STATE}
 
 
@@ -42,17 +43,27 @@ def form_tables(book: Workbook, path: Path, site: Snapshot, choices: Choices) ->
 
 def _form_table(book: Workbook, table: ReadTable) -> FormTable:
     meaning = table.interpretation
-    roles = [role for role in _FIELDS if meaning.has(role)]
-    factors = {_FIELDS[role]: _factor(book, meaning, role) for role in roles}
-    columns: dict[Field, Cells] = {Field.NAME: meaning.name_cells, Field.TIME: meaning.time_cells}
-    columns |= {field: meaning.figures[role] for role, field in (_FIELDS | _WORDED).items() if meaning.has(role)}
-    return FormTable(table.sheet, meaning.item, list(_rows(table, columns)), factors)
+    keys = meaning.extract.outline.keys
+    key_rows = meaning.observations.row
+    columns = {
+        field: Cells(key_rows, np.full_like(key_rows, keys.get(role, -1))) for role, field in _KEYS.items()
+    }
+    columns |= {
+        field: meaning.figures[role] for role, field in (_FIELDS | _WORDED).items() if meaning.has(role)
+    }
+    return FormTable(
+        sheet=table.sheet,
+        item=meaning.item,
+        rows=[row for row in _rows(table, columns) if not _is_withdrawn(book, row)],
+        factors={field: _factor(book, meaning, role) for role, field in _FIELDS.items() if meaning.has(role)},
+        limit_cells=frozenset(Address(table.sheet, *place) for limits in meaning.limits for place in limits),
+        unsigned=frozenset([Field.RATE] if _has_unsigned_rates(meaning) else []),
+    )
 
 
 def _rows(table: ReadTable, columns: Mapping[Field, Cells]) -> Iterator[FormRow]:
     observations = table.interpretation.observations
-    names = observations.names
-    for place in range(len(observations)):
+    for place, name in enumerate(observations.names):
         cells = {
             field: Address(table.sheet, int(column.row[place]), int(column.column[place]))
             for field, column in columns.items()
@@ -62,12 +73,23 @@ def _rows(table: ReadTable, columns: Mapping[Field, Cells]) -> Iterator[FormRow]
         value = table.value[place] if table.is_kept[place] else np.nan
         yield FormRow(
             point_id=int(table.point_id[place]),
-            name=names[place],
+            name=name,
             time=observations.time[place].item(),
             depth_m=None if np.isnan(depth_m) else float(depth_m),
             value=None if np.isnan(value) else float(value),
             cells=cells,
         )
+
+
+def _is_withdrawn(book: Workbook, row: FormRow) -> bool:
+    return row.value is None and any(
+        book.is_withdrawn(cell) for cell in row.cells.values() if cell in book.cells
+    )
+
+
+def _has_unsigned_rates(meaning: Interpretation) -> bool:
+    rates = meaning.number(Role.RATE)
+    return bool((meaning.number(Role.CHANGE)[rates > 0] < 0).any() and not (rates < 0).any())
 
 
 def _factor(book: Workbook, meaning: Interpretation, role: Role) -> float:

@@ -158,7 +158,7 @@ def drafted(situation: Situation) -> Brief:
         brief,
         number=issued.next_number(situation.site, brief),
         verdict=notice.drafted_cause(situation) if is_notice else verdict.drafted_verdict(situation),
-        advice=verdict.drafted_advice(situation),
+        advice=verdict.drafted_advice(situation, situation.current_points),
         addressees=notice.drafted_addressees(situation) if is_notice else "",
     )
 

@@ -107,16 +107,16 @@ def _findings(situation: Situation) -> Iterator[str]:
         yield message.format(n=len(normal))
 
 
-def drafted_advice(situation: Situation) -> str:
-    worst = wording.worst_state(situation, situation.current_points)
+def drafted_advice(situation: Situation, points: Sequence[Point]) -> str:
+    worst = wording.worst_state(situation, points)
     if worst is State.RETIRED:
         return ""
     advice = [_(_ADVICE[worst])] if worst in _ADVICE else [_("Continue monitoring at the planned frequency.")]
-    if in_state(situation, State.CANNOT_ASSESS):
+    if State.CANNOT_ASSESS in map(situation.state, points):
         advice.append(
             _("Restore the readings or set the control values of the points that cannot be assessed.")
         )
-    if any(situation.standings[point.id].crossing for point in situation.current_points):
+    if any(situation.standings[point.id].crossing for point in points):
         advice.append(
             _("Review the coming works near the points that are forecast to reach their control values.")
         )

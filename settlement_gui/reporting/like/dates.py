@@ -10,12 +10,16 @@ from settlement_gui.reporting.like.workbook import Splice, spliced
 
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _MONTH = rf"(?P<name>{'|'.join(month[:3] + f'(?:{month[3:]})?' for month in _MONTHS)})"
+_ORDINALS = {1: "st", 2: "nd", 3: "rd", 21: "st", 22: "nd", 23: "rd", 31: "st"}
+_FULL_WIDTH = str.maketrans("0123456789", "０１２３４５６７８９")
+_ROC_EPOCH = 1911  # Taiwan counts its years from the one after
 _ORDINAL = r"(?P<ordinal>st|nd|rd|th)?"
 _CLOCK = r"(?:[\sT]*(?P<hour>\d{1,2})[:：](?P<minute>\d\d)(?![:：\d]*\s*[-~～至]))?"
 _SPELLINGS = [
     re.compile(rf"(?<![\d.]){spelling}(?!\d|\.\d){_CLOCK}", re.IGNORECASE)
     for spelling in (
-        r"(?P<year>(?:19|20)\d\d)\s*[-/.年]\s*(?P<month>\d{1,2})\s*[-/.月]\s*(?P<day>\d{1,2})(?:\s*[日号])?",
+        r"(?P<year>\d{4})\s*[-/.－／．年]\s*(?P<month>\d{1,2})\s*[-/.－／．月]\s*(?P<day>\d{1,2})(?:\s*[日号])?",
+        r"(?P<roc_year>1\d\d)\s*[-/.年]\s*(?P<month>\d{1,2})\s*[-/.月]\s*(?P<day>\d{1,2})",
         r"(?P<day>\d{1,2})[-/.](?P<month>\d{1,2})[-/.](?P<year>\d{4}|\d\d)",
         r"(?P<month>\d{1,2})[-/.](?P<day>\d{1,2})[-/.](?P<year>\d{4}|\d\d)",
         r"(?P<year>\d\d)[-/.年](?P<month>\d{1,2})[-/.月](?P<day>\d{1,2})日?",
@@ -36,7 +40,7 @@ class Spelled(NamedTuple):
         """A clock that follows the date is set too."""
         parts = {name: text for name, text in self.match.groupdict().items() if text}
         numbers = [parts[name] for name in ("month", "day") if name in parts]
-        is_padded = any(text.startswith("0") for text in numbers) or (
+        is_padded = any(text.startswith(("0", "０")) for text in numbers) or (
             all(len(text) == 2 for text in numbers)
             and "name" not in parts
             and not re.search("[月.]", self.match[0])
@@ -45,16 +49,17 @@ class Spelled(NamedTuple):
         month = _MONTHS[moment.month - 1]
         new = {
             "year": str(moment.year)[-len(parts.get("year", "")) :],
+            "roc_year": str(moment.year - _ROC_EPOCH),
             "month": f"{moment.month:0{width}}",
             "day": f"{moment.day:0{width}}",
             "name": month if len(parts.get("name", "")) > 3 else month[:3],
-            "ordinal": "th"
-            if 11 <= moment.day <= 13
-            else {1: "st", 2: "nd", 3: "rd"}.get(moment.day % 10, "th"),
+            "ordinal": _ORDINALS.get(moment.day, "th"),
             "hour": f"{moment.hour:02}",
             "minute": f"{moment.minute:02}",
         }
-        return [Splice(*self.match.span(name), new[name]) for name in parts]
+        if parts.get("day", "").isascii():
+            return [Splice(*self.match.span(name), new[name]) for name in parts]
+        return [Splice(*self.match.span(name), new[name].translate(_FULL_WIDTH)) for name in parts]
 
 
 def dates_in(text: str, near: date, is_name: bool = False) -> list[Spelled]:
@@ -85,6 +90,8 @@ def _spelled(spelling: re.Pattern[str], text: str, near: date) -> Iterator[Spell
     for match in spelling.finditer(text):
         parts = match.groupdict()
         year = int(parts.get("year") or near.year)
+        if "roc_year" in parts:
+            year = _ROC_EPOCH + int(parts["roc_year"])
         if name := parts.get("name"):
             month = [month[:3] for month in _MONTHS].index(name[:3].title()) + 1
         else:

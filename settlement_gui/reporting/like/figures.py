@@ -1,5 +1,6 @@
 """Today's figures for one row of a form, in the form's own units and signs."""
 
+import math
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -7,14 +8,13 @@ from typing import NamedTuple
 from settlement_gui.domain.readings import Status
 from settlement_gui.reporting.content.columns import NOT_READ
 from settlement_gui.reporting.entries import Entry
-from settlement_gui.reporting.like.form import Field, FormRow, FormTable
+from settlement_gui.reporting.like.form import MM_PER_M, Field, FormRow, FormTable
 from settlement_gui.reporting.like.workbook import Content, Workbook
 
 # Each of these is the reading plus a constant of its row, which may be zero.
 RUNNING = (Field.TOTAL, Field.STAGE_TOTAL, Field.LEVEL, Field.WATER_DEPTH)
 _PREVIOUS = {Field.PREVIOUS_TOTAL: Field.TOTAL, Field.PREVIOUS_LEVEL: Field.LEVEL}
 DAILY = (*RUNNING, *_PREVIOUS, Field.CHANGE, Field.PREVIOUS_CHANGE, Field.RATE)
-_MM_PER_M = 1000
 
 
 class Survey(NamedTuple):
@@ -27,15 +27,19 @@ class Survey(NamedTuple):
     level_m: float | None = None
 
 
+def places_of(number: float) -> int:
+    """How many decimals it is written with."""
+    return len(f"{abs(number):.9f}".rstrip("0").partition(".")[2])
+
+
 def survey_of(entry: Entry) -> Survey | None:
     if entry.status is not Status.OK or entry.total is None:
         return None
     is_water = entry.point.item.is_limited_by_change
-    scale = 1 / _MM_PER_M if is_water else 1
+    scale = 1 / MM_PER_M if is_water else 1
     value = (entry.level_m or 0.0) if is_water else entry.total
-    change, rate = (
-        None if amount is None else amount * scale for amount in (entry.change, entry.rate_per_day)
-    )
+    change = None if entry.change is None else entry.change * scale
+    rate = None if entry.rate_per_day is None else entry.rate_per_day * scale
     return Survey(
         entry.time, value - (entry.correction or 0), change, rate, None if is_water else entry.level_m
     )
@@ -65,6 +69,8 @@ class RowFigures:
             if survey.change is None and survey.time and survey.time.date() == row.time.date():
                 return survey._replace(change=self._old.get(Field.CHANGE))
             return survey
+        if row.value is None and Field.PREVIOUS_TOTAL in self._old and self._table.item.is_total:
+            return Survey(None, self._old[Field.PREVIOUS_TOTAL])
         if row.value is not None and row.time.date() == before.date() and Field.CHANGE in self._old:
             return Survey(None, row.value - self._old[Field.CHANGE], self._old.get(Field.PREVIOUS_CHANGE))
         return None
@@ -80,15 +86,22 @@ class RowFigures:
             amounts[Field.CHANGE] = now.value - previous.value
             amounts[Field.RATE] = self._rate(now, previous)
         if initial_m is not None and self._table.item.is_total:
-            amounts[Field.INITIAL] = initial_m * _MM_PER_M
+            amounts[Field.INITIAL] = initial_m * MM_PER_M
         figures: dict[Field, Content] = {}
         for field in self._row.cells.keys() & {*DAILY, *amounts}:
             amount = amounts.get(field)
             if amount is not None:
-                figures[field] = round(amount / self._table.factors[field], 9) + 0.0
+                figures[field] = self._figure(field, amount)
             else:
                 figures[field] = None if now else NOT_READ
         return figures
+
+    def _figure(self, field: Field, amount: float) -> float:
+        """A rate is a quotient, and is cut to a hundredth of the limit's unit. The rest lose nothing."""
+        table = self._table
+        places = math.ceil(-math.log10(2 * table.tolerance(field)))
+        figure = round(amount / table.factors[field], places if field is Field.RATE else places + 2) + 0.0
+        return abs(figure) if field in table.unsigned else figure
 
     def _rate(self, now: Survey, previous: Survey) -> float | None:
         change = now.value - previous.value
@@ -104,7 +117,7 @@ class RowFigures:
         if survey is None:
             return None
         if field is Field.LEVEL and survey.level_m is not None and self._table.item.is_total:
-            return survey.level_m * _MM_PER_M
+            return survey.level_m * MM_PER_M
         constant = self._constant(field, shown_as)
         return None if constant is None else survey.value + constant
 

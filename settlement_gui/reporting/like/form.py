@@ -8,10 +8,15 @@ from enum import Enum, auto
 from settlement_gui.domain.items import Item
 from settlement_gui.reporting.like.workbook import Address
 
+MM_PER_M = 1000
+
 
 class Field(Enum):
     NAME = auto()
     TIME = auto()
+    CLOCK = auto()  # beside the date
+    PREVIOUS_TIME = auto()
+    INTERVAL = auto()  # days since then
     TOTAL = auto()
     STAGE_TOTAL = auto()  # since this stage of the works began
     LEVEL = auto()  # of a force, a crack or a tilt, the reading
@@ -44,6 +49,8 @@ class FormTable:
     item: Item
     rows: Sequence[FormRow]
     factors: Mapping[Field, float]  # a cell's figure times this is in the item's unit and stored sign
+    limit_cells: frozenset[Address] = frozenset()
+    unsigned: frozenset[Field] = frozenset()  # some forms give the size of a rate, without its sign
 
     @property
     def days(self) -> set[date]:
@@ -56,6 +63,12 @@ class FormTable:
     @property
     def point_ids(self) -> set[int]:
         return {row.point_id for row in self.rows}
+
+    def tolerance(self, field: Field = Field.NAME) -> float:
+        """Of a cell's figure or, with no field, of a reading. A form's formulas may round to a hundredth."""
+        in_limit_units = 0.0051
+        in_item_units = in_limit_units / MM_PER_M if self.item.is_limited_by_change else in_limit_units
+        return in_item_units / abs(self.factors.get(field, 1))
 
     def column(self, field: Field) -> list[Address]:
         return [row.cells[field] for row in self.rows if field in row.cells]

@@ -15,7 +15,7 @@ from xlsxwriter.utility import xl_cell_to_rowcol
 
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
-from settlement_gui.reporting.like.workbook import MAIN, Address, Content, Workbook
+from settlement_gui.reporting.like.workbook import MAIN, Address, Content, Element, Workbook
 from settlement_gui.reporting.saving import save
 
 _CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
@@ -33,7 +33,7 @@ def results(book: Workbook) -> dict[Address, Content]:
         return {}
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "form.xlsx"
-        save(path, book.to_bytes())
+        save(path, book.to_bytes(), is_flushed=False)
         try:
             model = ironcalc.load_from_xlsx(str(path), "en", "UTC")
             model.evaluate()
@@ -50,26 +50,35 @@ def results(book: Workbook) -> dict[Address, Content]:
     return found
 
 
-def agree(first: Content, second: Content, within: float = 1e-6) -> bool:
-    if isinstance(first, int | float) and isinstance(second, int | float):
-        return math.isclose(first, second, rel_tol=1e-9, abs_tol=within)
-    return (first or "") == (second or "") and (first == 0) == (second == 0)
+def gives(result: Content, wanted: Content, tolerance: float) -> bool:
+    """Where there is no figure to give, any word or mark of the form's own will do."""
+    if isinstance(wanted, float):
+        return isinstance(result, int | float) and math.isclose(result, wanted, abs_tol=tolerance)
+    return isinstance(result, str) or result == wanted
+
+
+def guard_formula(book: Workbook, address: Address, mark: str) -> None:
+    """So that it shows the mark where it would show an error."""
+    formula = _own_formula(book, address)
+    formula.text = f'IFERROR({formula.text},"{mark}")'
 
 
 def remove_formula(book: Workbook, address: Address) -> None:
-    """Cells that shared it are each given their own."""
-    formula = book.formula(address)
-    if formula is None:
-        return
-    if formula.get("t") == "shared" and formula.text:
-        translator = Translator(f"={formula.text}", book.cells[address].get("r"))
-        group = formula.get("si")
-        for other in book.sheets[address.sheet].iter(f"{MAIN}f"):
-            if other.get("t") == "shared" and other.get("si") == group:
-                other.text = translator.translate_formula(other.getparent().get("r"))[1:]
-                other.attrib.clear()
-    book.cells[address].remove(formula)
+    book.cells[address].remove(_own_formula(book, address))
     book.drop_calculation_order()
+
+
+def _own_formula(book: Workbook, address: Address) -> Element:
+    """Cells that shared it are each given their own."""
+    formula = book.cells[address].find(f"{MAIN}f")
+    if formula.get("t") == "shared":
+        shared = book.sheets[address.sheet].findall(f".//{MAIN}f[@si='{int(formula.get('si'))}']")
+        first = next(other for other in shared if other.text)
+        translator = Translator(f"={first.text}", first.getparent().get("r"))
+        for other in shared:
+            other.text = translator.translate_formula(other.getparent().get("r"))[1:]
+            other.attrib.clear()
+    return formula
 
 
 def recalculate_on_opening(book: Workbook) -> None:

@@ -9,8 +9,12 @@ from settlement_gui.reporting.like.dates import dates_in
 from settlement_gui.reporting.like.words import pattern, says
 from settlement_gui.reporting.like.workbook import Address, Splice, Workbook, spliced
 
-_WORDED = ("weather", "stage", "verdict", "of_the_day")
-_PASSAGES = ("stage", "verdict")  # these run to the end of their cell, and may stand below their label
+_WORDED = ("weather", "stage", "verdict", "advice", "of_the_day")
+_PASSAGES = (
+    "stage",
+    "verdict",
+    "advice",
+)  # these run to the end of their cell, and may stand below their label
 _NEXT_LABEL = re.compile(r"\s{2,}|\n|[\s，,；;][^\s\d:：，,；;]{2,12}[:：]")
 _COUNT = re.compile(
     r"第\s*[(（]?\s*(\d{1,6})\s*[)）]?\s*[次期号]|(?:report|survey)\s+(?:no\.?\s*)?(\d{1,6})\b(?![-/.])", re.I
@@ -33,6 +37,7 @@ class Day:
     step: int  # how many surveys on from the form's
     number: str  # of the report; blank counts on from the form's
     wording: Mapping[str, str]  # by the label's name; a blank is not known
+    is_normal: bool  # every point that the sheet speaks for
 
 
 class Labels:
@@ -62,8 +67,21 @@ class Labels:
             elif splices := self.splices(value, self._label_before(address), address):
                 self._book.splice(address, splices)
                 value = untouched(value, splices)
+            if isinstance(value, str) and not self._day.is_normal:
+                self._withdraw_all_clear(address, value)
             if address not in self.rewritten:
                 self.untouched[address] = value
+
+    def _withdraw_all_clear(self, address: Address, text: str) -> None:
+        """The earlier day's word that all is well never stands on a day when it is not known to be."""
+        if says("all_clear", text) and not says("legend", text):
+            self._book.put(address, self._day.wording["verdict"])
+            self.verdicts.append(address)
+            self.rewritten.add(address)
+        elif says("normal", text):
+            self._book.put(address, None)
+            self.blanked.append(address)
+            self.rewritten.add(address)
 
     def splices(self, text: str, label: str = "", address: Address | None = None) -> list[Splice]:
         """For any text: a cell's, a text box's or a page header's. Of two that overlap, the first found stands."""
@@ -94,7 +112,7 @@ class Labels:
             self.number = self._day.number or (spliced(old, dates) if dates else self._counted_on(old))
             return self.number
         new = self._day.wording.get(name, "")
-        if address and name == "verdict":
+        if address and name in ("verdict", "advice"):
             self.verdicts.append(address)
         elif address and not new and old.strip():
             self.blanked.append(address)
@@ -145,7 +163,9 @@ class Labels:
             )
             if is_changed:
                 has_clock = not serial.is_integer()
-                self._book.put(address, moment and self._book.serial(moment if has_clock else moment.date()))
+                self._book.put(address, None)
+                if moment:
+                    self._book.put(address, self._book.serial(moment if has_clock else moment.date()))
                 self.rewritten.add(address)
 
     def _label_before(self, address: Address) -> str:

@@ -1,64 +1,104 @@
-"""Yesterday's figures outside the rows of readings: a table's greatest value, or a number in a sentence."""
+"""The earlier day's figures outside the rows of readings: a column's greatest value, or a number in a sentence."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from settlement_gui.reporting.like.form import Field, FormTable
+from settlement_gui.reporting.like.figures import places_of
+from settlement_gui.reporting.like.form import Field, FormRow, FormTable
 from settlement_gui.reporting.like.words import says
-from settlement_gui.reporting.like.workbook import Address, Workbook
+from settlement_gui.reporting.like.workbook import Address, Splice, Workbook
 
 # A whole number is too common to tell from a limit or a count, and a length in m is a depth.
-_DECIMAL = re.compile(r"(?<![\d.A-Za-z])\d+\.(\d+)(?![\d.]|\s*(?:m\b(?!m)|m(?![A-Za-z])|米))")
+_DECIMAL = re.compile(
+    r"(?<![\d.A-Za-z])(?:(?<![\w)])[-+−]|(?<=[^\x00-\x7f])[-+−])?\d+\.\d+(?!\d|\.\d|\s*(?:m(?![A-Za-z])|米))"
+)
+_DEPTH = re.compile(r"(?<![\d.])\d+(?:\.\d+)?(?=\s*(?:m(?![A-Za-z])|米))")
+_CLAUSE = re.compile(r"[^。；;\n]+?(?:[。；;\n]|\.\s|$)")
 _SUMMED_UP = (Field.TOTAL, Field.CHANGE, Field.RATE, Field.LEVEL, Field.STAGE_TOTAL)
+_NAMED_FIELDS = {"rate": Field.RATE, "total": Field.TOTAL}
 _NAME_REACH = 3  # columns between a greatest value and its point's name
+_MEAN_PLACES = 2
+
+
+class Figure(NamedTuple):
+    value: float
+    row: FormRow | None  # a mean has none
 
 
 class ColumnChange(NamedTuple):
-    """One column's figures before and after, by the name of the point."""
+    """One column's figures before and after."""
 
-    addresses: Sequence[Address]
-    old: Mapping[str, float]
-    new: Mapping[str, float]
-    is_summed_up: bool
-
-
-def figures_of(book: Workbook, table: FormTable, field: Field) -> dict[str, float]:
-    numbers = {
-        row.name if row.depth_m is None else f"{row.name} {row.depth_m}": book.number(row.cells.get(field))
-        for row in table.rows
-    }
-    return {name: number for name, number in numbers.items() if number is not None}
+    table: FormTable
+    field: Field
+    old: Sequence[Figure]
+    new: Sequence[Figure]
 
 
-def column_change(book: Workbook, table: FormTable, field: Field, old: Mapping[str, float]) -> ColumnChange:
-    return ColumnChange(table.column(field), old, figures_of(book, table, field), field in _SUMMED_UP)
+class _Update(NamedTuple):
+    old: Figure
+    new: Figure | None
 
 
-class _Statistic(NamedTuple):
-    value: float
-    name: str  # of its point
+Statistic = Callable[[Sequence[Figure]], Figure]
 
 
-def _extreme(key: Callable[[float], float]) -> Callable[[Mapping[str, float]], _Statistic]:
-    def statistic(figures: Mapping[str, float]) -> _Statistic:
-        name = max(figures, key=lambda name: key(figures[name]))
-        return _Statistic(figures[name], name)
-
-    return statistic
+def figures_of(book: Workbook, table: FormTable, field: Field) -> list[Figure]:
+    numbers = ((book.number(row.cells.get(field)), row) for row in table.rows)
+    return [Figure(number, row) for number, row in numbers if number is not None]
 
 
-def _mean(figures: Mapping[str, float]) -> _Statistic:
-    return _Statistic(fmean(figures.values()), "")
+def _extreme(key: Callable[[float], float]) -> Statistic:
+    return lambda figures: max(figures, key=lambda figure: key(figure.value))
 
 
-_GREATEST = (_extreme(abs), _extreme(lambda value: -value), _extreme(lambda value: value))
-_LEAST = (_extreme(lambda value: -value), _extreme(lambda value: -abs(value)))
+def _mean(figures: Sequence[Figure]) -> Figure:
+    return Figure(round(fmean(figure.value for figure in figures), _MEAN_PLACES), None)
 
 
-def _places(number: float) -> int:
-    return len(f"{abs(number):.9f}".rstrip("0").partition(".")[2])
+_FURTHEST = _extreme(abs)
+_LOWEST = _extreme(lambda value: -value)
+_HIGHEST = _extreme(lambda value: value)
+_NEAREST = _extreme(lambda value: -abs(value))
+_GREATEST = (_FURTHEST, _LOWEST, _HIGHEST)
+
+
+def _statistics_named(label: str) -> Sequence[Statistic]:
+    """The likeliest first. A line may name several."""
+    named: list[Statistic] = []
+    if says("greatest", label):
+        named += _GREATEST
+    if says("least", label):
+        named += [_LOWEST, _NEAREST]
+    if says("mean", label):
+        named.append(_mean)
+    return named or _GREATEST
+
+
+def _update_of(value: float, places: int, label: str, changes: Sequence[ColumnChange]) -> _Update | None:
+    """Of the first column of which the value was the greatest, least or mean, with or without its sign."""
+    for change in _likeliest_first(changes, label):
+        for statistic in _statistics_named(label):
+            old = statistic(change.old)
+            if abs(abs(old.value) - abs(value)) > 0.5 * 10**-places + 1e-9:
+                continue
+            if not change.new:
+                return _Update(old, None)
+            new = statistic(change.new)
+            is_unsigned = old.value * value < 0
+            if is_unsigned and new.value > 0:  # "the greatest settlement" must not become a heave
+                new = _LOWEST(change.new)
+                return _Update(old, new._replace(value=-new.value) if new.value <= 0 else None)
+            return _Update(old, new._replace(value=abs(new.value) if is_unsigned else new.value))
+    return None
+
+
+def _likeliest_first(changes: Sequence[ColumnChange], label: str) -> list[ColumnChange]:
+    """A day's change and its rate are often the same figure, and only the words tell them apart."""
+    named = next((field for word, field in _NAMED_FIELDS.items() if says(word, label)), None)
+    summed_up = [change for change in changes if change.field in _SUMMED_UP and change.old]
+    return sorted(summed_up, key=lambda change: named is not None and change.field is not named)
 
 
 def update_statistics(
@@ -67,80 +107,116 @@ def update_statistics(
     """A typed greatest, least or mean of a column becomes today's. Returns the cells that were changed."""
     changed = set()
     for address, value in cells.items():
-        if isinstance(value, str):
-            continue
-        beside = [
-            address._replace(column=address.column + step) for step in range(-address.column, _NAME_REACH + 1)
-        ]
-        label = " ".join(text for place in beside if isinstance(text := cells.get(place), str))
-        if found := _statistic_in(address, value, label, changes):
-            old, new = found
-            book.put(address, new and new.value)
-            changed.add(address)
-            names = [
-                place
-                for place in beside
-                if old.name and cells.get(place) == old.name and place not in changed
-            ]
-            if names:
-                nearest = min(names, key=lambda place: abs(place.column - address.column))
-                book.put(nearest, new and new.name)
-                changed.add(nearest)
+        if isinstance(value, float) and address not in changed:
+            changed |= _update_cell(book, address, value, cells, changes)
     return changed
 
 
-def _statistic_in(
-    address: Address, value: float, label: str, changes: Sequence[ColumnChange]
-) -> tuple[_Statistic, _Statistic | None] | None:
-    """Its own column's is tried first. A whole number counts only there."""
-    kinds: Sequence[Callable[[Mapping[str, float]], _Statistic]] = (
-        _LEAST if says("least", label) else _GREATEST
-    )
-    if says("mean", label):
-        kinds = [_mean]
+def _update_cell(
+    book: Workbook,
+    address: Address,
+    value: float,
+    cells: Mapping[Address, str | float],
+    changes: Sequence[ColumnChange],
+) -> set[Address]:
+    """With the name or the depth beside it. A whole number counts only below its own column."""
+    line = [address._replace(column=column) for column in range(address.column + _NAME_REACH + 1)]
+    label = " ".join(text for place in line if isinstance(text := cells.get(place), str))
+    above = [change for change in changes if _is_above(change, address)]
+    if value.is_integer():
+        candidates = above if says("statistic", label) else []
+    else:
+        candidates = [*above, *on_sheet_first(changes, address.sheet)]
+    places = places_of(value)
+    update = _update_of(value, max(places, 3), label, candidates)
+    if not update and says("statistic", label):
+        update = _update_of(value, places, label, candidates)
+    if not update:
+        return set()
+    old, new = update
+    book.put(address, new.value if new else None)
+    changed = {address}
+    was = _marks_of(old)
+    now = _marks_of(new)
+    for name, mark in was.items():
+        beside = [place for place in line if place != address and cells.get(place) == mark]
+        if beside:
+            nearest = min(beside, key=lambda place: (abs(place.column - address.column), place.column))
+            book.put(nearest, now.get(name))
+            changed.add(nearest)
+    return changed
 
-    def is_below(change: ColumnChange) -> bool:
-        return any((own.sheet, own.column) == (address.sheet, address.column) for own in change.addresses)
 
-    for change in sorted(
-        changes, key=lambda change: (not is_below(change), change.addresses[0].sheet != address.sheet)
-    ):
-        is_possible = is_below(change) and says("statistic", label) if value.is_integer() else True
-        if not change.is_summed_up or not change.old or not is_possible:
+def _marks_of(figure: Figure | None) -> dict[str, str | float]:
+    """What says where it was measured."""
+    if not figure or not figure.row:
+        return {}
+    row = figure.row
+    return {"name": row.name} if row.depth_m is None else {"name": row.name, "depth": row.depth_m}
+
+
+def _is_above(change: ColumnChange, address: Address) -> bool:
+    own = change.table.column(change.field)
+    return any(cell.sheet == address.sheet and cell.column == address.column for cell in own)
+
+
+def on_sheet_first(changes: Sequence[ColumnChange], sheet: str) -> list[ColumnChange]:
+    return sorted(changes, key=lambda change: change.table.sheet != sheet)
+
+
+def sentence_splices(text: str, changes: Sequence[ColumnChange]) -> list[Splice]:
+    """For "the greatest is 24.7 mm, at 9.5 m": today's figure, with its point or depth."""
+    splices: dict[tuple[int, int], str] = {}
+    for clause in _CLAUSE.finditer(text):
+        if not says("statistic", clause[0]):
             continue
-        for kind in kinds:
-            old = kind(change.old)
-            places = max(_places(value), 2 if kind is _mean else _places(old.value))
-            for factor in (1, -1):
-                if abs(factor * old.value - value) <= 0.5 * 10**-places:
-                    new = kind(change.new) if change.new else None
-                    if new:
-                        size = new.value if factor == 1 else abs(new.value)
-                        new = new._replace(value=round(size, max(places, 2) if kind is _mean else 9))
-                    return old, new
-    return None
+        start = clause.start()
+        for figure in _DECIMAL.finditer(text, *clause.span()):
+            places = len(figure[0].partition(".")[2])
+            label = text[start : figure.start()]
+            update = _update_of(float(figure[0].replace("−", "-")), places, label, changes)
+            start = figure.end()
+            if update and update.new:
+                sign = "+" if figure[0].startswith("+") else ""
+                splices[figure.span()] = f"{update.new.value:{sign}z.{places}f}"
+                splices |= _place_splices(clause, figure, update, splices)
+    return [Splice(*span, new) for span, new in splices.items()]
 
 
-def left_standing(
-    texts: Mapping[str, str | float], changes: Sequence[ColumnChange]
-) -> Iterator[tuple[str, str]]:
-    """The place and figure of each that is yesterday's and not today's. A greatest value counts when rounded, too."""
+def _place_splices(
+    clause: re.Match[str], figure: re.Match[str], update: _Update, taken: Mapping[tuple[int, int], str]
+) -> Iterator[tuple[tuple[int, int], str]]:
+    """The nearest mention of the earlier day's point, and of its depth."""
+    if not (update.old.row and update.new and update.new.row):
+        return
+    old = update.old.row
+    new = update.new.row
+    name = re.compile(rf"(?<![A-Za-z\d]){re.escape(old.name)}(?![-\d])")
+    names = list(name.finditer(clause.string, *clause.span()))
+    depths = [
+        depth for depth in _DEPTH.finditer(clause.string, *clause.span()) if float(depth[0]) == old.depth_m
+    ]
+    for mentions, text in ((names, new.name), (depths, f"{new.depth_m or 0:.1f}")):
+        if spans := [mention.span() for mention in mentions if mention.span() not in taken]:
+            yield min(spans, key=lambda span: abs(span[0] - figure.start())), text
 
-    def spellings(figures: Mapping[str, float], is_summed_up: bool) -> set[float]:
-        sizes = {round(abs(figure), 6) for figure in figures.values()}
-        if is_summed_up and figures:
-            sizes |= {round(abs(kind(figures).value), places) for kind in _GREATEST for places in (1, 2)}
-        return sizes
 
+def left_standing(texts: Mapping[str, str | float], changes: Sequence[ColumnChange]) -> Iterator[str]:
+    """Each figure that is the earlier day's and not today's, with its place. A greatest value counts when rounded."""
     stale: set[float] = set()
     for change in changes:
-        stale |= spellings(change.old, change.is_summed_up) - spellings(change.new, change.is_summed_up)
+        stale |= _sizes(change.old, change.field) - _sizes(change.new, change.field)
     for place, value in texts.items():
-        figures = (
-            [match[0] for match in _DECIMAL.finditer(value)]
-            if isinstance(value, str)
-            else [f"{abs(value):.15g}"]
-        )
+        figures = _DECIMAL.findall(value) if isinstance(value, str) else [f"{value:.15g}"]
         for figure in figures:
-            if not float(figure).is_integer() and round(float(figure), 6) in stale:
-                yield place, figure
+            size = round(float(figure.lstrip("+-−")), 6)
+            if size in stale and not size.is_integer():
+                yield f"{place} ({figure})"
+
+
+def _sizes(figures: Sequence[Figure], field: Field) -> set[float]:
+    sizes = {round(abs(figure.value), 6) for figure in figures}
+    if figures and field in _SUMMED_UP:
+        greatest = [abs(statistic(figures).value) for statistic in _GREATEST]
+        sizes |= {round(size, places) for size in greatest for places in (1, 2)}
+    return sizes

@@ -7,6 +7,8 @@ that loads and saves a workbook drops what it has no model of.
 import copy
 import io
 import posixpath
+import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple
@@ -23,6 +25,8 @@ from settlement_gui.reporting.layout.plain_xlsx import EXCEL_EPOCH, writable
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 _RELATION_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 _KEEP_SPACES = "{http://www.w3.org/XML/1998/namespace}space"
+_DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 _BOOK = "xl/workbook.xml"
 _RELATIONS = "xl/_rels/workbook.xml.rels"
 _MOST_UNPACKED_MB = 200
@@ -165,8 +169,12 @@ class Workbook:
         return value if isinstance(value, str) else ""
 
     def number(self, address: Address | None) -> float | None:
+        """Even one that was typed as text."""
         value = self.value(address)
-        return value if isinstance(value, float) else None
+        if not isinstance(value, str):
+            return value
+        plain = unicodedata.normalize("NFKC", value).replace("−", "-").strip()
+        return float(plain) if _NUMBER.fullmatch(plain) else None
 
     def formula(self, address: Address) -> Element | None:
         cell = self.cells.get(address)
@@ -176,6 +184,16 @@ class Workbook:
         """Every cell that holds something typed."""
         values = {address: self.value(address) for address in self.cells if self.formula(address) is None}
         return {address: value for address, value in values.items() if value is not None and value != ""}
+
+    def floating_texts(self) -> list[list[Element]]:
+        """The runs of each text that is in no cell: text boxes, charts' titles, and page headers and footers."""
+        drawings = [*self.trees_in("xl/drawings"), *self.trees_in("xl/charts")]
+        paragraphs = [paragraph for tree in drawings for paragraph in tree.iter(f"{_DRAWING}p")]
+        texts = [list(paragraph.iter(f"{_DRAWING}t")) for paragraph in paragraphs]
+        texts += [
+            [line] for sheet in self.sheets.values() for line in sheet.iterfind(f"{MAIN}headerFooter/*")
+        ]
+        return list(filter(None, texts))
 
     def is_withdrawn(self, address: Address) -> bool:
         """Whether it is in a hidden row, or struck through."""
