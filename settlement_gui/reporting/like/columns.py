@@ -1,5 +1,6 @@
 """The columns of a form that the importer had no use for: which stay, which are worked out, and which are emptied."""
 
+import math
 import operator
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -17,6 +18,7 @@ Column = Mapping[int, Address]  # by the place of the row in its table
 _HEADING_ROWS = 3  # the most that a table's heading takes
 _WIDEST_HEADING = 5  # in columns; a wider merged cell is a title
 _MOST_POINTS_ON_A_LINE = 4  # blocks side by side; with more, the points run across the sheet
+_ROUNDED_SOURCE = 0.01  # how far a figure may be out for being worked from one that was then rounded
 _SCALES = (1, -1, 100, -100, 1000, -1000, 0.001, -0.001)  # a sign, a percentage or a change of unit
 _OPERATIONS: Sequence[Callable[[float, float], float]] = (
     operator.truediv,
@@ -63,24 +65,25 @@ class FurtherColumns:
 def further_columns(book: Workbook, table: FormTable, taken: Collection[Address]) -> FurtherColumns:
     found = FurtherColumns(table)
     fixed = [_cells_of(table, own) for own in (Field.INITIAL, Field.CARRIED, Field.MOUTH)]
-    numeric: list[tuple[Column, bool]] = []
+    changing = []
     for heading, column in _columns(book, table, taken):
         found.cells.update(column.values())
         typed = {place: cell for place, cell in column.items() if book.formula(cell) is None}
         values = [value for cell in typed.values() if (value := book.value(cell)) not in (None, "")]
+        is_numeric = any(book.number(cell) is not None for cell in typed.values())
+        is_limit = not table.limit_cells.isdisjoint(column.values())
         if own := _field_of(heading, values):
             found.table = _with_field(found.table, own, column)
-        elif any(book.number(cell) is not None for cell in typed.values()):
-            is_fixed = _is_fixed(heading, values) or not table.limit_cells.isdisjoint(typed.values())
-            numeric.append((typed, is_fixed))
-            fixed += [typed] if is_fixed else []
+        elif is_numeric and _is_fixed(heading, values, is_limit):
+            fixed.append(typed)
+        elif is_numeric:
+            changing.append(typed)
         elif says("of_the_day", heading) or any(says("direction", str(value)) for value in values):
             found.unknown += typed.values()
-    for column, is_fixed in numeric:
-        partners = [other for other in fixed if other and other is not column]
-        if derived := _derivation(book, table, column, partners):
+    for column in changing:
+        if derived := _derivation(book, table, column, list(filter(None, fixed))):
             found.derived.append(derived)
-        elif not is_fixed:
+        else:
             found.unknown += column.values()
     return found
 
@@ -94,12 +97,12 @@ def _field_of(heading: str, values: Sequence[Content]) -> Field | None:
     return Field.INTERVAL if says("interval", heading) else None
 
 
-def _is_fixed(heading: str, values: Sequence[Content]) -> bool:
+def _is_fixed(heading: str, values: Sequence[Content], is_limit: bool) -> bool:
     """By its heading, or by being the same for every point."""
     if says("of_the_day", heading) or says("share", heading):
         return False
     is_alike = len(values) > 2 and len(set(values)) == 1
-    return is_alike or says("fixed_column", heading) or says("fixed_date", heading)
+    return is_limit or is_alike or says("fixed_column", heading) or says("fixed_date", heading)
 
 
 def _with_field(table: FormTable, own: Field, column: Column) -> FormTable:
@@ -127,7 +130,9 @@ def _derivation(
     def gives(derived: Derived) -> bool:
         pairs = ((figure, stated[cell]) for cell, figure in derived.figures(book).items() if cell in stated)
         return all(
-            isinstance(figure, float) and abs(figure - number) < 1.5 * 10**-places for figure, number in pairs
+            isinstance(figure, float)
+            and math.isclose(figure, number, rel_tol=_ROUNDED_SOURCE, abs_tol=10**-places / 2)
+            for figure, number in pairs
         )
 
     for source, partner, operation, scale in product(sources, [None, *partners], _OPERATIONS, _SCALES):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from settlement_gui.reporting.content.columns import NOT_READ
 from settlement_gui.reporting.like.figures import places_of
 from settlement_gui.reporting.like.form import Field, FormRow, FormTable
 from settlement_gui.reporting.like.words import says
@@ -87,10 +88,13 @@ def _update_of(value: float, places: int, label: str, changes: Sequence[ColumnCh
                 return _Update(old, None)
             new = statistic(change.new)
             is_unsigned = old.value * value < 0
-            if is_unsigned and new.value > 0:  # "the greatest settlement" must not become a heave
-                new = _LOWEST(change.new)
-                return _Update(old, new._replace(value=-new.value) if new.value <= 0 else None)
-            return _Update(old, new._replace(value=abs(new.value) if is_unsigned else new.value))
+            if not is_unsigned:
+                return _Update(old, new)
+            same_way = [figure for figure in change.new if figure.value * old.value >= 0]
+            if not same_way:  # "the greatest settlement" must not become a heave
+                return _Update(old, None)
+            new = statistic(same_way)
+            return _Update(old, new._replace(value=-new.value))
     return None
 
 
@@ -176,9 +180,9 @@ def sentence_splices(text: str, changes: Sequence[ColumnChange]) -> list[Splice]
             label = text[start : figure.start()]
             update = _update_of(float(figure[0].replace("−", "-")), places, label, changes)
             start = figure.end()
-            if update and update.new:
+            if update:
                 sign = "+" if figure[0].startswith("+") else ""
-                splices[figure.span()] = f"{update.new.value:{sign}z.{places}f}"
+                splices[figure.span()] = f"{update.new.value:{sign}z.{places}f}" if update.new else NOT_READ
                 splices |= _place_splices(clause, figure, update, splices)
     return [Splice(*span, new) for span, new in splices.items()]
 
@@ -187,16 +191,17 @@ def _place_splices(
     clause: re.Match[str], figure: re.Match[str], update: _Update, taken: Mapping[tuple[int, int], str]
 ) -> Iterator[tuple[tuple[int, int], str]]:
     """The nearest mention of the earlier day's point, and of its depth."""
-    if not (update.old.row and update.new and update.new.row):
+    if not (old := update.old.row):
         return
-    old = update.old.row
-    new = update.new.row
+    new = update.new.row if update.new else None
+    new_name = new.name if new else NOT_READ
+    new_depth = f"{new.depth_m or 0:.1f}" if new else NOT_READ
     name = re.compile(rf"(?<![A-Za-z\d]){re.escape(old.name)}(?![-\d])")
     names = list(name.finditer(clause.string, *clause.span()))
     depths = [
         depth for depth in _DEPTH.finditer(clause.string, *clause.span()) if float(depth[0]) == old.depth_m
     ]
-    for mentions, text in ((names, new.name), (depths, f"{new.depth_m or 0:.1f}")):
+    for mentions, text in ((names, new_name), (depths, new_depth)):
         if spans := [mention.span() for mention in mentions if mention.span() not in taken]:
             yield min(spans, key=lambda span: abs(span[0] - figure.start())), text
 

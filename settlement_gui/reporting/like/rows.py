@@ -7,7 +7,6 @@ from itertools import zip_longest
 
 from settlement_gui.domain.alert import State
 from settlement_gui.domain.readings import Status, time_text
-from settlement_gui.reporting.content.columns import NOT_READ
 from settlement_gui.reporting.content.situation import Situation
 from settlement_gui.reporting.entries import Entry, entries_of
 from settlement_gui.reporting.like.dates import dates_in
@@ -49,7 +48,7 @@ class TableFiller:
             previous_time = previous.time if previous else None
             initial_m = entry.initial_level_m if entry else None
             contents = figures.today(now, previous, initial_m)
-            contents |= self._words(row, self._status(row, entry), contents)
+            contents |= self._words(row, self._status(row, entry))
             contents |= self._times(row, moment, previous_time)
             self.wanted |= {row.cells[field]: content for field, content in contents.items()}
             self.given.append((row, entry if now else None))
@@ -63,15 +62,20 @@ class TableFiller:
         is_destroyed = self._situation.site.last_status(row.point_id) is Status.DESTROYED
         return Status.DESTROYED if is_destroyed else Status.NOT_MEASURED
 
-    def _words(self, row: FormRow, status: Status, figures: dict[Field, Content]) -> dict[Field, Content]:
+    def _words(self, row: FormRow, status: Status) -> dict[Field, Content]:
         """Where a form has no column for remarks, why a point was not read stands in place of its reading."""
-        fields = [field for field in (Field.STATE, Field.REMARK) if field in row.cells]
-        typed = [field for field in fields if self._book.formula(row.cells[field]) is None]
+        typed = self._typed(row, Field.STATE, Field.REMARK)
         if status is Status.OK:
             return {field: self._judgement(row, field) for field in typed}
         if not typed and status is not Status.NOT_MEASURED:
-            typed = [field for field in (Field.LEVEL, Field.TOTAL) if figures.get(field) == NOT_READ]
+            typed = self._typed(row, Field.LEVEL, Field.TOTAL)
         return dict.fromkeys(typed, status.label)
+
+    def _typed(self, row: FormRow, *fields: Field) -> list[Field]:
+        """Those that the row has, and that are no formulas."""
+        return [
+            field for field in fields if field in row.cells and self._book.formula(row.cells[field]) is None
+        ]
 
     def _judgement(self, row: FormRow, field: Field) -> str | None:
         """The form's own word for normal stays, while the point is."""
