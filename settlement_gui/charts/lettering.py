@@ -30,6 +30,7 @@ class Lettering:
         rows = max(int(sheet.height / self._cell), 1)
         columns = max(int(sheet.width / self._cell), 1)
         self._is_taken = np.zeros((rows, columns), bool)
+        self._is_written = np.zeros((rows, columns), bool)  # by a label or a leader
         self._bars_leaders = np.zeros((rows, columns), bool)
         self._texts: list[Text] = []
         self._backings: list[Places] = []
@@ -78,6 +79,7 @@ class Lettering:
         scale: float = SMALL,
         is_backed: bool = True,
         leader_from: float | None = None,
+        may_cross: bool = False,
     ) -> bool:
         """On the first side that is free, at the least gap. Side 0 centres it. A leader starts that far out."""
         sheet = self._sheet
@@ -89,11 +91,13 @@ class Lettering:
                 middle = edge + complex(side.real * half.real, side.imag * half.imag)
                 if not self._is_free(middle - half, middle + half):
                     continue
-                if leader_from is not None and not self._lead(beside, beside + way * leader_from, edge):
+                if leader_from is not None and not self._lead(
+                    beside, beside + way * leader_from, edge, may_cross
+                ):
                     continue
                 cells = self._cells(middle - half, middle + half)
                 self._is_taken[cells] = True
-                self._bars_leaders[cells] = True
+                self._is_written[cells] = True
                 self._texts.append(Text(text, middle, colour, scale))
                 if is_backed:
                     self._backings.append(rectangle(middle - half, middle + half))
@@ -120,13 +124,13 @@ class Lettering:
             return False
         return not np.count_nonzero(self._is_taken[top : bottom + 1, left : right + 1])
 
-    def _lead(self, origin: complex, start: complex, end: complex) -> bool:
-        """Draws a leader, unless it would cross a label, another leader or a symbol beyond its own."""
+    def _lead(self, origin: complex, start: complex, end: complex, may_cross: bool) -> bool:
+        """Draws a leader, unless it would cross a label, another leader or, without leave, a symbol beyond its own."""
         cells = self._cells_under(line(start, end))
-        if self._bars_leaders[cells].any():
+        if self._is_written[cells].any() or (self._bars_leaders[cells].any() and not may_cross):
             return False
         self._is_taken[cells] = True
-        self._bars_leaders[cells] = True
+        self._is_written[cells] = True
         self._leaders.append(line((origin + start) / 2, end))
         return True
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from settlement_gui.charts.plan_figures import PlanFigures
 from settlement_gui.domain.alert import State
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _
+from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.geometry.layout import OutlineSource, PitShape, PlanLayout
 from settlement_gui.geometry.sections import GROUND_ITEMS
@@ -30,7 +32,6 @@ _NAMES_QUIET = 1.1  # the other points that are not in rows
 _NAMES_ROWS = 2.0  # every point of a row
 _FEW_POINTS = 40  # so few are all named at any scale
 _LEADERS = (1.0, 2.0, 3.4, 5.2)  # their lengths, in text sizes
-_QUIET_GAPS = (0.45, 0.8)  # in text sizes: clear of a small symbol, and of a large one
 _QUIET_SCALE = 0.78  # of the text's size
 _LARGE_PIT = 8  # one this many times as wide as its name has it written larger
 
@@ -91,8 +92,8 @@ class PlanLabels:
         is_leading = marks <= State.YELLOW.rank
         if has_values and spacing > _VALUES_QUIET:
             is_leading |= np.isfinite(values) & self.layout.is_of(Item.WALL_DEFLECTION, *GROUND_ITEMS)
-        urgency = np.zeros(len(marks)) if self.figures.urgency is None else self.figures.urgency
-        order = np.lexsort((urgency, -np.nan_to_num(np.abs(values)), marks, ~is_leading))
+        urgency = self._urgency(values, is_seen)
+        order = np.lexsort((urgency, marks, ~is_leading))
         order = order[is_seen[order] & (is_leading[order] | (spacing > _NAMES_QUIET))]
         rows = self._distinct([*selected, *order[:_MOST_TRIED].tolist()], names_rows=spacing > _NAMES_ROWS)
 
@@ -102,10 +103,23 @@ class PlanLabels:
             point = self.layout.spots[row].point
             has_room = number < most_leading and failures < _MOST_FAILURES
             if row in selected or (is_leading[row] and has_room):
-                if not self._lead_to(row, self._text(row, values[row] if has_values else np.nan)):
+                text = self._text(row, values[row] if has_values else np.nan)
+                is_pressing = row in selected or urgency[row] == -np.inf
+                if not (
+                    self._lead_to(row, text) or (is_pressing and self._lead_to(row, text, may_cross=True))
+                ):
                     failures += 1
             elif spacing > _NAMES_QUIET:
                 self._put_beside(row, point.name)
+
+    def _urgency(self, values: Floats, is_seen: NDArray[np.bool_]) -> Floats:
+        """A sort key. Each item's greatest movement comes first, and then the rest by size."""
+        if self.figures.urgency is not None:
+            return self.figures.urgency
+        sizes = np.nan_to_num(np.abs(values)) * is_seen
+        greatest = np.zeros(len(Item))
+        np.maximum.at(greatest, self.layout.item_ranks, sizes)
+        return np.where((sizes > 0) & (sizes == greatest[self.layout.item_ranks]), -np.inf, -sizes)
 
     def _text(self, row: int, value: float) -> str:
         point = self.layout.spots[row].point
@@ -137,15 +151,19 @@ class PlanLabels:
         inward = self.layout.spots[row].inward  # with north up, which the product below allows for
         return sorted(AROUND, key=lambda side: round((side / abs(side) * inward).real))
 
-    def _lead_to(self, row: int, text: str) -> bool:
+    def _lead_to(self, row: int, text: str, may_cross: bool = False) -> bool:
         size = self.sheet.text_size
         place = self.frame.to_sheet(self.layout.spots[row].place)
         gaps = [length * size for length in _LEADERS]
         colour = inks(self.sheet.is_dark).text
-        return self.lettering.put(text, place, colour, self._sides(row), gaps, leader_from=0.75 * size)
+        return self.lettering.put(
+            text, place, colour, self._sides(row), gaps, leader_from=0.75 * size, may_cross=may_cross
+        )
 
     def _put_beside(self, row: int, text: str) -> None:
+        """Right against its symbol, or else on a short leader, lest it seem to name a neighbour."""
+        size = self.sheet.text_size
         place = self.frame.to_sheet(self.layout.spots[row].place)
-        gaps = [gap * self.sheet.text_size for gap in _QUIET_GAPS]
-        colour = inks(self.sheet.is_dark).wall
-        self.lettering.put(text, place, colour, self._sides(row), gaps, _QUIET_SCALE, is_backed=False)
+        put = partial(self.lettering.put, text, place, inks(self.sheet.is_dark).wall, self._sides(row))
+        if not put([0.45 * size], _QUIET_SCALE, is_backed=False):
+            put([_LEADERS[0] * size], _QUIET_SCALE, leader_from=0.75 * size)

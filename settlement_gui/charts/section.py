@@ -13,7 +13,7 @@ from settlement_gui.charts.drawing import Area, Shape, Sheet, Strokes, line, rec
 from settlement_gui.charts.key import DrawingKey, KeyEntry, line_entry
 from settlement_gui.charts.lettering import ABOVE, BELOW, LEFT, RIGHT
 from settlement_gui.charts.looks import inks, role_colour
-from settlement_gui.charts.section_curves import deflection_shapes, trough_shapes
+from settlement_gui.charts.section_curves import Trough, deflection_shapes
 from settlement_gui.charts.section_sheet import SectionSheet
 from settlement_gui.charts.symbols import state_entry
 from settlement_gui.charts.wall_section import LatestReading, Support, WallSection, wall_section
@@ -51,7 +51,8 @@ class SectionDrawing:
         # Whatever is labelled first gets the best place, which is not the order of painting.
         axes = [*on.depth_axis(), *on.distance_axis()]
         supports = list(_supports(on))
-        curves = [*trough_shapes(on), *deflection_shapes(on)]
+        trough = Trough(on).shapes() if self.cut.trough else ()
+        curves = [*trough, *deflection_shapes(on)]
         ground = [*_soil(on), *_water(on)]
         figures = list(_figures(on, self._alarmed_fellows()))
         return [
@@ -134,7 +135,7 @@ def _soil(on: SectionSheet) -> Iterator[Shape]:
         for _text, deeper_m, _colour in levels:
             if 0 < on.y_of(deeper_m) - on.y_of(under_m) < on.sheet.line_height:
                 under_m = deeper_m
-        sides = RIGHT + BELOW, RIGHT + 2.4 * BELOW, RIGHT + ABOVE
+        sides = RIGHT + BELOW, RIGHT + 2.4 * BELOW
         on.lettering.put_along(text.format(depth=depth_m), on.across_pit(under_m), colour, sides)
 
 

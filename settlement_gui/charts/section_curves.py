@@ -1,6 +1,7 @@
 """The two exaggerated curves of a section: the ground's trough and the wall's deflection."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,6 @@ def _limit_mm(
 
 
 def _limit_line(on: SectionSheet, ends: Places) -> Shape:
-    on.lettering.keep_clear_of_line(ends)
     return Strokes([ends], on.cut.site.settings.colour_of(Level.RED), on.sheet.hairline)
 
 
@@ -41,72 +41,101 @@ def _curve(on: SectionSheet, places: Places, role: Role) -> Shape:
     return Strokes([places], role_colour(role, on.sheet.is_dark), width, is_dashed=role is Role.FORECAST)
 
 
-def trough_shapes(on: SectionSheet) -> Iterator[Shape]:
+class Trough:
     """Above the ground that it belongs to, with settlement downward."""
-    if not on.cut.trough:
-        return
-    sheet = on.sheet
-    ink = inks(sheet.is_dark)
-    size = sheet.text_size
-    gauges = [gauge for _distance_m, gauge in on.cut.trough]
-    x = on.x_of(np.array([distance_m for distance_m, _gauge in on.cut.trough]))
-    now_mm = np.array([gauge.value for gauge in gauges])
-    has_forecast = np.array([gauge.ahead is not None for gauge in gauges])
-    forecasts = [gauge.ahead for gauge in gauges if gauge.ahead]
-    ahead_mm = np.reshape(
-        [(ahead.value[-1], ahead.lower[-1], ahead.upper[-1]) for ahead in forecasts], (-1, 3)
-    )
 
-    highest_mm = max(now_mm.max(), ahead_mm.max(initial=0))
-    lowest_mm = min(now_mm.min(), ahead_mm.min(initial=highest_mm - _LEAST_RANGE_MM), 0)
-    limit_mm = _limit_mm(on, gauges, -1, -lowest_mm)
-    lowest_mm = min(lowest_mm, -(limit_mm or 0))
-    top = 1.8 * size
-    per_mm = (on.ground - (3.2 if forecasts else 2.2) * size - top) / (highest_mm - lowest_mm)
-    zero = 1j * (top + highest_mm * per_mm)
-    up = -1j * per_mm
+    def __init__(self, on: SectionSheet) -> None:
+        self._on = on
+        self._gauges = [gauge for _distance_m, gauge in on.cut.trough]
+        self._x = on.x_of(np.array([distance_m for distance_m, _gauge in on.cut.trough]))
+        self._now_mm = np.array([gauge.value for gauge in self._gauges])
+        forecasts = [gauge.ahead for gauge in self._gauges if gauge.ahead]
+        ends_mm = [(ahead.value[-1], ahead.lower[-1], ahead.upper[-1]) for ahead in forecasts]
+        self._ahead_mm = np.reshape(ends_mm, (-1, 3))
 
-    sign = on.cut.site.shown_sign(gauges[0].point.item)
-    for tick_mm in ticks(lowest_mm, highest_mm, (highest_mm - lowest_mm) * per_mm, 1.3 * size):
-        ends = line(on.wall, on.right) + zero + up * tick_mm
-        yield Strokes([ends], ink.floor if tick_mm else ink.faint, sheet.hairline)
-        on.lettering.put(f"{sign * tick_mm:zg}", ends[0], ink.muted, (LEFT,), (size / 3,), is_backed=False)
-    title = f"{gauges[0].point.item.label} (mm)"
-    on.lettering.put(title, complex(on.wall, 0.9 * size), ink.text, (RIGHT,), is_backed=False)
+        amounts_mm = np.append(self._now_mm, self._ahead_mm)
+        self._highest_mm = amounts_mm.max(initial=0)
+        lowest_mm = amounts_mm.min(initial=min(self._highest_mm - _LEAST_RANGE_MM, 0))
+        self._limit_mm = _limit_mm(on, self._gauges, -1, -lowest_mm)
+        self._lowest_mm = min(lowest_mm, -(self._limit_mm or 0))
+        # In text sizes: the title stands above it, and the points' names and any forecast figures below.
+        self._top = 1.8 * on.sheet.text_size
+        self._height = on.ground - (3.2 if forecasts else 2.2) * on.sheet.text_size - self._top
 
-    now = x + zero + up * now_mm
-    ground = x + 1j * on.ground
-    blue = role_colour(Role.READING, sheet.is_dark)
-    purple = role_colour(Role.FORECAST, sheet.is_dark)
-    yield Area([np.concatenate([now, x[[-1, 0]] + zero])], blue, _FILL_OPACITY)
-    if forecasts:
-        value, lower, upper = x[has_forecast] + zero + up * ahead_mm.T
-        yield Area([np.append(lower, upper[::-1])], purple, _FILL_OPACITY)
-        yield _curve(on, value, Role.FORECAST)
-    if limit_mm:
-        yield _limit_line(on, line(on.wall, on.right) + zero - up * limit_mm)
-    yield _curve(on, now, Role.READING)
-    yield Dots(now, blue, 0.42 * size)
-    for gauge, place in zip(gauges, ground, strict=True):
-        yield from on.symbol(gauge, place)
-    for row in now_mm.argsort():  # the deepest first, since a crowded row may not have room for all
-        gauge = gauges[row]
-        gaps = (0.45 * size, 0.9 * size, 1.6 * size)
+    def _level(self, movement_mm: Any) -> Any:
+        """As the imaginary part of a place."""
+        share = (self._highest_mm - movement_mm) / (self._highest_mm - self._lowest_mm)
+        return 1j * (self._top + share * self._height)
+
+    def _across(self, movement_mm: float) -> Places:
+        return line(self._on.wall, self._on.right) + self._level(movement_mm)
+
+    def shapes(self) -> Iterator[Shape]:
+        on = self._on
+        yield from self._axis()
+        now = self._x + self._level(self._now_mm)
+        blue = role_colour(Role.READING, on.sheet.is_dark)
+        yield Area([np.concatenate([now, self._x[[-1, 0]] + self._level(0)])], blue, _FILL_OPACITY)
+        if len(self._ahead_mm):
+            x = self._x[[gauge.ahead is not None for gauge in self._gauges]]
+            value, lower, upper = x + self._level(self._ahead_mm.T)
+            yield Area(
+                [np.append(lower, upper[::-1])], role_colour(Role.FORECAST, on.sheet.is_dark), _FILL_OPACITY
+            )
+            yield _curve(on, value, Role.FORECAST)
+        if self._limit_mm:
+            yield _limit_line(on, self._across(-self._limit_mm))
+        yield _curve(on, now, Role.READING)
+        yield Dots(now, blue, 0.42 * on.sheet.text_size)
+        for gauge, x in zip(self._gauges, self._x, strict=True):
+            yield from on.symbol(gauge, complex(x, on.ground))
+        self._label(now)
+
+    def _axis(self) -> Iterator[Shape]:
+        on = self._on
+        ink = inks(on.sheet.is_dark)
+        size = on.sheet.text_size
+        item = self._gauges[0].point.item
+        for tick_mm in ticks(self._lowest_mm, self._highest_mm, self._height, 1.3 * size):
+            ends = self._across(tick_mm)
+            yield Strokes([ends], ink.floor if tick_mm else ink.faint, on.sheet.hairline)
+            text = f"{on.cut.site.shown_sign(item) * tick_mm:zg}"
+            on.lettering.put(text, ends[0], ink.muted, (LEFT,), (size / 3,), is_backed=False)
         on.lettering.put(
-            on.number(gauge, gauge.value), now[row], ink.text, (ABOVE, *AROUND), gaps, is_backed=False
+            f"{item.label} (mm)", complex(on.wall, 0.9 * size), ink.text, (RIGHT,), is_backed=False
         )
-        on.lettering.put(
-            on.cut.dated(gauge), ground[row], ink.muted, (ABOVE, BELOW), (0.6 * size,), is_backed=False
-        )
-    for row in now_mm.argsort():
-        if ahead := gauges[row].ahead:
-            text = f"({on.number(gauges[row], ahead.value[-1])})"
-            place = x[row] + zero + up * min(ahead.value[-1], now_mm[row])
-            on.lettering.put(text, place, purple, (BELOW, RIGHT + BELOW, LEFT + BELOW), (0.4 * size,))
-    if limit_mm:
-        red = role_colour(Role.LIMIT, sheet.is_dark)
-        ends = line(on.wall, on.right) + zero - up * limit_mm
-        on.lettering.put_along(f"{limit_mm:g} mm", ends, red, (RIGHT + ABOVE, RIGHT + BELOW))
+
+    def _label(self, now: Places) -> None:
+        """The deepest first, since a crowded row may not have room for all."""
+        on = self._on
+        put = on.lettering.put
+        ink = inks(on.sheet.is_dark)
+        size = on.sheet.text_size
+        deepest_first = [(self._gauges[row], now[row]) for row in self._now_mm.argsort()]
+        for gauge, place in deepest_first:
+            is_by_limit = bool(
+                self._limit_mm and abs(self._level(-self._limit_mm).imag - place.imag) < 2 * size
+            )
+            gaps = 0.45 * size, 0.9 * size
+            put(on.number(gauge, gauge.value), place, ink.text, (ABOVE, *AROUND), gaps, is_backed=is_by_limit)
+            on_ground = complex(place.real, on.ground)
+            put(on.cut.dated(gauge), on_ground, ink.muted, (ABOVE, BELOW), (0.6 * size,), is_backed=False)
+        purple = role_colour(Role.FORECAST, on.sheet.is_dark)
+        for gauge, place in deepest_first:
+            if gauge.ahead:
+                ahead_mm = gauge.ahead.value[-1]
+                lower = place.real + self._level(min(ahead_mm, gauge.value))
+                put(
+                    f"({on.number(gauge, ahead_mm)})",
+                    lower,
+                    purple,
+                    (BELOW, RIGHT + BELOW, LEFT + BELOW),
+                    (0.4 * size,),
+                )
+        if self._limit_mm:
+            red = role_colour(Role.LIMIT, on.sheet.is_dark)
+            ends = self._across(-self._limit_mm)
+            on.lettering.put_along(f"{self._limit_mm:g} mm", ends, red, (RIGHT + ABOVE, RIGHT + BELOW))
 
 
 def deflection_shapes(on: SectionSheet) -> Iterator[Shape]:

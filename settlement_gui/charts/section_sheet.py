@@ -18,7 +18,7 @@ from settlement_gui.geometry.contours import round_step
 
 _PIT_SHARE = 0.47  # of the width
 _TROUGH_SHARE = 0.36  # of the height
-_TOE_DEPTHS = 1.5  # times the pit's depth: how far a wall is drawn that has no inclinometer or given depth
+_TOE_DEPTHS = 1.5  # times the pit's depth: the least to which a wall of unknown depth is drawn
 # So that a shallow pit, or a short row of points, is not drawn huge.
 _LEAST_DEPTH_M = 10.0
 _LEAST_REACH_M = 20.0
@@ -48,9 +48,7 @@ class SectionSheet:
         pit = cut.site.pits[cut.section.pit_id]
         floor_m = max(pit.depth_m or 0, cut.dig_depth_m or 0, cut.planned_depth_m or 0)
         probed_m = max((float(shape.depth_m.max()) for shape in cut.shapes), default=0)
-        self.toe_m = pit.support_depth_m or max(probed_m, floor_m) or _LEAST_DEPTH_M
-        if not (pit.support_depth_m or probed_m):
-            self.toe_m *= _TOE_DEPTHS
+        self.toe_m = pit.support_depth_m or max(probed_m, _TOE_DEPTHS * floor_m, _LEAST_DEPTH_M)
         self.depth_m = 1.04 * max(self.toe_m, probed_m, floor_m, cut.water_depth_m or 0)
         self.reach_m = 1.1 * max([_LEAST_REACH_M, *(distance_m for distance_m, _gauge in cut.trough)])
 

@@ -90,7 +90,7 @@ class PlanLayout:
         return np.array([spot.point.pit_id for spot in self.spots], np.int64)
 
     @cached_property
-    def _item_ranks(self) -> NDArray[np.int64]:
+    def item_ranks(self) -> NDArray[np.int64]:
         return np.array([spot.point.item.rank for spot in self.spots], np.int64)
 
     @cached_property
@@ -100,7 +100,7 @@ class PlanLayout:
         return {row for row, spot in enumerate(self.spots) if counts[spot.point.name, spot.place] > 1}
 
     def is_of(self, *items: Item) -> NDArray[np.bool_]:
-        return np.isin(self._item_ranks, [item.rank for item in items])
+        return np.isin(self.item_ranks, [item.rank for item in items])
 
     def is_schematic(self, pit_id: int | None = None) -> bool:
         return any(

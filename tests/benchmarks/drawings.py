@@ -1,7 +1,8 @@
-"""The plan at 3,300 points, in ms from an act to its painted frame; and the reading of DXF files."""
+"""The drawings at 3,300 points, in ms from a key or a drag to its painted frame; and the reading of DXF files."""
 
 import contextlib
 import json
+import shutil
 import statistics
 import sys
 import time
@@ -15,22 +16,19 @@ DXF_LINES = 90_000
 
 
 def run(scratch):
-    from tests.benchmarks.common import heading, show, simulated_files, timed_python
+    from tests.benchmarks.common import show_columns, simulated_files, timed_command, timed_python
 
-    found = {}
-    sizes = {"demo": "demo", "3300x400": "3300x400, schematic", "surveyed": "3300x400, surveyed, on a DXF"}
-    for size in sizes:
-        project = surveyed_copy(scratch) if size == "surveyed" else simulated_files(scratch, size)[0]
-        _taken, _peak_mb, lines = timed_python("-m", __name__, project, scratch / "home")
-        cells = json.loads(lines[-1])
-        cells["`settlement structures`"] = (
-            f"{timed_python('-m', 'settlement_gui.cli', 'structures', project)[0]:.1f} s"
-        )
-        for name, cell in cells.items():
-            found.setdefault(name, []).append(cell)
-    heading("Act: median, worst", *sizes.values())
-    for name, cells in found.items():
-        show(name, *cells)
+    projects = {
+        "demo": simulated_files(scratch, "demo")[0],
+        "3300x400, schematic": simulated_files(scratch, "3300x400")[0],
+        "3300x400, surveyed, on a DXF": surveyed_copy(scratch),
+    }
+    columns = {}
+    for name, project in projects.items():
+        copy = shutil.copy(project, scratch / "drawn.pitproj")
+        columns[name] = json.loads(timed_python("-m", __name__, copy, scratch / "home").lines[-1])
+        columns[name]["`settlement structures`"] = timed_command("structures", copy)
+    show_columns("Act: median, worst", columns)
     time_dxf(scratch)
 
 
@@ -49,8 +47,6 @@ def busy_dxf(scratch):
 
 def surveyed_copy(scratch):
     """The large site with outlines, coordinates for every point, and a drawing near the limit of detail."""
-    import shutil
-
     from settlement_gui.domain.edit import Edit
     from settlement_gui.domain.outline import Outline
     from settlement_gui.storage.project import Project
@@ -87,11 +83,14 @@ def time_dxf(scratch):
 
     whole = busy_dxf(scratch).read_bytes()
     spoilt_at = whole.rindex(b"\n 10\n", 0, len(whole) * 9 // 10)
+    first_line = whole.index(b"\n  0\nLINE\n", len(whole) // 2)
+    last_line = whole.rindex(b"\n  0\nLINE\n")
     heading("DXF file", "MB", "Seconds")
     for name, data in (
         (f"{DXF_LINES:,} lines, read", whole),
         ("Cut short, refused", whole[:-9000]),
         ("Spoilt near its end, refused", whole[:spoilt_at] + b"\nspoilt" + whole[spoilt_at:]),
+        ("Too many lines, refused", whole[:last_line] + whole[first_line:last_line] + whole[last_line:]),
         ("Too large, refused", whole * 10),
     ):
         path = scratch / "timed.dxf"
@@ -100,6 +99,9 @@ def time_dxf(scratch):
 
 
 def drive(project, home, clock=time.perf_counter):
+    from PySide6.QtCore import QPoint, Qt
+    from PySide6.QtTest import QTest
+
     from settlement_gui.ui.self_test import settle
     from settlement_gui.ui.shell import Shell
 
@@ -112,7 +114,6 @@ def drive(project, home, clock=time.perf_counter):
     settle(window)
     page = window.pages["drawings"]
     view = page.plan.view
-    slider = page.plan.time.slider
     found = {}
 
     def act(name, action, shown=view):
@@ -124,14 +125,22 @@ def drive(project, home, clock=time.perf_counter):
             times_ms.append(1000 * (clock() - start))
         found[name] = f"{statistics.median(times_ms):.0f} ms, {max(times_ms):.0f} ms"
 
-    act("Pan the whole site", lambda step: view.look_through(view.frame.shifted(3 * (-1) ** step)))
-    act("Zoom in", lambda _step: view.look_through(view.frame.zoomed(1.1, view.frame.middle)))
+    QTest.mousePress(view, Qt.MouseButton.LeftButton, pos=QPoint(100, 100))
+    act("Pan the whole site", lambda step: QTest.mouseMove(view, QPoint(110 + step, 100)))
+    QTest.mouseRelease(view, Qt.MouseButton.LeftButton)
+    act("Zoom in and out", lambda step: QTest.keyClicks(view, "+" if step < STEPS / 2 else "-"))
     view.fit()
-    act("Step a day", lambda _step: slider.setValue(slider.value() - 1))
+    settle(window)
+    act("Step a day", lambda _step: QTest.keyClick(page.plan.time.slider, Qt.Key.Key_Left))
+    assert view.plan.figures.is_by_total
     page.plan.time.stop()
     page.tabs.setCurrentIndex(1)
     settle(window)
     act("Paint a section", lambda _step: None, page.section.view)
+    page.tabs.setCurrentIndex(2)
+    point_ids = list(window.session.site.points)
+    spread = point_ids[:: len(point_ids) // (STEPS + 6)]
+    act("Review six other points", lambda step: window.session.select(spread[step : step + 6]), page)
     print(json.dumps(found))
     shell.close()
 

@@ -1,15 +1,23 @@
 """Every page and dialog at 1366 x 768 and 150%, where the window has about 910 by 480 of its own pixels."""
 
 import pytest
-from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QAbstractScrollArea, QLabel, QTabBar, QToolBar
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractScrollArea,
+    QLabel,
+    QTabBar,
+    QToolBar,
+)
 
+from settlement_gui.ui.widgets.chart_view import ChartView
 from settlement_gui.ui.widgets.grids import Grid, TableView
 
 SIZE = (910, 480)
 # The menus' actions that open a dialog with no file to choose first.
 DIALOGS = """
     add_pit add_point limits settings preferences restore history register retirements about guide
-    walk_round constants benchmarks report stage_report final_report letterhead
+    walk_round constants benchmarks datum report own_form stage_report letterhead issued
 """
 
 
@@ -38,6 +46,9 @@ def faults(window):
             missing_px = widget.sizeHint().width() - widget.width()
         if missing_px > 1:
             yield f"{describe(widget)} is clipped by {missing_px} px"
+    for chart in window.findChildren(ChartView):
+        if chart.isVisible() and not chart.rect().contains(chart.plot.geometry()):
+            yield f"{describe(chart)} has no room for its axis"
     for bar in window.findChildren(QTabBar):
         if bar.isVisible() and bar.count() and bar.tabRect(bar.count() - 1).right() > bar.width():
             yield f"the tabs from {bar.tabText(0)!r} do not fit"
@@ -71,4 +82,10 @@ def test_nothing_scrolls_sideways_or_is_clipped(user, simulated):
     for view, window in views(user):
         for fault in faults(window):
             found.setdefault(fault, view)
-    assert [f"{view}: {fault}" for fault, view in found.items()] == []
+    assert not found, found
+
+
+def test_no_key_is_bound_to_two_commands(user):
+    """Qt would run neither."""
+    keys = [key.toString() for action in user.window.menus.actions.values() for key in action.shortcuts()]
+    assert [key for key in keys if keys.count(key) > 1] == []

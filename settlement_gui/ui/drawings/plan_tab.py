@@ -54,7 +54,7 @@ class PlanTab(QWidget):
             (Layer.CONTOURS, _("Settlement contours")),
             (Layer.ARROWS, _("Arrows for wall movement")),
             (Layer.NAMES, _("Names")),
-            (Layer.VALUES, _("Values at trigger levels")),
+            (Layer.VALUES, _("Totals")),
             (Layer.ZONE, _("Zone of strong influence")),
         ):
             action = self.layers[layer] = layers.menu().addAction(text)

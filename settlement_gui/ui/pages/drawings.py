@@ -1,5 +1,7 @@
 """The Drawings page: the plan, the section through the wall, and the review plot."""
 
+from pathlib import Path
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLayout, QStackedWidget, QTabBar
 
@@ -36,6 +38,12 @@ class DrawingsPage(Page):
         self._bodies.setCurrentIndex(self.tabs.currentIndex())
         for tab in self._tabs:
             tab.controls.setHidden(tab is not self._bodies.currentWidget())
+
+    def use_drawing(self, path: Path) -> None:
+        """Puts a DXF file or a picture under the plan."""
+        self.prepare()
+        self.tabs.setCurrentIndex(0)
+        self.plan.editor.use_drawing(path)
 
     def follow_selection(self) -> None:
         """The plan marks the selection by itself."""
