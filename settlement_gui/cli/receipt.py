@@ -19,6 +19,7 @@ _OPTIONS = {
     "pit": "--pit NAME",
     "unit": "--unit UNIT",
     "down_sign": "--down positive | --down negative",
+    "load_sign": "--load positive | --load negative",
     "columns": "--column LETTER=total | --column LETTER=level | --column LETTER=other",
     "restart": "--carry-on | --as-written",
     "encoding": "--encoding NAME",

@@ -165,6 +165,7 @@ class SheetReader:
             return
         heads = [around, *(cover for cover in context.covers if _is_of_day(cover, day))]
         closing = table.closing_total
+        titles = (*around.titles, self.sheet.name, context.name)  # a remark in passing goes after them all
         own_item = self._request.by_sheet.get(self.sheet.name, Choices()).item or not self._choices.item
         extract = Extract(
             sheet=self.sheet.name,
@@ -177,9 +178,9 @@ class SheetReader:
             is_singled_out=bool(own_item or (self._request.only_sheets and self.sheet.name)),
             is_exact=table.is_exact,
             is_tentative=table.is_tentative,
-            titles=() if table.is_exact else (*around.titles, self.sheet.name, context.name),
+            titles=() if table.is_exact else tuple(sorted(titles, key=partial(says, "sentence"))),
             notes=around.notes(),
-            unit="" if table.is_exact else around.unit(),
+            unit="" if table.is_exact else around.unit(self.sheet.name, context.name),
             signs=_signs_inside(table) | around.signs(),
             date_cell=date_cell,
             date_evidence=date_evidence,

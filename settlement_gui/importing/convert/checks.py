@@ -13,6 +13,8 @@ from settlement_gui.importing.words.roles import Role
 
 _IMPOSSIBLE_MM = 2000
 _IMPOSSIBLE_OTHERWISE = 1e6
+_NO_READING_CODES = (999, 999.9, 999.99, 6999, 7999, 9999, 9999.9, 9999.99, 99999, 999999)  # of either sign
+_LEAST_SURE_CODE = 9999
 _JUMP_MM = 20
 _NOISE_MM = 2
 _LEAST_LEVEL_M = 0.05  # a lower one cannot be told from a total
@@ -30,7 +32,7 @@ def unreadable(work: Conversion, value: Floats, is_explained: Flags) -> Flags:
     most = _IMPOSSIBLE_MM if table.item.unit == "mm" else _IMPOSSIBLE_OTHERWISE
     faults = [
         (
-            has_no_value & (marks == Mark.UNREADABLE),
+            has_no_value & np.isin(marks, (Mark.UNREADABLE, Mark.ARROW)),
             N_("This is an error value, or text that is not clearly a number."),
         ),
         (
@@ -45,6 +47,11 @@ def unreadable(work: Conversion, value: Floats, is_explained: Flags) -> Flags:
         faults.append((is_from_nothing, N_("This total comes from a blank level that was taken as zero.")))
     if table.item.is_vertical and table.unit == "mm" and table.has(Role.TOTAL) and not table.extract.is_exact:
         faults.append((_is_level(work, value), N_("This looks like a level in a column of millimetres.")))
+    typed = table.number(table.source)
+    if not table.extract.is_exact and (np.abs(typed) >= min(_NO_READING_CODES)).any():
+        may_be_a_load = (typed > 0) & (typed < _LEAST_SURE_CODE) & (not table.item.is_total)
+        is_code = np.isin(np.abs(typed), _NO_READING_CODES) & ~may_be_a_load & ~is_explained
+        faults.append((is_code, N_("This is a logger's code for no reading.")))
     faults.append(((np.abs(value) > most) & ~is_explained, N_("This is too large to be a reading.")))
     is_bad = np.zeros(len(value), bool)
     for is_so, reason in faults:

@@ -15,8 +15,9 @@ from settlement_gui.domain.readings import Floats
 from settlement_gui.importing.files.limits import limit_cells
 from settlement_gui.importing.places import Flags, Indices, Place
 from settlement_gui.importing.words.dates import ISO_MOMENT
-from settlement_gui.importing.words.numbers import PLAIN_NUMBER, numbers_among, typed_number
+from settlement_gui.importing.words.numbers import PLAIN_NUMBER, arrowed_number, numbers_among, typed_number
 from settlement_gui.importing.words.units import UNITS
+from settlement_gui.importing.words.vocabulary import WORDS
 
 Cell = str | float | datetime | time | None
 Entry = tuple[int, Cell]  # a filled cell, with its column
@@ -134,9 +135,17 @@ class Sheet:
         return np.array([cell in wanted for cell in self.distinct])[self.codes]
 
     @cached_property
+    def ditto_codes(self) -> list[int]:
+        return [self.distinct.index(text) for text in WORDS["words"]["dittos"] if text in self._all_texts]
+
+    @cached_property
+    def arrowed(self) -> dict[str, float]:
+        return {text: number for text in self.texts if (number := arrowed_number(text)) is not None}
+
+    @cached_property
     def number_of_code(self) -> Floats:
         """Each distinct cell as a number, however it was typed, or NaN."""
-        typed: Mapping[Any, float] = numbers_among(self._all_texts)
+        typed: Mapping[Any, float] = numbers_among(self._all_texts) | self.arrowed
         numbers = np.array(
             [cell if type(cell) is float else typed.get(cell, np.nan) for cell in self.distinct]
         )

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import time
 
 import numpy as np
 
@@ -27,6 +28,7 @@ class Column:
     name: str = ""  # a point's, perhaps
     number: float | None = None  # a depth, perhaps
     texts: tuple[str, ...] = ()  # its headings, from the top down
+    clock: time | None = None  # with no date
 
     @property
     def words(self) -> str:
@@ -96,7 +98,21 @@ def _column(index: int, path: tuple[Cell, ...]) -> Column:
         # "Point" or "Depth" stands over the first of a row of them.
         texts = [text for text in texts if role_of(text) not in AXES]
         role = _role(tuple(texts))
-    return Column(index, stacked(tuple(texts)), role, stamp, name, number, tuple(texts))
+    return Column(
+        index,
+        stacked(tuple(texts)),
+        role,
+        stamp,
+        name,
+        number,
+        tuple(texts),
+        None if stamp else _clock_in(path),
+    )
+
+
+def _clock_in(path: tuple[Cell, ...]) -> time | None:
+    clocks = (clock_of(cell) for cell in path if not isinstance(cell, float))
+    return next((clock for clock in clocks if clock is not None), None)
 
 
 def _role(texts: tuple[str, ...]) -> Role | None:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import time
 from typing import NamedTuple, TypeVar
 
 from settlement_gui.domain.language import _
@@ -36,6 +37,7 @@ class Head(NamedTuple):
     stamp: Stamp | None = None
     name: str = ""
     depth: float | None = None
+    clock: time | None = None  # of one of a day's surveys
 
 
 _NO_HEAD = Head()
@@ -154,6 +156,7 @@ def _heads(columns: Sequence[Column], keys: Collection[Role], body: Body) -> dic
     if Role.DEPTH in keys and any("180" in name and says("probe_face", name) for name in names):
         names = {name for name in names if has_digit(name) and not says("probe_face", name)}
     has_depths = Role.TIME in keys and Role.DEPTH not in keys and not names
+    has_clocks = Role.CLOCK not in keys and len({column.clock for column in columns} - {None}) > 1
     heads = {}
     for column in columns:
         stamp = column.stamp if column.stamp in dates else None
@@ -161,7 +164,9 @@ def _heads(columns: Sequence[Column], keys: Collection[Role], body: Body) -> dic
             stamp = only_date
         is_a_depth = has_depths and abs(column.number or 0) <= DEEPEST_M
         name = column.name if column.name in names else ""
-        heads[column.index] = Head(stamp, name, column.number if is_a_depth else None)
+        heads[column.index] = Head(
+            stamp, name, column.number if is_a_depth else None, column.clock if has_clocks else None
+        )
     return heads
 
 
@@ -170,7 +175,7 @@ def _point_names(columns: Sequence[Column], body: Body) -> set[str]:
     named = [
         column
         for column in columns
-        if column.name and (column.role or column.stamp or body.has_figures(column))
+        if column.name and column.clock is None and (column.role or column.stamp or body.has_figures(column))
     ]
     names = {column.name for column in named}
     dated = {(column.stamp, column.name) for column in named if column.stamp}

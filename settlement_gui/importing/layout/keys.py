@@ -164,11 +164,20 @@ def _side(columns: list[Column], body: Body, has_dates_across: bool) -> Column |
         named = _names_among([*labels, *unknown], body)
         others = (column for column in columns if column.role is Role.OTHER)
         named = named or next((column for column in others if _holds_distinct_codes(column, body)), None)
-        if not named and Role.TIME not in roles:
+        if not named and (Role.TIME not in roles or _are_points(labels, columns, body)):
             return _numbered_side([*labels, *unknown], body, has_dates_across)
     else:  # the names run across, unless a column is plainly of them
         named = next((column for column in unknown if body.holds(column, is_code)), None)
     return replace(named, role=Role.POINT) if named else None
+
+
+def _are_points(labels: list[Column], columns: list[Column], body: Body) -> bool:
+    """Numbers beside dates name points if they come round again or share one date. Otherwise they count the rows."""
+    if not labels:
+        return False
+    numbers = body.sampled(labels[0])
+    dates = body.sampled(next(column for column in columns if column.role is Role.TIME))
+    return len(set(numbers)) < len(numbers) or len(set(dates)) == 1
 
 
 def _names_among(spare: list[Column], body: Body) -> Column | None:

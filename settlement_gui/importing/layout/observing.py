@@ -13,7 +13,7 @@ from settlement_gui.domain.language import N_, _
 from settlement_gui.domain.readings import Floats, Times
 from settlement_gui.importing.files.sheet import BLANK, Cell, Sheet
 from settlement_gui.importing.findings import Question
-from settlement_gui.importing.layout.columns import Column
+from settlement_gui.importing.layout.columns import Column, axes_in_corner
 from settlement_gui.importing.layout.groups import DEEPEST_M, Slot
 from settlement_gui.importing.layout.observations import Figures, Label, Observations, nothing
 from settlement_gui.importing.layout.row_keys import Key, key_of, subjects_in
@@ -23,7 +23,7 @@ from settlement_gui.importing.words.dates import Stamp, clock_of, stamp_of
 from settlement_gui.importing.words.headings import Heading, heading_of, role_of
 from settlement_gui.importing.words.marks import Mark, mark_of
 from settlement_gui.importing.words.roles import QUANTITIES, READ, REMARKS, Role
-from settlement_gui.importing.words.units import UNITS, unit_in
+from settlement_gui.importing.words.units import UNITS, scales, unit_in
 
 Resolver = Callable[[Sequence[Stamp], Place], list[datetime]]
 Reporter = Callable[[str, Cells], None]
@@ -65,10 +65,14 @@ def observe(
         return np.repeat(by_row[leads], len(groups)) if role in table.keys else np.tile(by_group, len(leads))
 
     has_depths = not (np.isnan(group_depths_m).all() and np.isnan(rows.depth_m).all())
+    time = spread(Role.TIME, rows.time, _group_times(table, day, resolve))
+    if any(group.head.clock for group in groups):
+        clocks = np.array([_seconds(group.head.clock) for group in groups], "timedelta64[s]")
+        time = _at_clocks(time, np.tile(clocks, len(leads)))
     found = Observations(
         labels,
         np.add.outer(rows.subjects.codes[leads] * len(head_codes), group_codes).ravel(),
-        spread(Role.TIME, rows.time, _group_times(table, day, resolve)),
+        time,
         spread(Role.DEPTH, rows.depth_m, group_depths_m) if has_depths else nothing(len(leads) * len(groups)),
         np.repeat(table.rows[leads], len(groups)),
         figures,
@@ -109,7 +113,10 @@ def _row_times(table: Table, resolve: Resolver) -> Times:
     times = _times(stamps.values, place, resolve, None)[stamps.codes]
     if Role.CLOCK not in table.keys:
         return times
-    seconds = key_of(table, Role.CLOCK, _seconds).by_row("timedelta64[s]")
+    return _at_clocks(times, key_of(table, Role.CLOCK, _seconds).by_row("timedelta64[s]"))
+
+
+def _at_clocks(times: Times, seconds: NDArray[np.timedelta64]) -> Times:
     return np.where(np.isnat(seconds), times, times.astype("datetime64[D]") + seconds)
 
 
@@ -122,7 +129,13 @@ def _seconds(cell: Cell) -> int | None:
 def _row_depths(table: Table) -> Floats:
     if Role.DEPTH not in table.keys:
         return nothing(len(table.rows))
-    depth_m = np.abs(table.sheet.number_of_code[table.sheet.codes[table.rows, table.keys[Role.DEPTH]]])
+    column = next(column for column in table.columns if column.index == table.keys[Role.DEPTH])
+    depths = _figures(table.sheet, table.rows, [column], [], False)
+    is_in_a_corner = len(axes_in_corner(column.words)) > 1  # whose unit may be the readings'
+    sizes_m = np.nan_to_num(scales("m", "m"), nan=1)[depths.unit]
+    depth_m = np.abs(depths.number * (1 if is_in_a_corner and depths.usual_unit == "mm" else sizes_m)).round(
+        6
+    )
     depth_m[depth_m > DEEPEST_M] = np.nan
     return depth_m
 
@@ -260,6 +273,8 @@ def _figures(
         for code in np.flatnonzero(np.bincount(codes[is_worded])).tolist():
             marks[code] = mark_of(sheet.distinct[code], is_remark)
         mark[is_worded] = marks[codes[is_worded]]
+    if sheet.arrowed and not is_remark:
+        mark[sheet.having(sheet.arrowed)[rows[:, None], indices] & exists] = Mark.ARROW
     row = np.repeat(rows.astype(np.int32), len(columns))
     column = np.tile(indices, len(rows))
     for places, sign in ((sheet.struck, Mark.STRUCK), (sheet.look.uncalculated, Mark.UNCALCULATED)):

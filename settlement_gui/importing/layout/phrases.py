@@ -14,7 +14,7 @@ from settlement_gui.importing.words.headings import role_of
 from settlement_gui.importing.words.items import items_in, motions_in
 from settlement_gui.importing.words.names import clean_name, is_labelled
 from settlement_gui.importing.words.roles import LIMITS, POSITIONS, Role
-from settlement_gui.importing.words.sign_notes import Signs, signs_in
+from settlement_gui.importing.words.sign_notes import signs_in
 from settlement_gui.importing.words.units import unit_in, without_unit
 from settlement_gui.importing.words.vocabulary import WORDS, folded, pattern, remembered, says
 
@@ -139,7 +139,8 @@ def _is_label(text: str) -> bool:
 
 @remembered
 def _could_be_title(text: str) -> bool:
-    if not 0 < len(text) <= _LONGEST_TITLE or _is_label(text):
+    lead = re.split(r"[:：(（]| [-–] ", text)[0]  # what follows may explain it at length
+    if not text or len(lead) > _LONGEST_TITLE or len(text) > 3 * _LONGEST_TITLE or _is_label(text):
         return False
     labels_a_row = len(without_unit(text)) <= _LONGEST_ROW_LABEL and role_of(text) in _OF_ROWS
     if labels_a_row and not (items_in(text) or says("title", text)):  # of distances or limits
@@ -158,14 +159,13 @@ def units(phrases: Sequence[Phrase]) -> list[Said[str]]:
     return found
 
 
-def signs(phrases: Sequence[Phrase]) -> list[Said[Signs]]:
+def sign_notes(phrases: Sequence[Phrase]) -> list[Said[str]]:
     """A note may run on into the next cell."""
     found = []
     for phrase in phrases:
-        if phrase.text and (
-            said := signs_in(phrase.text) or signs_in(f"{phrase.text} {phrase.beside}".strip())
-        ):
-            found.append(Said(phrase.place, said))
+        texts = (phrase.text, f"{phrase.text} {phrase.beside}") if phrase.text else ()
+        if note := next(filter(signs_in, texts), ""):
+            found.append(Said(phrase.place, note))
     return found
 
 

@@ -1,8 +1,9 @@
 """Finds the name of a table's one point, such as an inclinometer, in a title or in a sheet's or a file's name."""
 
+import re
 from collections.abc import Sequence
 
-from settlement_gui.importing.words.dates import stamp_of
+from settlement_gui.importing.words.dates import month_in, stamp_of
 from settlement_gui.importing.words.names import clean_name, code_in
 from settlement_gui.importing.words.vocabulary import pattern, says
 
@@ -20,5 +21,10 @@ def name_in(text: str) -> str:
 
 
 def name_in_titles(titles: Sequence[str]) -> str:
-    nearest = (title for title in titles[:2] if not says("standard_number", title) and not stamp_of(title))
-    return next(filter(None, map(code_in, nearest)), "")
+    codes = (code_in(title) for title in titles[:2] if not says("standard_number", title))
+    return next((code for code in codes if code and not _is_of_a_date(code)), "")
+
+
+def _is_of_a_date(code: str) -> bool:
+    """As 2021-06 and Jun-2021 are."""
+    return month_in(code.replace("-", " ")) is not None or bool(re.fullmatch(r"\d\d-\d\d", code))

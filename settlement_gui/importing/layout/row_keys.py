@@ -33,9 +33,12 @@ def key_of(table: Table, role: Role, convert: Callable[[Cell], Value]) -> Key[Va
     if role not in table.keys:
         return Key([convert(None)], np.zeros(len(table.rows), np.int32))
     codes = table.sheet.codes[table.rows, table.keys[role]]
+    is_repeat = np.zeros(len(codes), bool) if table.is_exact else np.isin(codes, table.sheet.ditto_codes)
     # Whoever merges or leaves out repeats never writes one. Otherwise a blank is an omission.
     if _may_repeat(table, role) and not ((np.diff(codes) == 0) & (codes[1:] != BLANK)).any():
-        codes = codes[np.maximum.accumulate(np.where(codes != BLANK, np.arange(len(codes)), 0))]
+        is_repeat |= codes == BLANK
+    if is_repeat.any():
+        codes = codes[np.maximum.accumulate(np.where(is_repeat, 0, np.arange(len(codes))))]
     firsts, compact = _compacted(codes)
     return Key(list(map(convert, table.sheet.decoded(codes[firsts]))), compact)
 

@@ -15,8 +15,8 @@ from settlement_gui.importing.layout.stated_dates import Dated, likeliest_dates
 from settlement_gui.importing.layout.tables import Table
 from settlement_gui.importing.words.items import items_in
 from settlement_gui.importing.words.names import clean_name
-from settlement_gui.importing.words.sign_notes import Signs
-from settlement_gui.importing.words.units import unit_in
+from settlement_gui.importing.words.sign_notes import Signs, signs_in
+from settlement_gui.importing.words.units import unit_mentioned
 from settlement_gui.importing.words.vocabulary import first_said, folded, pattern, says
 
 Finder = Callable[[Sequence[Phrase]], list[Said[Value]]]
@@ -130,18 +130,18 @@ class Surroundings:
         found = self._own(find, is_in_head=True)
         return clean_name(found[-1].value) if found else ""
 
-    def unit(self) -> str:
+    def unit(self, *names: str) -> str:
+        """By a label, else by what a title, a note on the sign or one of these names mentions."""
         stated = [unit for _place, unit in self._own(phrases.units)]
-        brackets = [
-            bracket for title in self.titles[:2] for bracket in re.findall(r"[(（].{1,6}[)）]", title)
-        ]
-        return "mm" if "mm" in stated else next(filter(None, [*stated, *map(unit_in, brackets)]), "")
+        texts = [*self.titles[:2], *(text for _place, text in self._own(phrases.sign_notes)), *names]
+        return "mm" if "mm" in stated else next(filter(None, [*stated, *map(unit_mentioned, texts)]), "")
 
     def notes(self) -> list[str]:
         return [text for _place, text in self._own(phrases.notes)]
 
     def signs(self) -> Signs:
-        return {way: sign for _place, signs in self._own(phrases.signs) for way, sign in signs.items()}
+        notes = self._own(phrases.sign_notes)
+        return {way: sign for _place, note in notes for way, sign in signs_in(note).items()}
 
     def weather(self) -> Said[Weather] | None:
         for place, text in self._own(phrases.weathers, is_adjacent=True):

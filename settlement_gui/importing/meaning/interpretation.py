@@ -165,7 +165,12 @@ class Interpretation:
 
     def amount(self, role: Role) -> Floats:
         """In the item's unit and the file's sign."""
-        return self.converted(role, self.item.unit)
+        amount = self.converted(role, self.item.unit)
+        is_arrowed = self.mark(role) == Mark.ARROW.value
+        if not is_arrowed.any():
+            return amount
+        moves_up_or_down = self.item.is_vertical and role not in LEVELS
+        return np.where(is_arrowed, amount * self.sign if moves_up_or_down else np.nan, amount)
 
     def level_m(self, role: Role) -> Floats:
         return self.converted(role, "m") if self.item.is_total else nothing(len(self.observations))

@@ -76,6 +76,8 @@ def roles_of(scorer: Scorer, heading_row: int) -> Roles | None:
     if by_words and _is_plain(scorer, by_words) and _differ(scorer, best, by_words):
         slots = [*_source_slots(scorer, by_words), *_source_slots(scorer, best)]
         raise ask(_("The table's arithmetic contradicts its headings: {headings}."), slots)
+    if contradicted := [slot for role, slot in best.items() if _contradicts(scorer, slot, role)]:
+        raise ask(_("The table's arithmetic contradicts its headings: {headings}."), contradicted)
     if unexplained := _unexplained(scorer, best):
         raise ask(_("Nothing shows whether {headings} is the total, or something else."), unexplained)
     return Roles(best, _evidence_by_role(scorer, best))
@@ -148,6 +150,11 @@ def _is_plain(scorer: Scorer, candidate: Candidate) -> bool:
     """Whether its headings leave no doubt where the readings come from."""
     claims = [scorer.claim(candidate[role], role) for role in scorer.source(candidate)]
     return min(claims) >= PLAIN and not scorer.runs_on(candidate)
+
+
+def _contradicts(scorer: Scorer, slot: Slot, role: Role) -> bool:
+    """Whether a plain heading says that the column is something else."""
+    return scorer.claim(slot, role) < 0 and max(scorer.claims[slot].values(), default=0) >= PLAIN
 
 
 def _is_settled(scorer: Scorer, candidate: Candidate) -> bool:

@@ -32,6 +32,7 @@ _AGAINST_RUNNING_ON = -2  # few reports give no total and nothing to start from
 _DEFINITE = 4  # a claim that is spared that
 _FOR_SIZES = 1  # that are in the usual order
 _AGAINST_SIZES = -3
+_FOR_CUSTOM = 1  # under the margin, so that it takes two customs to decide
 _FOR_NEARNESS = 4  # of a level to its initial one, or of a total to the project's last
 _NEAR = 0.25  # as a share
 _NEAR_M = 0.1
@@ -98,6 +99,7 @@ class Scorer:
         if self.item.is_total:
             tests.append((self._smaller, (Role.CHANGE, Role.TOTAL), Evidence.SIZE))
             tests.append((self._near_level, (Role.LEVEL, Role.INITIAL), Evidence.SIZE))
+            tests.append((self._is_customary, (Role.TOTAL, Role.LEVEL, Role.INITIAL), Evidence.SHAPE))
         elif not self.item.is_limited_by_change:
             tests.append((self._smaller, (Role.TOTAL, Role.LEVEL), Evidence.SIZE))
         if self.consults_project and self.item.is_total:
@@ -151,6 +153,14 @@ class Scorer:
             return _FOR_NEARNESS
         is_so_called = self.figures[level].heading.quantity in ("level", "reading")
         return _FOR_NEARNESS / 2 if is_so_called or np.isnan(apart) else _AGAINST_SIZES
+
+    def _is_customary(self, total: Slot, level: Slot, initial: Slot) -> float:
+        """Arithmetic cannot tell two unworded levels apart. The initial one mostly stands first, and up is positive."""
+        if self.claims[level] or self.claims[initial]:
+            return 0
+        stands_first = self.figures[initial].column.max() < self.figures[level].column.max()
+        is_up_positive = self.sample.fit((total,), (level, initial), True).factor > 0
+        return _FOR_CUSTOM * (int(stands_first) + int(is_up_positive))
 
     # What the project holds
 

@@ -16,6 +16,8 @@ from settlement_gui.importing.layout.observations import first_known, median
 from settlement_gui.importing.meaning.extract import Evidence
 from settlement_gui.importing.meaning.interpretation import Interpretation
 from settlement_gui.importing.meaning.legends import Convention, Legend
+from settlement_gui.importing.places import Flags
+from settlement_gui.importing.words.marks import Mark
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.sign_notes import Signs
 
@@ -99,6 +101,9 @@ def _from_file(table: Interpretation, notes: FileNotes) -> Sign | None:
     if not sign_choice(item):
         return Sign(1, Evidence.FORMAT)
     noted = _noted(item, [extract.signs])
+    has_arrows = table.mark(table.source) == Mark.ARROW.value
+    if has_arrows.any() and not np.nan_to_num(table.number(table.source)[~has_arrows]).any():
+        return Sign(1, Evidence.CELLS)
     if extract.is_exact:
         return _sign(noted, Evidence.TITLE) or Sign(1, Evidence.FORMAT)
     noted = noted or _noted(item, [notes.on_cover])
@@ -128,8 +133,8 @@ def _noted(item: Item, notes: Sequence[Signs]) -> int | None:
 
 
 def _from_levels(table: Interpretation) -> int | None:
-    if not table.has(Role.LEVEL):
-        return None
+    if Evidence.SHAPE in table.grounds.roles.get(Role.LEVEL, [Evidence.SHAPE]):
+        return None  # there are none, or only custom says which is the later
     total = table.amount(Role.STAGE_TOTAL if table.has(Role.STAGE_TOTAL) else Role.TOTAL)
     if table.has(Role.CARRIED) and not table.has(Role.STAGE_TOTAL):
         total = total - table.amount(Role.CARRIED)
@@ -170,8 +175,7 @@ def _from_project(placed: Sequence[Placed], history: History) -> Sign:
         return np.concatenate([table.amount(role or table.source) for table, *_rest in placed])
 
     given = amounts(Role.TOTAL if item.is_total else None)
-    is_nearly_all_positive = (given > 0).sum() >= max(_NEARLY_ALL * (np.abs(given) > 0).sum(), 1)
-    is_doubtful = is_nearly_all_positive and item.is_settlement
+    is_doubtful = item.is_settlement and _nearly_all(given > 0, given)
     factor = _only({entry.usual for entry in placed})
     if history:
         where = Readings.joined([entry.where for entry in placed])
@@ -181,9 +185,8 @@ def _from_project(placed: Sequence[Placed], history: History) -> Sign:
         factor = _matching_sign(previous, before) or _plain_sign(given, nearest, _PLAIN[item.unit]) or factor
         if not factor and item.is_vertical:
             factor = _agreeing_sign(given, nearest, _SMALL_MM)
-            if (
-                factor == -1 and not is_doubtful
-            ):  # survey noise changes sign by itself, and a wall top may heave
+            # Survey noise changes sign by itself, and a wall top may heave.
+            if factor == -1 and not is_doubtful:
                 factor = _agreeing_sign(given, nearest, _NOISE_MM) if item.is_settlement else None
     if factor:
         return Sign(factor, Evidence.HISTORY)
@@ -192,7 +195,15 @@ def _from_project(placed: Sequence[Placed], history: History) -> Sign:
             "Nearly all the settlements are positive, and nothing says whether the positive sign means down or up."
         )
         return Sign(-1, Evidence.ASSUMED, Question(message, "down_sign"))
+    if item.is_force and _nearly_all(given < 0, given) and median(given) < -_PLAIN[item.unit]:
+        message = _("Nearly all the forces are negative, and nothing says which sign a load has.")
+        return Sign(-1, Evidence.ASSUMED, Question(message, "load_sign"))
     return Sign(1, Evidence.ASSUMED)
+
+
+def _nearly_all(is_so: Flags, figures: Floats) -> bool:
+    """Of those that are not zero."""
+    return bool(is_so.sum() >= max(_NEARLY_ALL * (np.abs(figures) > 0).sum(), 1))
 
 
 def _plain_sign(given: Floats, held: Floats, least: float) -> int | None:

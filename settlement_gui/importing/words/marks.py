@@ -19,6 +19,7 @@ class Mark(IntEnum):
     RESET = 7  # a remark that the point was set again
     STRUCK = 8  # a figure that is struck through
     UNCALCULATED = 9  # a formula with no stored value
+    ARROW = 10  # a figure with its direction, which no convention of signs changes
 
 
 @remembered

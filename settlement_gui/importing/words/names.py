@@ -5,7 +5,10 @@ import unicodedata
 
 from settlement_gui.importing.words.vocabulary import DASHES, folded, remembered
 
-_CODE = re.compile(r"(?<![A-Za-z\d])[A-Za-z][A-Za-z-]*\d+(?:[-.]\d+)*[A-Za-z]?(?![A-Za-z\d])|\d+-\d+")
+# The m2 of kN/m2 is no point.
+_CODE = re.compile(
+    r"(?<![A-Za-z\d])(?!(?<=/)c?m2)[A-Za-z][A-Za-z-]*\d+(?:[-.]\d+)*[A-Za-z]?(?![A-Za-z\d])|\d+-\d+"
+)
 _FULL_WIDTH_OFFSET = 0xFEE0  # from an ASCII character to its full-width form
 _HALF_WIDTH = {
     code + _FULL_WIDTH_OFFSET: code for code in range(128) if chr(code).isalnum() or chr(code) in "-."

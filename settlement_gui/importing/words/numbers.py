@@ -11,6 +11,7 @@ from settlement_gui.importing.words.vocabulary import folded, pattern, remembere
 
 PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")
 _NUMBER = re.compile(r"(\()?([-+±]?) ?((?:\d[\d.,]*|\.\d+)(?:e[-+]?\d+)?)(-?)(?(1)\)) ?(.*)")
+_FOOTNOTE = re.compile(r"[\d ][¹²³⁴-⁹①-⑳]")  # which folding would make one more digit
 _SPACE_IN_THOUSANDS = re.compile(r"(?<![\d.,])(\d{1,3})[ '’](?=\d{3}(?:[.,]\d+)?$)")
 
 
@@ -30,7 +31,7 @@ class TypedNumber(NamedTuple):
 @remembered
 def typed_number(text: str) -> TypedNumber | None:
     found = _NUMBER.fullmatch(_SPACE_IN_THOUSANDS.sub(r"\1", folded(text).lstrip("'")))
-    if not found:
+    if not found or _FOOTNOTE.search(text):
         return None
     bracket, sign, digits, trailing_minus, rest = found.groups()
     factor = -1 if bracket or trailing_minus or sign == "-" else 1
@@ -41,6 +42,13 @@ def typed_number(text: str) -> TypedNumber | None:
     with_comma = factor * _parsed(digits, ",", ".")
     number = TypedNumber(with_point, with_comma, unit_in(rest))
     return None if math.isnan(number.value) else number
+
+
+@remembered
+def arrowed_number(text: str) -> float | None:
+    """A figure whose direction stands before it, as in ↓5.2. Up is positive."""
+    found = pattern("arrowed").fullmatch(folded(text))
+    return float(found["size"]) * (-1 if found["down"] else 1) if found else None
 
 
 def _tilt(factor: int, after_one: str) -> TypedNumber | None:

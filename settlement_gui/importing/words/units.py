@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from settlement_gui.domain.readings import Floats
-from settlement_gui.importing.words.vocabulary import WORDS, folded, remembered
+from settlement_gui.importing.words.vocabulary import WORDS, folded, pattern, remembered
 
 UNITS = ("", *WORDS["unit"])  # a cell's unit is kept as an index into these
 RATE_UNITS = ("mm/d", "per_day")
@@ -33,12 +33,22 @@ _KN_PER = {
     "kgf": 0.00980665,
     "lbf": 0.004448222,
 }
+_KPA_PER = {
+    "kPa": 1.0,
+    "MPa": 1000.0,
+    "Pa": 0.001,
+    "bar": 100.0,
+    "psi": 6.894757,
+    "psf": 0.04788026,
+    "kg/cm2": 98.0665,
+    "t/m2": 9.80665,
+}
 _MM_PER_M_PER_DEGREE = 1000 * math.pi / 180
 SIZES = {
     "mm": _MM_PER,
     "m": {unit: size / 1000 for unit, size in _MM_PER.items()},
     "kN": _KN_PER,
-    "kPa": {"kPa": 1.0, "MPa": 1000.0, "psi": 6.894757},
+    "kPa": _KPA_PER,
     "mm/m": {"mm/m": 1.0, "%": 10.0, "deg": _MM_PER_M_PER_DEGREE, "arcsec": _MM_PER_M_PER_DEGREE / 3600},
 }
 
@@ -57,6 +67,13 @@ def unit_in(text: str) -> str:
 def without_unit(text: str) -> str:
     """Folded, and without what stands in brackets."""
     return _UNIT.sub("", _BRACKETS.sub("", folded(text))).strip(" /:,*")
+
+
+@remembered
+def unit_mentioned(text: str) -> str:
+    """In a title or a name: "Settlement (cm)", or "settlement in inches"."""
+    mentions = (found[0] for found in pattern("unit_mention").finditer(folded(text)))
+    return next(filter(None, map(unit_in, mentions)), "")
 
 
 def is_only_a_unit(text: str) -> bool:
