@@ -54,12 +54,9 @@ _PASTED_COLUMNS: Mapping[Method | None, tuple[str, ...]] = {
 
 def pasted(site: Snapshot, text: str, listed_points: Sequence[Point], pit_id: int | None) -> list[Raw]:
     """A table with its headings; names with their figures; or bare figures, for `listed_points` in order."""
-
     name = _("Pasted") + ".txt"
     data = text.encode()
-    lines = [
-        [cell.strip() for cell in line] for line in csv.reader(io.StringIO(text, newline=None), "excel-tab")
-    ]
+    lines = _lines_of(text)
     width = max(map(len, lines), default=0)
     cells = [[cell or None for cell in line] + [None] * (width - len(line)) for line in lines]
     if not any(map(any, cells)):
@@ -83,10 +80,18 @@ def pasted(site: Snapshot, text: str, listed_points: Sequence[Point], pit_id: in
     return list(filter(None, found))
 
 
+def _lines_of(text: str) -> list[list[str]]:
+    """A spreadsheet's cells have tabs between them. A message typed on a phone has spaces."""
+    if "\t" not in text:
+        return [line.split() or [""] for line in text.splitlines()]
+    return [
+        [cell.strip() for cell in line] for line in csv.reader(io.StringIO(text, newline=None), "excel-tab")
+    ]
+
+
 def _with_points(
     cells: list[list[str | None]], by_name: Mapping[str, list[Point]], listed_points: Sequence[Point]
 ) -> Iterator[tuple[Point, list[str | None]]]:
-
     named = [by_name.get(spelling(line[0] or ""), []) for line in cells]
     if len(cells[0]) > 1 and any(named):
         for line, points in zip(cells, named, strict=True):

@@ -25,7 +25,7 @@ from settlement_gui.field.intake import take_files
 from settlement_gui.field.levelling.closure import Closure
 from settlement_gui.field.observations import method_of
 from settlement_gui.field.plausible import plausible_step
-from settlement_gui.field.raw import Asked, Raw, Taken
+from settlement_gui.field.raw import Asked, Finding, Raw, Taken
 from settlement_gui.field.reduction import CARRIED, Lack, reduce
 from settlement_gui.workflows import forecasting
 from settlement_gui.workflows.tracing import closures_of
@@ -77,17 +77,44 @@ class Today:
     files: list[tuple[str, Taken]] = field(default_factory=list)  # checked, and not stored yet
 
     @property
+    def takens(self) -> list[Taken]:
+        return [taken for _name, taken in self.files]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for taken in self.takens for finding in taken.findings]
+
+    @property
+    def failures(self) -> list[str]:
+        """What is not stored unless someone accepts it."""
+        return [finding.text for finding in self.findings if finding.option == "accept_reason"]
+
+    @property
+    def failed_count(self) -> int:
+        return sum(not line.is_kept for line in self.lines)
+
+    @property
+    def refused_count(self) -> int:
+        """Of the files that give nothing, and that no constant would help."""
+        return sum(not (taken.edit or taken.lacks) for taken in self.takens)
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether the files have observations that need a constant or a name."""
+        return any(taken.lacks or taken.wants_names for taken in self.takens)
+
+    @property
     def edits(self) -> list[Edit]:
-        return [taken.edit for _name, taken in self.files if taken.edit and taken.edit.put]
+        return [taken.edit for taken in self.takens if taken.edit and taken.edit.put]
 
     @property
     def new_records(self) -> list[Pit | Point]:
-        return [record for _name, taken in self.files for record in taken.new_records]
+        return [record for taken in self.takens for record in taken.new_records]
 
     @property
     def own_day(self) -> date | None:
         """The last day of the files, if every one has dates of its own."""
-        days = [taken.own_day for _name, taken in self.files]
+        days = [taken.own_day for taken in self.takens]
         return max(filter(None, days)) if days and all(days) else None
 
 
@@ -149,11 +176,8 @@ def today(
                 SurveyedLine(survey.file, closure, True) for closure in closures_of(site, survey)
             )
     view.lines.sort(key=lambda line: not line.closure.faults)
-    view.entries.extend(
-        _entries(
-            held.after([Edit("", view.new_records), *view.edits]), view, forecast, part_of(progress, 0.6, 1)
-        )
-    )
+    with_files = held.after([Edit("", view.new_records), *view.edits])
+    view.entries.extend(_entries(with_files, view, forecast, part_of(progress, 0.6, 1)))
     return view
 
 
@@ -162,8 +186,8 @@ def _entries(
 ) -> Iterator[Entry]:
     site = archive.site
     due = due_days(site)
-    lacks = {point_id: lack for _name, taken in view.files for point_id, lack in taken.lacks.items()}
-    held_back = {point_id: why for _name, taken in view.files for point_id, why in taken.held_back.items()}
+    lacks = {point_id: lack for taken in view.takens for point_id, lack in taken.lacks.items()}
+    held_back = {point_id: why for taken in view.takens for point_id, why in taken.held_back.items()}
     first = np.datetime64(view.day, "s")
     last = end_of(view.day)
     sources = [site.readings, *(batch.readings for edit in view.edits for batch in edit.batches)]
@@ -187,12 +211,11 @@ def _entries(
             yield entry
         elif due.get(point.id, date.max) <= view.day:
             last_read = site.last_read(point.id)
-            why = (
-                _("Last read {day}").format(day=short_date(last_read, view.day))
-                if last_read
-                else _("Never read")
-            )
-            yield entry._replace(why=why)
+            yield entry._replace(why=_last_read_in_words(last_read, view.day))
+
+
+def _last_read_in_words(last_read: date | None, day: date) -> str:
+    return _("Last read {day}").format(day=short_date(last_read, day)) if last_read else _("Never read")
 
 
 def _judged(

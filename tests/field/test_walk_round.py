@@ -41,7 +41,8 @@ def test_the_form_starts_from_the_last_one_without_its_photos(crew):
     walked(crew, 0, [b"photo"], **seen)
     form = walking.form_for(crew.site, PIT.id, day(3), "Li")
     assert noted(form) == seen
-    assert (form.inspector, form.photos) == ("Li", ())
+    assert form.inspector == "Li"
+    assert form.photos == ()
 
 
 def test_a_line_that_is_put_back_to_normal_is_gone(crew):

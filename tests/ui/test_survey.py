@@ -1,6 +1,7 @@
 """The day's survey, in the real window."""
 
 from dataclasses import replace
+from datetime import date, timedelta
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QScrollArea
 from pytest import approx
 
 from settlement_gui.domain.items import Item
+from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Readings, Status
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.walk_round import Result, walk_on
@@ -92,7 +94,7 @@ def test_a_stored_blunder_is_still_judged_by_a_forecast_that_has_not_seen_it(use
 def test_a_second_measurement_that_agrees_confirms_the_movement(user):
     page = survey_of(user, settling_site())
     paste(user, "DB2\t3.9900\n")
-    paste(user, "DB2\t3.9902\n")
+    paste(user, "DB2 3.9902")
     assert tab(user, page, 0) == []
     assert tab(user, page, 2) == ["DB2"]
     assert page.table.table.rows[0][-1].endswith("A second measurement confirms it.")
@@ -114,7 +116,7 @@ def test_a_failed_loop_is_stored_only_with_a_reason(user):
     assert page.table.table.rows[0][-1].startswith("Fails. It misses by 2.0 mm")
     assert not page.store.isEnabled()
     assert tab(user, page, 0) == ["DB1"]
-    user.click("Accept failed lines…")
+    user.click("Accept with a reason…")
     user.enter()
     assert user.dialog.problem.text() == "Give the reason."
     user.fill(Reason="Wind")
@@ -172,24 +174,36 @@ def test_a_new_strut_gets_its_constants_and_a_correction_is_traced(user):
     assert user.values("ZCL1") == []
 
 
-def test_an_empty_project_takes_a_level_file_counts_and_frequencies(user):
-    user.open(Snapshot())
-    page = user.page("survey")
-    page.day.value = day(0)
-    drop(
-        user,
-        page,
+@pytest.mark.parametrize("user", [("en", "light"), ("zh_CN", "light")], indirect=True)
+def test_a_new_user_goes_from_three_raw_files_to_a_forecast_and_an_alarm(user):
+    days = [date.today() - timedelta(ago) for ago in range(9, -1, -1)]
+    counts = [["CX1", when, 0.5, 200 * place, -200 * place] for place, when in enumerate(days)]
+    frequencies = [["ZCL1", when, 1510 + 10 * place] for place, when in enumerate(days)]
+    user.will_choose(user.folder / "site.pitproj")
+    user.drop(
         dini(user.folder / "a.dat", loop(("DBC1", 4.5))),
-        table(user.folder / "p.csv", "孔号,深度,A0,A180", ["CX1", 0.5, 50, -50]),
-        table(user.folder / "f.csv", "测点,频率", ["ZCL1", 1600]),
+        table(user.folder / "p.csv", "孔号,日期,深度,A0,A180", *counts),
+        table(user.folder / "f.csv", "Strut,Date,Frequency (Hz)", *frequencies),
     )
-    user.click("Constants…")
+    user.click(_("Constants…"))
     user.paste(user.dialog.findChild(EntryGrid), "25000")
-    user.dialog.method.setCurrentText("Vibrating wire")
+    user.dialog.method.setCurrentText(_("Vibrating wire"))
     user.paste(user.dialog.findChild(EntryGrid), "0.002\t1500")
-    user.click("Save")
+    user.click(_("Save"))
+    user.click(_("Store"))
+    user.enter()  # which confirms the suggested control values
+    assert [user.values(name)[-1] for name in ("DBC1", "CX1", "ZCL1")] == approx([0, 36, 620])
+    hole = next(held for held in user.session.site.points.values() if held.name == "CX1")
+    assert user.session.assessment.standings[hole.id].state.value == "red"
+    assert user.session.assessment.forecast.points[hole.id].value[-1] > 36
+
+
+def test_a_figure_that_is_metres_out_is_measured_again(user):
+    page = survey_of(user, settling_site())
+    paste(user, "DB1\t39.94\nDB2\t3.994")
+    assert tab(user, page, 0) == ["DB1"]
     user.click("Store")
-    assert [user.values(name) for name in ("DBC1", "CX1", "ZCL1")] == [[0], [0], [620]]
+    assert len(user.values("DB1")) == 30
 
 
 def test_a_benchmark_and_a_reference_survey_are_set_in_their_dialogs(user):
@@ -237,7 +251,7 @@ def test_the_readings_page_shows_rings_by_depth_a_pressure_and_an_unreadable_cel
 
 
 def test_a_danger_on_the_walk_round_is_an_alarm_and_its_photo_is_kept(user):
-    survey_of(user, settling_site())
+    page = survey_of(user, settling_site())
     user.click("Walk-round…")
     form = user.dialog
     form.inspector.setText("Wang")
@@ -247,10 +261,19 @@ def test_a_danger_on_the_walk_round_is_an_alarm_and_its_photo_is_kept(user):
     Image.new("RGB", (2000, 1000), "brown").save(user.will_choose(user.folder / "a.png"))
     user.click("Add photos…")
     user.click("Save")
+    assert "have no result yet" in form.problem.text()
+    user.click("The rest are normal")
+    user.click("Save")
     assert len(walk_on(user.session.live, PIT.id, day(30)).photos) == 1
     standing = user.session.assessment.standings[point("DB2").id]
     assert standing.state.value == "red"
     assert "<b>Sand</b>" in standing.reason
+
+    page.day.value = day(31)
+    user.click("Walk-round…")
+    assert user.dialog.lines["inflow"].result is Result.DANGER
+    assert all(line.is_ticked for line in user.dialog.lines.values())
+    user.dialog.reject()
 
 
 @pytest.mark.parametrize("user", [("en", "light"), ("zh_CN", "dark")], indirect=True)
@@ -274,4 +297,6 @@ def test_the_surveys_date_moves_on_with_the_day(user, monkeypatch):
     page = user.page("survey")
     monkeypatch.setattr(Snapshot, "today", day(31))
     drop(user, page, dini(user.folder / "a.dat", loop(("DB1", 3.9938))))
-    assert page.summary.text() == "1 reading is not stored yet. Undated ones are taken as of 2 Jul."
+    assert page.summary.text() == (
+        "Nothing to measure again. 1 reading is not stored yet. Undated ones are taken as of 2 Jul."
+    )

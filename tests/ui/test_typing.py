@@ -45,7 +45,8 @@ def test_closing_the_project_stores_the_cell_being_typed(user):
     project = user.open(site(FLAT, total=30))
     begin_typing(user, 0, "-5.5")
     user.menu("close")
-    assert (user.session.project, project.snapshot().track(point("P1").id).value[-1]) == (None, -5.5)
+    assert user.session.project is None
+    assert project.snapshot().track(point("P1").id).value[-1] == -5.5
 
 
 @pytest.mark.parametrize("leave", [lambda user: user.menu("close"), lambda user: user.window.close()])

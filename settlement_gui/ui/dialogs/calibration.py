@@ -30,7 +30,8 @@ def store(session: Session, edit: Edit) -> None:
         return whole
 
     def say() -> None:
-        session.informed.emit(_("Saved. Readings recomputed: {count:,}.").format(count=counts[0]))
+        if counts[0]:
+            session.informed.emit(_("Saved. Readings recomputed: {count:,}.").format(count=counts[0]))
 
     session.edit(with_recomputed, then=say)
 

@@ -15,19 +15,19 @@ from settlement_gui.workflows import calibrating
 from settlement_gui.workflows.today import CARRIED
 
 
-def accept_failed_lines(parent: QWidget, desk: Desk) -> None:
+def accept_failures(parent: QWidget, desk: Desk) -> None:
     def accept() -> None:
         if not reason.text().strip():
             raise Refusal(_("Give the reason."))
         desk.asked = replace(desk.asked, accept_reason=reason.text().strip())
         desk.check()
 
-    form = Form(parent, _("Accept failed lines"), _("Accept"), accept)
-    for line in desk.view.lines:
-        if not line.is_kept:
-            faults = " ".join(line.closure.faults)
-            form.explain(_("Line {line}: {text}").format(line=line.closure.line, text=faults), "")
-    form.explain(_("Their levels will be stored with your name and this reason. Measuring again is better."))
+    form = Form(parent, _("Accept with a reason"), _("Accept"), accept)
+    for failure in desk.view.failures:
+        form.explain(failure, "")
+    form.explain(
+        _("These readings will be stored with your name and this reason. Measuring again is better.")
+    )
     reason = form.text(_("Reason"))
     form.present()
 

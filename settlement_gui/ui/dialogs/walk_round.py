@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from settlement_gui.domain.jobs import Progress, Refusal, counted
-from settlement_gui.domain.language import _, short_date
+from settlement_gui.domain.language import _, listed, short_date
 from settlement_gui.domain.record import digest_of
 from settlement_gui.domain.walk_round import (
     CHECKS,
@@ -71,23 +71,30 @@ class _LineEditor:
         self._points: list[tuple[str, int]] = []
         self._near_point_id: int | None = None
         self._last_cell = row((self.remark, 1), spacing=4)
-        group = QButtonGroup(self.wording)
+        self._group = QButtonGroup(self.wording)
         at = grid.rowCount()
         grid.addWidget(self.wording, at, 0)
         for place, tick in enumerate(self.ticks.values(), 1):
-            group.addButton(tick)
+            self._group.addButton(tick)
             grid.addWidget(tick, at, place, Qt.AlignmentFlag.AlignCenter)
             tick.clicked.connect(self._mark)
         grid.addLayout(self._last_cell, at, _REMARK_COLUMN)
 
     @property
-    def result(self) -> Result:
-        return next(result for result, tick in self.ticks.items() if tick.isChecked())
+    def is_ticked(self) -> bool:
+        return self._group.checkedButton() is not None
 
-    def show_line(self, line: WalkLine, points: list[tuple[str, int]]) -> None:
+    @property
+    def result(self) -> Result:
+        return next((result for result, tick in self.ticks.items() if tick.isChecked()), Result.NORMAL)
+
+    def show_line(self, line: WalkLine, points: list[tuple[str, int]], is_ticked: bool) -> None:
         self._points = points
         self._near_point_id = line.near_point_id
-        self.ticks[line.result].setChecked(True)
+        self._group.setExclusive(False)  # or the last tick could not be cleared
+        for result, tick in self.ticks.items():
+            tick.setChecked(is_ticked and result is line.result)
+        self._group.setExclusive(True)
         self.remark.setText(line.remark)
         self._mark()
 
@@ -143,6 +150,8 @@ class WalkRoundDialog(Form):
         self.buttons.addButton(
             button(_("Add photos…"), self._choose_photos, "image"), self.buttons.ButtonRole.ResetRole
         )
+        self._rest = button(_("The rest are normal"), self._tick_the_rest)
+        self.buttons.addButton(self._rest, self.buttons.ButtonRole.ResetRole)
         self._show(walking.form_for(self._site, self.pit.value, day, session.preferences.author))
         self.inspector.setFocus()
 
@@ -150,7 +159,7 @@ class WalkRoundDialog(Form):
         grid = QGridLayout(horizontalSpacing=8, verticalSpacing=2)
         grid.setColumnStretch(_REMARK_COLUMN, 1)
         self.put(grid)
-        editors = {}
+        editors: dict[str, _LineEditor] = {}
         for group in Group:
             at = grid.rowCount()
             grid.addWidget(label(group.label, "heading"), at, 0)
@@ -163,8 +172,10 @@ class WalkRoundDialog(Form):
         points = [
             (point.name, point.id) for point in self._site.points.values() if point.pit_id == walk.pit_id
         ]
+        has_past = last_walk_day(self._site, walk.pit_id, walk.day) is not None
         for line in walk.lines:
-            self.lines[line.check.key].show_line(line, points)
+            self.lines[line.check.key].show_line(line, points, is_ticked=has_past)
+        self._rest.setVisible(not has_past)
         self.inspector.setText(walk.inspector)
         self.summary.setText(walk.summary)
         self.photos.clear()
@@ -174,6 +185,10 @@ class WalkRoundDialog(Form):
             self._add_photo(photo, self._site.attachment(photo.digest))
         self._opened = walk
         self._explain_origin()
+
+    def _tick_the_rest(self) -> None:
+        for editor in self.lines.values():
+            editor.ticks[editor.result].setChecked(True)
 
     def _explain_origin(self) -> None:
         last_day = last_walk_day(self._site, self.pit.value, self.date.value)
@@ -207,6 +222,8 @@ class WalkRoundDialog(Form):
     def _save(self) -> None:
         if self._scaling_count:
             raise Refusal(_("The photos are still being read. Try again in a moment."))
+        if blank := [editor.check.label for editor in self.lines.values() if not editor.is_ticked]:
+            raise Refusal(_("These lines have no result yet: {lines}.").format(lines=listed(blank, most=2)))
         walk = self._walk(self.pit.value, self.date.value)
         used = [self._new_photos[photo.digest] for photo in walk.photos if photo.digest in self._new_photos]
         self._session.edit(walking.recorded(self._site, walk, used))

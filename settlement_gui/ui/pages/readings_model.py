@@ -1,5 +1,6 @@
 """The readings of one item as a grid of points by dates."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -61,14 +62,14 @@ class Sheet:
         cls, site: Snapshot, points: Sequence[Point], quantity: Quantity, extra_times: Sequence[datetime]
     ) -> "Sheet":
         rows: list[tuple[Point, float | None]] = []
-        times: Any = np.array(extra_times, "datetime64[s]")
+        schedules = {np.array(extra_times, "datetime64[s]").tobytes()}  # most points share one
         for point in points:
             own = site.readings_of(point.id)
-            depths = np.unique(own.depth_m[~np.isnan(own.depth_m)]).tolist()
+            depths = np.unique(own.depth_m[~np.isnan(own.depth_m)]).tolist() if point.item.is_by_depth else []
             rows += [(point, depth_m) for depth_m in depths or [None]]
-            if not np.array_equal(times, own.time):
-                times = np.union1d(times, own.time)
-        return cls(site, rows, np.unique(times).tolist(), quantity)
+            schedules.add(own.time.tobytes())
+        times_s = np.unique(np.frombuffer(b"".join(schedules), np.int64))
+        return cls(site, rows, times_s.astype("datetime64[s]").tolist(), quantity)
 
     def series(self, row: int) -> Readings:
         point, depth_m = self.rows[row]
@@ -160,7 +161,7 @@ class ReadingsModel(GridModel):
             return self._struck if status == Status.EXCLUDED else None
         if role == FOREGROUND:
             return _text_colour(status)
-        if value != value:
+        if math.isnan(value):
             return Status(status).label if is_dated and status not in (Status.OK, Status.EXCLUDED) else ""
         if role == EDIT:
             return f"{value:z.10g}"

@@ -34,13 +34,6 @@ _LONGEST_DETAIL = 400  # characters: three or four lines
 _CELL_PADDING_PX = 16
 
 
-class _SortedTable(TableView):
-    @property
-    def shown_rows(self) -> list[int]:
-        """Each row's place in the table as given."""
-        return self._rows.order
-
-
 class SurveyPage(Page):
     wanted = Signal()  # it has something to show
     reports_dropped = Signal(object)  # the paths of files that are for the importer
@@ -50,6 +43,7 @@ class SurveyPage(Page):
         self.setAcceptDrops(True)
         self.desk = Desk(session, self)
         self._entries: list[Entry] = []  # those in the table
+        self._counts = [0] * len(_TABS)
 
     def lack(self) -> str:
         return _("Return to the present to take a survey.") if self.session.as_of else ""
@@ -73,7 +67,7 @@ class SurveyPage(Page):
         for _tab in _TABS:
             self.tabs.addTab("")
         self.tabs.currentChanged.connect(self._show_table)
-        self.table = _SortedTable(self.session)
+        self.table = TableView(self.session)
         self.table.setMinimumHeight(90)
         self.table.offer(_("Paste"), self.paste, QKeySequence.StandardKey.Paste)
         self.table.selectionModel().currentRowChanged.connect(self._show_detail)
@@ -81,7 +75,7 @@ class SurveyPage(Page):
         self.detail = label("", "muted", wraps=True)
         self.detail.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._accept = button(
-            _("Accept failed lines…"), partial(survey_remedies.accept_failed_lines, self, desk)
+            _("Accept with a reason…"), partial(survey_remedies.accept_failures, self, desk)
         )
         self._names = button(_("Match names…"), self.match_names)
         self._constants = button(
@@ -102,10 +96,10 @@ class SurveyPage(Page):
         return column(
             row(self.day, self.clock, self.pit, STRETCH, *actions, spacing=4),
             panel(row((self.summary, 1), self._discard, self.store, margin=6), "card"),
+            row(self._constants, self._names, self._carry, self._accept, STRETCH, spacing=4),
             self.tabs,
             (self.table, 1),
             self.detail,
-            row(self._accept, self._names, self._constants, self._carry, STRETCH, spacing=4),
             spacing=4,
         )
 
@@ -133,37 +127,40 @@ class SurveyPage(Page):
     # The view
 
     def _show(self, is_new: bool) -> None:
-        """New files open the most urgent tab."""
+        """New files open the most urgent tab, and so does settling all that the open one listed."""
         desk = self.desk
-        takens = [taken for _name, taken in desk.view.files]
-        counts = [len(self._of_stage(stage)) for stage in _STAGES]
-        failed_count = sum(not line.is_kept for line in desk.view.lines)
-        refused_count = len(desk.problems) + sum(not taken.edit for taken in takens)
-        doubt_count = sum(finding.weight != "note" for taken in takens for finding in taken.findings)
+        view = desk.view
+        counts = [*(len(self._of_stage(stage)) for stage in _STAGES), len(view.lines)]
+        counts.append(len(desk.problems) + sum(finding.weight != "note" for finding in view.findings))
         titles = _("Measure again"), _("Due"), _("In"), _("Lines"), _("Messages")
-        for tab, count in enumerate([*counts, len(desk.view.lines), len(desk.problems) + doubt_count]):
-            self.tabs.setTabText(tab, f"{titles[tab]} {count}")
-        self.summary.setText(
-            survey_tables.summary(desk.view, counts[_AGAIN_TAB], failed_count, refused_count)
-        )
-        self.store.setEnabled(bool(desk.view.edits))
-        for control in (self.store, self._discard):
-            control.setVisible(bool(desk.files or desk.problems))
-        if is_new:
+        for tab in _TABS:
+            self.tabs.setTabText(tab, f"{titles[tab]} {counts[tab]}")
+        refused_count = len(desk.problems) + view.refused_count
+        self.summary.setText(survey_tables.summary(view, counts[_AGAIN_TAB], refused_count))
+        tab = self.tabs.currentIndex()
+        if is_new or (self._counts[tab] and not counts[tab]):
             urgent = {
-                _LINES_TAB: failed_count,
-                _MESSAGES_TAB: refused_count,
+                _LINES_TAB: view.failed_count,
+                _MESSAGES_TAB: refused_count or view.is_waiting,
                 _AGAIN_TAB: counts[_AGAIN_TAB],
                 _IN_TAB: len(desk.files),
             }
-            self.tabs.setCurrentIndex(next((tab for tab, count in urgent.items() if count), _DUE_TAB))
-        lacks = {entry.lack for entry in desk.view.entries if entry.lack}
-        self._accept.setVisible(failed_count > 0)
-        self._names.setVisible(any(taken.wants_names for taken in takens))
-        self._constants.setVisible(bool(lacks))
-        self._carry.setVisible(not lacks.isdisjoint(CARRIED))
+            self.tabs.setCurrentIndex(next((tab for tab, has_any in urgent.items() if has_any), _DUE_TAB))
+        self._counts = counts
+        self._show_buttons()
         self._show_time()
         self._show_table()
+
+    def _show_buttons(self) -> None:
+        view = self.desk.view
+        lacks = {entry.lack for entry in view.entries if entry.lack}
+        self.store.setEnabled(bool(view.edits))
+        for control in (self.store, self._discard):
+            control.setVisible(bool(self.desk.files or self.desk.problems))
+        self._accept.setVisible(bool(view.failures))
+        self._names.setVisible(any(taken.wants_names for taken in view.takens))
+        self._constants.setVisible(bool(lacks))
+        self._carry.setVisible(not lacks.isdisjoint(CARRIED))
 
     def _of_stage(self, stage: Stage) -> list[Entry]:
         pit_id = self.pit.value
@@ -264,7 +261,7 @@ class SurveyPage(Page):
 
     def match_names(self) -> None:
         self.prepare()
-        strangers = dict(stranger for _name, taken in self.desk.view.files for stranger in taken.strangers)
+        strangers = dict(stranger for taken in self.desk.view.takens for stranger in taken.strangers)
         calibration.match_names(self, self.session, strangers, self.pit.value)
 
     def walk_round(self) -> None:

@@ -112,7 +112,7 @@ class Desk(QObject):
         """The files are taken again, in case another program has changed the project since they were checked."""
         files = list(self.files)
         asked = replace(self.asked, likely_date=self.time)
-        takens = [taken for _name, taken in self.view.files]
+        takens = self.view.takens
         count = sum(taken.new_count + taken.revised_count for taken in takens)
         # A file with something still to settle stays, so that the rest of it can be stored later.
         settled = [file for file, taken in zip(files, takens, strict=True) if taken.is_whole]

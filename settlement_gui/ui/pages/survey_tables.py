@@ -17,13 +17,19 @@ _WEIGHTS = {
 _DECIMALS = {"kN": 0, "kPa": 1, "m": 3}
 
 
-def summary(view: Today, again_count: int, failed_count: int, refused_count: int) -> str:
-    takens = [taken for _name, taken in view.files]
+def summary(view: Today, again_count: int, refused_count: int) -> str:
+    takens = view.takens
+    failed_count = view.failed_count
+    lacking_count = sum(entry.lack is not None for entry in view.entries)
     revised_count = sum(taken.revised_count for taken in takens)
     waiting_count = revised_count + sum(taken.new_count for taken in takens)
     counted = (
         (again_count, ngettext("Measure {n} point again.", "Measure {n} points again.", again_count)),
         (failed_count, ngettext("{n} line fails.", "{n} lines fail.", failed_count)),
+        (
+            lacking_count,
+            ngettext("{n} point needs its constants.", "{n} points need their constants.", lacking_count),
+        ),
         (refused_count, ngettext("{n} file was refused.", "{n} files were refused.", refused_count)),
         (
             waiting_count,
@@ -32,6 +38,8 @@ def summary(view: Today, again_count: int, failed_count: int, refused_count: int
         (revised_count, ngettext("{n} replaces a stored one.", "{n} replace stored ones.", revised_count)),
     )
     sentences = [text.format(n=f"{count:,}") for count, text in counted if count]
+    if waiting_count and not (again_count or failed_count or lacking_count or refused_count):
+        sentences.insert(0, _("Nothing to measure again."))
     if any(taken.new_count + taken.revised_count and not taken.own_day for taken in takens):
         sentences.append(_("Undated ones are taken as of {day}.").format(day=short_date(view.day)))
     if sentences:

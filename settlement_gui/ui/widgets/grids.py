@@ -34,25 +34,27 @@ from settlement_gui.ui.widgets.choosers import ask_path, file_name
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 # Looking an enum up costs more than the rest of a cell's data() call.
-DISPLAY, EDIT, DECORATION, TIP, FONT, ALIGNMENT, BACKGROUND, FOREGROUND = (
-    int(getattr(Qt.ItemDataRole, name + "Role"))
-    for name in (
-        "Display",
-        "Edit",
-        "Decoration",
-        "ToolTip",
-        "Font",
-        "TextAlignment",
-        "Background",
-        "Foreground",
-    )
-)
-LEFT, RIGHT = (
-    each | Qt.AlignmentFlag.AlignVCenter for each in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
-)
+DISPLAY = int(Qt.ItemDataRole.DisplayRole)
+EDIT = int(Qt.ItemDataRole.EditRole)
+DECORATION = int(Qt.ItemDataRole.DecorationRole)
+TIP = int(Qt.ItemDataRole.ToolTipRole)
+FONT = int(Qt.ItemDataRole.FontRole)
+ALIGNMENT = int(Qt.ItemDataRole.TextAlignmentRole)
+BACKGROUND = int(Qt.ItemDataRole.BackgroundRole)
+FOREGROUND = int(Qt.ItemDataRole.ForegroundRole)
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 ACROSS = Qt.Orientation.Horizontal
 READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 EDITABLE = READ_ONLY | Qt.ItemFlag.ItemIsEditable
+
+_ROW_PADDING_PX = 7
+_CELL_PADDING_PX = 24
+_ICON_PX = 22
+_WIDEST_COLUMN_PX = 620
+_NARROWEST_TEXT_PX = 140  # to which a column of text is cut short, before the table scrolls sideways
+_MEASURED_ROWS = 40  # columns are fitted to the first rows alone, which keeps a long table quick
+_LONGEST_UNCUT_TEXT = 8  # characters. A longer text may be cut short, so it has a tip
 
 
 class GridModel(QAbstractTableModel):
@@ -106,11 +108,12 @@ class Grid(QTableView):
         super().__init__(
             wordWrap=False, tabKeyNavigation=False, contextMenuPolicy=Qt.ContextMenuPolicy.ActionsContextMenu
         )
-        self._session, self._model = session, model
+        self._session = session
+        self._model = model
         model.setParent(self)
         self.setModel(model)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + _ROW_PADDING_PX)
         self.horizontalHeader().setHighlightSections(False)
         self.verticalHeader().setHighlightSections(False)
         self.offer(_("Copy"), self.copy, QKeySequence.StandardKey.Copy)
@@ -163,41 +166,37 @@ class Grid(QTableView):
     def block(self) -> tuple[list[int], list[int]]:
         """The rows and the columns that have a selected cell."""
         spans = self._spans()
-        return sorted({r for s in spans for r in range(s.top(), s.bottom() + 1)}), sorted(
-            {c for s in spans for c in range(s.left(), s.right() + 1)}
-        )
+        rows = {row for span in spans for row in range(span.top(), span.bottom() + 1)}
+        columns = {column for span in spans for column in range(span.left(), span.right() + 1)}
+        return sorted(rows), sorted(columns)
 
     def copy(self) -> None:
-        model, (rows, columns) = self._model, self.block()
-        rows, columns = rows or list(range(model.shape[0])), columns or list(range(model.shape[1]))
-        lines = [[model.copied(r, c) for c in columns] for r in rows]
-        if len(columns) == model.shape[1]:  # whole rows come with their headings
-            lines.insert(0, [model.headerData(c, ACROSS, DISPLAY).replace("\n", " ") for c in columns])
+        """The selection, or else everything. Whole rows come with their headings."""
+        model = self._model
+        rows, columns = self.block()
+        rows = rows or list(range(model.rowCount()))
+        columns = columns or list(range(model.columnCount()))
+        lines = [[model.copied(row, column) for column in columns] for row in rows]
+        if len(columns) == model.columnCount():
+            headings = [model.headerData(column, ACROSS, DISPLAY).replace("\n", " ") for column in columns]
+            lines.insert(0, headings)
             if not self.verticalHeader().isHidden():
-                names = ["", *(model.headerData(r, Qt.Orientation.Vertical, DISPLAY) for r in rows)]
+                names = ["", *(model.headerData(row, Qt.Orientation.Vertical, DISPLAY) for row in rows)]
                 lines = [[name, *line] for name, line in zip(names, lines, strict=True)]
         text = io.StringIO()
-        csv.writer(text, "excel-tab").writerows(
-            [cell if cell[1:].replace(".", "", 1).isdigit() else inert(cell) for cell in line]
-            for line in lines
-        )
+        csv.writer(text, "excel-tab").writerows(map(_as_copied, line) for line in lines)
         QGuiApplication.clipboard().setText(text.getvalue())
 
     def paste(self) -> None:
+        """One cell fills the whole selection."""
         rows, columns = self.block()
-        block = [
-            line or [""]
-            for line in csv.reader(io.StringIO(QGuiApplication.clipboard().text(), newline=None), "excel-tab")
-        ]
-        if rows and block:
-            is_one_cell = len(block) == len(block[0]) == 1
-            self._model.enter(
-                rows[0],
-                columns[0],
-                [block[0] * len(columns)] * len(rows)
-                if is_one_cell and self._is_solid(rows, columns)
-                else block,
-            )
+        text = io.StringIO(QGuiApplication.clipboard().text(), newline=None)
+        block = [line or [""] for line in csv.reader(text, "excel-tab")]
+        if not (rows and block):
+            return
+        if len(block) == len(block[0]) == 1 and self._is_solid(rows, columns):
+            block = [block[0] * len(columns)] * len(rows)
+        self._model.enter(rows[0], columns[0], block)
 
     def clear_cells(self) -> None:
         rows, columns = self.block()
@@ -212,13 +211,8 @@ class Grid(QTableView):
         from settlement_gui.workflows.reports import write_tables
 
         table = self._model.as_table()
-        if path := ask_path(
-            self,
-            _("Export to Excel…"),
-            _("Excel workbook (*.xlsx)"),
-            file_name(self.accessibleName() or _("Table")) + ".xlsx",
-            to_save=True,
-        ):
+        name = file_name(self.accessibleName() or _("Table")) + ".xlsx"
+        if path := ask_path(self, _("Export to Excel…"), _("Excel workbook (*.xlsx)"), name, to_save=True):
             self._session.work(
                 _("Exporting"),
                 lambda progress: write_tables([table()], path, progress),
@@ -226,57 +220,70 @@ class Grid(QTableView):
             )
 
 
+def _as_copied(cell: str) -> str:
+    """A signed number stays one, and no text becomes a spreadsheet's formula."""
+    return cell if cell[1:].replace(".", "", 1).isdigit() else inert(cell)
+
+
 class _TableModel(GridModel):
     def __init__(self) -> None:
         super().__init__()
-        self.table, self.order = Table("", (), ()), list[int]()
+        self.table = Table("", (), ())
+        self.order: list[int] = []  # each shown row's place in the table
         self.icons: Sequence[QIcon] = ()
-        self.is_numeric: list[bool] = []
+        self.is_numeric: list[bool] = []  # by column
+
+    def take(self, table: Table, icons: Sequence[QIcon]) -> None:
+        self.table = table
+        self.icons = icons
+        firsts = (
+            next((row[column] for row in table.rows if row[column] is not None), "")
+            for column in range(len(table.headings))
+        )
+        self.is_numeric = [isinstance(first, int | float) for first in firsts]
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
-        if role in (DISPLAY, TIP):
-            text = self.table.text(self.table.rows[self.order[index.row()]][index.column()], index.column())
-            return text if role == DISPLAY else plain_tip(text) if len(text) > 24 else None
+        if role == DISPLAY:
+            return self._text(index)
         if role == ALIGNMENT:
-            return RIGHT if self.is_numeric[index.column()] else LEFT
-        return (
-            self.icons[self.order[index.row()]]
-            if role == DECORATION and self.icons and index.column() == 0
-            else None
-        )
+            return self._alignment(index.column())
+        if role == DECORATION and self.icons and index.column() == 0:
+            return self.icons[self.order[index.row()]]
+        if role == TIP and len(text := self._text(index)) > _LONGEST_UNCUT_TEXT:
+            return plain_tip(text)
+        return None
+
+    def _text(self, index: Index) -> str:
+        column = index.column()
+        return self.table.text(self.table.rows[self.order[index.row()]][column], column)
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        return RIGHT if self.is_numeric[column] else LEFT
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if orientation is not ACROSS or section >= len(self.is_numeric):
             return None
-        return (
-            self.table.headings[section]
-            if role == DISPLAY
-            else (RIGHT if self.is_numeric[section] else LEFT)
-            if role == ALIGNMENT
-            else None
-        )
+        if role == DISPLAY:
+            return self.table.headings[section]
+        return self._alignment(section) if role == ALIGNMENT else None
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         """Blanks go last either way. With no column, rows stand as they were given."""
         self.order = list(range(len(self.table.rows)))
         if 0 <= column < len(self.table.headings):
-            values: list[Any] = [
-                row[column]
-                if self.is_numeric[column] or row[column] is None
-                else natural_order(str(row[column]))
-                for row in self.table.rows
-            ]
-            known = sorted(
-                (r for r in self.order if values[r] is not None),
-                key=values.__getitem__,
-                reverse=order is Qt.SortOrder.DescendingOrder,
-            )
-            self.order = known + [r for r in self.order if values[r] is None]
+            values: list[Any] = [row[column] for row in self.table.rows]
+            blank = [place for place in self.order if values[place] is None]
+            filled = [place for place in self.order if values[place] is not None]
+            if not self.is_numeric[column]:
+                values = [natural_order(str(value)) for value in values]
+            filled.sort(key=values.__getitem__, reverse=order is Qt.SortOrder.DescendingOrder)
+            self.order = filled + blank
         self.reshape(len(self.order), len(self.table.headings))
 
     def as_table(self) -> Callable[[], Table]:
-        table, order = self.table, self.order
-        return lambda: replace(table, rows=[table.rows[row] for row in order])
+        table = self.table
+        order = self.order
+        return lambda: replace(table, rows=[table.rows[place] for place in order])
 
 
 class TableView(Grid):
@@ -307,43 +314,45 @@ class TableView(Grid):
         return self._rows.table
 
     @property
+    def shown_rows(self) -> list[int]:
+        """Each row's place in the table as given."""
+        return self._rows.order
+
+    @property
     def chosen_rows(self) -> list[int]:
-        return [self._rows.order[each] for each in self.block()[0]]
+        return [self._rows.order[row] for row in self.block()[0]]
 
     def show_table(self, table: Table, icons: Sequence[QIcon] = ()) -> None:
-        model, header = self._rows, self.horizontalHeader()
         self.setAccessibleName(table.title)
-        if icons or table != model.table:
+        if icons or table != self.table:
+            header = self.horizontalHeader()
             self.clearSelection()
-            model.table, model.icons = table, icons
-            model.is_numeric = [
-                isinstance(next((row[c] for row in table.rows if row[c] is not None), ""), int | float)
-                for c in range(len(table.headings))
-            ]
-            model.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
+            self._rows.take(table, icons)
+            self._rows.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
             self._fit_columns()
 
     def _fit_columns(self) -> None:
-        """By the first rows alone, which keeps a long table quick. Spare width is shared out."""
-        table, metrics = self.table, self.fontMetrics()
-        widths = [
-            min(
-                max(
-                    metrics.horizontalAdvance(text)
-                    for text in (*heading.split("\n"), *(table.text(row[c], c) for row in table.rows[:40]))
-                )
-                + 24,
-                620,
-            )
-            for c, heading in enumerate(table.headings)
-        ]
-        if widths:
-            widths[0] += 22 * bool(self._rows.icons)
-            spare = self.viewport().width() - sum(widths)
-            widest = widths.index(max(widths))
-            widths[widest] += max(spare, 160 - widths[widest]) if spare < 0 and widths[widest] > 160 else 0
-            for c, width in enumerate(widths):
-                self.setColumnWidth(c, width + max(spare, 0) // len(widths))
+        """Spare width is shared out. Where there is too little, the longest texts are cut short."""
+        widths_px = [self._wanted_width_px(column) for column in range(len(self.table.headings))]
+        texts = [column for column, is_numeric in enumerate(self._rows.is_numeric) if not is_numeric]
+        room_px = self.viewport().width()
+        texts.sort(key=widths_px.__getitem__)
+        left_px = room_px - sum(widths_px) + sum(widths_px[column] for column in texts)
+        for done, column in enumerate(texts):
+            share_px = max(left_px // (len(texts) - done), _NARROWEST_TEXT_PX)
+            widths_px[column] = min(widths_px[column], share_px)
+            left_px -= widths_px[column]
+        spare_px = max(room_px - sum(widths_px), 0)
+        for column, width_px in enumerate(widths_px):
+            self.setColumnWidth(column, width_px + spare_px // len(widths_px))
+
+    def _wanted_width_px(self, column: int) -> int:
+        table = self.table
+        texts = table.headings[column].split("\n")
+        texts += [table.text(row[column], column) for row in table.rows[:_MEASURED_ROWS]]
+        text_px = max(map(self.fontMetrics().horizontalAdvance, texts))
+        icon_px = _ICON_PX if self._rows.icons and column == 0 else 0
+        return min(text_px + _CELL_PADDING_PX, _WIDEST_COLUMN_PX) + icon_px
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
@@ -351,8 +360,6 @@ class TableView(Grid):
             self._fit_columns()
 
     def fit_height(self) -> None:
-        self.setFixedHeight(
-            self.horizontalHeader().sizeHint().height()
-            + self.verticalHeader().defaultSectionSize() * len(self.table.rows)
-            + 4
-        )
+        rows_px = self.verticalHeader().defaultSectionSize() * len(self.table.rows)
+        frame_px = 4
+        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows_px + frame_px)
