@@ -37,6 +37,7 @@ from settlement_gui.ui.widgets.site_tree import SiteTree
 from settlement_gui.ui.widgets.status import Status
 
 _COLUMNS_PX = [190, 880, 290]
+_DRAWING_SUFFIXES = (".dxf", ".dwg")
 _FRAME_PX = QSize(0, 32)  # room for the title bar
 _NARROW_PX = 1150  # below this, as on a small screen at 150%, the tree and the alerts share a column
 
@@ -57,6 +58,7 @@ class Window(QMainWindow):
         self.as_of = AsOf(session)
         self.status = Status(session)
         self.survey = SurveyPage(session)
+        self.drawings = DrawingsPage(session)
         self.search = QLineEdit(placeholderText=_("Search points"), clearButtonEnabled=True)
         self.search.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
         self.search.textChanged.connect(self.tree.search)
@@ -67,7 +69,7 @@ class Window(QMainWindow):
         for name, title, page in (
             ("overview", _("Overview"), overview := OverviewPage(session)),
             ("point", _("Point"), PointPage(session)),
-            ("drawings", _("Drawings"), drawings := DrawingsPage(session)),
+            ("drawings", _("Drawings"), self.drawings),
             ("readings", _("Readings"), ReadingsPage(session)),
             ("survey", _("Survey"), self.survey),
             ("works", _("Works"), WorksPage(session)),
@@ -77,7 +79,7 @@ class Window(QMainWindow):
             self.pages[name] = page
             self.tabs.addTab(page, title)
         self.tabs.setMinimumSize(400, 140)
-        for source in (overview, drawings, self.alerts):
+        for source in (overview, self.drawings, self.alerts):
             source.point_opened.connect(lambda: self.show_page("point"))
         self.tree.point_opened.connect(self._show_point)
 
@@ -191,8 +193,12 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX:
+        only_suffix = paths[0].suffix.lower() if len(paths) == 1 else ""
+        if only_suffix == SUFFIX:
             self.files.open(paths[0])
+        elif only_suffix in _DRAWING_SUFFIXES and self.session.site.points:
+            self.show_page("drawings")
+            self.drawings.use_drawing(paths[0])
         else:
             self.importer.take(paths)
 
