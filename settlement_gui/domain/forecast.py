@@ -15,6 +15,7 @@ LONGEST_HORIZON_DAYS = 30
 LONGEST_STAGE_DAYS = 365  # how far off the end of a stage may be, and still be forecast
 TRACKED_HORIZONS_DAYS = (1, 3, 7)
 _LOG_ODDS_AT_BAND_EDGE = np.log(95 / 5)
+_LEAST_LOG_GAIN = 0.03
 _MM_PER_M = 1000
 
 
@@ -85,6 +86,13 @@ class LogRecord(NamedTuple):
         """The share of the error from readings alone that the log took away."""
         return 1 - self.with_log / self.readings_alone if self.readings_alone else 0.0
 
+    @property
+    def has_helped(self) -> bool:
+        """By enough to be more than chance, against both the error and the movement that there was to forecast."""
+        return self.readings_alone - self.with_log > _LEAST_LOG_GAIN * max(
+            self.readings_alone, self.no_change
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class SiteForecast:
@@ -95,7 +103,8 @@ class SiteForecast:
     points: dict[int, Forecast]
     skipped: dict[int, str] = field(default_factory=dict)  # why a point has no forecast, for the user
     notes: tuple[str, ...] = ()  # what the model assumed or lacked, for the user
-    item_notes: dict[Item, str] = field(default_factory=dict)  # the same, where it concerns one item
+    pit_notes: dict[int, list[str]] = field(default_factory=dict)  # those of them that concern each pit
+    item_notes: dict[Item, str] = field(default_factory=dict)  # of items that are left at "no change"
     log_records: dict[Item, LogRecord] = field(default_factory=dict)
 
 

@@ -1,6 +1,6 @@
 """How good the forecast has been on this site, always beside "no change".
 
-The models are imported where they are used, since SciPy would slow the window's start.
+The models are imported where they are used, since they would slow the window's start.
 """
 
 from collections.abc import Mapping, Sequence
@@ -23,7 +23,6 @@ from settlement_gui.workflows.forecasting import SETTLEMENT_ITEMS
 if TYPE_CHECKING:
     from settlement_gui.prediction.scoring.backtest import Score
 
-LEAST_LOG_GAIN = 0.03  # a smaller difference between two mean errors is taken for chance
 _LEAST_TRACKED = 30  # scored readings, before the issued forecasts speak for themselves
 _EVERYDAY_MODELS = Model.AUTO, Model.NO_CHANGE, Model.LINE
 
@@ -101,7 +100,7 @@ def log_verdict(item: Item, record: LogRecord | None) -> str:
         return _("{item}: too little has been read with a log to tell whether it helps.").format(
             item=item.label
         )
-    if record.gain >= LEAST_LOG_GAIN:
+    if record.has_helped:
         message = _(
             "{item}: the log has cut the error {days} days ahead by {gain:.0%} so far, from {alone:.2f} to {logged:.2f} {unit} (“no change”: {still:.2f})."
         )
@@ -135,6 +134,7 @@ def _figures(score: "Score") -> tuple[Value, ...]:
 
 
 def _by_item(site: Snapshot, forecasts: Sequence[SiteForecast], notes: str) -> Outcome:
+    from settlement_gui.prediction.forecast.notes import at_rest_note
     from settlement_gui.prediction.scoring.backtest import issued, scores
 
     kept = [issued(forecast) for forecast in forecasts if forecast.points]
@@ -146,7 +146,8 @@ def _by_item(site: Snapshot, forecasts: Sequence[SiteForecast], notes: str) -> O
                 (f"{item.label} ({item.unit})", *_figures(score), 100 * record.gain if record else None)
             )
     headings = [_("Item"), *_headings(), _("Gain from\nthe log (%)")]
-    summary = " ".join([notes, *forecasts[-1].item_notes.values()])
+    at_rest = forecasts[-1].item_notes
+    summary = f"{notes} {at_rest_note(at_rest)}" if at_rest else notes
     return Outcome(Table(_("Every item"), headings, rows, (0, 0, 0, 2, 2, 0, 0)), [], summary)
 
 
@@ -155,7 +156,7 @@ def chances_outcome(site: Snapshot, forecasts: Sequence[SiteForecast], notes: st
 
     chances = Chances.of(site, forecasts)
     bins = chances.reliability()
-    headings = [_("Chance given"), _("Forecasts"), _("Mean chance (%)"), _("Came true (%)")]
+    headings = [_("Chance given"), _("Times given"), _("Mean chance (%)"), _("Came true (%)")]
     rows = [
         (f"{own.least:.0%}–{own.greatest:.0%}", own.cases, 100 * own.said, 100 * own.happened) for own in bins
     ]
@@ -173,6 +174,6 @@ def chances_outcome(site: Snapshot, forecasts: Sequence[SiteForecast], notes: st
         ),
     ]
     summary = _(
-        "The chance of passing the control value within 7 days, which came true {count} times. Brier score {score:.4f}, against {baseline:.4f} for “no change”; lower is better."
+        "The chance of passing the control value within 7 days. Times that it came true: {count}. Brier score {score:.4f}, against {baseline:.4f} for “no change”; lower is better."
     ).format(count=chances.happened.sum(), score=chances.brier, baseline=chances.no_change_brier)
     return Outcome(table, [Chart(_("Chances"), headings[2], headings[3], marks)], f"{summary} {notes}")

@@ -25,7 +25,7 @@ _ACTIVITIES = {
     Activity.FOUNDATION_BED: r"垫层|blinding|foundation bed",
     Activity.BOTTOM_SLAB: r"底板|(base|bottom) slab|\braft",
     Activity.ROOF_SLAB: r"(?<!层结构)(?<!层)顶板|(roof|top) slab",
-    Activity.SIDEWALLS: r"侧墙|中板|地下.{0,2}结构|主体结构|side ?walls?|basement (wall|structure)",
+    Activity.SIDEWALLS: r"侧墙|中板|地下.{0,2}结构|主体结构|层结构|side ?walls?|basement (wall|structure)",
 }
 _NUMBERED = Activity.DIG, Activity.BRACE_INSTALLATION, Activity.BRACE_REMOVAL
 _CLAUSE_END = re.compile(rf"[,;。\n]|\.(?!\d)|(?<!{_NUMBER})、")

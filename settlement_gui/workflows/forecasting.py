@@ -1,6 +1,6 @@
 """Forecasting a project, and keeping the forecast for the track record.
 
-The models are imported where they are used, since SciPy would slow the window's start and every other command.
+The models are imported where they are used, since they would slow the window's start and every other command.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -94,6 +94,7 @@ def forecasts(
 def load_models() -> None:
     """Importing them holds the interpreter, so the window has it done while there is nothing to paint."""
     import_module("settlement_gui.prediction.forecast.forecaster")
+    import_module("scipy.optimize")
 
 
 def staleness(site: Snapshot) -> str:

@@ -1,5 +1,6 @@
 """A programme as a table: spans of work, or a site diary to propose them from."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -21,13 +22,25 @@ SPAN_COLUMNS = ("pit", "activity", "start", "end", "depth_m", "level", "zone", "
 _HEADINGS = {
     "pit": ("pit", "基坑"),
     "activity": ("activity", "work", "工序", "施工内容"),
-    "start": ("start", "from", "开始", "开始日期"),
-    "end": ("end", "to", "finish", "结束", "结束日期"),
-    "depth_m": ("depth_m", "depth", "depth (m)", "深度", "深度(m)", "开挖深度(m)"),
-    "level": ("level", "strut_level", "道次", "层次"),
+    "start": ("start", "startdate", "from", "开始", "开始日期", "开始时间"),
+    "end": (
+        "end",
+        "enddate",
+        "to",
+        "finish",
+        "finishdate",
+        "结束",
+        "结束日期",
+        "结束时间",
+        "完成日期",
+        "完成时间",
+    ),
+    "depth_m": ("depthm", "depth", "depth(m)", "深度", "深度(m)", "开挖深度", "开挖深度(m)"),
+    "level": ("level", "strutlevel", "道次", "层次"),
     "zone": ("zone", "分区", "区域"),
+    "planned": ("planned",),
     "date": ("date", "day", "日期"),
-    "text": ("text", "note", "work stage", "工况", "工况描述"),
+    "text": ("text", "note", "workstage", "工况", "工况描述"),
 }
 _MOST_TITLE_ROWS = 20
 Row = dict[str, str]
@@ -49,7 +62,9 @@ def programme_imported(site: Snapshot, path: Path, pit_id: int | None = None, pl
         try:
             own_pit_id = _pit_id(site, row.get("pit", ""), pit_id)
             if "activity" in row:
-                spans[own_pit_id].append(checked(site, _span(own_pit_id, row)))
+                span = checked(site, _span(own_pit_id, row))
+                is_unconfirmed = row.get("planned", "").casefold() == "yes"
+                spans[own_pit_id].append(replace(span, planned=span.planned or is_unconfirmed))
             elif row["text"]:
                 notes[own_pit_id, moment_in(row["date"]).date()].append(row["text"])
         except Refusal as refusal:
@@ -93,7 +108,7 @@ def _rows(path: Path) -> Iterator[tuple[int, Row]]:
                 name: column
                 for column, text in line.items()
                 for name in _HEADINGS
-                if text.lower() in _HEADINGS[name]
+                if _as_heading(text) in _HEADINGS[name]
             }
             if columns.keys() >= {"activity", "start", "end"} or columns.keys() - {"pit"} == {"date", "text"}:
                 for number, cells in enumerate(lines[top + 1 :], top + 2):
@@ -101,6 +116,11 @@ def _rows(path: Path) -> Iterator[tuple[int, Row]]:
                         yield number, {name: cells.get(column, "") for name, column in columns.items()}
                 return
     raise Refusal(_("The file needs the columns activity, start and end, or for a diary, date and text."))
+
+
+def _as_heading(text: str) -> str:
+    """Whatever its case, spacing and width of letters."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())
 
 
 def _text(cell: object) -> str:
@@ -123,7 +143,8 @@ def _pit_id(site: Snapshot, name: str, otherwise: int | None) -> int:
 
 def _span(pit_id: int, row: Row) -> Span:
     name = row["activity"].lower()
-    activity = Activity(name) if name in list(Activity) else activity_in(name)
+    by_name = {word: activity for activity in Activity for word in (activity.value, activity.label.lower())}
+    activity = by_name.get(name.replace(" ", "_")) or by_name.get(name) or activity_in(name)
     if activity is None:
         raise Refusal(
             _("“{text}” is none of {activities}.").format(

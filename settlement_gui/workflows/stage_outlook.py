@@ -19,7 +19,7 @@ from settlement_gui.domain.programme import IN_FORCE, Milestone, Trial, mileston
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Table, Value
-from settlement_gui.workflows.accuracy import LEAST_LOG_GAIN, log_verdict
+from settlement_gui.workflows.accuracy import log_verdict
 from settlement_gui.workflows.forecasting import Forecaster, has_same_inputs, origin_of
 from settlement_gui.workflows.programme import last_built, plan_label
 
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 STAGE_COLUMNS = ("plan", "pit", "point", "item", "stage", "date", "value", "lower", "upper", "p_exceed")
 _LEAST_DAYS_SHOWN = 21  # before the forecast
-_COARSE_RANGE = 10
+_COARSE_RANGE = 10  # a wider range is shown in whole numbers
 _SUREST = 0.99  # no forecast is shown as certain
 
 
@@ -46,9 +46,8 @@ class StageOutlook:
     pit_id: int
     stage: Milestone
     ends: dict[str, date]  # by plan, the one in force first
-    endings: dict[
-        Point, dict[str, Ending]
-    ]  # most urgent first; with other plans only where the record supports them
+    # Most urgent first, and with other plans only where the site's record supports them.
+    endings: dict[Point, dict[str, Ending]]
     forecast: SiteForecast  # under the plan in force
     scores: dict[Item, "Score"]  # over the stages that the site has finished
     notes: Sequence[str]
@@ -176,7 +175,7 @@ class Planner:
         return StageOutlook(site, pit_id, stage, ends, ranked, in_force, scores, [*notes, *in_force.notes])
 
     def _scores(self, site: Snapshot, progress: Progress) -> dict[Item, "Score"]:
-        from settlement_gui.prediction.scoring.stages import stage_scores  # SciPy is slow to import
+        from settlement_gui.prediction.scoring.stages import stage_scores  # the models are slow to import
 
         tested = self._tested
         if tested is None or not has_same_inputs(tested[0], site):
@@ -211,7 +210,7 @@ def _ends(site: Snapshot, pit_id: int, stage: Milestone, origin: date) -> tuple[
 
 def _tells_plans_apart(forecast: SiteForecast, item: Item) -> bool:
     record = forecast.log_records.get(item)
-    return record is not None and record.gain >= LEAST_LOG_GAIN
+    return record is not None and record.has_helped
 
 
 def _ending(site: Snapshot, point: Point, forecast: Forecast) -> Ending:

@@ -25,7 +25,7 @@ def said(result):
         )
         for point_id, own in result.points.items()
     }
-    return points, result.skipped, result.notes, result.item_notes, result.log_records
+    return points, result.skipped, result.notes, result.pit_notes, result.item_notes, result.log_records
 
 
 def quiet_loop(count=12, days=50, pace_mm=0.1, noise_mm=0.15):

@@ -73,7 +73,7 @@ def test_a_programme_is_read_under_a_title_and_in_chinese(settlement, project, t
     rows = [
         ["施工计划"],
         [],
-        ["工序", "开始日期", "结束日期", "深度(m)", "分区"],
+        ["工序", "开始日期", "结束日期", "深度 （m）", "分区"],
         ["土方开挖", day(62), "2021/8/9", 13, "南侧"],
     ]
     (row,) = settlement("programme", project, "--import", workbook(tmp_path / "plan.xlsx", rows)).rows
@@ -95,6 +95,14 @@ def test_a_bad_span_names_its_row_and_nothing_is_imported(settlement, project, w
     assert "row 5" in ran.err
     assert problem in ran.err
     assert settlement("programme", project).rows == []
+
+
+def test_a_span_that_is_given_as_planned_stays_unconfirmed_though_its_days_have_passed(
+    settlement, project, written
+):
+    file = written(f"Activity,Start date,End date,Planned\nBottom slab,{day(3)},{day(9)},yes\n")
+    (row,) = settlement("programme", project, "--import", file).rows
+    assert row["planned"] == "yes"
 
 
 def test_spans_are_proposed_from_a_diary_and_not_stored(settlement, project, written):

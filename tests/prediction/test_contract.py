@@ -60,7 +60,7 @@ def test_each_item_is_forecast_in_its_own_unit_or_declined(model):
     made = site({point(item.value, item): values for item in Item})
     result = forecast(made, model=model)
     assert {made.points[point_id].item for point_id in result.points} == set(
-        filter(MODELS[model].covers, Item)
+        filter(MODELS[model]().covers, Item)
     )
     assert [own.value[0] for own in result.points.values()] == pytest.approx(
         [100] * len(result.points), abs=0.05

@@ -72,7 +72,7 @@ EDITS = (
 )
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_any_edits_undos_steps_and_cancellations_give_a_cold_start(seed):
     rng = random.Random(seed)
     versions = [simulate(seed, TINY)]

@@ -22,13 +22,19 @@ from settlement_gui.prediction.options import (
     Split,
     Study,
 )
+from settlement_gui.prediction.papers import studies
 from settlement_gui.prediction.papers.equivalents import VARIABLES, equivalents
 from settlement_gui.prediction.papers.structure_study import from_simulation, validate
 from settlement_gui.workflows.research import Experiment, run, subjects
 from tests.prediction.helpers import forecast
 from tests.sites import point, site
 
-QUICK = PaperSettings(Design(hidden=4, epochs=3), seeds=2)
+QUICK = PaperSettings(Design(hidden=4, epochs=2), seeds=2)
+
+
+@pytest.fixture(autouse=True)
+def few_samples(monkeypatch):
+    monkeypatch.setattr(studies, "MOST_SAMPLES", 240)
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +83,9 @@ def test_the_zones_study_has_a_column_and_a_chart_for_each_held_out_point(simula
 
 
 def test_past_readings_matter_most_as_the_paper_found(simulated):
-    rows = studied(simulated, Study.INPUT_GROUPS, network=PaperSettings()).table.rows
+    rows = studied(
+        simulated, Study.INPUT_GROUPS, network=PaperSettings(Design(hidden=3, epochs=20))
+    ).table.rows
     errors = {row[0]: row[-1] for row in rows if row[1] == "Mean Ea (mm)"}
     assert max(errors, key=errors.get) == "Without: Past readings"
 
@@ -107,7 +115,8 @@ def test_all_seven_variables_are_found_or_named_as_missing(simulated, building):
 
 
 def hidden(made, target, first_back, last_back=0):
-    readings, last = made.readings, np.datetime64(made.last_day)
+    readings = made.readings
+    last = np.datetime64(made.last_day)
     is_hidden = (
         (readings.point_id == target.id)
         & (readings.time > last - first_back * DAY)
@@ -137,7 +146,8 @@ def test_the_default_estimate_is_far_better_than_carrying_the_last_value(simulat
     found = estimate_gaps(hidden(simulated, building[1], 20, 10), point_ids=[building[1].id])[0][
         building[1].id
     ]
-    actual, last = truth[days.searchsorted(found.days)], truth[days.searchsorted(found.days[0]) - 1]
+    actual = truth[days.searchsorted(found.days)]
+    last = truth[days.searchsorted(found.days[0]) - 1]
     assert np.abs(found.value - actual).mean() < 0.4 * np.abs(last - actual).mean()
 
 

@@ -105,6 +105,14 @@ def test_it_says_what_it_assumed_and_when_the_plan_is_beyond_the_sites_experienc
     assert "taken to be 3.5 m" in notes
 
 
+def test_a_note_on_one_pit_is_not_among_the_notes_of_another(simulated):
+    unplanned, other, _third = simulated.pits
+    log = {pit_id: rows for pit_id, rows in simulated.log.items() if pit_id != unplanned}
+    notes = forecast(replace(simulated, log=log)).pit_notes
+    assert notes[unplanned][0].startswith("No plan for Pit 1")
+    assert "Pit 1" not in " ".join(notes[other])
+
+
 def test_a_plan_with_no_depth_dug_changes_nothing_and_says_so():
     made = site(quiet_loop(3, 30, 0.5))
     planned = forecast(with_spans(made, [span(Activity.BOTTOM_SLAB, 32, 60)]))
@@ -203,6 +211,7 @@ def diary(*texts):
         (["北侧底板钢筋绑扎", "北侧底板浇筑"], [span(Activity.BOTTOM_SLAB, 0, 1, zone="north")]),
         (["开挖至－５．５ｍ", "开挖至7米"], [span(DIG, 0, 1, 7.0)]),
         (["地下结构施工、中板浇筑完成"] * 3, [span(Activity.SIDEWALLS, 0, 2)]),
+        (["基坑第三层结构施工"], [span(Activity.SIDEWALLS, 0, 0)]),
         (["挖至标高-3.2m"], [span(DIG, 0, 0)]),
         (
             ["Excavation to 7.5 m; installing strut level 2"],

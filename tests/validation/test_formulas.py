@@ -49,11 +49,13 @@ def test_strut_force_weights_each_levels_mean_by_its_control_value():
 
 def test_mean_column_movement_and_lowest_water_level():
     values = np.array([[1, 2], [4, NAN]])
-    assert (equivalents.mean(values).tolist(), equivalents.lowest(values).tolist()) == ([2.5, 2], [1, 2])
+    assert equivalents.mean(values).tolist() == [2.5, 2]
+    assert equivalents.lowest(values).tolist() == [1, 2]
 
 
 def test_the_measures_of_error():
-    measured, predicted = np.array([-10, -20, -40.0]), np.array([-12, -22, -42.0])
+    measured = np.array([-10, -20, -40.0])
+    predicted = np.array([-12, -22, -42.0])
     assert metrics.rmse(measured, predicted) == 2
     assert metrics.mean_absolute_error(measured, predicted) == 2
     assert metrics.mape(measured, predicted) == approx((20 + 10 + 5) / 3)
@@ -116,9 +118,11 @@ def test_the_21_inputs_are_coded_as_in_table_1(simulated):
 
 @pytest.mark.parametrize("sigmoid_output", [False, True])
 def test_a_step_of_gradient_descent_follows_the_true_gradient(sigmoid_output):
-    x, y = np.array([[0.3, -0.8]]), np.array([0.6])
+    x = np.array([[0.3, -0.8]])
+    y = np.array([0.6])
     network = Network(2, Design(3, Training.GRADIENT_DESCENT, sigmoid_output=sigmoid_output))
-    start, slopes = network.weights, []
+    start = network.weights
+    slopes = []
     for nudge in np.eye(len(start), dtype=np.float32) * 0.01:
         losses = []
         for sign in (1, -1):

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.optimize import nnls
 
 from settlement_gui.domain.readings import Floats, Times
 from settlement_gui.domain.site import Point
@@ -113,6 +112,8 @@ def _guides(record: PitRecord, row: int, read: np.ndarray, gap: range) -> tuple[
 
 def _shares(moved: Floats, guides_moved: Floats, weights: Floats, is_settlement: Flags) -> Floats:
     """Non-negative ridge regression on the likest guides. The less alike they are, the more it leans to no change."""
+    from scipy.optimize import nnls  # slow to import, and only a covered point needs it
+
     own_size = np.sqrt(moved**2 @ weights) + _TINY
     sizes = np.sqrt(guides_moved**2 @ weights) + _TINY
     likeness = guides_moved @ (weights * moved) / sizes / own_size

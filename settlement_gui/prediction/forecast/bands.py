@@ -9,15 +9,16 @@ from settlement_gui.prediction.panel import Flags, Groups, Integers
 
 _GROWTH = 0.7  # until the site shows otherwise, error grows as the lead to this power
 _FIRST_ERROR = 0.5  # assumed for one day until there are errors to go by
-_LEAST_ERROR = 0.02
-_MEMORY = 0.85
+_FIRST_ERROR_COUNT = 0.5  # how many surveys that assumption is worth
+_LEAST_ERROR = 0.02  # no band closes altogether, however well the forecast has done
+_MEMORY = 0.85  # the share of past errors kept at each reading
 _OWN_SHARE = 0.5  # of a point's expected error, as against its loop's
-_FRESH_SHARE = (
-    0.25  # errors at long leads arrive late, so yesterday's is the fresher sign of a change of pace
-)
-_MOVE_SHARE = 0.1  # a forecast of more movement is less sure
+# Errors at long leads arrive late, so those at shorter leads are the fresher sign of a change of pace.
+_FRESH_SHARE = 0.15  # of the expected error, from that at one day
+_SHORTER_SHARE = 0.5  # of a factor's correction, from the misses at all leads up to its own
+_MOVE_SHARE = 0.2  # a forecast of more movement is less sure
 _FIRST_FACTOR = 1.6
-_LEARNING_RATE = 0.12
+_LEARNING_RATE = 0.15  # of a factor's logarithm, for a survey in which every point is missed
 _MISSES_A_SIDE = 0.05
 _FACTOR_RANGE = np.log([0.3, 12])  # so that a long calm, or one long failure, is soon got over
 _LEADS = CHECKED_LEADS[:, None]
@@ -29,9 +30,8 @@ class Bands:
     def __init__(self, loops: Groups, items: Groups) -> None:
         self._items = items
         self._errors = RecentErrors(loops, _MEMORY)
-        self._log_factors = np.full(
-            (2, len(CHECKED_LEADS), items.count), np.log(_FIRST_FACTOR)
-        )  # below, above
+        sides_by_leads_by_items = 2, len(CHECKED_LEADS), items.count  # below, then above
+        self._log_factors = np.full(sides_by_leads_by_items, np.log(_FIRST_FACTOR))
         self._expected = _FIRST_ERROR * _LEADS**_GROWTH * np.ones(len(loops.of))
         self._pending = Pending(CHECKED_LEADS, (4, len(loops.of)))
 
@@ -51,9 +51,11 @@ class Bands:
         is_missed = np.array([-errors > factor_below * spread, errors > factor_above * spread])
         is_counted = is_known & surveys.is_surveyed[surveys.loops.of]
         excess = self._items.mean(is_missed - _MISSES_A_SIDE, is_counted)
+        up_to_each_lead = excess.cumsum(axis=1) / np.arange(1, len(_LEADS) + 1)[:, None]
+        excess += _SHORTER_SHARE * (up_to_each_lead - excess)
         self._log_factors = np.clip(self._log_factors + _LEARNING_RATE * excess, *_FACTOR_RANGE)
 
-        seen = self._errors.mean(_OWN_SHARE, _FIRST_ERROR * _LEADS**_GROWTH, 0.5)
+        seen = self._errors.mean(_OWN_SHARE, _FIRST_ERROR * _LEADS**_GROWTH, _FIRST_ERROR_COUNT)
         age_days = surveys.age_days * ~surveys.is_carried
         fresh = seen + _FRESH_SHARE * (seen[0] * _LEADS**_GROWTH - seen) + _LEAST_ERROR
         self._expected = fresh * (1 + age_days / _LEADS) ** _GROWTH

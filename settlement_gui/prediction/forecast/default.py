@@ -16,12 +16,11 @@ from settlement_gui.prediction.forecast.trend import Trend
 from settlement_gui.prediction.forecast.works import Works
 from settlement_gui.prediction.panel import Flags, Groups, Integers
 
-# The rivals are shares of the trend, from "no change" to all of it.
-_TREND_SHARES = np.array([0, 0.5, 1])
-# Ground and structures creep, so their trend is believed from the start. A gauge's must prove itself.
-CREEPING_PRIORS = (0.02, 0.05, 1)
-WANDERING_PRIORS = (1, 0.3, 0.1)
-RULES = Rules(sharpness=30, memory=0.99, site_share=1, doubt=10)
+# The rivals are "no change" and the trend. Ground and structures creep, so their trend is believed from the start.
+# A gauge's must prove itself.
+CREEPING_PRIORS = (0.07, 1)
+WANDERING_PRIORS = (1, 0.1)
+RULES = Rules(sharpness=80, memory=0.99, site_share=1, doubt=10)
 _AT_REST_SHARE = 0.4  # an item that keeps less of its trend than this is said to be forecast as "no change"
 _WEEK = 2  # its place among the checked leads
 # In scaled units. A value carried forward may stand as the forecast if the point is likely to be this near it.
@@ -50,7 +49,7 @@ class DefaultTracker:
         last, trend_then, moves_then, was_live = self._pending.due().transpose(1, 0, 2)
         moved = values - last
         is_scored = ~np.isnan(moved) & (was_live == 1) & surveys.is_surveyed[surveys.loops.of]
-        self._contest.add(moved[:, None] - _TREND_SHARES[:, None] * trend_then[:, None], is_scored)
+        self._contest.add(np.stack([moved, moved - trend_then], axis=1), is_scored)
 
         self._runs.observe(surveys.step, surveys)
         is_apart = self._runs.is_apart(surveys)
@@ -92,7 +91,7 @@ class DefaultTracker:
 
     def _belief(self, leads: Integers) -> Floats:
         """Leads by points: the share of the trend that the site's record supports."""
-        return _TREND_SHARES @ self._contest.weights(leads)
+        return self._contest.weights(leads)[:, 1]
 
     def _moves(self, believed: Floats, leads: Integers) -> Floats:
         least = self._runs.least_moves(leads, self._surveys.age_days)

@@ -18,6 +18,7 @@ from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.prediction.forecast.covered import shifts_to_estimates
 from settlement_gui.prediction.forecast.inputs import LONGEST_SILENCE_DAYS, Inputs
 from settlement_gui.prediction.forecast.models import MODELS
+from settlement_gui.prediction.forecast.notes import at_rest_note, notes_by_pit
 from settlement_gui.prediction.forecast.replay import Replay
 from settlement_gui.prediction.forecast.tracker import Projection
 from settlement_gui.prediction.options import Model, PaperSettings
@@ -32,7 +33,7 @@ class ModelRun:
 
     def __init__(self, model: Model = Model.AUTO, settings: PaperSettings = PaperSettings()) -> None:
         self._model = model
-        self._entry = MODELS[model]
+        self._entry = MODELS[model]()
         self._settings = settings
         self._replay = Replay()
 
@@ -80,7 +81,6 @@ class ModelRun:
         tracker = self._replay.tracker_on(today, inputs, make, progress)
         is_planned = inputs.is_planned(origin)[inputs.fronts.of]
         projection = tracker.project(np.arange(days + 1), inputs.works, is_planned)
-        bands = np.ascontiguousarray((projection.bands * inputs.scales).transpose(2, 0, 1))
 
         reasons = _reasons_for_none(inputs, projection, origin, today)
         row_of = {point.id: row for row, point in enumerate(inputs.panel.points)}
@@ -89,15 +89,16 @@ class ModelRun:
         skipped |= {point.id: reasons[point.id] for point in wanted if point.id in reasons}
         rows = [row_of[point.id] for point in wanted if point.id not in skipped]
         shifts = shifts_to_estimates(inputs, projection, today, rows, progress)
+        bands = np.ascontiguousarray((projection.bands[:, 1:] * inputs.scales).transpose(2, 0, 1))
+        for row, shift in shifts.items():
+            bands[row] += shift
         accelerations = _accelerations(inputs, projection)
-        at_latest_pace = inputs.scales * (
-            np.nan if projection.at_latest_pace is None else projection.at_latest_pace
-        )
+        at_latest_pace = (inputs.scales * projection.at_latest_pace).tolist()
 
         forecasts = {}
         for row in rows:
             point = inputs.panel.points[row]
-            value, lower, upper = bands[row, :, 1:] + shifts.get(row, 0.0)
+            value, lower, upper = bands[row]
             datum_m = site.datum(point.id) if point.item.is_limited_by_change else None
             forecasts[point.id] = Forecast(
                 origin,
@@ -109,11 +110,17 @@ class ModelRun:
                 datum_m,
                 at_latest_pace[row],
             )
-        notes = tuple(self._entry.notes(inputs, self._settings, today, days))
+        notes = list(self._entry.notes(inputs, self._settings, today, days))
         shown = {point.item for point in wanted}
-        item_notes = {item: _at_rest(item) for item in projection.at_rest if item in shown}
         return SiteForecast(
-            origin, self._model, forecasts, skipped, notes, item_notes, projection.log_records
+            origin,
+            self._model,
+            forecasts,
+            skipped,
+            notes=tuple(note.text(site, note.pit_ids) for note in notes),
+            pit_notes=notes_by_pit(site, notes),
+            item_notes={item: at_rest_note([item]) for item in projection.at_rest if item in shown},
+            log_records=projection.log_records,
         )
 
 
@@ -154,9 +161,3 @@ def _too_little() -> str:
     return _("Too little history to forecast: it takes readings on {days} days.").format(
         days=LEAST_READING_DAYS
     )
-
-
-def _at_rest(item: Item) -> str:
-    return _(
-        "{item}: following the trend has not beaten “no change” on this site, so the forecast stays near the last reading unless a point is clearly on the move."
-    ).format(item=item.label)

@@ -14,7 +14,7 @@ _MEMORY_DAYS = 30
 _PRIOR_WORK = 0.1  # a day; until there has been more than this, movement is not put down to it
 _BUSYNESS_MEMORY_DAYS = 7
 _IDLE_WORK = 0.05  # a day; keeps a ratio of two idle spells at one
-_FULL_WEIGHT = 0.7  # of the pace against the trend, four weeks ahead and beyond
+_FULL_WEIGHT = 0.65  # of the pace against the trend, four weeks ahead and beyond
 _FULL_WEIGHT_DAYS = 28
 _WEIGHT_GROWTH = 0.6  # before then the weight grows as the lead to this power
 

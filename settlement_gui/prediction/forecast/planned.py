@@ -24,11 +24,12 @@ from settlement_gui.prediction.forecast.trend import Trend
 from settlement_gui.prediction.forecast.works import DRIVER_COUNT, RAIN, Works
 from settlement_gui.prediction.panel import Flags, Groups, Integers
 
-# The rivals are the readings alone, the pace and the response.
-CREEPING_PRIORS = (1e-4, 1, 0.1)
-WANDERING_PRIORS = (1, 1e-3, 1e-4)
+# The rivals are the readings alone, the pace and the response. The response has many numbers to learn and extrapolates
+# boldly from a short record, so it counts only once its error is about 15% less than the pace's.
+CREEPING_PRIORS = (0.01, 1, 1e-5)
+WANDERING_PRIORS = (1, 1e-3, 1e-5)
 RULES = Rules(sharpness=80, memory=0.95, site_share=3, doubt=0.3)
-_LEAST_SCORED_DAYS = 10
+_LEAST_SCORED_DAYS = 10  # before anything is said of what the log has been worth
 
 
 class _Terms(NamedTuple):

@@ -7,7 +7,6 @@ the whole site, so a pit borrows from those that are further along, and each poi
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import nnls
 
 from settlement_gui.domain.items import Direction
 from settlement_gui.domain.readings import Floats
@@ -20,8 +19,8 @@ _SMOOTHING = 0.85  # steps are summed over a few readings before fitting, to qui
 _MEMORY = 0.995  # a day
 _GAIN_PRIOR = 1.5  # how much squared movement it takes to believe a gain over its neighbours'
 _OUTLYING = 2.5  # a misfit beyond this, such as an over-excavation that no log records, counts for less
-_RIDGE = 2e-3
-_RELATIVE_RIDGE = 1e-5
+_RIDGE = 2e-3  # keeps the mix at zero for a driver that has hardly acted
+_RELATIVE_RIDGE = 1e-5  # of the drivers' mean square, since neighbouring lags are nearly alike
 
 
 class Response:
@@ -59,9 +58,8 @@ class Response:
         return surveys.step - self.gain * np.einsum("nd,nd->n", driver_steps, self.mixes[self._items.of])
 
     def _add(self, driver_steps: Floats, step: Floats, chosen: Flags) -> None:
-        x = np.where(chosen[:, None], _SMOOTHING * self._recent_x + driver_steps, self._recent_x).astype(
-            np.float32
-        )
+        x = _SMOOTHING * self._recent_x + driver_steps.astype(np.float32)
+        x = np.where(chosen[:, None], x, self._recent_x)
         y = np.where(chosen, _SMOOTHING * self._recent_y + step, self._recent_y)
         self._recent_x = x
         self._recent_y = y
@@ -73,6 +71,8 @@ class Response:
         self._xy = _MEMORY * self._xy + weighted * y[:, None]
 
     def _fit(self, chosen: Flags) -> None:
+        from scipy.optimize import nnls  # slow to import, and only a site with a log needs it
+
         gains = np.zeros((self._items.count, len(self.gain)))  # items by points
         gains[self._items.of, np.arange(len(self.gain))] = self.gain
         xx = ((gains**2).astype(np.float32) @ self._xx.reshape(len(self.gain), -1)).astype(float)
@@ -85,15 +85,14 @@ class Response:
             self.mixes[item] = nnls(roots[item].T, targets[item], maxiter=1000)[0]
 
         mix = self.mixes[self._items.of]
-        explained = np.einsum("nd,nd->n", np.einsum("nij,nj->ni", self._xx, mix.astype(np.float32)), mix)
+        explained = np.einsum("nd,nd->n", (self._xx @ mix.astype(np.float32)[:, :, None])[:, :, 0], mix)
         fitted = np.einsum("nd,nd->n", self._xy, mix)
         # Expect what points at this distance do elsewhere, times what this loop does, until the point shows otherwise.
         prior = self._usual_gain
         for groups in self._neighbours:
-            factor = (groups.sum(fitted * prior) + _GAIN_PRIOR) / (
-                groups.sum(explained * prior**2) + _GAIN_PRIOR
-            )
-            prior = prior * factor[groups.of]
+            agreed = groups.sum(fitted * prior) + _GAIN_PRIOR
+            expected = groups.sum(explained * prior**2) + _GAIN_PRIOR
+            prior = prior * (agreed / expected)[groups.of]
         self.gain = (fitted + _GAIN_PRIOR * prior) / (explained + _GAIN_PRIOR)
 
 

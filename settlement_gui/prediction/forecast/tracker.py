@@ -39,7 +39,7 @@ class Projection:
     rates: Floats | None = None  # (before, now) by points, a day; NaN unless it is speeding up
     at_rest: list[Item] = field(default_factory=list)  # items that are forecast no better than "no change"
     missed_day: Integers | None = None  # of its loop's last survey, if the point was not read since; else -1
-    at_latest_pace: Floats | None = None  # each point at the last lead, at the pace of its last two steps
+    at_latest_pace: Floats | float = np.nan  # each point at the last lead, at the pace of its last two steps
     log_records: dict[Item, LogRecord] = field(default_factory=dict)
 
 

@@ -11,12 +11,12 @@ from settlement_gui.prediction.forecast.filters import FilterBank, Weighting
 from settlement_gui.prediction.forecast.tracker import Surveys
 from settlement_gui.prediction.panel import Flags, Groups, Integers
 
-LOOP_WEIGHTING = Weighting(sharpness=8, own_share=0.8, memory=0.98, doubts_reversal=True)
+LOOP_WEIGHTING = Weighting(sharpness=6, own_share=0.8, memory=0.98, doubts_reversal=True)
 OWN_WEIGHTING = Weighting(sharpness=60, own_share=0.2, memory=0.95)
-_SHARE_PRIOR = 20  # how much squared movement of the loop it takes to believe that a point's share is not 1
-_GREATEST_SHARE = 3
+_SHARE_PRIOR = 150  # how much squared movement of the loop it takes to believe that a point's share is not 1
+_GREATEST_SHARE = 3  # a point that moves more than this many times its loop is moving on its own
 _STEP_MEMORY = 0.7  # steps are summed over a few readings before they are compared, to quieten survey noise
-_SHARE_MEMORY = 0.97
+_SHARE_MEMORY = 0.99  # a reading
 _TOMORROW = np.array([1])
 
 

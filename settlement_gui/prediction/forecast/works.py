@@ -28,7 +28,7 @@ class Workload:
     striking: float = 0.2
     waiting: float = 0.03  # any day at all
     slab_days: float = 15  # a slab is cast bay by bay, and closes the pit over about this long
-    lag_days: float = 2
+    lag_days: float = 3
 
 
 WORKLOAD = Workload()

@@ -9,6 +9,7 @@ from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats
 from settlement_gui.prediction.forecast.baselines import Banded
 from settlement_gui.prediction.forecast.inputs import Inputs
+from settlement_gui.prediction.forecast.notes import Note
 from settlement_gui.prediction.forecast.tracker import Tracker
 from settlement_gui.prediction.options import Design, PaperSettings
 from settlement_gui.prediction.panel import Integers
@@ -42,10 +43,10 @@ def tracker(inputs: Inputs, settings: PaperSettings, progress: Progress) -> Trac
     return Banded(_Stepper(network, conditions, settings.past_days, first_day), panel.points, first_day)
 
 
-def notes(inputs: Inputs, settings: PaperSettings, _today: int, _days: int) -> list[str]:
+def notes(inputs: Inputs, settings: PaperSettings, _today: int, _days: int) -> list[Note]:
     conditions = Conditions.of(inputs.site, inputs.panel, inputs.calendar)
     weather = [_("The days ahead are assumed to be fine.")] if Group.WEATHER in conditions.groups else []
-    return [*training_notes(conditions, settings.design), *weather]
+    return [Note(words) for words in (*training_notes(conditions, settings.design), *weather)]
 
 
 def training_notes(conditions: Conditions, design: Design) -> list[str]:

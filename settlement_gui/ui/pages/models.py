@@ -23,6 +23,8 @@ class ModelsPage(Page):
         self.research = ResearchPanel(self.session)
         self._scored: Snapshot | None = None
         self.tabs = QTabWidget(documentMode=True)
+        self.tabs.tabBar().setObjectName("inner")
+        self.tabs.tabBar().setDrawBase(False)
         for title, view in (
             (_("Accuracy here"), self.comparison),
             (_("Every item"), self.by_item),

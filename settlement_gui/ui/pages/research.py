@@ -53,7 +53,7 @@ class ResearchPanel(QWidget):
         run = button(_("Run"), self.run, "play")
         self.setLayout(
             column(
-                row((self.study, 3), (self.subject, 2), run, self.shows_settings, STRETCH, spacing=4),
+                row((self.study, 2), (self.subject, 1), run, self.shows_settings, spacing=4),
                 settings,
                 row(self.fills_gaps, self._import, STRETCH),
                 (self.outcome, 1),

@@ -23,6 +23,8 @@ class WorksPage(Page):
         self.log = LogTab(self.session)
         self._tabs = self.programme, self.ahead, self.log
         self.tabs = QTabWidget(documentMode=True)
+        self.tabs.tabBar().setObjectName("inner")
+        self.tabs.tabBar().setDrawBase(False)
         for tab, title in zip(self._tabs, (_("Programme"), _("Stage ahead"), _("Daily log")), strict=True):
             tab.setContentsMargins(0, 6, 0, 0)
             self.tabs.addTab(tab, title)
