@@ -7,22 +7,13 @@ from datetime import date, datetime
 from functools import cached_property
 
 from settlement_gui.alerts.breaches import Breaches
+from settlement_gui.alerts.conditions import Conditions
 from settlement_gui.alerts.due import overdue_alerts, passed_over
-from settlement_gui.alerts.history import History
-from settlement_gui.alerts.measured import (
-    LastDay,
-    Latest,
-    breaches_of,
-    judge_last_day,
-    kept_levels,
-    last_days,
-)
 from settlement_gui.alerts.observed import observed
 from settlement_gui.alerts.predicted import predict
 from settlement_gui.alerts.provisional import Stranger, WaitingReport, rival_alerts, waiting_alerts
-from settlement_gui.alerts.quality import conflict_alerts, data_alerts, unreadable_alerts
+from settlement_gui.alerts.quality import conflict_alerts
 from settlement_gui.alerts.standings import by_urgency, forecast_standings, measured_standings
-from settlement_gui.alerts.uneven import Structures
 from settlement_gui.domain.alert import Alert, AlertKey, State
 from settlement_gui.domain.forecast import SiteForecast
 from settlement_gui.domain.jobs import Progress, part_of, quietly
@@ -42,11 +33,7 @@ class Assessment:
     expires: datetime = datetime.max  # by then a reading may have fallen overdue
     forecast: SiteForecast | None = None
     failure: str = ""  # why there is no forecast
-
-    # What the next assessment, and the forecast alerts, start from.
-    history: History = field(default_factory=History)
-    structures: Structures = field(default_factory=Structures)
-    latest: Mapping[int, Latest] = field(default_factory=dict)
+    conditions: Conditions = field(default_factory=Conditions)  # the next assessment starts from these
 
     @cached_property
     def counts(self) -> Counter[State]:
@@ -61,47 +48,33 @@ def assess(
     waiting: Sequence[WaitingReport] = (),
 ) -> Assessment:
     """From the readings alone. An `earlier` assessment, of any day or revision, saves work and changes no result."""
-    earlier = earlier or Assessment(site, day)
-    history = earlier.history.of(site, part_of(progress, 0, 0.5))
-    structures = earlier.structures.of(site, part_of(progress, 0.5, 0.6))
-    monitored = [series for point_id, series in history.series.items() if site.is_monitored(point_id)]
-    found, expires = overdue_alerts(site, monitored, site.now)
-    last_day = LastDay()
-    if monitored:
-        stretch = last_days(monitored)
-        progress(0.7)
-        last_day = judge_last_day(site, history, stretch)
-        progress(0.8)
-        flags = list(data_alerts(site, stretch))
-        found += [*last_day.alerts, *flags, *kept_levels(site, history, flags)]
-    found += [
-        *structures.holding(site),
-        *rival_alerts(site),
-        *conflict_alerts(site),
-        *unreadable_alerts(site),
-    ]
+    known = earlier.conditions if earlier else Conditions()
+    conditions = known.of(site, part_of(progress, 0, 0.7))
+    overdue, expires = overdue_alerts(site, conditions.monitored, site.now)
+    progress(0.8)
     dangers, danger_breaches = observed(site)
-    holding = _worst_of_each([*dangers, *(alert for alert in found if site.is_monitored(alert.key.point_id))])
-    unconfirmed, strangers = waiting_alerts(site, waiting, holding)
-    alerts = list(_worst_of_each([*holding.values(), *unconfirmed]).values())
+    disputed = [*rival_alerts(site, conditions), *conflict_alerts(site)]
+    holding = _worst_by_key([*dangers, *conditions.alerts, *overdue, *disputed])
+    unconfirmed, strangers = waiting_alerts(site, conditions, waiting, holding)
+    alerts = list(_worst_by_key([*holding.values(), *unconfirmed]).values())
+    left_out = passed_over(site, conditions.monitored)
     progress(0.9)
     return Assessment(
         site,
         day,
         alerts,
-        by_urgency(measured_standings(site, last_day.latest, alerts, passed_over(site, monitored))),
-        dict(breaches_of(site, history)) | structures.breaches(site) | danger_breaches,
-        strangers,
-        waiting,
-        datetime.max if site.has_own_clock else expires,
-        history=history,
-        structures=structures,
-        latest=last_day.latest,
+        standings=by_urgency(measured_standings(site, conditions.latest, alerts, left_out)),
+        breaches={**conditions.breaches, **danger_breaches},
+        strangers=strangers,
+        waiting=waiting,
+        expires=datetime.max if site.has_own_clock else expires,
+        conditions=conditions,
     )
 
 
 def with_forecast(measured: Assessment, forecast: SiteForecast, progress: Progress = quietly) -> Assessment:
-    predicted = predict(measured.site, forecast, measured.history.series, measured.latest)
+    conditions = measured.conditions
+    predicted = predict(measured.site, forecast, conditions.history.series, conditions.latest)
     progress(0.6)
     alerts = sorted(predicted.alerts, key=urgency)
     return replace(
@@ -117,7 +90,7 @@ def urgency(alert: Alert) -> tuple[int, int, float]:
     return alert.key.kind.rank, -alert.level.rank, -alert.share
 
 
-def _worst_of_each(alerts: Iterable[Alert]) -> dict[AlertKey, Alert]:
+def _worst_by_key(alerts: Iterable[Alert]) -> dict[AlertKey, Alert]:
     """Most urgent first."""
     worst: dict[AlertKey, Alert] = {}
     for alert in sorted(alerts, key=urgency):

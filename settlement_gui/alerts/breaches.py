@@ -83,6 +83,10 @@ class Breach(NamedTuple):
 class Exceedances:
     table: Floats  # a row for each, in time order, with the columns of `Exceedance`
 
+    @property
+    def rows(self) -> list[int]:
+        return self.table[:, _ROW].astype(int).tolist()
+
     def before(self, row: int) -> Floats:
         return self.table[: self.table[:, _ROW].searchsorted(row)]
 

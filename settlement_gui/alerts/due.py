@@ -20,7 +20,10 @@ from settlement_gui.domain.site import Pit
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.works import LogEntry, Stage
 
-LONGEST_INTERVAL_DAYS = 7  # of a point that has no stage to go by
+LONGEST_INTERVAL_DAYS = 7  # of a point that has neither a stage nor a settled rhythm to go by
+_LONGEST_RHYTHM_DAYS = 35  # monthly, as buildings are read once the digging is over
+_RHYTHM_GAPS = 5  # the latest, which show a point's rhythm in days
+_SETTLED_GAPS = 3
 _LONG_OVERDUE_TIMES = 3  # its interval, after which the alert is orange
 
 # GB 50497-2019, table 7.0.3: the most days between readings, for safety grades 1 and 2. It has none for grade 3.
@@ -34,6 +37,7 @@ _RHYTHM_READINGS = 48  # enough to take in two nights of an instrument that rest
 _LEAST_RHYTHM_READINGS = 5
 _FREQUENT_GAP_S = 18 * _HOUR_S  # a point that is read more often than this, on average, is due by the hour
 _MISSED_READINGS = 3  # one or two missed shots are a passing lorry
+_REST_TIMES = 1.5  # its usual longest gap, such as a night
 _LEAST_SILENCE_S = 4 * _HOUR_S
 
 
@@ -73,12 +77,13 @@ def _stage_intervals_days(site: Snapshot) -> dict[int, int | None]:
 
 
 def _usual_interval_days(time_s: NDArray[np.int64]) -> int:
-    """As often as the point has lately been read. A rhythm that has just been relaxed counts at once."""
-    days = sorted(set((time_s[-12:] // DAY_S).tolist()))
-    gaps = [later - earlier for earlier, later in pairwise(days)][-5:]
+    """As often as the point has lately been read. One long gap may be an outage; two in a row are a new rhythm."""
+    days = sorted(set((time_s[-_RHYTHM_READINGS:] // DAY_S).tolist()))[-1 - _RHYTHM_GAPS :]
+    gaps = [later - earlier for earlier, later in pairwise(days)]
     if not gaps:
         return LONGEST_INTERVAL_DAYS
-    return min(max(round(median(gaps)), gaps[-1]), LONGEST_INTERVAL_DAYS)
+    usual_days = max(round(median(gaps)), min(gaps[-2:]))
+    return min(usual_days, _LONGEST_RHYTHM_DAYS if len(gaps) >= _SETTLED_GAPS else LONGEST_INTERVAL_DAYS)
 
 
 def _longest_silence_s(time_s: NDArray[np.int64]) -> int | None:
@@ -87,7 +92,7 @@ def _longest_silence_s(time_s: NDArray[np.int64]) -> int | None:
     if len(time_s) <= gaps or time_s[-1] - time_s[-1 - gaps] > gaps * _FREQUENT_GAP_S:
         return None
     gaps_s = sorted(np.diff(time_s[-_RHYTHM_READINGS:]).tolist())
-    return round(max(_MISSED_READINGS * median(gaps_s), 1.5 * gaps_s[-2], _LEAST_SILENCE_S))
+    return round(max(_MISSED_READINGS * median(gaps_s), _REST_TIMES * gaps_s[-2], _LEAST_SILENCE_S))
 
 
 def _interval_days(time_s: NDArray[np.int64], stage_days: int | None) -> int:
@@ -123,10 +128,11 @@ def passed_over(site: Snapshot, points: Sequence[Series]) -> set[int]:
     for (pit_id, _item), loop in loops.items():
         surveyed_on = median_high(last_day for last_day, _series in loop)  # one point read again is no survey
         for last_day, series in loop:
-            if (
-                last_day < surveyed_on
-                and last_day + _interval_days(series.time_s, by_stage[pit_id]) <= surveyed_on
-            ):
+            if last_day >= surveyed_on:
+                continue
+            # Its own habit counts too, though the stage would allow a longer wait.
+            interval_days = min(_interval_days(series.time_s, days) for days in (by_stage[pit_id], None))
+            if last_day + interval_days <= surveyed_on:
                 found.add(series.point.id)
     return found
 

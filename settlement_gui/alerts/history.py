@@ -19,9 +19,8 @@ from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 
-_BATCH_ROWS = (
-    100_000  # bounds the memory that a cold start takes, and the time between two reports of progress
-)
+# This bounds the memory that a cold start takes, and the time between two reports of progress.
+_BATCH_ROWS = 100_000
 
 
 class _Redo(NamedTuple):
@@ -62,9 +61,8 @@ class History:
             if old and common == len(old.time_s) == len(series.time_s):
                 exceedances[point.id] = self.exceedances[point.id]
             else:
-                row = max(
-                    common - AUTOMATED_READINGS, 0
-                )  # a reading can show those before it to be automated
+                # A reading can show those before it to be automated.
+                row = max(common - AUTOMATED_READINGS, 0)
                 redos.append(_Redo(series, row, first_row_needed(series, row)))
         batches = list(_batches(redos))
         for done, batch in enumerate(batches):

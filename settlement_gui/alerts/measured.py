@@ -1,7 +1,7 @@
 """The measured alerts that hold: each point by the worst reading of its last day."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import NamedTuple
@@ -30,19 +30,18 @@ class Latest(NamedTuple):
     share: float  # of the total control value
 
 
-@dataclass(frozen=True, eq=False)
-class LastDay:
-    alerts: Sequence[Alert] = ()  # measured ones, and flags on single automated shots
-    latest: Mapping[int, Latest] = field(default_factory=dict)
+class LastDay(NamedTuple):
+    alerts: Sequence[Alert]  # measured ones, and flags on single automated shots
+    latest: Mapping[int, Latest]
 
 
-def last_days(series: Sequence[Series]) -> Stretch:
+def last_days(points: Sequence[Series]) -> Stretch:
     """Each point's last day, and what the rules need of the days before."""
     starts = []
-    for one in series:
-        midnight_s = one.time_s[-1] // DAY_S * DAY_S
-        starts.append(first_row_needed(one, int(one.time_s.searchsorted(midnight_s))))
-    return Stretch.of(series, starts)
+    for series in points:
+        midnight_s = series.time_s.item(-1) // DAY_S * DAY_S
+        starts.append(first_row_needed(series, int(series.time_s.searchsorted(midnight_s))))
+    return Stretch.of(points, starts)
 
 
 def judge_last_day(site: Snapshot, history: History, stretch: Stretch) -> LastDay:
@@ -118,7 +117,7 @@ def _single_shot(site: Snapshot, key: AlertKey, reading: Exceedance) -> Alert:
 def kept_levels(site: Snapshot, history: History, flags: Iterable[Alert]) -> Iterator[Alert]:
     """A reading that jumps is not believed at once, so its point keeps the level that it steadily had before."""
     for flag in flags:
-        if flag.key.rule in (Rule.SPIKE, Rule.LOOP_SHIFT):
+        if flag.key.rule in (Rule.SPIKE, Rule.LOOP_SHIFT, Rule.ZEROED):
             series = history.series[flag.key.point_id]
             key = AlertKey(series.point.id, Kind.MEASURED, rule_for(Rule.TOTAL, series.point))
             earlier = history.exceedances[key.point_id].get(key.rule)
@@ -141,11 +140,11 @@ def levels_by_reading(site: Snapshot, point: Point, of_rate: bool) -> dict[datet
         return {}
     stretch = Stretch.of([series], [0])
     rule = Rule.RATE if of_rate else Rule.TOTAL
-    then, today = (
-        next(
-            gauge.as_read.rank for gauge in gauges(stretch, RowLimits.of(stretch, day)) if gauge.rule is rule
-        )
-        for day in (None, site.today)
-    )
+
+    def ranks_by(limits: RowLimits) -> Rows:
+        return next(gauge for gauge in gauges(stretch, limits) if gauge.rule is rule).as_read.rank
+
+    then = ranks_by(RowLimits.of(stretch))
+    today = ranks_by(RowLimits.of(stretch, site.today))
     ranks = np.where(stretch.is_of_last_day, np.maximum(then, today), then)
     return {time_at(int(series.time_s[row])): LEVELS[ranks[row]] for row in np.flatnonzero(ranks > NO_LEVEL)}

@@ -15,9 +15,8 @@ from settlement_gui.domain.snapshot import Snapshot
 # A lesser chance raises an alert only if the forecast is heading there, and is not just a wide band near the level.
 POSSIBLE = 0.3
 LIKELY = 0.5
-_DAYS_BEYOND = (
-    4  # the forecast is carried on this far past its horizon, to see whether it is heading for the level
-)
+# The forecast is carried on this far past its horizon, to see whether it is heading for the level.
+_DAYS_BEYOND = 4
 
 
 @dataclass(frozen=True, eq=False)

@@ -57,14 +57,26 @@ class Surveys:
         others_mm = np.take_along_axis(self.values_mm, columns, axis=1)
         own_mm = self.values_mm[row][columns]
         above = np.where(columns >= 0, others_mm - own_mm, np.nan)
-        above[row] = np.nan
-        if rule is Rule.TILT:
-            apart_m = [distance_between_m(self.points[row], other) or np.nan for other in self.points]
-            above /= np.array(apart_m)[:, None]
+        above /= self._divisors(rule, row)[:, None]
         # Of two that have moved equally far, one up and one down, the one that settled.
         is_mover = (np.abs(own_mm) > np.abs(others_mm)) | ((own_mm == -others_mm) & (own_mm < 0))
         days = self.time.astype("datetime64[D]")
         return Comparison(above, is_mover, days == days[columns[:, -1:]], columns)
+
+    def apart_from_unread(self, rule: Rule, row: int) -> Floats:
+        """By the latest values, against each point that was not read on this one's last day or since. Else NaN."""
+        last_column = np.flatnonzero(self.is_of_day[row])[-1]
+        is_unread = ~self.is_of_day[:, last_column:].any(axis=1)
+        latest_mm = self.values_mm[:, -1]
+        return np.where(is_unread, np.abs(latest_mm - latest_mm[row]) / self._divisors(rule, row), np.nan)
+
+    def _divisors(self, rule: Rule, row: int) -> Floats:
+        """What turns a difference from each point into the rule's amount. NaN where there is no such amount."""
+        divisors = np.ones(len(self.points))
+        if rule is Rule.TILT:
+            divisors[:] = [distance_between_m(self.points[row], other) or np.nan for other in self.points]
+        divisors[row] = np.nan
+        return divisors
 
     def worst(self, rule: Rule) -> Pair | None:
         """Each pair counts as it stood on the last day that both were read."""

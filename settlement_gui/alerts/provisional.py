@@ -10,16 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from settlement_gui.alerts.breaches import has_grown
-from settlement_gui.alerts.history import History
-from settlement_gui.alerts.measured import breaches_of, judge_last_day, last_days
-from settlement_gui.alerts.quality import data_alerts
-from settlement_gui.alerts.uneven import Structures
-from settlement_gui.domain.alert import Alert, AlertKey, Kind
+from settlement_gui.alerts.conditions import Conditions
+from settlement_gui.domain.alert import Action, Alert, AlertKey, Kind
 from settlement_gui.domain.edit import Edit, ReadingConflict
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Readings
 from settlement_gui.domain.site import Pit, Point, PointKey
 from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.domain.tracks import rows_by_point
 
 
 class WaitingReport(NamedTuple):
@@ -36,41 +34,70 @@ class Stranger(NamedTuple):
     alert: Alert
 
 
-def rival_alerts(site: Snapshot) -> Iterator[Alert]:
+def rival_alerts(site: Snapshot, known: Conditions) -> Iterator[Alert]:
     """While merged copies disagree on a reading, an alert under either value stands."""
     disputes = [conflict.versions for conflict in site.conflicts if isinstance(conflict, ReadingConflict)]
     for version in range(1, max(map(len, disputes), default=0)):
         rivals = Readings.joined([versions[version : version + 1] for versions in disputes])
-        yield from (
-            alert for alert in _would_raise(_with(site, rivals), rivals) if alert.key.kind is Kind.MEASURED
-        )
+        alerts = _would_raise(_with(site, rivals), rivals, known)
+        yield from (alert for alert in alerts if alert.key.kind is Kind.MEASURED)
 
 
 def waiting_alerts(
-    site: Snapshot, reports: Sequence[WaitingReport], holding: Mapping[AlertKey, Alert]
+    site: Snapshot, known: Conditions, reports: Sequence[WaitingReport], holding: Mapping[AlertKey, Alert]
 ) -> tuple[list[Alert], list[Stranger]]:
     """Those that would be new, or worse than what holds. Each report is taken alone, lest a wrong one hide another."""
     alerts = []
     strangers: dict[AlertKey, Stranger] = {}
-    for name, candidate in reports:
-        if not candidate or not candidate.batches:
-            continue
-        readings = Readings.joined([batch.readings for batch in candidate.batches])
-        proposed = _with(site, readings, candidate.put)
-        words = _("Unconfirmed, from {file}, which waits for a look: {reason}")
-        for alert in _would_raise(proposed, readings):
+    for report in reports:
+        for point, alert in _raised_by(report, site, known):
             key = alert.key
-            unconfirmed = replace(
-                alert, reason=words.format(file=name, reason=alert.reason), is_unconfirmed=True
-            )
             if key.point_id in site.points:
-                if _is_worse(alert, holding.get(key)):
-                    alerts.append(unconfirmed)
+                alerts.append(alert)
             elif key.kind is Kind.MEASURED and (
                 key not in strangers or _is_worse(alert, strangers[key].alert)
             ):
-                strangers[key] = Stranger(proposed.key_of(key.point_id), unconfirmed)
-    return alerts, list(strangers.values())
+                strangers[key] = Stranger(point, alert)
+    alerts += _never_imported(site)
+    return [alert for alert in alerts if _is_worse(alert, holding.get(alert.key))], list(strangers.values())
+
+
+def _raised_by(report: WaitingReport, site: Snapshot, known: Conditions) -> Iterator[tuple[PointKey, Alert]]:
+    if not report.candidate or not report.candidate.batches:
+        return
+    readings = Readings.joined([batch.readings for batch in report.candidate.batches])
+    proposed = _with(site, readings, report.candidate.put)
+    words = _("Unconfirmed, from {file}, which waits for a look: {reason}")
+    for alert in _would_raise(proposed, readings, known):
+        reason = words.format(file=report.name, reason=alert.reason)
+        yield proposed.key_of(alert.key.point_id), replace(alert, reason=reason, is_unconfirmed=True)
+
+
+def _never_imported(site: Snapshot) -> Iterator[Alert]:
+    """What a waiting report once raised stands until the point has an entry as late, or a person closes it.
+
+    So the commands, a report and another computer show it too, though none of them sees the watched folder.
+    """
+    raisings = [
+        event for event in site.alert_events if event.is_unconfirmed and event.action is Action.RAISED
+    ]
+    shut_at_step: dict[tuple[AlertKey, bool], int] = {}  # an alarm and its lower levels are closed apart
+    for event in site.alert_events if raisings else ():
+        if event.action in (Action.CLOSED, Action.ENDED):
+            case = event.key, event.is_of_alarm
+            shut_at_step[case] = max(event.step, shut_at_step.get(case, 0))
+    for raising in raisings:
+        if raising.step < shut_at_step.get((raising.key, raising.is_of_alarm), 0):
+            continue
+        last_entry = site.readings_of(raising.key.point_id).time[-1:]
+        if not (last_entry >= np.datetime64(raising.reading_time)).any():
+            yield replace(raising.alert, reason=not_held(raising.text))
+
+
+def not_held(reason: str) -> str:
+    """The reason for an unconfirmed alert, where its report is no longer in sight."""
+    remedy = _(" The project does not hold that reading: import it, or close the alarm.")
+    return reason.removesuffix(remedy) + remedy
 
 
 def _is_worse(alert: Alert, held: Alert | None) -> bool:
@@ -107,18 +134,14 @@ def _latest_of_each(readings: Readings) -> Readings:
     return ordered[np.append(~is_superseded, True)]
 
 
-def _would_raise(proposed: Snapshot, readings: Readings) -> Iterator[Alert]:
+def _would_raise(proposed: Snapshot, readings: Readings, known: Conditions) -> Iterator[Alert]:
     """What would hold, and any breach among these readings themselves, though it had eased by the last of them."""
-    history = History().of(proposed)
-    monitored = [series for point_id, series in history.series.items() if proposed.is_monitored(point_id)]
-    if not monitored:
-        return
-    stretch = last_days(monitored)
-    structures = Structures().of(proposed)
-    yield from judge_last_day(proposed, history, stretch).alerts
-    yield from data_alerts(proposed, stretch)
-    yield from structures.holding(proposed)
-    for key, breaches in [*breaches_of(proposed, history), *structures.breaches(proposed).items()]:
-        times = readings.time[readings.point_id == key.point_id]
-        if reading := breaches.readings.worst_red_among(times):
+    conditions = known.of(proposed)
+    yield from conditions.alerts
+    ordered = readings.in_order()
+    rows = rows_by_point(ordered.point_id)
+    for key, breaches in conditions.breaches.items():
+        if key.point_id not in rows or not proposed.is_monitored(key.point_id):
+            continue
+        if reading := breaches.readings.worst_red_among(ordered.time[rows[key.point_id]]):
             yield breaches.worded(reading)

@@ -12,20 +12,24 @@ from settlement_gui.alerts.stretch import Stretch
 from settlement_gui.alerts.wording import amount_text, moment_text
 from settlement_gui.domain.alert import Alert, AlertKey, Kind, Level, Rule
 from settlement_gui.domain.edit import ReadingConflict
+from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _, short_date
 from settlement_gui.domain.rates import DAY_S, Rows
 from settlement_gui.domain.readings import Floats, Status
 from settlement_gui.domain.snapshot import Snapshot
 
-_FROZEN_READINGS = 5  # on at least as many days
+_FROZEN_READINGS = 5
+# Identical readings, and the days from the first to the last: a survey's, or a logger's that has stuck.
+_FROZEN_RUNS = (_FROZEN_READINGS, 4), (24, 1)
 
 _USUAL_STEPS = 14  # show how far a point usually departs from its pace
 _PACE_STEPS = 5  # show that pace
 _LEAST_STEPS = 2
 _RETURN_SHARE = 0.5  # of a step, which may be left over when it undoes the step before
 _SPIKE_TIMES = 8  # the usual departure
-_SPIKE_SHARE_OF_LARGE_STEP = 0.3  # 3 mm for a levelled point
-_SPIKE_SHARE_OF_LIMIT = 0.25  # for an item that has no large step of its own, such as a force
+_LEAST_SPIKE_MM = 3.0  # below this, a step is within a survey's error
+_OTHER_LEAST_SPIKES_MM = {Item.CRACK: 0.3, Item.WATER_LEVEL: 600.0}
+_SPIKE_SHARE_OF_LIMIT = 0.25  # for an item that is not limited in mm, such as a force
 
 _LEAST_LOOP = 5  # points
 _LEAST_SHIFT_MM = 1.0
@@ -48,7 +52,7 @@ def conflict_alerts(site: Snapshot) -> Iterator[Alert]:
     keys = {
         conflict.key.point_id: conflict.key
         for conflict in site.conflicts
-        if isinstance(conflict, ReadingConflict)
+        if isinstance(conflict, ReadingConflict) and site.is_monitored(conflict.key.point_id)
     }
     for point_id, key in keys.items():
         words = _("Two copies of the project disagree on the reading of {day}.")
@@ -91,18 +95,18 @@ def _frozen(site: Snapshot, stretch: Stretch) -> Iterator[Alert]:
         if series.point.item.is_coarse or (series.hole and len(series.hole.missed_m)):
             continue
         first = np.flatnonzero(np.append(True, series.total != series.total[-1]))[-1]
-        noticed_s = max(
-            series.time_s[first + _FROZEN_READINGS - 1], series.time_s[first] + (_FROZEN_READINGS - 1) * DAY_S
-        )
-        if noticed_s <= series.time_s[-1]:
-            words = _(
-                "Exactly the same value since {day}. It may be a lost point that is being carried forward."
-            )
-            reason = words.format(day=short_date(time_at(int(series.time_s[first])).date(), site.today))
-            key = AlertKey(series.point.id, Kind.DATA, Rule.FROZEN)
-            yield Alert(
-                key, Level.YELLOW, reason, time_at(int(series.time_s[-1])), since=time_at(int(noticed_s))
-            )
+        noticed_s = min(_lasted_until_s(series.time_s[first:], *run) for run in _FROZEN_RUNS)
+        if noticed_s > series.time_s[-1]:
+            continue
+        words = _("Exactly the same value since {day}. It may be a lost point that is being carried forward.")
+        reason = words.format(day=short_date(time_at(int(series.time_s[first])).date(), site.today))
+        key = AlertKey(series.point.id, Kind.DATA, Rule.FROZEN)
+        yield Alert(key, Level.YELLOW, reason, time_at(int(series.time_s[-1])), since=time_at(noticed_s))
+
+
+def _lasted_until_s(time_s: Rows, count: int, span_days: int) -> float:
+    """When these times came to that many, over that long. Infinity if there are too few."""
+    return max(time_s.item(count - 1), time_s.item(0) + span_days * DAY_S) if len(time_s) >= count else np.inf
 
 
 def _medians(table: Floats) -> Floats:
@@ -155,9 +159,9 @@ def _loop_shifts(stretch: Stretch, last_departures: Floats, usual: Floats) -> Fl
 
 def _least_spike(site: Snapshot, series: Series) -> float:
     item = series.point.item
-    if item.large_step is None:
+    if item.limit_unit != "mm":
         return _SPIKE_SHARE_OF_LIMIT * min(series.schedule.on(site.today).total)
-    return _SPIKE_SHARE_OF_LARGE_STEP * item.large_step * (1000 if item.is_limited_by_change else 1)
+    return _OTHER_LEAST_SPIKES_MM.get(item, _LEAST_SPIKE_MM)
 
 
 def _jumps(site: Snapshot, stretch: Stretch) -> Iterator[Alert]:

@@ -71,7 +71,7 @@ def _reconciled(
     opened = []
     news = []
     for key in counted(keys, progress):
-        if _is_put_away(site, key, assessment.breaches):
+        if key not in holding and _is_put_away(site, key, assessment.breaches):
             continue
         events = past.get(key, [])
         step = next_step(events)
@@ -143,20 +143,19 @@ class _Case:
     def ending(self, step: int, day: date, now: datetime) -> AlertEvent | None:
         if self.alert or not self._is_judged or not self.turns or self.turns[-1].action is Action.ENDED:
             return None
-        ended = replace(_as_raised(self.turns[-1]), time=datetime.combine(day, time()))
+        ended = replace(self.turns[-1].alert, time=datetime.combine(day, time()))
         return event_for(ended, Action.ENDED, step, now, self.peaks)
 
     def as_open(self) -> OpenAlert | None:
-        return (
-            self._opened(self.alert or _as_raised(self.turns[-1]), has_eased=False) if self.is_open else None
-        )
+        if not self.is_open:
+            return None
+        return self._opened(self.alert or self.turns[-1].alert, has_eased=False)
 
     def _opened(self, shown: Alert, has_eased: bool) -> OpenAlert:
         since_raised = tuple(event for event in self.events if event.step >= self.turns[-1].step)
         acts = [event for event in self._since_opened() if event.action not in _TURNS]
-        owner = next(
-            (event.owner for event in reversed(acts) if event.owner), acts[-1].author if acts else ""
-        )
+        last_author = acts[-1].author if acts else ""
+        owner = next((event.owner for event in reversed(acts) if event.owner), last_author)
         note = next((event.text for event in reversed(acts) if event.text), "")
         return OpenAlert(shown, has_eased, since_raised, self.peaks, owner, note)
 
@@ -209,31 +208,32 @@ class _Alarm(_Case):
         if not self.is_open:
             return None
         if self.alert:
-            return self._opened(self._with_its_worst(self.alert), has_eased=False)
+            shown = self._opened(self.alert, has_eased=False)
+            worst = self._at_its_worst(self.alert)
+            return replace(shown, at_its_worst=worst.reason) if worst else shown
         return self._opened(self._as_it_was_raised(self.turns[-1]), has_eased=True)
 
-    def _with_its_worst(self, alert: Alert) -> Alert:
+    def _at_its_worst(self, alert: Alert) -> Alert | None:
         """Of the readings as they now stand, and under the limit that now applies."""
         if not self._breaches or all(share <= alert.share for _time, share in self.peaks):
-            return alert
+            return None
         raisings = (event.reading_time for event in self._since_opened() if event.action is Action.RAISED)
         worst = self._breaches.readings.worst_red(min(raisings), alert.trigger)
         if not worst or worst.share <= alert.share or worst.time == alert.time:
-            return alert
-        then = self._breaches.worded(worst).reason
-        return replace(alert, reason=_("{now} At its worst: {then}").format(now=alert.reason, then=then))
+            return None
+        return self._breaches.worded(worst)
 
     def _as_it_was_raised(self, turn: AlertEvent) -> Alert:
         """Worded afresh, in the window's language, while its reading stands."""
         if self._breaches and (again := self._breaches.still_showing(turn)):
             return again
         if turn.is_unconfirmed:
-            return _as_raised(turn)
+            return turn.alert
         # A pair's readings need not share the alarm's time.
         if self._breaches and self.key.rule in (Rule.DIFFERENTIAL, Rule.TILT):
-            return _as_raised(turn)
+            return turn.alert
         return replace(
-            _as_raised(turn), reason=turn.text + _(" That reading, or its limit, has since been changed.")
+            turn.alert, reason=turn.text + _(" That reading, or its limit, has since been changed.")
         )
 
 
@@ -250,18 +250,16 @@ def event_for(
     text: str = "",
     author: str = "",
 ) -> AlertEvent:
-    event = AlertEvent(
-        alert.key, step, action, alert.level, alert.share, alert.time, now.replace(microsecond=0)
-    )
-    return replace(event, text=text, author=author, peaks=peaks, is_unconfirmed=alert.is_unconfirmed)
-
-
-def _as_raised(event: AlertEvent) -> Alert:
-    return Alert(
-        event.key,
-        event.level,
-        event.text,
-        event.reading_time,
-        event.share,
-        is_unconfirmed=event.is_unconfirmed,
+    return AlertEvent(
+        alert.key,
+        step,
+        action,
+        alert.level,
+        alert.share,
+        reading_time=alert.time,
+        at=now.replace(microsecond=0),
+        text=text,
+        author=author,
+        peaks=peaks,
+        is_unconfirmed=alert.is_unconfirmed,
     )

@@ -29,7 +29,15 @@ _LOSS_TRIGGERS = Triggers(orange=round(2 / 3, 9))  # half the load, at the usual
 # A loss counts only from a load worth the name: this share of the control value, or without one this force.
 _LOADED_SHARE = 0.1
 _LOADED_KN = 100
+
+# A value has gone back to zero if one reading takes it to this share of what it steadily was.
+NEAR_ZERO_SHARE = 0.15
+# A movement must fall from half its limit or half a large step: on the real records, noise does so from 5 mm.
+_ZEROING_SHARE = 0.5
+_LOADED_KPA = 10
+
 _RED_ONLY = Triggers()
+_NEVER_RED = Triggers(orange=1, red=np.inf)
 
 
 class Judged(NamedTuple):
@@ -46,7 +54,7 @@ class Judged(NamedTuple):
 
     def or_worse(self, other: "Judged") -> "Judged":
         is_worse = (other.rank > self.rank) | ((other.rank == self.rank) & (other.share > self.share))
-        return Judged(*np.where(is_worse, other, self))
+        return Judged(*(np.where(is_worse, theirs, ours) for theirs, ours in zip(other, self, strict=True)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,28 +162,57 @@ def _on_three_readings(timeline: Timeline, is_so: Flags) -> Flags:
 
 def gauges(stretch: Stretch, limits: RowLimits, is_history: bool = False) -> Iterator[Gauge]:
     """The total and the rate, then whichever other rules apply to any of the points."""
-    total_limits = limits.column(lambda limit: limit.total)
-    yield Gauge(
-        Rule.TOTAL, stretch.total, _both_ways(*total_limits), limits.column(lambda it: it.total_triggers)
-    )
-    yield from _rate_gauges(stretch, limits, has_total_limit=total_limits[0] < np.inf)
-    recent_load, best_load = stretch.steady_loads
-    is_force = ~np.isnan(recent_load)
+    below, above = limits.column(lambda limit: limit.total)
+    triggers = limits.column(lambda limit: limit.total_triggers)
+    yield Gauge(Rule.TOTAL, stretch.total, _both_ways(below, above), triggers)
+    yield from _rate_gauges(stretch, limits, has_total_limit=below < np.inf)
+    yield from _range_gauges(stretch, limits, is_history)
+    yield from _loss_gauges(stretch, limits, above)
+    if is_history:
+        yield _zeroing_gauge(stretch, np.minimum(below, above))
+
+
+def _range_gauges(stretch: Stretch, limits: RowLimits, is_history: bool) -> Iterator[Gauge]:
     if limits.any(lambda limit: limit.minimum > -np.inf):
+        _recent_load, best_load = stretch.steady_loads
         minimum = limits.column(lambda limit: limit.minimum)
-        scale = np.where(is_force & (minimum > 0), minimum, 1)  # the least force itself, or a metre of water
+        is_least_force = ~np.isnan(best_load) & (minimum > 0)
+        scale = np.where(is_least_force, minimum, 1)  # the least force itself, or a metre of water
         # A strut that was read before it was preloaded has not breached anything.
         value = np.where(is_history & (best_load < minimum), np.nan, stretch.value)
         yield Gauge(Rule.MINIMUM, value, _beyond(minimum, -1, scale))
     if limits.any(lambda limit: limit.maximum < np.inf):
         maximum = limits.column(lambda limit: limit.maximum)
         yield Gauge(Rule.MAXIMUM, stretch.value, _beyond(maximum, 1, np.ones(len(maximum))))
-    if is_force.any():
-        least_kn = np.where(total_limits[1] < np.inf, _LOADED_SHARE * total_limits[1], _LOADED_KN)
-        load = np.where(recent_load >= least_kn, recent_load, np.nan)
-        lost_percent = np.clip(100 * (1 - stretch.value / load), 0, 100)
-        allowed = limits.column(lambda limit: limit.loss_percent)
-        yield Gauge(Rule.LOSS, lost_percent, _both_ways(allowed, allowed), _LOSS_TRIGGERS)
+
+
+def _loss_gauges(stretch: Stretch, limits: RowLimits, total_limit: Floats) -> Iterator[Gauge]:
+    recent_load, _best_load = stretch.steady_loads
+    if np.isnan(recent_load).all():
+        return
+    least_kn = np.where(total_limit < np.inf, _LOADED_SHARE * total_limit, _LOADED_KN)
+    load = np.where(recent_load >= least_kn, recent_load, np.nan)
+    lost_percent = np.clip(100 * (1 - stretch.value / load), 0, 100)
+    allowed = limits.column(lambda limit: limit.loss_percent)
+    yield Gauge(Rule.LOSS, lost_percent, _both_ways(allowed, allowed), _LOSS_TRIGGERS)
+
+
+def _zeroing_gauge(stretch: Stretch, total_limit: Floats) -> Gauge:
+    """The falls to zero, which `zeroed.py` turns into data alerts."""
+    size = np.abs(stretch.total)
+    previous = stretch.timeline.before(size)
+    earlier = stretch.timeline.before(previous)
+    steady = np.where(stretch.is_automated, np.minimum(previous, earlier), np.fmin(previous, earlier))
+    least_fall = np.minimum(stretch.by_item(_least_fall), _ZEROING_SHARE * total_limit)
+    has_fallen = (steady >= least_fall) & (size <= NEAR_ZERO_SHARE * steady)
+    return Gauge(Rule.ZEROED, stretch.total, _flag(has_fallen, total_limit), _NEVER_RED)
+
+
+def _least_fall(item: Item) -> float:
+    """NaN for water and tilt, whose zero is nothing special."""
+    if item.unit == "mm" and item.large_step:
+        return _ZEROING_SHARE * item.large_step
+    return {"kN": _LOADED_KN, "kPa": _LOADED_KPA}.get(item.unit, np.nan)
 
 
 def _rate_gauges(stretch: Stretch, limits: RowLimits, has_total_limit: Flags) -> Iterator[Gauge]:
@@ -191,7 +228,7 @@ def _rate_gauges(stretch: Stretch, limits: RowLimits, has_total_limit: Flags) ->
         is_sustained = np.where(stretch.is_automated, on_three_days(timeline, is_fast), is_sustained)
     yield Gauge(Rule.SUSTAINED_RATE, fresh_rate, _flag(is_sustained, fresh.limit))
 
-    is_tilt = stretch.by_point(series.point.item is Item.TILT for series in stretch.series) & has_total_limit
+    is_tilt = stretch.by_item(lambda item: item is Item.TILT) & has_total_limit
     if is_tilt.any():
         tilt_limit = np.full(len(rate), TILT_RATE_MM_PER_M)
         tilting = Gauge(Rule.TILT_RATE, rate, _both_ways(tilt_limit, tilt_limit)).confirmed(stretch)

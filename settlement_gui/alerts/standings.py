@@ -13,9 +13,8 @@ from settlement_gui.domain.readings import Status
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.standing import Standing
 
-_CLOCK_SLACK_DAYS = (
-    1  # a laptop may be in another zone. A reading dated further ahead would hide every one before it.
-)
+# A laptop may be in another zone. A reading that is dated further ahead would hide every one before it.
+_CLOCK_SLACK_DAYS = 1
 _OF_THE_LIMIT = Rule.TOTAL, Rule.MINIMUM, Rule.MAXIMUM  # forecasts of red, however likely each is
 
 
@@ -32,19 +31,23 @@ def measured_standings(
         if figures is None:
             yield _unread(site, point_id, worst, own)
             continue
+        time, total, rate, share = figures
         limit = site.limit(point_id, today)
         doubts = [
             *_questions(own),
-            *_staleness(site, today, point_id, figures.time.date(), point_id in passed_over, own),
+            *_staleness(site, today, point_id, time.date(), point_id in passed_over, own),
         ]
-        if not limit.bounds_the_value:
+        is_value_limited = limit.bounds(total)
+        if not is_value_limited and (math.isnan(rate) or limit.rate_per_day.facing(rate) == math.inf):
             doubts.append(_("No control value is set for the total."))
         if site.not_understood:  # a stricter control value may be among them
             doubts.append(_("The project holds records that only a newer version can read."))
-        time, total, rate, share = figures
+        state, reason, doubt = _verdict(worst, doubts)
+        if state is State.NORMAL and not is_value_limited:
+            reason = _("Judged by its rate alone: no control value is set for the total.")
         known_rate = None if math.isnan(rate) else rate
-        known_share = share if limit.total.is_set else None
-        yield Standing(point_id, *_verdict(worst, doubts), time, total, known_rate, known_share)
+        known_share = share if limit.total.facing(total) < math.inf else None
+        yield Standing(point_id, state, reason, doubt, time, total, known_rate, known_share)
 
 
 def _verdict(worst: Alert | None, doubts: Sequence[str]) -> tuple[State, str, str]:
@@ -71,14 +74,12 @@ def _staleness(
     elif status not in (Status.OK, Status.UNREADABLE):  # which is a question of its own
         words = _("Stale: no current reading ({status}). Last read on {day}.")
         yield words.format(status=status.label, day=short_date(last_day, today))
-    elif is_passed_over:
-        yield _("Stale: left out of the last survey. Last read on {day}.").format(
-            day=short_date(last_day, today)
-        )
+    elif is_passed_over and status is Status.OK:
+        words = _("Stale: left out of the last survey. Last read on {day}.")
+        yield words.format(day=short_date(last_day, today))
     elif (last_day - today).days > _CLOCK_SLACK_DAYS:
-        yield _("Its last reading is dated {day}, which by this computer's clock is still to come.").format(
-            day=last_day
-        )
+        words = _("Its last reading is dated {day}, which by this computer's clock is still to come.")
+        yield words.format(day=last_day)
 
 
 def _unread(site: Snapshot, point_id: int, worst: Alert | None, alerts: Sequence[Alert]) -> Standing:
@@ -93,9 +94,8 @@ def _retired(site: Snapshot, point_id: int) -> Standing:
         words = _("Retired from {day}. {reason}")
         reason = words.format(day=short_date(retirement.start, site.today), reason=retirement.reason).rstrip()
     else:
-        reason = _("Replaced by {name}, which carries its total on.").format(
-            name=site.points[site.replaced[point_id]].name
-        )
+        successor = site.points[site.replaced[point_id]]
+        reason = _("Replaced by {name}, which carries its total on.").format(name=successor.name)
     time, total = site.movement(point_id)
     if not len(time):
         return Standing(point_id, State.RETIRED, reason)

@@ -1,6 +1,6 @@
 """The latest rows of many points, laid end to end, so that each rule is one array operation for them all."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settlement_gui.alerts.series import Series
+from settlement_gui.domain.items import Item
 from settlement_gui.domain.rates import DAY_S, Rows, Timeline
 from settlement_gui.domain.readings import Floats, Track
 
@@ -63,9 +64,9 @@ class Stretch:
     timeline: Timeline
 
     @classmethod
-    def of(cls, series: Sequence[Series], starts: Sequence[int]) -> Self:
-        times = [one.time_s[start:] for one, start in zip(series, starts, strict=True)]
-        return cls(series, starts, Timeline(np.concatenate(times), np.array(list(map(len, times)))))
+    def of(cls, points: Sequence[Series], starts: Sequence[int]) -> Self:
+        times = [series.time_s[start:] for series, start in zip(points, starts, strict=True)]
+        return cls(points, starts, Timeline(np.concatenate(times), np.array(list(map(len, times)))))
 
     def _joined(self, columns: Iterable[Floats]) -> Floats:
         return np.concatenate([column[start:] for column, start in zip(columns, self.starts, strict=True)])
@@ -75,6 +76,14 @@ class Stretch:
 
     def by_point(self, values: Iterable[Any]) -> NDArray[Any]:
         return self.timeline.spread(list(values))
+
+    def by_item(self, pick: Callable[[Item], Any]) -> NDArray[Any]:
+        """For each row, something of its point's item."""
+        return np.array(list(map(pick, Item)))[self._item_ranks]
+
+    @cached_property
+    def _item_ranks(self) -> Rows:
+        return self.by_point(series.point.item.rank for series in self.series)
 
     @cached_property
     def place(self) -> Rows:

@@ -13,7 +13,7 @@ from settlement_gui.alerts.breaches import Breaches, Exceedance, Exceedances
 from settlement_gui.alerts.pairs import Comparison, Surveys
 from settlement_gui.alerts.rules import NO_LEVEL, TILT_RATE_MM_PER_M, Gauge, Judged, on_three_days
 from settlement_gui.alerts.wording import amount_text, measured_alert, moment_text
-from settlement_gui.domain.alert import Alert, AlertKey, Kind, Rule
+from settlement_gui.domain.alert import Alert, AlertKey, Kind, Level, Rule
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Progress, counted, quietly
 from settlement_gui.domain.language import _
@@ -58,6 +58,9 @@ class _Finding(NamedTuple):
     history: Exceedances | None
     partners: NDArray[np.int64]  # at each time
     holding: tuple[Exceedance, int] | None  # with its partner
+    unpaired: (
+        tuple[float, int] | None
+    )  # a level that only an older reading of a partner shows: amount, partner
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,8 +106,9 @@ class _Structure:
             columns = np.flatnonzero(judged.rank > NO_LEVEL)
             history = Exceedances(self._table(columns, judged)) if len(columns) else None
             holding = self._holding(comparison, np.where(comparison.is_latest, amounts, np.nan), for_last_day)
-            if history or holding:
-                findings.append(_Finding(row, history, partners, holding))
+            unpaired = None if holding else self._unpaired(row, for_last_day[:, -1])
+            if history or holding or unpaired:
+                findings.append(_Finding(row, history, partners, holding, unpaired))
         is_building_tilt = self.inputs.rule is Rule.TILT and self.surveys.points[0].item is Item.BUILDING
         return findings, self._tilting(greatest) if is_building_tilt else {}
 
@@ -128,6 +132,13 @@ class _Structure:
         read_at = self.surveys.time.view(np.int64)[comparison.column[partner, column[0]]]
         return Exceedance(*self._table(column, judged)[0].tolist())._replace(time_s=float(read_at)), partner
 
+    def _unpaired(self, row: int, limits: Floats) -> tuple[float, int] | None:
+        """A point may have moved far from one that is no longer read. Whether that one followed it is not known."""
+        amounts = self.surveys.apart_from_unread(self.inputs.rule, row)
+        shares = np.nan_to_num(share_of(amounts, limits))
+        partner = int(shares.argmax())
+        return (float(amounts[partner]), partner) if shares[partner] >= min(self.inputs.triggers) else None
+
     def _tilting(self, tilts: Floats) -> dict[int, Exceedances]:
         timeline = Timeline.of_one(self.surveys.time)
         rate = timeline.rates_per_day(tilts.max(axis=0))
@@ -145,6 +156,8 @@ class _Structure:
         for finding in findings:
             if finding.holding:
                 yield self._alert(site, finding, *finding.holding)
+            if finding.unpaired:
+                yield self._unpaired_alert(site, finding.row, *finding.unpaired)
         last_day = self.surveys.time[-1].astype("datetime64[D]").astype("datetime64[s]").item()
         for row, readings in tilting.items():
             if reading := readings.worst_red(last_day):
@@ -162,6 +175,23 @@ class _Structure:
                 Breaches(readings, partial(self._tilt_rate_alert, site, row)),
             )
 
+    @property
+    def _unit(self) -> str:
+        return "mm/m" if self.inputs.rule is Rule.TILT else "mm"
+
+    def _unpaired_alert(self, site: Snapshot, row: int, amount: float, partner: int) -> Alert:
+        point = self.surveys.points[row]
+        other = self.surveys.points[partner]
+        words = _("{structure}: {amount} from {other}, which was last read on {day}. Read it, or retire it.")
+        reason = words.format(
+            structure=point.structure,
+            amount=amount_text(amount, self._unit),
+            other=other.name,
+            day=moment_text(site, site.track(other.id).time[-1].item()),
+        )
+        time = site.track(point.id).time[-1].item()
+        return Alert(AlertKey(point.id, Kind.DATA, Rule.UNPAIRED), Level.YELLOW, reason, time)
+
     def _tilt_rate_alert(self, site: Snapshot, row: int, reading: Exceedance) -> Alert:
         return measured_alert(site, self._key(row, Rule.TILT_RATE), reading)
 
@@ -170,7 +200,7 @@ class _Structure:
     ) -> Alert:
         point = self.surveys.points[finding.row]
         other = self.surveys.points[finding.partners[int(reading.row)] if partner is None else partner]
-        unit = "mm/m" if self.inputs.rule is Rule.TILT else "mm"
+        unit = self._unit
         words = _(
             "{structure}: {amount} between {lower} and {higher} on {day}, against a limit of {limit:g} {unit}."
         )

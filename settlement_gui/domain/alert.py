@@ -39,6 +39,8 @@ class Rule(Choice):
     UNREADABLE = "unreadable", N_("Unreadable cell")
     PARTIAL = "partial", N_("Partly read")
     UNCONFIRMED = "unconfirmed", N_("Single shot")
+    ZEROED = "zeroed", N_("Back to zero")
+    UNPAIRED = "unpaired", N_("Pair not compared")
 
 
 class Level(Choice):
@@ -125,6 +127,13 @@ class AlertEvent(Record, kind="alert_event", identity=("key", "step", "action", 
     is_unconfirmed: bool = False  # raised on a report that waited to be imported
 
     @property
+    def alert(self) -> Alert:
+        """As far as the history keeps it."""
+        return Alert(
+            self.key, self.level, self.text, self.reading_time, self.share, is_unconfirmed=self.is_unconfirmed
+        )
+
+    @property
     def is_of_alarm(self) -> bool:
         return self.key.kind is Kind.MEASURED and self.level is Level.RED
 
@@ -137,6 +146,7 @@ class OpenAlert:
     peaks: Peaks = ()  # of every breach of this rule so far
     owner: str = ""  # who last took it on, or was given it
     action_taken: str = ""  # the last note
+    at_its_worst: str = ""  # the reason as it stood then, if that was worse than now
 
     @property
     def raising(self) -> AlertEvent:

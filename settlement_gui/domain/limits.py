@@ -200,7 +200,6 @@ class Limit:
     def rate_levels(self) -> dict[Level, Bounds]:
         return self.rate_triggers.levels_of(self.rate_per_day)
 
-    @cached_property
-    def bounds_the_value(self) -> bool:
-        """A limit on the rate alone proves nothing of where a point stands."""
-        return self.total.is_set or self.minimum > -np.inf or self.maximum < np.inf
+    def bounds(self, total: float) -> bool:
+        """Whether anything limits a point that stands there. A limit on heave says nothing of settlement."""
+        return self.total.facing(total) < np.inf or self.minimum > -np.inf or self.maximum < np.inf

@@ -42,9 +42,8 @@ class Schedules:
     def __init__(self, values: Iterable[ControlValue], pits: Mapping[int, Pit], usual: Triggers) -> None:
         self._pits = pits
         self._usual = usual
-        self._values: dict[tuple[Item, int | None], list[ControlValue]] = defaultdict(
-            list
-        )  # by item and point
+        # By item, and by point where the value is one point's own.
+        self._values: dict[tuple[Item, int | None], list[ControlValue]] = defaultdict(list)
         for value in values:
             self._values[value.item, value.point_id].append(value)
         self._by_point: dict[int, Schedule] = {}
@@ -100,7 +99,8 @@ def limit_in_force(
     rate = _chosen(started, "rate_per_day")
     by_depth = _chosen(started, "depth_percent")
     depth_mm = (depth_m or np.inf) * 1000
-    least = min(total, by_depth._replace(amount=by_depth.amount * depth_mm / 100), key=lambda it: it.amount)
+    by_depth = by_depth._replace(amount=by_depth.amount * depth_mm / 100)
+    least = by_depth if by_depth.amount < total.amount else total
     own_triggers = _own_triggers(total.value, "total", least.amount)
     minimum = _chosen(started, "minimum", stricter=1)
     loss = _chosen(started, "loss_percent")

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
+from datetime import datetime
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
-from settlement_gui.domain.alert import AlertEvent, Level
+from settlement_gui.domain.alert import AlertEvent, Level, OpenAlert
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _, ngettext
 from settlement_gui.notices.setup import Setup
@@ -114,23 +115,22 @@ class Attention(QObject):
             self.notices.put("alarm", "")
             return
         holding = [shown for shown in pending if not shown.has_eased or shown.alert.is_unconfirmed]
-        latest = max(
-            holding or pending, key=lambda shown: (shown.raising.at, shown.alert.since or shown.alert.time)
-        ).alert
-        counts = []
+        latest = max(holding or pending, key=_recency).alert
         if holding:
             words = _("{level}: {count} not acknowledged.")
-            counts.append(words.format(level=session.site.settings.name_of(Level.RED), count=len(holding)))
-        if eased := len(pending) - len(holding):
-            words = ngettext("{n} earlier breach has eased.", "{n} earlier breaches have eased.", eased)
-            counts.append(words.format(n=eased))
+            count = words.format(level=session.site.settings.name_of(Level.RED), count=len(holding))
+        else:
+            words = ngettext(
+                "{n} earlier breach has eased.", "{n} earlier breaches have eased.", len(pending)
+            )
+            count = words.format(n=len(pending))
         named = f"{session.site.points[latest.key.point_id].name}: {latest.reason}"
 
         def show() -> None:
             session.select([latest.key.point_id])
             self._show_page("point")
 
-        self.notices.put("alarm", " ".join([counts[0], named, *counts[1:]]), [(_("Show"), show)], "alarm")
+        self.notices.put("alarm", f"{count} {named}", [(_("Show"), show)], "alarm")
 
     def _show_strangers(self) -> None:
         strangers = sorted(
@@ -147,13 +147,13 @@ class Attention(QObject):
 
     def _show_day(self) -> None:
         session = self._session
-        replay = (
-            _("This is the site as it stood on {day}.").format(day=session.as_of) if session.as_of else ""
-        )
+        replay = ""
+        if session.as_of:
+            replay = _("This is the site as it stood on {day}.").format(day=session.as_of)
         self.notices.put("replay", replay, [(_("Back to now"), lambda: session.replay(None))])
-        last_day = session.live.last_day
+        last_day = session.site.last_day
         silent = ""
-        if not session.as_of and is_long_silent(session.live):
+        if session.site.replayed_day is None and is_long_silent(session.site):
             silent = _("Nothing has been read since {day}, so few points can be assessed today.").format(
                 day=last_day
             )
@@ -239,3 +239,7 @@ class Attention(QObject):
         self.notices.put(
             "moved", words.format(path=setup.project_path), [(_("Send them from here"), move)], "caution"
         )
+
+
+def _recency(shown: OpenAlert) -> tuple[datetime, datetime]:
+    return shown.raising.at, shown.alert.since or shown.alert.time

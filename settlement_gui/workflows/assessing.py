@@ -11,6 +11,7 @@ from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Table, Value
+from settlement_gui.workflows.register import level_words
 
 
 def acted(
@@ -44,16 +45,15 @@ def history_table(site: Snapshot) -> Table:
     rows: list[list[Value]] = []
     for event in sorted(events.values(), key=lambda event: (event.at, event.step), reverse=True):
         pit, item, name = site.key_of(event.key.point_id)
-        rule = [event.key.kind.label, event.key.rule.label, site.settings.name_of(event.level)]
+        rule = [level_words(site, event), event.key.rule.label]
         rows.append([event.at, pit, name, item.label, *rule, event.action.label, event.author, event.text])
     headings = [
         _("Time"),
         _("Pit"),
         _("Point"),
         _("Item"),
-        _("Kind"),
-        _("Rule"),
         _("Level"),
+        _("Rule"),
         _("Event"),
         _("By"),
         _("Reason or note"),

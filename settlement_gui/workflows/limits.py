@@ -11,6 +11,7 @@ from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _, listed
 from settlement_gui.domain.limits import AMOUNTS, LOWER_LEVELS, ControlValue, Scope
+from settlement_gui.domain.site import Point, distance_between_m
 from settlement_gui.domain.snapshot import Snapshot
 
 _SIGNED = "minimum", "maximum"  # a water level may lie below the site's datum
@@ -20,9 +21,8 @@ _SIGNED = "minimum", "maximum"  # a water level may lie below the site's datum
 class Preset:
     item: Item
     source: str
-    ranges: dict[
-        str, tuple[float, float]
-    ]  # by the field of ControlValue, or by a share that presets.toml explains
+    # By the field of ControlValue, or by a share that presets.toml explains.
+    ranges: dict[str, tuple[float, float]]
 
     def suggestions(self, site: Snapshot) -> Iterator[ControlValue]:
         """The strict end of each range. A share of capacity gives a value to each strut level that has one."""
@@ -127,7 +127,44 @@ def scopes_of(site: Snapshot, item: Item) -> list[Scope]:
     return list(dict.fromkeys([*scopes, *(Scope(point_id=point.id) for point in points)]))
 
 
-def overridden_note(site: Snapshot, value: ControlValue) -> str:
+def caveats(site: Snapshot, value: ControlValue) -> list[str]:
+    """Why a control value would guard less than it seems to."""
+    notes = _overridden_note(site, value), _depth_note(site, value), _pairs_note(site, value)
+    return [note for note in notes if note]
+
+
+def _depth_note(site: Snapshot, value: ControlValue) -> str:
+    pits = [pit.name for pit in site.pits.values() if not pit.depth_m and value.pit_id in (None, pit.id)]
+    if not (value.depth_percent and pits):
+        return ""
+    words = _("A share of the depth has no effect until these pits have a design depth: {pits}")
+    return words.format(pits=", ".join(pits))
+
+
+def _pairs_note(site: Snapshot, value: ControlValue) -> str:
+    if not (value.differential_mm or value.tilt_mm_per_m):
+        return ""
+    unpaired = [
+        point.name
+        for point in site.points.values()
+        if point.item is value.item and value.scope.covers(point) and not _has_partner(site, point, value)
+    ]
+    if not unpaired:
+        return ""
+    words = _(
+        "A limit between points needs a structure with two points, and their positions for tilt. These have none ({count}): {names}"
+    )
+    return words.format(count=len(unpaired), names=listed(unpaired))
+
+
+def _has_partner(site: Snapshot, point: Point, value: ControlValue) -> bool:
+    others = (
+        other for other in site.structures.get((point.pit_id, point.structure), ()) if other is not point
+    )
+    return any(not value.tilt_mm_per_m or distance_between_m(point, other) for other in others)
+
+
+def _overridden_note(site: Snapshot, value: ControlValue) -> str:
     """Names the narrower scopes whose own, looser values keep this one from applying."""
     scopes = {
         other.scope: None
@@ -146,7 +183,10 @@ def _is_looser(value: ControlValue, than: ControlValue) -> bool:
     for name in AMOUNTS:
         own = getattr(value, name)
         other = getattr(than, name)
-        if own is not None and other is not None and (own < other if name == "minimum" else own > other):
+        if own is None or other is None:
+            continue
+        is_looser = own < other if name == "minimum" else own > other
+        if is_looser:
             return True
     return False
 

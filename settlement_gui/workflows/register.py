@@ -1,12 +1,14 @@
 """The alarm register: open alerts gathered into events, what is new among them, and their table."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from settlement_gui.domain.alert import Alert, Kind, Level, OpenAlert, Rule
+from settlement_gui.alerts.provisional import not_held
+from settlement_gui.domain.alert import Alert, AlertEvent, Kind, Level, OpenAlert, Rule
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Progress, counted, quietly
 from settlement_gui.domain.language import _, listed, ngettext
@@ -17,6 +19,7 @@ from settlement_gui.workflows.monitor import Review
 
 _LEAST_LOOP = 4  # this many points of one pit and item, alerted alike, make one event
 _SIGNED_RULES = Rule.TOTAL, Rule.RATE, Rule.SUSTAINED_RATE, Rule.TRIGGER, Rule.ACCELERATION, Rule.UNCONFIRMED
+_WORSE_WAYS = {Rule.MINIMUM: -1, Rule.LOSS: -1, Rule.MAXIMUM: 1}  # under any other rule, away from zero
 _STEADY_SHARE = 0.002  # of the total's control value a day, below which a point is not moving
 
 
@@ -36,31 +39,53 @@ class Event:
         return all(shown.is_acknowledged for shown in self.alerts)
 
 
-def level_words(site: Snapshot, alert: Alert) -> str:
+def level_words(site: Snapshot, alert: Alert | AlertEvent) -> str:
     """A forecast or a data flag is never called by the name of a measured level."""
     if alert.key.kind is Kind.MEASURED:
         return site.settings.name_of(alert.level)
     return alert.key.kind.label if alert.key.kind is Kind.FORECAST else alert.key.rule.label
 
 
-def reason_of(shown: OpenAlert) -> str:
-    if not shown.has_eased:
-        return shown.alert.reason
-    if shown.alert.is_unconfirmed:
-        return shown.alert.reason + _(
-            " The project does not hold that reading: import it, or close the alarm."
-        )
-    return shown.alert.reason + _(" It has since eased, and waits to be closed.")
+def levels_of(review: Review, event: Event) -> str:
+    """How an event's points are spread over the levels; or for one point, the rise that its last day brought."""
+    name_of = review.assessment.site.settings.name_of
+    worst = event.worst.alert
+    if worst.key.kind is not Kind.MEASURED or event.worst.has_eased:
+        return ""
+    levels = {shown.alert.key.point_id: shown.alert.level for shown in reversed(event.alerts)}
+    if len(levels) > 1:
+        counts = Counter(levels.values())
+        return ", ".join(f"{counts[level]} {name_of(level)}" for level in reversed(Level) if counts[level])
+    if not _began_on_last_day(review, worst):
+        return ""
+    if worst.level_before:
+        return f"{name_of(worst.level_before)} → {name_of(worst.level)}"
+    return _("Newly {level}").format(level=name_of(worst.level))
+
+
+def _began_on_last_day(review: Review, alert: Alert) -> bool:
+    """A reading falls overdue by the calendar, and everything else by the last survey."""
+    day = review.assessment.site.today if alert.key.rule is Rule.OVERDUE else review.assessment.day
+    return bool(alert.since and day and alert.since.date() >= day)
+
+
+def reason_of(shown: OpenAlert, is_brief: bool = False) -> str:
+    """A brief one leaves out how bad the alert has been."""
+    reason = shown.alert.reason
+    if shown.has_eased and shown.alert.is_unconfirmed:
+        return not_held(reason)
+    if shown.has_eased:
+        return reason + _(" It has since eased, and waits to be closed.")
+    if shown.at_its_worst and not is_brief:
+        return _("{now} At its worst: {then}").format(now=reason, then=shown.at_its_worst)
+    return reason
 
 
 def is_new(review: Review, shown: OpenAlert, seen_at: datetime | None) -> bool:
     """Unacknowledged, and either it began or rose a level on the day shown, or it was raised after `seen_at`."""
     if shown.is_acknowledged:
         return False
-    since = shown.alert.since
-    # A reading falls overdue by the calendar, and everything else by the last survey.
-    day = review.assessment.site.today if shown.alert.key.rule is Rule.OVERDUE else review.assessment.day
-    if shown.alert.is_unconfirmed or (since and day and since.date() >= day):
+    if shown.alert.is_unconfirmed or _began_on_last_day(review, shown.alert):
         return True
     return seen_at is not None and shown.raising.at > seen_at
 
@@ -83,13 +108,21 @@ def events(site: Snapshot, alerts: Iterable[OpenAlert]) -> list[Event]:
     return [Event(_title(site, members), members) for members in groups.values()]
 
 
-def new_and_other_events(review: Review, seen_at: datetime | None) -> tuple[list[Event], list[Event]]:
+def new_and_other_events(
+    review: Review, seen_at: datetime | None, alerts: Iterable[OpenAlert] | None = None
+) -> tuple[list[Event], list[Event]]:
+    """Of those alerts, or of all that are open."""
     site = review.assessment.site
     new: list[OpenAlert] = []
     others: list[OpenAlert] = []
-    for shown in review.register.open:
+    for shown in review.register.open if alerts is None else alerts:
         (new if is_new(review, shown, seen_at) else others).append(shown)
     return events(site, new), events(site, others)
+
+
+def one_by_one(site: Snapshot, gathered: Iterable[Event]) -> list[Event]:
+    alerts = (shown for event in gathered for shown in event.alerts)
+    return [Event(_title(site, [shown]), [shown]) for shown in alerts]
 
 
 class _Loop(NamedTuple):
@@ -100,9 +133,7 @@ class _Loop(NamedTuple):
     kind: Kind
     rule: Rule
     has_eased: bool
-    level: (
-        Level | None
-    )  # none for all that began on the last day, which belong together whatever their levels
+    level: Level | None  # none for all that began on the last day, whatever their levels
 
 
 def _loop(site: Snapshot, shown: OpenAlert) -> _Loop:
@@ -110,9 +141,8 @@ def _loop(site: Snapshot, shown: OpenAlert) -> _Loop:
     point_id, kind, rule = alert.key
     point = site.points[point_id]
     is_of_last_day = alert.since is not None and alert.since.date() == site.last_day
-    return _Loop(
-        point.pit_id, point.item, kind, rule, shown.has_eased, None if is_of_last_day else alert.level
-    )
+    level = None if is_of_last_day else alert.level
+    return _Loop(point.pit_id, point.item, kind, rule, shown.has_eased, level)
 
 
 def _group_name(point: Point) -> str:
@@ -120,9 +150,8 @@ def _group_name(point: Point) -> str:
 
 
 def _title(site: Snapshot, alerts: Sequence[OpenAlert]) -> str:
-    points = list(
-        {shown.alert.key.point_id: site.points[shown.alert.key.point_id] for shown in alerts}.values()
-    )
+    point_ids = dict.fromkeys(shown.alert.key.point_id for shown in alerts)
+    points = [site.points[point_id] for point_id in point_ids]
     if len(points) == 1:
         return points[0].name
     name, *other_names = {_group_name(point) for point in points}
@@ -131,9 +160,9 @@ def _title(site: Snapshot, alerts: Sequence[OpenAlert]) -> str:
     return _("{name} and {count} more").format(name=points[0].name, count=len(points) - 1)
 
 
-def point_names(site: Snapshot, event: Event) -> str:
+def point_names(site: Snapshot, event: Event, most: int) -> str:
     names = {site.points[shown.alert.key.point_id].name for shown in event.alerts}
-    return listed(sorted(names, key=natural_order))
+    return listed(sorted(names, key=natural_order), most)
 
 
 def rules_of(event: Event) -> str:
@@ -149,23 +178,18 @@ def trend(review: Review, shown: OpenAlert) -> str:
         return _("Eased")
     if alert.key.kind is not Kind.MEASURED:
         return ""
-    if alert.since and alert.since.date() == review.assessment.day:
+    if _began_on_last_day(review, alert):
         return _("Worse") if alert.level_before else _("New")
     standing = review.assessment.standings[alert.key.point_id]
     if standing.doubt:
         return _("Not known")
-    if (
-        alert.key.rule is Rule.OBSERVED
-        or not (standing.total and standing.share)
-        or standing.rate_per_day is None
-    ):
+    if alert.key.rule is Rule.OBSERVED or standing.total is None or standing.rate_per_day is None:
         return ""
-    # Further from zero is worse, except under the rules that guard against a fall.
-    growth = standing.rate_per_day / standing.total * standing.share
-    if alert.key.rule in (Rule.MINIMUM, Rule.LOSS, Rule.MAXIMUM):
-        rise = standing.rate_per_day / abs(standing.total) * standing.share
-        growth = rise if alert.key.rule is Rule.MAXIMUM else -rise
-    if abs(growth) < _STEADY_SHARE:
+    worse_way = _WORSE_WAYS.get(alert.key.rule, math.copysign(1, standing.total))
+    growth = worse_way * standing.rate_per_day
+    limit = review.assessment.site.limit(alert.key.point_id, review.assessment.site.today)
+    scale = limit.total.facing(standing.total) if standing.share is not None else abs(standing.total)
+    if abs(growth) <= _STEADY_SHARE * scale:
         return _("Steady")
     return _("Growing") if growth > 0 else _("Easing")
 
@@ -175,6 +199,14 @@ def age_days(site: Snapshot, shown: OpenAlert) -> int:
     return max((site.today - began.date()).days, 0)
 
 
+def _value_and_trigger(site: Snapshot, alert: Alert) -> tuple[float | None, float | None]:
+    """In the project's chosen sign, with the trigger on the value's side of zero."""
+    if alert.amount is None or alert.key.rule not in _SIGNED_RULES:
+        return alert.amount, alert.trigger
+    value = site.shown_sign(site.points[alert.key.point_id].item) * alert.amount
+    return value, alert.trigger and math.copysign(alert.trigger, value)
+
+
 def register_table(review: Review, shown_events: Sequence[Event], progress: Progress = quietly) -> Table:
     """A row for each event, with the figures of its worst alert."""
     site = review.assessment.site
@@ -182,14 +214,12 @@ def register_table(review: Review, shown_events: Sequence[Event], progress: Prog
     for event in counted(shown_events, progress):
         alert = event.worst.alert
         pit, item, _name = site.key_of(alert.key.point_id)
-        sign = site.shown_sign(item) if alert.key.rule in _SIGNED_RULES else 1
         action = next((shown.action_taken for shown in event.alerts if shown.action_taken), "")
         rows.append(
             [
                 event.title,
                 level_words(site, alert),
-                None if alert.amount is None else sign * alert.amount,
-                alert.trigger,
+                *_value_and_trigger(site, alert),
                 alert.unit,
                 trend(review, event.worst),
                 max(age_days(site, shown) for shown in event.alerts),

@@ -1,11 +1,12 @@
 """Ending the monitoring of pits and points, and taking that back."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from settlement_gui.alerts.assessment import Assessment
+from settlement_gui.domain.alert import Level, Rule
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _, listed
@@ -67,13 +68,14 @@ class FinishedPit(NamedTuple):
 def finished_pits(assessment: Assessment) -> list[FinishedPit]:
     """Those where most points have long gone unread while the site was read. A building beside one may live on."""
     site = assessment.site
-    last_times = defaultdict(list)
-    for point_id, latest in assessment.latest.items():
-        last_times[site.points[point_id].pit_id].append(latest.time)
-    newest = max(map(max, last_times.values()), default=datetime.min)
-    found = []
-    for pit_id, times in last_times.items():
-        silent = [time for time in times if newest - time > _FINISHED_AFTER]
-        if 2 * len(silent) > len(times):
-            found.append(FinishedPit(site.pits[pit_id], len(silent), max(silent).date()))
-    return found
+    silent_times = defaultdict(list)
+    for alert in assessment.alerts:
+        is_long_overdue = alert.key.rule is Rule.OVERDUE and alert.level is Level.ORANGE
+        if is_long_overdue and site.last_day and site.last_day - alert.time.date() > _FINISHED_AFTER:
+            silent_times[site.points[alert.key.point_id].pit_id].append(alert.time)
+    counts = Counter(series.point.pit_id for series in assessment.conditions.monitored)
+    return [
+        FinishedPit(site.pits[pit_id], len(times), max(times).date())
+        for pit_id, times in silent_times.items()
+        if 2 * len(times) > counts[pit_id]
+    ]

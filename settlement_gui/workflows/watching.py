@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from settlement_gui.alerts.provisional import WaitingReport
-from settlement_gui.importing.findings import Request
+from settlement_gui.importing.choices import Request
 from settlement_gui.storage.project import Project
 from settlement_gui.workflows.importing import Preview, files_in, preview, unattended
 
@@ -34,13 +34,9 @@ class FolderWatch:
 
     def look(self, project: Project) -> Look:
         is_reachable = self.folder.is_dir()
-        if is_reachable:  # while a drive is away, what waits there still holds its alarms
-            safe = self._take_in(project)
-        return Look(
-            is_reachable,
-            safe if is_reachable else None,
-            {path: held[1] for path, held in self._waiting.items()},
-        )
+        # While a drive is away, what waits there still holds its alarms.
+        safe = self._take_in(project) if is_reachable else None
+        return Look(is_reachable, safe, {path: report for path, (_digest, report) in self._waiting.items()})
 
     def try_again(self) -> None:
         """After a failure, so that no file is passed over."""

@@ -28,7 +28,9 @@ def test_a_current_reading_within_its_limit_is_normal():
     [
         ([None], {"total": 30}, "No reading yet"),
         ([-1, -2], {}, "No control value"),
-        ([-80.5, -81], {"rate": 3}, "No control value"),
+        ([-81], {"rate": 3}, "No control value"),
+        ([-80.5, -81], {"control_values": [ControlValue(Item.GROUND, heave_total=30)]}, "No control value"),
+        ([-5, -5.1, -5.3, -5.4, -8.6], {"total": 30}, "Jumped by 3.2 mm"),
         ([-1, None], {"total": 30}, "Covered"),
         ([-1, -2, *[-3] * 5], {"total": 30}, "Exactly the same value since 3 Jun"),
         ([-15, -15.1, -15.3, -15.4, 0], {"total": 30}, "Jumped by 15.4 mm"),
@@ -38,6 +40,12 @@ def test_anything_less_cannot_be_assessed_and_says_why(values, limits, reason):
     found = standing(site({"P1": values}, **limits))
     assert found.state == "cannot_assess"
     assert reason in found.reason
+
+
+def test_a_point_whose_only_control_value_is_a_rate_says_so():
+    found = standing(site({"P1": [-8, -8.5]}, rate=3))
+    assert found.state == "normal"
+    assert found.reason.startswith("Judged by its rate alone")
 
 
 def test_a_reading_that_jumps_to_safety_does_not_end_the_level_that_the_point_had():
@@ -98,6 +106,38 @@ def test_a_whole_loop_moving_together_is_a_shift_and_not_six_spikes():
     assert levels(made.as_of(day(10)), Kind.DATA) == {}
 
 
+# Back to zero
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ([-26, -26.2, 0, -0.2, -0.5, -0.9], "orange"),
+        ([-15, -15.2, -1.8, -2, -2.3, -2.4], "cannot_assess"),
+        ([-15, 0], "cannot_assess"),
+        ([-15, -15.2, 0, 0, -15.5, -15.6, -15.8], "normal"),
+        ([-5, -4.9, -0.2, -0.5, -0.9, -1.1], "normal"),
+    ],
+    ids=["keeps its level", "first read late", "after one reading", "came back", "a survey's noise"],
+)
+def test_a_total_that_starts_again_from_zero(values, expected):
+    assert state(site({"P1": values}, total=30)) == expected
+
+
+@pytest.mark.parametrize(
+    ("item", "values", "expected"),
+    [
+        (Item.STRUT_FORCE, [700, 702, 12, 11], "cannot_assess"),
+        (Item.STRUT_FORCE, [-2800, -2804, 0, 0], "cannot_assess"),
+        (Item.STRUT_FORCE, [700, 702, 12, 300], "normal"),
+        (Item.EARTH_PRESSURE, [80, 81, 0, 0], "cannot_assess"),
+    ],
+    ids=["lightly loaded", "compression negative", "recovered", "a pressure cell"],
+)
+def test_a_gauge_that_falls_to_nothing(item, values, expected):
+    assert state(site({point("X", item): values}, total=8000)) == expected
+
+
 # Holes
 
 TOP = {2: 5, 4: 12, 6: 20}
@@ -133,13 +173,33 @@ def test_one_unreadable_depth_is_a_question():
 
 @pytest.mark.parametrize(
     ("every", "waited", "level"),
-    [(1, 1, None), (1, 2, "yellow"), (1, 4, "orange"), (7, 7, None), (7, 8, "yellow")],
+    [
+        (1, 1, None),
+        (1, 2, "yellow"),
+        (1, 4, "orange"),
+        (7, 7, None),
+        (7, 8, "yellow"),
+        (30, 30, None),
+        (30, 31, "yellow"),
+    ],
 )
 def test_overdue_by_the_points_own_rhythm(every, waited, level):
     made = site({"P1": {n * every: -n for n in range(5)}}, total=30).as_of(day(4 * every + waited))
     assert levels(made, Kind.DATA).get("overdue") == level
     assert state(made) == ("cannot_assess" if level else "normal")
     assert due_days(made) == {P1.id: day(5 * every)}
+
+
+@pytest.mark.parametrize(("days", "expected"), [([10], "cannot_assess"), ([10, 16], "normal")])
+def test_one_long_gap_is_an_outage_and_two_are_a_rhythm(days, expected):
+    made = site({"P1": {read_on: -read_on / 10 for read_on in [*range(5), *days]}}, total=30)
+    assert state(made.as_of(day(days[-1] + 3))) == expected
+
+
+def test_a_daily_point_that_is_left_out_is_doubted_though_its_stage_allows_a_week():
+    series = {"P1": [-1, -2, -3], "P2": [-1, -2, -3, -4], "P3": [-1, -2, -3, -4]}
+    log = {PIT.id: [LogEntry(PIT.id, day(-40), bottom_slab=Stage.FINISHED)]}
+    assert state(site(series, total=30, log=log)) == "cannot_assess"
 
 
 def noise(count):
@@ -223,6 +283,15 @@ def test_one_bad_shot_is_a_flag_and_not_green(shots_at):
 def test_an_earlier_bad_shot_leaves_no_trace_in_the_total_or_the_next_days_rate(hour):
     assert state(prism(hour)) == "normal"
     assert not assessed(prism(hour)).breaches
+
+
+@pytest.mark.parametrize(("hours", "expected"), [(24, "normal"), (25, "cannot_assess")])
+def test_a_logger_that_repeats_itself_for_a_day_has_stuck(hours, expected):
+    assert state(site({"P1": hourly([*noise(120 - hours), *[-2.005] * hours])}, total=10)) == expected
+
+
+def test_the_return_from_two_bad_shots_is_no_fall_to_zero():
+    assert state(prism(60, 61)) == "normal"
 
 
 def test_two_shots_in_a_row_are_an_alarm():

@@ -125,7 +125,7 @@ def outcome(review):
         "news": [replace(event, at=None) for event in review.register.news],
         "history": {
             (point_id, rule): found.table.tolist()
-            for point_id, by_rule in assessment.history.exceedances.items()
+            for point_id, by_rule in assessment.conditions.history.exceedances.items()
             for rule, found in by_rule.items()
         },
         "forecasts": {
@@ -175,7 +175,7 @@ def test_only_what_changed_is_judged_again():
     monitor = Monitor()
 
     def rows_judged(days):
-        return monitor.measure(made, day(days)).assessment.history.rows_judged
+        return monitor.measure(made, day(days)).assessment.conditions.history.rows_judged
 
     assert rows_judged(398) == 3990
     assert rows_judged(399) < 150

@@ -9,11 +9,19 @@ from settlement_gui.domain.edit import Batch, Edit
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.limits import ControlValue
+from settlement_gui.domain.readings import Readings, Status
 from settlement_gui.domain.retirement import Retirement
 from settlement_gui.domain.walk_round import Result, Sighting, WalkRound
 from settlement_gui.workflows.assessing import acted, history_table
 from settlement_gui.workflows.monitor import Monitor, record
-from settlement_gui.workflows.register import events, new_and_other_events, reason_of, register_table
+from settlement_gui.workflows.register import (
+    Event,
+    events,
+    levels_of,
+    new_and_other_events,
+    reason_of,
+    register_table,
+)
 from tests.alerts.judging import P1
 from tests.sites import PIT, day, moment, point, readings, site, stored
 
@@ -53,6 +61,10 @@ class Engineer:
             "unconfirmed": shown.alert.is_unconfirmed,
         }
         return " ".join([shown.alert.level, *(word for word, is_so in flags.items() if is_so)])
+
+    @property
+    def state(self):
+        return self.review.assessment.standings[P1.id].state
 
     def does(self, action, text="Checked on site", owner=""):
         self.project.apply([acted(self.project.snapshot(), self.open, action, "engineer", text, owner)])
@@ -165,7 +177,7 @@ def test_a_much_worse_reading_inside_a_batch_or_a_reissue_is_raised(of_total):
     of_total.reads(-31)
     of_total.does(Action.CLOSED)
     of_total.reads(-48, -31.5)
-    assert "At its worst: 48.0 mm" in of_total.open[0].alert.reason
+    assert "At its worst: 48.0 mm" in reason_of(of_total.open[0])
     of_total.does(Action.CLOSED)
     assert of_total.reads(-5, -5.1) == []
     of_total.days = 1
@@ -178,7 +190,7 @@ def test_after_a_change_of_limit_its_worst_is_never_less_than_the_present_value(
     of_total.stores(ControlValue(Item.GROUND, start=start, total=40))
     of_total.reads(-41)
     assert of_total.open[0].alert.reason.endswith("102% of the limit of 40 mm.")
-    assert "At its worst" not in of_total.open[0].alert.reason
+    assert "At its worst" not in reason_of(of_total.open[0])
 
 
 def test_closing_one_pairs_differential_does_not_silence_another(tmp_path):
@@ -207,6 +219,14 @@ def test_a_retired_points_alarm_is_put_away_and_returns_if_it_is_read_again(of_t
     assert of_total.stores(Retirement(PIT.id, None, day(2))) == []
     of_total.days = 5
     assert of_total.reads(-5) == ["red eased"]
+
+
+def test_a_fall_to_zero_keeps_the_level_until_a_person_answers_for_it(of_total):
+    assert of_total.reads(-26, -26.1, 0, -0.2, -0.3) == ["orange"]
+    of_total.open = [shown for shown in of_total.review.register.open if shown.alert.key.rule == "zeroed"]
+    of_total.does(Action.CLOSED, "Jacked back to level")
+    assert of_total.looks() == []
+    assert of_total.reads(-26, -26.1, 0, -0.2, -0.3) == ["orange"]
 
 
 def walk(days, *dangers):
@@ -249,8 +269,32 @@ def test_it_stays_open_for_a_command_that_knows_nothing_of_the_folder(of_total):
     of_total.monitor.waiting = waiting(P1, {1: -31})
     of_total.looks()
     of_total.monitor = Monitor()
-    of_total.looks()
+    assert of_total.looks() == ["red unconfirmed"]
     assert reason_of(of_total.open[0]).endswith("does not hold that reading: import it, or close the alarm.")
+    assert of_total.state == "red"
+    of_total.does(Action.CLOSED, "Another site's report")
+    assert of_total.looks() == []
+
+
+def test_a_lower_level_from_a_waiting_report_stands_until_the_point_is_read(of_total):
+    of_total.monitor.waiting = waiting(P1, {1: -22})
+    of_total.looks()
+    of_total.monitor = Monitor()
+    assert of_total.looks() == ["yellow unconfirmed"]
+    assert of_total.reads(-2.2) == []
+
+
+def test_a_cell_that_a_waiting_report_garbles_is_a_question_at_once(of_total):
+    garbled = Readings.of(P1.id, moment(1), np.nan, Status.UNREADABLE)
+    of_total.monitor.waiting = [WaitingReport("today.xlsx", Edit("Import", batches=[Batch(garbled)]))]
+    of_total.looks()
+    assert "could not be read" in of_total.review.assessment.standings[P1.id].doubt
+
+
+def test_a_waiting_report_alarms_for_a_point_that_was_retired(of_total):
+    of_total.stores(Retirement(PIT.id, None, day(1)))
+    of_total.monitor.waiting = waiting(P1, {9: -31})
+    assert of_total.looks() == ["red unconfirmed"]
 
 
 def test_a_breach_in_the_middle_of_a_waiting_report_is_raised(of_total):
@@ -308,6 +352,21 @@ def test_what_began_or_rose_today_is_new():
     assert [event.title for event in new] == ["WORSE", "NEW"]
 
 
+def test_a_new_event_says_which_levels_it_came_from_or_holds():
+    review = review_of(STANDING_AND_RISING | {"DB1-1": [-20, -21, -31], "DB1-2": [-19, -20, -22]}, total=30)
+    ungrouped = [Event("", [shown]) for shown in review.register.open if not shown.has_eased]
+    assert [levels_of(review, event) for event in ungrouped] == [
+        "",
+        "Yellow → Red",
+        "",
+        "Yellow → Orange",
+        "Newly Yellow",
+        "Newly Yellow",
+    ]
+    (new,), _others = new_and_other_events(review, None)
+    assert levels_of(review, new) == "1 Red, 1 Orange, 2 Yellow"
+
+
 def test_so_is_whatever_was_raised_since_the_project_was_last_seen():
     _new, others = new_and_other_events(review_of(STANDING_AND_RISING, total=30), moment(0))
     assert others == []
@@ -317,9 +376,9 @@ def test_the_register_gives_value_trigger_trend_and_age():
     review = review_of(STANDING_AND_RISING, total=30)
     table = register_table(review, events(review.assessment.site, review.register.open))
     assert [row[:7] for row in table.rows] == [
-        ["OLD", "Red", -32, 30, "mm", "Growing", 2],
-        ["BACK", "Orange", -29, 25.5, "mm", "Easing", 2],
-        ["WORSE", "Orange", -26, 25.5, "mm", "Worse", 0],
-        ["NEW", "Yellow", -21.5, 21, "mm", "New", 0],
-        ["BACK", "Red", -31, 30, "mm", "Eased", 2],
+        ["OLD", "Red", -32, -30, "mm", "Growing", 2],
+        ["BACK", "Orange", -29, -25.5, "mm", "Easing", 2],
+        ["WORSE", "Orange", -26, -25.5, "mm", "Worse", 0],
+        ["NEW", "Yellow", -21.5, -21, "mm", "New", 0],
+        ["BACK", "Red", -31, -30, "mm", "Eased", 2],
     ]

@@ -256,6 +256,12 @@ def test_each_point_that_moves_away_from_the_rest_has_its_own_alert(second_mm):
     assert [state(made, corner) for corner in HALL] == ["red", "normal", "red"]
 
 
+@pytest.mark.parametrize(("now_mm", "expected"), [(-7.9, "normal"), (-8, "cannot_assess")])
+def test_a_point_that_moves_away_from_one_that_is_no_longer_read(now_mm, expected):
+    made = site({HALL[0]: {0: -1, 20: now_mm}, HALL[1]: {0: -1}}, control_values=DIFFERENTIAL)
+    assert state(made) == expected
+
+
 def test_points_that_are_never_read_on_one_day_are_still_compared():
     made = site({HALL[0]: {0: 0, 2: 0}, HALL[1]: {1: -25}}, control_values=DIFFERENTIAL)
     assert levels(made) == {"differential": "red"}

@@ -47,7 +47,6 @@ def test_the_table_shows_the_reading_that_the_alert_goes_by(user):
 def test_the_banner_leads_with_what_holds_now(user):
     user.open(site({"DB1-1": [-1, -40, -2], "DB1-2": [-28, -29, -31]}, total=30))
     assert user.notices["alarm"].startswith("Red: 1 not acknowledged. DB1-2: 31.0 mm")
-    assert user.notices["alarm"].endswith("1 earlier breach has eased.")
 
 
 def test_an_eased_alarm_is_worded_in_the_language_of_the_window(user):
@@ -180,4 +179,4 @@ def test_an_alarm_says_that_its_reading_was_withdrawn(user):
     page.add_survey(moment(2))
     user.type_cell(page.grid, "-31")
     user.menu("undo")
-    assert "has since been changed" in user.alerts("measured")[-1][1]
+    assert "has since been changed" in user.alerts("measured")[0][1]

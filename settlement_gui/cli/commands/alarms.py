@@ -110,14 +110,8 @@ def run_limits(given: Namespace) -> None:
     project.apply(
         [Edit(_("Set control values"), [limits.checked(site.amended(value)), *naming])], login_name()
     )
-    if note := limits.overridden_note(site, value):
+    for note in limits.caveats(site, value):
         warn(note)
-    without_depth = [
-        pit.name for pit in site.pits.values() if not pit.depth_m and scope.pit_id in (None, pit.id)
-    ]
-    if given.depth_percent and without_depth:
-        words = _("A share of the depth has no effect until these pits have a design depth: {pits}")
-        warn(words.format(pits=", ".join(without_depth)))
 
 
 def _opened(path: Path) -> Snapshot:

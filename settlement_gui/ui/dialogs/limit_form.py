@@ -16,9 +16,9 @@ from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import DayEdit, label, labelled, panel, row
 from settlement_gui.workflows.limits import (
     amounts_for,
+    caveats,
     checked,
     in_scope,
-    overridden_note,
     scope_text,
     scopes_of,
 )
@@ -119,5 +119,5 @@ class LimitForm(Form):
         edited = self._edited
         removed = [edited] if edited and (new.start is None or edited.start is not None) else []
         self._session.edit(Edit(_("Set control values"), [new if edited else site.amended(new)], removed))
-        if note := overridden_note(site, new):
-            self._session.failed.emit(Refusal(note))
+        if notes := caveats(site, new):
+            self._session.failed.emit(Refusal("\n".join(notes)))

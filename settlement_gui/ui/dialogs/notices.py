@@ -11,7 +11,7 @@ from settlement_gui.domain.language import _
 from settlement_gui.domain.table import Table, Value
 from settlement_gui.notices.channels import mail_url, webhook_url
 from settlement_gui.notices.dispatch import Sent, send_test, sent_log
-from settlement_gui.notices.setup import LONGEST_REMINDER_HOURS, Recipient, Setup
+from settlement_gui.notices.setup import LONGEST_REMINDER_HOURS, Office, Recipient, Setup
 from settlement_gui.ui.dialogs.form import Form
 from settlement_gui.ui.notifier import Errand, Notifier
 from settlement_gui.ui.session import Session
@@ -19,18 +19,17 @@ from settlement_gui.ui.widgets.basics import button, label
 from settlement_gui.ui.widgets.grids import TableView
 from settlement_gui.workflows.notifying import title_of
 
-Address = Callable[
-    [], Callable[[], str]
-]  # reads a form's fields, and gives what makes a URL of them in a worker
+# Reads a form's fields, and gives what makes a URL of them in a worker.
+Address = Callable[[], Callable[[], str]]
 
 
 class NoticesDialog(Form):
     def __init__(self, parent: QWidget, session: Session, notifier: Notifier) -> None:
         super().__init__(parent, _("Notices by mail or chat"))
-        assert notifier.office and session.project, "the menu offers this only while a project is open"
+        assert session.project, "the menu offers this only while a project is open"
         self._session = session
         self._notifier = notifier
-        self._office = notifier.office
+        self._office = Office(session.project.uuid, session.project.path)
         self._title = title_of(session.project, session.live)
         self._setup = Setup()
         self.attempt(self._load)
@@ -53,13 +52,11 @@ class NoticesDialog(Form):
         self.put(self.outcome)
         self.errand = Errand(self)
         self.errand.finished.connect(self._show_test)
-        for text, action in (
-            (_("Add mail…"), lambda: self._edit(None, self._ask_mail)),
-            (_("Add a chat…"), lambda: self._edit(None, self._ask_chat)),
-            (_("Remove"), self._remove),
-            (_("Send a test"), self._test),
-        ):
-            self.buttons.addButton(button(text, action), QDialogButtonBox.ButtonRole.ResetRole)
+        self._row_buttons = [button(_("Remove"), self._remove), button(_("Send a test"), self._test)]
+        add_mail = button(_("Add mail…"), lambda: self._edit(None, self._ask_mail))
+        add_chat = button(_("Add a chat…"), lambda: self._edit(None, self._ask_chat))
+        for added in (add_mail, add_chat, *self._row_buttons):
+            self.buttons.addButton(added, QDialogButtonBox.ButtonRole.ResetRole)
         notifier.errand.finished.connect(self._refresh)
         self._refresh()
 
@@ -86,6 +83,8 @@ class NoticesDialog(Form):
             )
         headings = [_("Name"), _("From level"), _("Also"), _("Last sent"), _("Problem")]
         self.view.show_table(Table(_("Notices by mail or chat"), headings, rows))
+        for row_button in self._row_buttons:
+            row_button.setEnabled(bool(rows))
 
     def _chosen(self) -> list[Recipient]:
         chosen = [self._setup.recipients[place] for place in self.view.chosen_rows]
@@ -94,11 +93,8 @@ class NoticesDialog(Form):
 
     def _remove(self) -> None:
         chosen = self._chosen()
-        self._save(
-            replace(
-                self._setup, recipients=tuple(kept for kept in self._setup.recipients if kept not in chosen)
-            )
-        )
+        kept = tuple(recipient for recipient in self._setup.recipients if recipient not in chosen)
+        self._save(replace(self._setup, recipients=kept))
 
     def _test(self) -> None:
         title = self._title

@@ -1,6 +1,7 @@
 """The alarm register: every open alert in one sortable table, with what has been done about it."""
 
 from collections.abc import Callable
+from datetime import datetime
 from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QWidget
@@ -16,15 +17,27 @@ from settlement_gui.ui.jobs import Job
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import Picker, button, label, labelled, row
 from settlement_gui.ui.widgets.fitted_table import FittedTable
-from settlement_gui.workflows.register import Event, events, is_new, point_names, reason_of, register_table
+from settlement_gui.workflows.register import (
+    Event,
+    levels_of,
+    new_and_other_events,
+    one_by_one,
+    point_names,
+    reason_of,
+    register_table,
+)
 
 _GIVING_WAY = 10, 11, 9  # the item, the pit and the rule, which the line below the table gives too
+_MOST_NAMES = 24
 
 
 class RegisterDialog(Form):
-    def __init__(self, parent: QWidget, session: Session, open_point: Callable[[int], object]) -> None:
+    def __init__(
+        self, parent: QWidget, session: Session, seen_at: datetime | None, open_point: Callable[[int], object]
+    ) -> None:
         super().__init__(parent, _("Alarm register"))
         self._session = session
+        self._seen_at = seen_at
         self._open_point = open_point
         self._job: Job | None = None
         self.events: list[Event] = []
@@ -86,13 +99,13 @@ class RegisterDialog(Form):
                 kind in (None, shown.alert.key.kind)
                 and pit_id in (None, site.points[shown.alert.key.point_id].pit_id)
                 and not (is_unacknowledged_only and shown.is_acknowledged)
-                and (not is_new_only or is_new(review, shown, None))
             )
 
         def gather(progress: Progress) -> tuple[list[Event], Table]:
-            alerts = list(filter(is_wanted, review.register.open))
-            singly = (Event(site.points[shown.alert.key.point_id].name, [shown]) for shown in alerts)
-            found = events(site, alerts) if is_grouped else list(singly)
+            new, others = new_and_other_events(review, self._seen_at, filter(is_wanted, review.register.open))
+            found = new if is_new_only else [*new, *others]
+            if not is_grouped:
+                found = one_by_one(site, found)
             return found, register_table(review, found, progress)
 
         self._stop()
@@ -116,7 +129,8 @@ class RegisterDialog(Form):
         site = self._session.site
         event = self.events[rows[0]]
         pit, item, name = site.key_of(event.worst.alert.key.point_id)
-        heading = f"{pit} · {item.label} · {point_names(site, event)}"
+        parts = pit, item.label, levels_of(self._session.review, event), point_names(site, event, _MOST_NAMES)
+        heading = " · ".join(filter(None, parts))
         self.detail.setText(f"{heading}\n{name}: {reason_of(event.worst)}")
 
     def _act(self, action: Action) -> None:

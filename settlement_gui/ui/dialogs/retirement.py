@@ -74,4 +74,4 @@ def review(parent: QWidget, session: Session) -> None:
         session.edit(Edit(_("Resume monitoring"), remove=[site.retirements[row] for row in chosen]))
 
     table = Table(_("Retirements"), [_("For"), _("From"), _("Reason"), _("By")], rows)
-    show_table(parent, session, table, "", _("Resume monitoring"), resume)
+    show_table(parent, session, table, action=_("Resume monitoring") if rows else "", act=resume)

@@ -12,12 +12,12 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from settlement_gui.domain.alert import Kind, OpenAlert
 from settlement_gui.domain.language import _
-from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.ui import theme
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import plain_tip
 from settlement_gui.ui.widgets.grids import DISPLAY, READ_ONLY, ROOT, TIP, Index
-from settlement_gui.workflows.register import Event, level_words, point_names, reason_of, rules_of
+from settlement_gui.workflows.monitor import Review
+from settlement_gui.workflows.register import Event, level_words, levels_of, point_names, reason_of, rules_of
 
 _WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignTop
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
@@ -26,6 +26,7 @@ _ELIDE = Qt.TextElideMode.ElideRight
 _TEXT_LEFT_PX = 32  # leaves room for the icon
 _TEXT_RIGHT_PX = 8
 _TOP_PX = 5
+_MOST_NAMES = 40  # in a tooltip
 
 
 @dataclass(frozen=True)
@@ -34,21 +35,32 @@ class Entry:
 
     part: Kind | None  # none is the part for what is new or worse
     title: str
-    place: str = ""  # at the right of the title
+    note: str = ""  # at the right of the title: the item, or a heading's hint
+    pit: str = ""  # after the note, where the site has several
     reason: str = ""
     alerts: Sequence[OpenAlert] = ()
-    summary: str = ""  # leads the tooltip
+    tip: str = ""
 
     @classmethod
-    def of(cls, site: Snapshot, event: Event, part: Kind | None) -> "Entry":
+    def of(cls, review: Review, event: Event, part: Kind | None) -> "Entry":
+        site = review.assessment.site
         alert = event.worst.alert
         pit, item, name = site.key_of(alert.key.point_id)
-        reason = reason_of(event.worst)
-        if not event.title.startswith(name):
+        reason = reason_of(event.worst, is_brief=True)
+        if event.title != name:
             reason = _("{label}: {text}").format(label=name, text=reason)
-        place = f"{item.short_label} · {pit}" if len(site.pits) > 1 else item.short_label
-        summary = f"{level_words(site, alert)} · {rules_of(event)} · {place}\n{point_names(site, event)}"
-        return cls(part, event.title, place, reason, event.alerts, summary)
+        if levels := levels_of(review, event):
+            reason = _("{levels}. {reason}").format(levels=levels, reason=reason)
+        tip = [
+            f"{level_words(site, alert)} · {rules_of(event)} · {item.label} · {pit}",
+            point_names(site, event, _MOST_NAMES),
+            reason_of(event.worst),
+        ]
+        for act in event.worst.events:
+            if act.author:
+                tip.append(f"{act.at:%Y-%m-%d %H:%M} {act.action.label} {act.author} {act.text}")
+        shown_pit = pit if len(site.pits) > 1 else ""
+        return cls(part, event.title, item.short_label, shown_pit, reason, event.alerts, "\n".join(tip))
 
     @property
     def kind(self) -> Kind | None:
@@ -76,13 +88,8 @@ class Rows(QAbstractListModel):
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         entry = self.entries[index.row()]
-        if role == TIP and entry.alerts:
-            events = (event for event in entry.alerts[0].events if event.author)
-            acts = [
-                f"{event.at:%Y-%m-%d %H:%M} {event.action.label} {event.author} {event.text}"
-                for event in events
-            ]
-            return plain_tip("\n".join([entry.summary, entry.reason, *acts]))
+        if role == TIP and entry.tip:
+            return plain_tip(entry.tip)
         return f"{entry.title} {entry.reason}".strip() if role == DISPLAY else None
 
 
@@ -127,7 +134,7 @@ class RowPainter(QStyledItemDelegate):
         painter.setFont(self._bold)
         painter.drawText(inside, _MIDDLE, entry.title)
         painter.setFont(self._view.font())
-        painter.drawText(inside, _MIDDLE | _RIGHT, entry.place)
+        painter.drawText(inside, _MIDDLE | _RIGHT, entry.note)
 
     def _paint_event(self, painter: QPainter, box: QRect, entry: Entry) -> None:
         colours = theme.colours()
@@ -150,6 +157,10 @@ class RowPainter(QStyledItemDelegate):
         painter.drawText(head.adjusted(0, line_px, 0, box.height()), _WRAPPED, entry.unbroken_reason)
         painter.setPen(QColor(colours.muted))
         room_px = head.width() - bold_metrics.horizontalAdvance(title) - _TEXT_RIGHT_PX
-        painter.drawText(
-            head, _RIGHT, painter.fontMetrics().elidedText(entry.place, Qt.TextElideMode.ElideMiddle, room_px)
-        )
+        painter.drawText(head, _RIGHT, _place(entry, painter.fontMetrics(), room_px))
+
+
+def _place(entry: Entry, metrics: QFontMetrics, room_px: int) -> str:
+    """The item and the pit. The item is cut short first."""
+    pit = metrics.elidedText(f" · {entry.pit}", _ELIDE, room_px * 2 // 3) if entry.pit else ""
+    return metrics.elidedText(entry.note, _ELIDE, room_px - metrics.horizontalAdvance(pit)) + pit

@@ -23,7 +23,7 @@ from settlement_gui.workflows.monitor import Review
 from settlement_gui.workflows.register import new_and_other_events
 
 # Each part starts with this many rows, so that a long one does not push the others out of sight.
-_FOLDED_ROWS = {None: 8, Kind.MEASURED: 4, Kind.FORECAST: 3, Kind.DATA: 3}
+_FOLDED_ROWS = {None: 12, Kind.MEASURED: 4, Kind.FORECAST: 3, Kind.DATA: 3}
 
 
 def entries_of(
@@ -45,7 +45,7 @@ def entries_of(
             note = _("no others") if any(event.worst.alert.key.kind is part for event in new) else _("none")
         entries.append(Entry(part, f"{part.label if part else _('New or worse')}  {len(found) or ''}", note))
         shown = found[:most] if is_folded else found
-        entries += [Entry.of(review.assessment.site, event, part) for event in counted(shown, progress)]
+        entries += [Entry.of(review, event, part) for event in counted(shown, progress)]
     return entries
 
 
@@ -66,7 +66,6 @@ class AlertsPanel(QWidget):
             button(_("Add note"), partial(self.act, Action.NOTED)),
             button(_("Close it"), partial(self.act, Action.CLOSED)),
         ]
-        register = tool("layers", _("Alarm register"), self.show_register)
         head = row(
             label(_("Alerts"), "strong"),
             STRETCH,
@@ -75,9 +74,8 @@ class AlertsPanel(QWidget):
         )
         head.setContentsMargins(10, 4, 6, 4)
         self.title = panel(head)
-        self.setLayout(
-            column(self.title, (self.list, 1), row(*self._buttons, register, margin=6, spacing=4), spacing=0)
-        )
+        foot = row(*self._buttons, margin=6, spacing=4)
+        self.setLayout(column(self.title, (self.list, 1), foot, spacing=0))
         session.opened.connect(self._start_afresh)
         session.changed.connect(self._refresh)
 
@@ -110,7 +108,7 @@ class AlertsPanel(QWidget):
         act_on_alerts(self, self._session, self.chosen(), action)
 
     def show_register(self) -> None:
-        RegisterDialog(self, self._session, self._open_point).present(1200, 680)
+        RegisterDialog(self, self._session, self._new_since, self._open_point).present(1200, 680)
 
     def show_history(self) -> None:
         live = self._session.live
@@ -121,6 +119,11 @@ class AlertsPanel(QWidget):
     @property
     def _seen_setting(self) -> str:
         return f"seen/{self._session.project.uuid if self._session.project else ''}"
+
+    @property
+    def _new_since(self) -> datetime | None:
+        """What is new on a day that is replayed goes by that day alone."""
+        return None if self._session.as_of else self._seen_at
 
     def _start_afresh(self) -> None:
         seen = self._session.preferences.get(self._seen_setting)
@@ -134,13 +137,17 @@ class AlertsPanel(QWidget):
             self._job.cancel()
         if not session.project:
             return
-        seen_at = None if session.as_of else self._seen_at
-        self._job = session.work(
-            "", partial(entries_of, session.review, seen_at, set(self._unfolded)), self._show
-        )
-        # What is raised while nobody is at the window is still news the next time that it is opened.
-        if not session.as_of and self.isActiveWindow():
-            session.preferences.set(self._seen_setting, datetime.now().isoformat())
+        gather = partial(entries_of, session.review, self._new_since, set(self._unfolded))
+        self._job = session.work("", gather, self._show)
+        if not session.as_of:
+            self._note_as_seen(session.review)
+
+    def _note_as_seen(self, review: Review) -> None:
+        """What is raised while nobody is at the window is still news the next time that it is opened."""
+        if self.isActiveWindow():
+            self._session.preferences.set(self._seen_setting, datetime.now().isoformat())
+        if self._seen_at is None and review.assessment.day and not review.awaits_forecast:
+            self._seen_at = datetime.now()  # a first look, in which not everything is news
 
     def _show(self, entries: list[Entry]) -> None:
         kept = {(shown.alert.key, shown.has_eased) for shown in self.chosen()}

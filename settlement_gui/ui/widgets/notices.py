@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from settlement_gui.domain.language import _
@@ -9,6 +10,9 @@ from settlement_gui.ui.widgets.basics import button, column, label, panel, row, 
 
 Remedy = tuple[str, Callable[[], object]]
 _LONGEST_TEXT = 600  # characters, so that a bar cannot push the pages off the screen
+_STYLES = "alarm", "caution", "notice"  # most pressing first
+_LOW_WINDOW_PX = 600
+_MOST_BARS_IF_LOW = 2
 
 
 class Notices(QWidget):
@@ -19,6 +23,7 @@ class Notices(QWidget):
         self.setLayout(self._stack)
         self.texts: dict[str, str] = {}  # by topic
         self._bars: dict[str, QWidget] = {}
+        self._ranks: dict[str, int] = {}  # of each topic's style
 
     def put(self, topic: str, text: str, remedies: Sequence[Remedy] = (), style: str = "notice") -> None:
         """Replaces the topic's message; empty text removes it. One that was dismissed returns only if its text changes."""
@@ -37,7 +42,10 @@ class Notices(QWidget):
             )
             layout.setContentsMargins(12, 2, 6, 2)
             self._bars[topic] = panel(layout, style)
-            self._stack.insertWidget(0 if is_alarm else -1, self._bars[topic])
+            self._ranks[topic] = _STYLES.index(style)
+            place = sum(self._ranks[other] <= self._ranks[topic] for other in self._bars) - 1
+            self._stack.insertWidget(place, self._bars[topic])
+            self._make_room()
 
     def is_showing(self, topic: str) -> bool:
         return topic in self._bars
@@ -48,5 +56,17 @@ class Notices(QWidget):
 
     def _dismiss(self, topic: str) -> None:
         if bar := self._bars.pop(topic, None):
+            self._stack.removeWidget(bar)
             bar.hide()
             bar.deleteLater()
+            self._make_room()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """In a low window, mere advice waits until the bars above it have gone."""
+        is_low = self.window().height() < _LOW_WINDOW_PX
+        for topic, bar in self._bars.items():
+            is_advice = _STYLES[self._ranks[topic]] == "notice"
+            bar.setHidden(is_low and is_advice and self._stack.indexOf(bar) >= _MOST_BARS_IF_LOW)

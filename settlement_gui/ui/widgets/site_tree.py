@@ -94,7 +94,7 @@ class _Model(QAbstractItemModel):
             {standing.state for standing in found}, key=lambda state: state.rank, default=State.CANNOT_ASSESS
         )
         if role == DECORATION:
-            return point_icon(state, state is State.NORMAL and any(map(is_forecast_to_rise, found)), settings)
+            return point_icon(state, any(map(is_forecast_to_rise, found)), settings)
         reasons = [found[0].reason, found[0].forecast_reason] if len(found) == 1 else []
         return plain_tip("\n".join([f"{node.text}: {settings.name_of(state)}", *filter(None, reasons)]))
 
