@@ -8,7 +8,7 @@ from settlement_gui.domain.language import _
 
 Security = Literal["ssl", "starttls", "insecure"]
 _DINGTALK_HOST = "oapi.dingtalk.com"
-_TIMEOUT_S = 60
+_ANSWER_WAIT_S = 15  # a site's line is slow, and giving up too soon sends the message twice
 
 
 class Message(NamedTuple):
@@ -50,8 +50,14 @@ def _service(url: str) -> Any:
     import apprise
 
     # With no address for images, a chat fetches none of Apprise's own from the internet.
+    # With no overall timeout it sends from the caller's thread, and not from a pool that would delay the exit.
     asset = apprise.AppriseAsset(
-        app_id="Settlement", app_desc="Settlement", app_url="", image_url_mask="", image_url_logo=""
+        app_id="Settlement",
+        app_desc="Settlement",
+        app_url="",
+        image_url_mask="",
+        image_url_logo="",
+        service_timeout=0,
     )
     if (service := apprise.Apprise.instantiate(url, asset=asset)) is None:
         raise Refusal(_("That is not the address of a WeCom, DingTalk or Teams robot, or an Apprise URL."))
@@ -71,10 +77,11 @@ def send(url: str, message: Message) -> str:
         service = _service(url)
     except Refusal as refusal:
         return str(refusal)
+    service.socket_read_timeout = max(service.socket_read_timeout, _ANSWER_WAIT_S)
     title = " ".join(message.title.split())
     body = _fitted(message.lines, service.body_maxlen - len(title.encode()))
     result = apprise.Apprise(service, asset=service.asset).notify(
-        body, title, apprise.NotifyType.WARNING, apprise.NotifyFormat.TEXT, timeout=_TIMEOUT_S
+        body, title, apprise.NotifyType.WARNING, apprise.NotifyFormat.TEXT
     )
     if result:
         return ""

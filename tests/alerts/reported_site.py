@@ -27,7 +27,7 @@ HOLE = "CX1"
 HOLE_LIMIT_MM = 25
 HOLE_SHAPE = {2: 0.3, 4: 0.6, 6: 1.0, 8: 0.8}  # by depth, the share of the greatest deflection
 
-REPORT_FATES = [*["on time"] * 4, "late", "late", "waits", "missing", "laptop", "reissued"]
+REPORT_FATES = [*["on time"] * 4, "late", "late", "waits", "waits", "missing", "laptop", "reissued"]
 CELL_FATES = [*["read"] * 12, "left out", "covered", "marked", "garbled"]
 
 
@@ -49,7 +49,7 @@ class ReportedSite:
     def _settling(self):
         start = self.rng.uniform(4, 12)
         pace = self.rng.uniform(0.1, 0.7)
-        jump_on = self.rng.randrange(2 * DAYS)
+        jump_on = self.rng.randrange(DAYS)
         return [
             -round(start + pace * days + 5 * (days >= jump_on) + self.rng.gauss(0, 0.1), 1)
             for days in range(DAYS)

@@ -112,3 +112,9 @@ def test_retiring_from_before_the_last_reading_says_that_it_does_not_hold(settle
 @pytest.mark.parametrize("words", [["--pit", "B"], ["--pit", "A", "--point", "P9"]])
 def test_an_unknown_name_is_not_retired(settlement, path, words):
     settlement("retire", path, *words, "--from", day(3), status=2)
+
+
+@pytest.mark.parametrize("option", ["--differential", "--tilt"])
+def test_a_limit_between_points_that_have_no_partner_is_warned_of(settlement, tmp_path, option):
+    path = stored(site({point("J1", Item.BUILDING): [-1]}), tmp_path / "site.pitproj").path
+    assert "These have none (1): J1" in settlement("limits", path, "--item", "building", option, 2).err

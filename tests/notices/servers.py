@@ -3,7 +3,6 @@
 import json
 import socket
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from email import message_from_bytes, policy
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -86,8 +85,6 @@ def mailbox():
 
     box = Mailbox()
     controller = Controller(box, HOST, box.port, authenticator=log_in, auth_require_tls=False)
-    with ThreadPoolExecutor() as helpers:  # joined here, so that no test finds them left behind
-        controller.loop.set_default_executor(helpers)
-        controller.start()
-        yield box
-        controller.stop()
+    controller.start()
+    yield box
+    controller.stop()

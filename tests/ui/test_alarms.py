@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractScrollArea
+from PySide6.QtWidgets import QAbstractScrollArea, QLabel
 
 from settlement_gui.domain.alert import State
-from settlement_gui.domain.edit import Edit
+from settlement_gui.domain.edit import Batch, Edit
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.settings import Setting, Settings
 from settlement_gui.domain.site import Pit
 from settlement_gui.ui import theme
 from tests.alerts.reported_site import DAYS, ReportedSite
-from tests.sites import PIT, daily_report, day, point, site
+from tests.sites import PIT, daily_report, day, point, readings, site
 
 RISING = {
     "OLD": [-31, -31.5, -32],
@@ -69,6 +69,16 @@ def test_what_was_raised_since_the_project_was_last_seen_is_new(user):
     user.session.preferences.set(f"seen/{project.uuid}", "2021-06-02T08:00")
     user.drop(project.path)
     assert "P1" in [entry.title for entry in user.window.alerts.entries if entry.alerts and not entry.part]
+
+
+def test_what_a_late_report_raises_while_the_window_is_open_is_new(user):
+    user.open(site({"P1": {0: -5, 2: -5.2}}, total=30))
+    user.session.edit(Edit("Late", batches=[Batch(readings(point("P1"), {1: -31}))]))
+    user.wait()
+    user.menu("register")
+    user.dialog.only_new.click()
+    user.wait()
+    assert "Eased" in column(user.dialog.view, "Trend")
 
 
 def test_the_register_sorts_filters_and_records_the_owner_and_the_action(user):
@@ -220,6 +230,27 @@ def test_the_window_shows_that_a_folder_is_watched_and_when_it_is_lost(user, wat
     user.menu("watch")
     assert not badge.isVisible()
     assert not user.notices["folder"]
+
+
+def test_what_a_newer_version_wrote_shows_a_bar_and_leaves_no_point_normal(user):
+    on_its_last_day(user, site(RISING, total=30))
+    assert states(user)["QUIET"] is State.NORMAL
+    user.session.take(replace(user.session.live, not_understood=2))
+    user.wait()
+    assert user.notices["newer"].startswith("Records that only a newer version can read: 2.")
+    assert states(user)["QUIET"] is State.CANNOT_ASSESS
+    assert states(user)["OLD"] is State.RED
+
+
+def test_in_a_low_window_advice_waits_below_the_pressing_bars(user):
+    user.open(site(RISING, total=30))
+    user.window.resize(910, 480)
+    bars = user.window.attention.notices
+    bars.put("error", "Not saved", style="caution")
+    user.wait()
+    assert user.notices["silent"]
+    shown = [text.text() for text in bars.findChildren(QLabel) if text.isVisible()]
+    assert shown == [user.notices["alarm"], "Not saved"]
 
 
 def test_no_point_past_a_level_is_shown_as_normal(user, settlement, tmp_path):

@@ -152,12 +152,12 @@ class RowPainter(QStyledItemDelegate):
         title = bold_metrics.elidedText(entry.title, _ELIDE, head.width() * 2 // 3)
         painter.setPen(QColor(colours.muted if is_acknowledged else colours.text))
         painter.setFont(self._bold)
-        painter.drawText(head, title)
+        painter.drawText(head, _MIDDLE, title)
         painter.setFont(self._view.font())
         painter.drawText(head.adjusted(0, line_px, 0, box.height()), _WRAPPED, entry.unbroken_reason)
         painter.setPen(QColor(colours.muted))
         room_px = head.width() - bold_metrics.horizontalAdvance(title) - _TEXT_RIGHT_PX
-        painter.drawText(head, _RIGHT, _place(entry, painter.fontMetrics(), room_px))
+        painter.drawText(head, _MIDDLE | _RIGHT, _place(entry, painter.fontMetrics(), room_px))
 
 
 def _place(entry: Entry, metrics: QFontMetrics, room_px: int) -> str:
