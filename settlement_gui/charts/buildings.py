@@ -90,11 +90,13 @@ def facade_table(site: Snapshot, title: str, outlooks: Sequence[FacadeOutlook]) 
     """Each façade as measured, and under it as forecast."""
     rows: list[list[Value]] = []
     for outlook in outlooks:
+        is_building = outlook.now.facade.points[0].item is Item.BUILDING
         for profile in filter(None, outlook):
             day = short_date(profile.day, site.today)
             if profile is outlook.ahead:
                 day = _("{day}, forecast").format(day=day)
-            rows.append([profile.facade.name, day, *_ratios(profile), _category_text(profile.category)])
+            damage = _category_text(profile.category) or (_("Needs three points") if is_building else "")
+            rows.append([profile.facade.name, day, *_ratios(profile), damage])
     return Table(title, [_("Façade"), _("Day"), *_measure_headings()], rows)
 
 

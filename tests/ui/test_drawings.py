@@ -264,8 +264,8 @@ def test_a_review_plot_of_several_items_is_kept_for_reports(user):
         "Water level, change",
         "Dig level",
     ]
-    review.charts.views[0].plot.setXRange(1.623e9, 1.624e9, padding=0)
-    assert review.charts.views[3].plot.viewRange()[0] == [1.623e9, 1.624e9]
+    review.charts.views[0].plot.show_x([1.623e9, 1.624e9])
+    assert review.charts.views[3].plot.box.viewRange()[0] == [1.623e9, 1.624e9]
     user.click("Keep…")
     user.fill(Name="South wall")
     user.enter()
@@ -288,7 +288,7 @@ def test_every_item_is_on_the_plan_and_in_the_review_plot(user):
 
 @pytest.mark.parametrize("user", [("zh_CN", "light")], indirect=True)
 def test_a_time_axis_has_its_dates_in_chinese(user):
-    axis = opened(user, surveyed_site(), tab=2).review.charts.views[-1].plot.getAxis("bottom")
+    axis = opened(user, surveyed_site(), tab=2).review.charts.views[-1].plot.x_axis
     image = QImage(10, 10, QImage.Format.Format_RGB32)
     with QPainter(image) as painter:
         _spine, _ticks, labels = axis.generateDrawSpecs(painter)

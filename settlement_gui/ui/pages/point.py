@@ -50,12 +50,10 @@ class PointPage(Page):
         )
         self.shows_earlier.toggled.connect(self.refresh)
 
-        self.history = ChartView(self.session, shows_title=False, least_height=190)
+        self.history = ChartView(self.session, shows_title=False, least_height=170)
         self.rate = ChartView(self.session, least_height=115)
-        self.rate.plot.setMouseEnabled(x=False, y=False)
-        self.history.plot.getViewBox().sigXRangeChanged.connect(
-            lambda _box, span: self.rate.plot.setXRange(*span, padding=0)
-        )
+        self.rate.plot.box.setMouseEnabled(x=False, y=False)
+        self.history.plot.box.sigXRangeChanged.connect(lambda _box, span: self.rate.plot.show_x(span))
         self.beside = ChartView(self.session)
         self.several = ChartStack(self.session)
         self._one = split((split((self.history, 7), (self.rate, 3)), 5), (self.beside, 2), across=True)
@@ -92,7 +90,7 @@ class PointPage(Page):
         self.rate.show_chart(charts.rate_chart(site, point), keeps_view)
         history = charts.history_chart(site, point, session.forecasts.get(point.id), self._extras(point))
         self.history.show_chart(history, keeps_view)
-        self.rate.plot.setXRange(*self.history.plot.viewRange()[0], padding=0)
+        self.rate.plot.show_x(self.history.plot.box.viewRange()[0])
         beside = chart_beside(site, point, session.forecasts)
         self.beside.setVisible(beside is not None)
         if beside:

@@ -1,11 +1,12 @@
 """A chart's marks and axes as pyqtgraph's items."""
 
+import html
 from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QRect, QRectF
+from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 
 from settlement_gui.charts.chart import Chart
@@ -18,6 +19,8 @@ from settlement_gui.ui import theme
 
 _DATE_PX = 70  # the room that a date needs on an axis
 _AXIS_MARGIN_PX = 10  # for the ticks, and a gap under them
+_Y_AXIS_PX = 58  # the same on every chart, so that stacked ones line up
+_GRID_ALPHA = 128  # of 255
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
@@ -35,11 +38,17 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         return [self._dates[value] if self.is_time else f"{value:g}" for value in values]
 
+    def show_label(self, text: str) -> None:
+        if self.labelText != html.escape(text):
+            self.setLabel(html.escape(text), color=theme.colours().muted)
+            self.showLabel(bool(text))
+
     def make_room(self, has_label: bool) -> None:
         """pyqtgraph leaves out any tick's text that does not fit, and Chinese is taller than the window's font."""
         metrics = QFontMetrics(self.font())
         line_px = metrics.boundingRect(QRect(), 0, short_date(date.min)).height()
-        self.setHeight(line_px * (2 if has_label else 1) + _AXIS_MARGIN_PX)
+        height_px = line_px * (2 if has_label else 1) + _AXIS_MARGIN_PX
+        self.setHeight(height_px if self.isVisible() else 0)
 
 
 class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
@@ -72,3 +81,35 @@ class MarksItem(pg.GraphicsObject):  # type: ignore[misc]
             sheet = sheet_for(painter, self.boundingRect(), theme.is_dark())
             self._shapes = list(ChartShapes(self._chart, sheet, *self._box.viewRange()))
         paint_shapes(painter, self._shapes)
+
+
+class Plot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
+    """A box of marks with two axes. pyqtgraph's own PlotWidget is slow to make, for a menu that is not wanted."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        colours = theme.colours()
+        self.setBackground(colours.surface)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.ci.setContentsMargins(1, 1, 1, 1)
+        self.ci.setSpacing(0)
+        self.box = self.addViewBox(0, 1, enableMenu=False)
+        self.box.disableAutoRange()
+        self.marks = MarksItem(self.box)
+        self.y_axis = Axis("left", linkView=self.box)
+        self.x_axis = Axis("bottom", linkView=self.box)
+        self.addItem(self.y_axis, 0, 0)
+        self.addItem(self.x_axis, 1, 1)
+        for axis in (self.y_axis, self.x_axis):
+            axis.setPen(colours.border)
+            axis.setTextPen(colours.muted)
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(maxTickLevel=int(axis is self.x_axis), tickLength=4, tickTextOffset=4)
+        self.y_axis.setWidth(_Y_AXIS_PX)
+        self.y_axis.setGrid(_GRID_ALPHA)
+        self.y_axis.setZValue(-1000)  # its grid goes under the marks
+        self.y_axis.setTickDensity(1.6)
+
+    def show_x(self, span: Sequence[float]) -> None:
+        if list(span) != self.box.viewRange()[0]:
+            self.box.setXRange(*span, padding=0)

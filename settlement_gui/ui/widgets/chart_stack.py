@@ -36,22 +36,22 @@ class ChartStack(QWidget):
         self._column.activate()
         for view, chart in zip(self.views, charts, strict=False):
             has_dates = chart in (charts[0], charts[-1])  # a low screen shows only one end of the stack
-            view.plot.showAxis("bottom", has_dates)
-            view.setMinimumHeight(_LEAST_HEIGHT_PX + (_DATES_PX if has_dates else 0))
+            view.plot.x_axis.setVisible(has_dates)
+            view.least_height = _LEAST_HEIGHT_PX + (_DATES_PX if has_dates else 0)
+            view.updateGeometry()
             view.show_chart(chart)
 
     def _add_view(self) -> None:
         view = ChartView(self._session, least_height=_LEAST_HEIGHT_PX)
         view.more.hide()
-        view.plot.setMouseEnabled(x=True, y=False)
-        view.plot.getViewBox().sigXRangeChanged.connect(self._follow)
+        view.plot.box.setMouseEnabled(x=True, y=False)
+        view.plot.box.sigXRangeChanged.connect(self._follow)
         self.views.append(view)
         self._column.addWidget(view)
 
     def _follow(self, _box: object, span: Sequence[float]) -> None:
         for view in self.views:
-            if list(span) != view.plot.viewRange()[0]:
-                view.plot.setXRange(*span, padding=0)
+            view.plot.show_x(span)
 
     def copy(self) -> None:
         if self.charts:

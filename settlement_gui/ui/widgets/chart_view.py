@@ -2,11 +2,10 @@
 
 import html
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtCore import QEvent, QPointF, QSize, Qt
 from PySide6.QtGui import QGuiApplication, QImage, QKeySequence
 from PySide6.QtWidgets import QFrame, QLabel, QMenu, QSizePolicy, QToolButton, QWidget
 
@@ -19,11 +18,11 @@ from settlement_gui.reporting.layout.pictures import chart_image
 from settlement_gui.ui import theme
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import column, row
-from settlement_gui.ui.widgets.chart_items import Axis, MarksItem
+from settlement_gui.ui.widgets.chart_items import Plot
 from settlement_gui.ui.widgets.choosers import ask_path, file_name
 
 _LABEL_PX = 22  # a level's label stands beside its line, and needs this much room
-_LEGEND_PX = 40
+_LEAST_WIDTH_PX = 150
 _MOST_ENTRIES = 24  # of the legend, and of the values under the pointer
 # How far the view may be zoomed in and out.
 _TIME_SPANS_S = (DAY_S / 8, 50 * 365 * DAY_S)
@@ -46,13 +45,11 @@ class ChartView(QFrame):
         self._session = session
         self._shows_title = shows_title
         self.chart = Chart("", "", "", ())
-        self._axis = Axis("bottom")
-        self.plot = _plot(self._axis)
-        self.plot.setMinimumSize(140, least_height - _LEGEND_PX)
-        self._marks = MarksItem(self.plot.getViewBox())
+        self.least_height = least_height
+        self.plot = Plot()
         self._cursor = pg.InfiniteLine(pen=pg.mkPen(theme.colours().faint))
         self._cursor.hide()
-        self.plot.addItem(self._cursor, ignoreBounds=True)
+        self.plot.box.addItem(self._cursor, ignoreBounds=True)
         self._legend = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self._legend.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.readout = QLabel(
@@ -64,6 +61,10 @@ class ChartView(QFrame):
         head = row((self._legend, 1), self.more)
         head.setContentsMargins(6, 0, 0, 0)
         self.setLayout(column(head, (self.plot, 1), margin=4, spacing=0))
+
+    def minimumSizeHint(self) -> QSize:
+        """Where it gets less, as under a long note on a low screen, the plot shrinks and keeps its axes."""
+        return QSize(_LEAST_WIDTH_PX, self.least_height)
 
     def _menu_button(self) -> QToolButton:
         menu = QMenu(self)
@@ -87,7 +88,7 @@ class ChartView(QFrame):
 
     def show_chart(self, chart: Chart, keeps_view: bool = False) -> None:
         self.chart = chart
-        self._marks.show_chart(chart)
+        self.plot.marks.show_chart(chart)
         looks = list(looks_of(chart.marks, theme.is_dark()))
         self._show_axes()
         self._legend.setText(_legend_html(chart.title if self._shows_title else "", looks))
@@ -97,16 +98,14 @@ class ChartView(QFrame):
 
     def _show_axes(self) -> None:
         chart = self.chart
-        self._axis.is_time = chart.time_axis
-        self._axis.setTicks([list(enumerate(chart.categories))] if chart.categories else None)
-        for name, text in (("bottom", chart.x_label), ("left", chart.y_label)):
-            if self.plot.getAxis(name).labelText != html.escape(text):
-                self.plot.setLabel(name, html.escape(text), color=theme.colours().muted)
-                self.plot.getAxis(name).showLabel(bool(text))
-        self._axis.make_room(has_label=bool(chart.x_label))
+        self.plot.x_axis.is_time = chart.time_axis
+        self.plot.x_axis.setTicks([list(enumerate(chart.categories))] if chart.categories else None)
+        self.plot.x_axis.show_label(chart.x_label)
+        self.plot.y_axis.show_label(chart.y_label)
+        self.plot.x_axis.make_room(has_label=bool(chart.x_label))
         least, greatest = _TIME_SPANS_S if chart.time_axis else _SPANS
-        self.plot.setLimits(minXRange=least, maxXRange=greatest, minYRange=_SPANS[0])
-        self.plot.invertY(chart.y_down)
+        self.plot.box.setLimits(minXRange=least, maxXRange=greatest, minYRange=_SPANS[0])
+        self.plot.box.invertY(chart.y_down)
 
     def fit(self) -> None:
         x, y = extent(self.chart)
@@ -114,9 +113,9 @@ class ChartView(QFrame):
             return
         share, least = _TIME_MARGIN if self.chart.time_axis else _MARGIN
         margin_x = max(np.ptp(x) * share, least)
-        room_px = max(self.plot.height() - 2 * _LABEL_PX - self._axis.height(), 2 * _LABEL_PX)
+        room_px = max(self.plot.height() - 2 * _LABEL_PX - self.plot.x_axis.height(), 2 * _LABEL_PX)
         margin_y = max(np.ptp(y) * max(_LABEL_PX / room_px, 0.06), 0.01)
-        self.plot.setRange(
+        self.plot.box.setRange(
             xRange=self.chart.x_range or (x.min() - margin_x, x.max() + margin_x),
             yRange=(y.min() - margin_y, y.max() + margin_y),
             padding=0,
@@ -124,7 +123,7 @@ class ChartView(QFrame):
 
     def _hover(self, place: QPointF) -> None:
         """Shows the values at the nearest x."""
-        box = self.plot.getViewBox()
+        box = self.plot.box
         marks = [mark for mark in self.chart.marks if isinstance(mark, Curve | Band | Bars) and len(mark.x)]
         if not marks or not box.sceneBoundingRect().contains(place):
             self._hide_readout()
@@ -168,27 +167,6 @@ def save_image(parent: QWidget, session: Session, image: QImage, title: str) -> 
     if path := ask_path(parent, _("Save the chart…"), _("PNG image (*.png)"), suggestion, to_save=True):
         message = _("Saved {path}") if image.save(str(path)) else _("{path} could not be saved.")
         session.informed.emit(message.format(path=path))
-
-
-def _plot(bottom: Axis) -> Any:
-    colours = theme.colours()
-    plot = pg.PlotWidget(background=colours.surface, axisItems={"bottom": bottom}, enableMenu=False)
-    plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    plot.hideButtons()
-    # This menu is not used, and with no owner it would outlive the plot.
-    plot.plotItem.ctrlMenu.setParent(plot, Qt.WindowType.Popup)
-    plot.disableAutoRange()
-    plot.showGrid(x=False, y=True, alpha=0.5)
-    left = plot.getAxis("left")
-    for axis in (left, bottom):
-        axis.setPen(colours.border)
-        axis.setTextPen(colours.muted)
-        axis.enableAutoSIPrefix(False)
-        axis.setStyle(maxTickLevel=int(axis is bottom), tickLength=4, tickTextOffset=4)
-    left.setWidth(58)  # the same on every chart, so that stacked ones line up
-    left.setZValue(-1000)  # its grid goes under the marks
-    left.setTickDensity(1.6)
-    return plot
 
 
 def _x_text(chart: Chart, x: float) -> str:

@@ -10,7 +10,7 @@ from settlement_gui.domain.table import Table
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.grids import TableView
 
-_SAMPLED_ROWS = 40  # enough to judge a column's width, and quick
+_SAMPLED_CELLS = 20  # of those that are filled, from the top and again from all over: enough to judge a width
 _PADDING_PX = 18
 _ICON_PX = 22
 _LONG_TEXT_PX = 170  # a wider column is cut to this where room is short. Its tooltip has the rest.
@@ -31,8 +31,9 @@ class FittedTable(TableView):
         self._fit()
 
     def _width_px(self, table: Table, column: int) -> int:
-        step = len(table.rows) // _SAMPLED_ROWS + 1
-        cells = (table.text(row[column], column) for row in table.rows[::step])
+        values = [row[column] for row in table.rows if row[column]]
+        sample = values[:_SAMPLED_CELLS] + values[:: len(values) // _SAMPLED_CELLS + 1]
+        cells = (table.text(value, column) for value in sample)
         texts = {*table.headings[column].split("\n"), *cells}
         return max(map(self.fontMetrics().horizontalAdvance, texts)) + _PADDING_PX
 
