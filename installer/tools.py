@@ -9,6 +9,7 @@ from pathlib import Path
 MINGW = "x86_64-w64-mingw32"
 
 _HOW_TO_GET = {
+    "debootstrap": "apt install debootstrap",
     "dpkg-deb": "apt install dpkg",
     "icotool": "apt install icoutils",
     "makensis": "apt install nsis",

@@ -21,6 +21,7 @@ _UNUSED = (
     *("**/*.a", "**/*.c", "**/*.h", "**/*.lib", "**/*.pxd", "**/*.pxi", "**/*.pyi", "**/*.pyx", "**/*.tp"),
     *("lxml/includes", "numpy/_core/include", "shiboken6/include", "shiboken6/lib"),
     "pyqtgraph/examples",
+    *("PIL/_avif.*", "pillow.libs/libavif*"),  # the largest of Pillow's codecs, for a format that is not read
 )
 
 

@@ -10,18 +10,17 @@ from installer.project import BUILD, DEB, ICON, PYTHON, VERSION
 from installer.tools import fresh, kibibytes, run
 from installer.wheels import install_wheels
 
+RUNTIME = "opt/settlement"
+
 _SOURCES = Path(__file__).parent
-_RUNTIME = "opt/settlement"
 _COMMANDS = {"settlement": "settlement_gui.cli", "settlement-gui": "settlement_gui.ui.app"}
 _DESKTOP_FILES = {
     "applications/settlement.desktop": _SOURCES / "settlement.desktop",
     "icons/hicolor/scalable/apps/settlement.svg": ICON,
     "mime/packages/settlement.xml": _SOURCES / "settlement.xml",
 }
-# This Python's OpenSSL looks for certificates in the folder where it was built, and so would trust no mail server.
 _COMMAND = """\
 #!/bin/sh
-export SSL_CERT_DIR="${{SSL_CERT_DIR:-/etc/ssl/certs}}"
 exec /{runtime}/bin/python -I -B -m {module} "$@"
 """
 
@@ -41,7 +40,7 @@ def build_linux(quick: bool) -> list[Path]:
 
 def _add_runtime(root: Path) -> None:
     python = python_for("linux-64")
-    runtime = root / _RUNTIME
+    runtime = root / RUNTIME
     standard_library = runtime / "lib" / f"python{PYTHON}"
     site_packages = standard_library / "site-packages"
     copy_standard_library(python / "lib" / standard_library.name, standard_library)
@@ -49,6 +48,7 @@ def _add_runtime(root: Path) -> None:
     for library in needed_by(binaries_in(runtime), among=python.glob("lib/*.so*")):
         shutil.copy(library, runtime / "lib")
     install_wheels("x86_64-manylinux_2_34", site_packages)
+    shutil.copy(_SOURCES / "sitecustomize.py", site_packages)
     precompile(standard_library)
     write_notices(fresh(root / "usr/share/doc/settlement"), python, site_packages)
 
@@ -56,7 +56,7 @@ def _add_runtime(root: Path) -> None:
 def _add_commands(root: Path) -> None:
     folder = fresh(root / "usr/bin")
     for name, module in _COMMANDS.items():
-        (folder / name).write_text(_COMMAND.format(runtime=_RUNTIME, module=module))
+        (folder / name).write_text(_COMMAND.format(runtime=RUNTIME, module=module))
         (folder / name).chmod(0o755)
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from installer.notices.texts import Part
 
@@ -15,4 +16,11 @@ def crates_in(info: Path) -> Iterator[Part]:
             if is_crate and component.get("scope") != "excluded":
                 name = f"{component['name']} {component['version']}"
                 licence = " AND ".join(entry["expression"] for entry in component["licenses"])
-                yield Part(name, licence, component.get("author", ""))
+                yield Part(name, licence, _credit(component))
+
+
+def _credit(crate: dict[str, Any]) -> str:
+    """The bill has no copyright lines, and often no authors. So the crate's repository is named too."""
+    links = crate.get("externalReferences", [])
+    repositories = [link["url"] for link in links if link["type"] == "vcs"]
+    return "\n".join([crate.get("author", ""), *repositories]).strip()

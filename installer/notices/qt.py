@@ -1,4 +1,4 @@
-"""The notices of Qt and of the code inside it, for which the PySide6 wheels carry no text and no list."""
+"""The notices of Qt and of the code inside it, which the PySide6 wheels' own bills leave out."""
 
 import re
 from collections.abc import Iterator

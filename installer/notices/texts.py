@@ -25,7 +25,7 @@ class Part(NamedTuple):
 
     name: str
     licence: str  # an SPDX expression
-    credit: str  # its copyright lines, or failing those its authors
+    credit: str  # its copyright lines, or failing those its authors and repository
 
 
 class CondaPackage(NamedTuple):

@@ -6,10 +6,13 @@ from pathlib import Path
 
 from installer.project import BUILD, PORTABLE, SETUP
 from installer.tools import MINGW, fresh, require
-from installer.wine import installation, use
+from installer.trial.readings import expect_the_readings
+from installer.trial.screen import virtual_screen
+from installer.trial.upgrade import OlderProject
+from installer.trial.use import do_a_days_work
+from installer.wine import installation
 from installer.wine.laptop import Laptop
-from installer.wine.prefix import Prefix, virtual_screen
-from installer.wine.upgrade import OlderProject
+from installer.wine.prefix import Prefix
 
 
 def _install(laptop: Laptop, older_setup: Path | None) -> None:
@@ -23,22 +26,11 @@ def _install(laptop: Laptop, older_setup: Path | None) -> None:
     project.check_after_the_upgrade()
 
 
-def _use(laptop: Laptop) -> None:
-    use.import_readings(laptop)
-    use.assess(laptop)
-    use.reduce_levels(laptop)
-    use.write_reports(laptop)
-    print(laptop.python("project_file", "share", laptop.project), end="")
-    print(laptop.python("libraries", laptop.work), end="")
-    use.self_test(laptop)
-    installation.open_a_project(laptop)
-
-
 def _remove(laptop: Laptop) -> None:
     installation.install_again(laptop)
-    use.expect_the_readings(laptop, "installing again keeps the project", laptop.home / "settlement.exe")
+    expect_the_readings(laptop, "installing again keeps the project", laptop.home / "settlement.exe")
     installation.uninstall(laptop)
-    use.expect_the_readings(laptop, "the portable copy reads the project", laptop.portable / "settlement.exe")
+    expect_the_readings(laptop, "the portable copy reads the project", laptop.portable / "settlement.exe")
 
 
 def main() -> None:
@@ -51,15 +43,18 @@ def main() -> None:
     if not (SETUP.exists() and PORTABLE.exists()):
         raise SystemExit("There is nothing to check yet: run `python -m installer.build`.")
     with virtual_screen() as display:
-        laptop = Laptop(Prefix(fresh(BUILD / "wine"), display))
+        wine = Prefix(fresh(BUILD / "wine"), display)
         try:
-            laptop.wine.prepare()
+            wine.prepare()
+            laptop = Laptop(wine)
             shutil.unpack_archive(PORTABLE, laptop.portable.parent)
             _install(laptop, given.older)
-            _use(laptop)
+            do_a_days_work(laptop)
+            installation.expand_a_wildcard(laptop)
+            installation.open_a_project(laptop)
             _remove(laptop)
         finally:
-            laptop.wine.shut_down()
+            wine.shut_down()
     print("The check passed.")
 
 

@@ -5,8 +5,10 @@ from pathlib import Path
 from installer.notices.gather import NOTICES
 from installer.project import SETUP, VERSION
 from installer.tools import files_in
-from installer.wheels import qt_version
-from installer.wine.claims import expect
+from installer.trial.claims import expect
+from installer.trial.licences import check_notices
+from installer.trial.readings import TOTALS_MM
+from installer.trial.screen import shows_window
 from installer.wine.laptop import Laptop
 
 _APPS_KEY = r"Software\Microsoft\Windows\CurrentVersion\Uninstall\Settlement"
@@ -23,15 +25,7 @@ def install(laptop: Laptop) -> None:
     expect("the installed files are the portable zip's and an uninstaller", differing, {_UNINSTALLER})
     expect("an empty PATH gains the folder", _user_path(laptop), laptop.wine.windows_path(laptop.home))
     _check_registration(laptop)
-    _check_notices(laptop)
-
-
-def _check_notices(laptop: Laptop) -> None:
-    notices = (laptop.home / NOTICES).read_text("utf-8")
-    expect("the notices hold the LGPL", "GNU LESSER GENERAL PUBLIC LICENSE" in notices)
-    expect("they lead to this Qt's source", f"/{qt_version()}/" in notices)
-    expect("they credit the code inside Qt", "BLAKE2" in notices)
-    expect("they credit calamine's crates", "quick-xml" in notices)
+    check_notices(laptop.home / NOTICES)
 
 
 def _check_registration(laptop: Laptop) -> None:
@@ -50,9 +44,16 @@ def _check_registration(laptop: Laptop) -> None:
     expect("a project is associated with the window", command, rf'"{home}\settlement-gui.exe" "%1"')
 
 
+def expand_a_wildcard(laptop: Laptop) -> None:
+    """Windows' shells leave that to the program."""
+    project = laptop.drive / "通配.pitproj"
+    laptop.terminal("settlement", "import", project, laptop.work / "七月*")
+    expect("a wildcard names both files", len(laptop.table("settlement", "export", project)), len(TOTALS_MM))
+
+
 def open_a_project(laptop: Laptop) -> None:
     laptop.wine.double_click(laptop.project)
-    expect("a project file opens in the window", laptop.wine.shows_window(laptop.project.stem))
+    expect("a project file opens in the window", shows_window(laptop.wine.display, laptop.project.stem))
     runtime = laptop.home / "runtime"
     before = _contents(runtime)
     laptop.install(SETUP, status=2)

@@ -5,14 +5,15 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 
 from installer.interpreter import fetch
 from installer.tools import MINGW, run
+from installer.trial.chat import LOOPBACK
+from installer.trial.computer import PATIENCE_S, output_of
 
-_PATIENCE_S = 900  # for one program, on a busy machine
+# Root could write to a read-only file, which no program on Windows can. So it gives up that right.
+_WINE = ("setpriv", "--bounding-set=-dac_override", "wine") if os.geteuid() == 0 else ("wine",)
 _FONT_FILE = Path("/usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc")
 _ICU_UNUSED = (
     *("UCNV_FROM_U_CALLBACK_SUBSTITUTE", "UCNV_TO_U_CALLBACK_SUBSTITUTE", "ucnv_cbFromUWriteUChars"),
@@ -35,25 +36,15 @@ _STAND_INS = {
 }
 
 
-@contextmanager
-def virtual_screen() -> Iterator[str]:
-    """The name of a new X display, on which Qt's Windows plugin opens real windows."""
-    words = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1440x900x24"]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        assert server.stdout
-        try:
-            yield f":{server.stdout.readline().strip()}"
-        finally:
-            server.terminate()
-
-
 class Prefix:
     def __init__(self, scratch: Path, display: str) -> None:
         self._scratch = scratch
+        self.display = display
         self.drive = scratch / "prefix" / "drive_c"
         self._environment = os.environ | {
             "DISPLAY": display,
             "LC_ALL": "C.UTF-8",
+            "no_proxy": LOOPBACK,
             "WINEDEBUG": "-all",
             "WINEPREFIX": str(self.drive.parent),
             # No offers to download Mono or Gecko, and no entries in this computer's own menus.
@@ -85,33 +76,15 @@ class Prefix:
 
     def run(self, *words: str | Path, status: int = 0) -> str:
         """The program's output, once it has ended with `status`."""
-        done = self._wine(*words, output=subprocess.PIPE)
-        printed = done.stdout.decode("utf-8", errors="replace")
-        warned = done.stderr.decode("utf-8", errors="replace")
-        if done.returncode != status:
-            command = " ".join(map(str, words))
-            raise SystemExit(f"FAILED {command} gave {done.returncode}, not {status}:\n{printed}{warned}")
-        return printed
+        return output_of([*_WINE, *words], self._environment, self._scratch, status)
 
     def double_click(self, path: Path) -> None:
         # Wine looks for associations only among the machine's, where Windows reads the user's too.
         self.run("reg", "copy", r"HKCU\Software\Classes", r"HKLM\Software\Classes", "/s", "/f")
-        self._wine("start", self.windows_path(path), output=subprocess.DEVNULL).check_returncode()
-
-    def shows_window(self, title: str) -> bool:
-        """Whether a window whose title matches appears within a minute."""
-        search = ["timeout", "60", "xdotool", "search", "--sync", "--onlyvisible", "--name", title]
-        return subprocess.run(search, env=self._environment, capture_output=True).returncode == 0
-
-    def _wine(self, *words: str | Path, output: int) -> subprocess.CompletedProcess[bytes]:
-        return subprocess.run(
-            ["wine", *words],
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            cwd=self.drive if self.drive.exists() else None,
-            env=self._environment,
-            timeout=_PATIENCE_S,
+        # The window outlives this command, and would hold a pipe open.
+        words = [*_WINE, "start", self.windows_path(path)]
+        subprocess.run(
+            words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=self._environment, check=True
         )
 
     def set_value(self, key: str, name: str, kind: str, value: str) -> None:
@@ -125,10 +98,10 @@ class Prefix:
 
     def wait(self) -> None:
         """Until every program in this prefix has ended."""
-        subprocess.run(["wineserver", "--wait"], env=self._environment, timeout=_PATIENCE_S, check=True)
+        subprocess.run(["wineserver", "--wait"], env=self._environment, timeout=PATIENCE_S, check=True)
 
     def shut_down(self) -> None:
-        subprocess.run(["wineserver", "--kill"], env=self._environment, timeout=_PATIENCE_S)
+        subprocess.run(["wineserver", "--kill"], env=self._environment, timeout=PATIENCE_S)
         self.wait()
 
 

@@ -1,4 +1,4 @@
-"""`project_file share|upgrade PROJECT`: what rests on Windows' own locks, links and renames."""
+"""`project_file share PROJECT FOLDER | upgrade PROJECT`: what rests on the system's own locks, links and renames."""
 
 import shutil
 import sqlite3
@@ -9,13 +9,13 @@ from contextlib import closing
 from multiprocessing import Barrier, synchronize
 from pathlib import Path
 
-from installer.wine.claims import expect
+from installer.trial.claims import expect
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.site import Pit
 from settlement_gui.storage import file, schema
 from settlement_gui.storage.project import Project
 
-_RACES = 10
+_RACES = 10  # since one race may be won without a collision
 _start: synchronize.Barrier  # in each creator: lets both go at the same moment
 
 
@@ -79,8 +79,7 @@ def create_at_once(folder: Path) -> None:
     expect("two programs that create one project both keep their work", pits, [["P1", "P2"]] * _RACES)
 
 
-def share(path: Path) -> None:
-    folder = Path(path.anchor, "副本")
+def share(path: Path, folder: Path) -> None:
     folder.mkdir()
     save_copies(path, folder)
     create_at_once(folder)
@@ -103,4 +102,4 @@ def upgrade(path: Path) -> None:
 
 if __name__ == "__main__":
     trials = {"share": share, "upgrade": upgrade}
-    trials[sys.argv[1]](Path(sys.argv[2]))
+    trials[sys.argv[1]](*map(Path, sys.argv[2:]))

@@ -7,26 +7,25 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from installer.wine.claims import expect
-from installer.wine.laptop import Laptop
+from installer.trial.claims import expect
+from installer.trial.computer import Computer
 
 
 class OlderProject:
-    def __init__(self, laptop: Laptop) -> None:
+    def __init__(self, computer: Computer) -> None:
         """Makes it with the release that is installed now: the simulated site, and a pit named in Chinese."""
-        self._laptop = laptop
-        folder = laptop.wine.drive / "旧 项目"
+        self._computer = computer
+        folder = computer.drive / "旧 项目"
         self._path = folder / "demo.pitproj"
         self._untouched = folder / "原件.pitproj"
         readings = folder / "二号坑.csv"
-        laptop.terminal("settlement", "demo", folder)
+        computer.terminal("settlement", "demo", folder)
         readings.write_text("pit,point,item,time,value\n二号坑,地表1,ground,2021-07-01,-1.5\n", "gb18030")
-        laptop.terminal("settlement", "import", self._path, readings)
-        laptop.terminal(
-            "settlement", "limits", self._path, "--item", "ground", "--pit", "二号坑", "--total", "8"
-        )
-        laptop.terminal("settlement", "forecast", self._path)  # which is kept for the track record
-        self._readings = laptop.table("settlement", "export", self._path)
+        computer.terminal("settlement", "import", self._path, readings)
+        limit = ("--item", "ground", "--pit", "二号坑", "--total", "8")
+        computer.terminal("settlement", "limits", self._path, *limit)
+        computer.terminal("settlement", "forecast", self._path)  # which is kept for the track record
+        self._readings = computer.table("settlement", "export", self._path)
         self._records = self._read_records()
         shutil.copy(self._path, self._untouched)
         expect("the older release writes format 1", _format_of(self._path), 1)
@@ -35,15 +34,15 @@ class OlderProject:
         expect("its project has records of each kind that is compared", empty, [])
 
     def check_after_the_upgrade(self) -> None:
-        readings = self._laptop.table("settlement", "export", self._path)
+        readings = self._computer.table("settlement", "export", self._path)
         expect(f"its {len(self._readings):,} readings are as they were", _lost(self._readings, readings), [])
         records = self._read_records()
         for kind, before in self._records.items():
             expect(f"its {kind} ({len(before)}) are as they were", _lost(before, records[kind]), [])
-        print(self._laptop.python("project_file", "upgrade", self._untouched), end="")
+        print(self._computer.python("project_file", "upgrade", self._untouched), end="")
 
     def _read_records(self) -> dict[str, list[Any]]:
-        return json.loads(self._laptop.python("records", self._path))
+        return json.loads(self._computer.python("records", self._path))
 
 
 def _format_of(project: Path) -> int:

@@ -1,0 +1,1 @@
+"""What the checks of both systems ask of the installed program. Nothing here is shipped."""

@@ -1,0 +1,1 @@
+"""What runs on the computer under trial, with the installed Python and the installed program."""
