@@ -47,7 +47,8 @@ def install_system_packages() -> None:
 
 def install_project(extras: str) -> None:
     """Only when pyproject.toml has changed, so that later runs need no network."""
-    wanted, stamp = (ROOT / "pyproject.toml").read_bytes(), ROOT / ".venv" / f"installed{extras}"
+    wanted = (ROOT / "pyproject.toml").read_bytes()
+    stamp = ROOT / ".venv" / f"installed{extras}"
     if stamp.exists() and stamp.read_bytes() == wanted:
         return
     install_system_packages()

@@ -10,7 +10,7 @@ from installer.notices.gather import NOTICES
 from installer.project import BUILD, DEB
 from installer.tools import fresh, require, run
 from installer.trial.chat import LOOPBACK
-from installer.trial.claims import expect
+from installer.trial.claims import conclude, expect
 from installer.trial.computer import Computer, output_of
 from installer.trial.licences import check_notices
 from installer.trial.screen import virtual_screen
@@ -87,7 +87,7 @@ def main() -> None:
     run("debootstrap", "--variant=minbase", _RELEASE, root)
     with virtual_screen() as display:
         _check(Debian(root, display), given.older)
-    print("The check passed.")
+    conclude()
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from installer.project import HERE
+from installer.project import HERE, ROOT
 
 Row = dict[str, str]
 
@@ -29,6 +29,7 @@ class Computer(ABC):
         self._checks = drive / "checks"
         self.work.mkdir()
         shutil.copytree(HERE, self._checks / HERE.name)
+        shutil.copy(ROOT / "pyproject.toml", self._checks)
 
     @abstractmethod
     def terminal(self, *words: str | Path, status: int = 0) -> str:

@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from installer.trial.claims import expect
+from installer.trial.claims import expect, relay
 from installer.trial.computer import Computer
 
 
@@ -39,7 +39,7 @@ class OlderProject:
         records = self._read_records()
         for kind, before in self._records.items():
             expect(f"its {kind} ({len(before)}) are as they were", _lost(before, records[kind]), [])
-        print(self._computer.python("project_file", "upgrade", self._untouched), end="")
+        relay(self._computer.python("project_file", "upgrade", self._untouched))
 
     def _read_records(self) -> dict[str, list[Any]]:
         return json.loads(self._computer.python("records", self._path))

@@ -1,7 +1,7 @@
 """A day's work with the installed program."""
 
 from installer.trial.chat import send_a_notice
-from installer.trial.claims import expect
+from installer.trial.claims import expect, relay
 from installer.trial.computer import Computer
 from installer.trial.readings import LAST_DAY, import_readings
 from installer.trial.reports import fill_in_a_form, write_reports
@@ -28,8 +28,8 @@ def do_a_days_work(computer: Computer) -> None:
     _reduce_levels(computer)
     write_reports(computer)
     fill_in_a_form(computer)
-    print(computer.python("project_file", "share", computer.project, computer.drive / "副本"), end="")
-    print(computer.python("libraries", computer.project, computer.work), end="")
+    relay(computer.python("project_file", "share", computer.project, computer.drive / "副本"))
+    relay(computer.python("libraries", computer.project, computer.work))
     _self_test(computer)
 
 

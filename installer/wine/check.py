@@ -6,6 +6,7 @@ from pathlib import Path
 
 from installer.project import BUILD, PORTABLE, SETUP
 from installer.tools import MINGW, fresh, require
+from installer.trial.claims import conclude
 from installer.trial.readings import expect_the_readings
 from installer.trial.screen import virtual_screen
 from installer.trial.upgrade import OlderProject
@@ -55,7 +56,7 @@ def main() -> None:
             _remove(laptop)
         finally:
             wine.shut_down()
-    print("The check passed.")
+    conclude()
 
 
 if __name__ == "__main__":
