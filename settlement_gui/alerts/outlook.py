@@ -13,7 +13,7 @@ from settlement_gui.domain.readings import Floats, end_of
 from settlement_gui.domain.snapshot import Snapshot
 
 # A lesser chance raises an alert only if the forecast is heading there, and is not just a wide band near the level.
-POSSIBLE = 0.3
+POSSIBLE = 0.25
 LIKELY = 0.5
 # The forecast is carried on this far past its horizon, to see whether it is heading for the level.
 _DAYS_BEYOND = 4

@@ -15,7 +15,7 @@ from settlement_gui.domain.settings import Setting, Settings
 from settlement_gui.domain.site import Pit
 from settlement_gui.ui import theme
 from tests.alerts.reported_site import DAYS, ReportedSite
-from tests.sites import PIT, daily_report, day, point, readings, site
+from tests.sites import PIT, daily_report, day, point, readings, site, workbook
 
 RISING = {
     "OLD": [-31, -31.5, -32],
@@ -71,8 +71,9 @@ def test_what_was_raised_since_the_project_was_last_seen_is_new(user):
     assert "P1" in [entry.title for entry in user.window.alerts.entries if entry.alerts and not entry.part]
 
 
-def test_what_a_late_report_raises_while_the_window_is_open_is_new(user):
+def test_what_a_late_report_raises_while_the_window_is_open_is_new(user, qtbot):
     user.open(site({"P1": {0: -5, 2: -5.2}}, total=30))
+    qtbot.wait(1000)  # the history keeps whole seconds
     user.session.edit(Edit("Late", batches=[Batch(readings(point("P1"), {1: -31}))]))
     user.wait()
     user.menu("register")
@@ -119,6 +120,24 @@ def test_levels_and_their_names_are_set_in_the_window_and_shown_everywhere(user)
     assert "Action" in tree.index(0, 0).data(Qt.ItemDataRole.ToolTipRole)
     user.menu("register")
     assert "Action" in column(user.dialog.view, "Level")
+
+
+def test_the_levels_that_a_report_states_are_adopted_for_its_item_alone(user, tmp_path):
+    dated = ["Survey date:", day(0)]
+    ground = [["Ground settlement"], dated, ["Point", "Total (mm)"], ["G1", -13]]
+    water = [["Water level"], dated, ["Point", "Water level (m)"], ["W1", 2.1]]
+    stated = ["Alert 12 mm, Action 18 mm, Alarm 25 mm"]
+    user.drop(workbook(tmp_path / "daily.xlsx", [*ground, stated, [], [], *water]))
+    user.dialog.adopts.setChecked(True)
+    user.enter()
+    (adopted,) = user.session.live.control_values
+    assert (adopted.item, adopted.yellow_total, adopted.orange_total, adopted.total) == (
+        Item.GROUND,
+        12,
+        18,
+        25,
+    )
+    assert user.page("overview").counts.of_state[State.YELLOW].text() == "1 Alert"
 
 
 def test_the_form_offers_a_least_force_for_a_strut_level(user):
