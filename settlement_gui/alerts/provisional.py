@@ -3,7 +3,7 @@
 Whatever they would raise is raised at once.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from settlement_gui.alerts.breaches import has_grown
 from settlement_gui.alerts.conditions import Conditions
-from settlement_gui.domain.alert import Action, Alert, AlertKey, Kind
+from settlement_gui.domain.alert import Action, Alert, AlertEvent, AlertKey, Kind, Level, Rule
 from settlement_gui.domain.edit import Edit, ReadingConflict
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Readings
@@ -58,7 +58,7 @@ def waiting_alerts(
                 key not in strangers or _is_worse(alert, strangers[key].alert)
             ):
                 strangers[key] = Stranger(point, alert)
-    alerts += _never_imported(site)
+    alerts += _never_imported(site, {alert.key for alert in [*holding.values(), *alerts] if alert.is_alarm})
     return [alert for alert in alerts if _is_worse(alert, holding.get(alert.key))], list(strangers.values())
 
 
@@ -73,25 +73,32 @@ def _raised_by(report: WaitingReport, site: Snapshot, known: Conditions) -> Iter
         yield proposed.key_of(alert.key.point_id), replace(alert, reason=reason, is_unconfirmed=True)
 
 
-def _never_imported(site: Snapshot) -> Iterator[Alert]:
+def _never_imported(site: Snapshot, in_alarm: Collection[AlertKey]) -> Iterator[Alert]:
     """What a waiting report once raised stands until the point has an entry as late, or a person closes it.
 
     So the commands, a report and another computer show it too, though none of them sees the watched folder.
+    An alarm that the point's last reading contradicts is a question until it is closed.
     """
-    raisings = [
-        event for event in site.alert_events if event.is_unconfirmed and event.action is Action.RAISED
-    ]
+    for raising in _open_unconfirmed(site.alert_events):
+        alert = replace(raising.alert, reason=not_held(raising.text))
+        last_entry = site.readings_of(raising.key.point_id).time[-1:].tolist()
+        if last_entry < [alert.time]:
+            yield alert
+        elif last_entry == [alert.time] and alert.is_alarm and alert.key not in in_alarm:
+            key = AlertKey(alert.key.point_id, Kind.DATA, Rule.CONFLICT)
+            yield Alert(key, Level.ORANGE, alert.reason, alert.time)
+
+
+def _open_unconfirmed(events: Sequence[AlertEvent]) -> list[AlertEvent]:
+    raisings = [event for event in events if event.is_unconfirmed and event.action is Action.RAISED]
+    if not raisings:
+        return []
     shut_at_step: dict[tuple[AlertKey, bool], int] = {}  # an alarm and its lower levels are closed apart
-    for event in site.alert_events if raisings else ():
+    for event in events:
         if event.action in (Action.CLOSED, Action.ENDED):
             case = event.key, event.is_of_alarm
             shut_at_step[case] = max(event.step, shut_at_step.get(case, 0))
-    for raising in raisings:
-        if raising.step < shut_at_step.get((raising.key, raising.is_of_alarm), 0):
-            continue
-        last_entry = site.readings_of(raising.key.point_id).time[-1:]
-        if not (last_entry >= np.datetime64(raising.reading_time)).any():
-            yield replace(raising.alert, reason=not_held(raising.text))
+    return [event for event in raisings if event.step >= shut_at_step.get((event.key, event.is_of_alarm), 0)]
 
 
 def not_held(reason: str) -> str:

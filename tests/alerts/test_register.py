@@ -276,6 +276,19 @@ def test_it_stays_open_for_a_command_that_knows_nothing_of_the_folder(of_total):
     assert of_total.looks() == []
 
 
+def test_the_alarm_of_a_reissue_that_waits_leaves_its_point_in_doubt_everywhere(tmp_path):
+    engineer = Engineer(tmp_path / "site.pitproj", site({"P1": [-3.1]}, total=30))
+    engineer.monitor.waiting = waiting(P1, {0: -31})
+    engineer.looks()
+
+    def state_that_day():
+        return Monitor().measure(engineer.project.snapshot(), day(0)).assessment.standings[P1.id].state
+
+    assert state_that_day() == "cannot_assess"
+    engineer.does(Action.CLOSED, "A slip of the decimal point")
+    assert state_that_day() == "normal"
+
+
 def test_a_lower_level_from_a_waiting_report_stands_until_the_point_is_read(of_total):
     of_total.monitor.waiting = waiting(P1, {1: -22})
     of_total.looks()

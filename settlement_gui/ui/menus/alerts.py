@@ -32,7 +32,7 @@ def fill(menu: Menu, panel: AlertsPanel, reveal: Callable[[QWidget], None]) -> N
     limits.setIconText(_("Control values"))
     menu.separate()
 
-    menu.add("register", _("Alarm register…"), panel.show_register, "Ctrl+G")
+    register = menu.add("register", _("Alarm register…"), panel.show_register, "Ctrl+G")
     menu.add("to_alerts", _("Go to the alerts"), partial(reveal, panel.list), "F6")
     acts = [
         menu.add(
@@ -41,7 +41,7 @@ def fill(menu: Menu, panel: AlertsPanel, reveal: Callable[[QWidget], None]) -> N
         menu.add("note", _("Note the action…"), partial(panel.act, Action.NOTED)),
         menu.add("close_alert", _("Close the alert…"), partial(panel.act, Action.CLOSED)),
     ]
-    panel.list.addActions(acts)
+    panel.list.addActions([*acts, register])
     menu.add("history", _("Alert history"), panel.show_history, "Ctrl+H", "history")
     menu.separate()
 
