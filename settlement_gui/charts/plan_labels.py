@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from settlement_gui.charts.drawing import Sheet
 from settlement_gui.charts.frame import Frame
-from settlement_gui.charts.lettering import AROUND, BELOW, LEFT, RIGHT, Lettering
+from settlement_gui.charts.lettering import ABOVE, AROUND, BELOW, LEFT, RIGHT, Lettering
 from settlement_gui.charts.looks import inks
 from settlement_gui.charts.plan_figures import PlanFigures
 from settlement_gui.domain.alert import State
@@ -57,10 +57,10 @@ class PlanLabels:
         for shape in self.layout.pits:
             self._name_pit(shape, muted)
         for (_pit_id, name), corners in self.layout.buildings.items():
-            if np.ptp(corners.real) * self.frame.scale > self.sheet.text_width(name) / 2:
-                self.lettering.put(
-                    name, self.frame.to_sheet(corners[:-1].mean()), muted, (0, *AROUND), is_backed=False
-                )
+            footprint = self.frame.to_sheet(corners)
+            if np.ptp(footprint.real) > self.sheet.text_width(name) / 2:
+                top = complex(footprint[:-1].real.mean(), footprint.imag.min())
+                self.lettering.put(name, top, muted, (ABOVE,), (self.sheet.text_size / 2,), is_backed=False)
 
     def _name_pit(self, shape: PitShape, colour: str) -> None:
         """Inside it if there is room, and else under it. A schematic pit keeps its far side free for its name."""

@@ -80,8 +80,8 @@ def _check_pairs(path: Path) -> None:
     """A text DXF file is pairs of lines: a group code, and its value. Checking those is far quicker than parsing it."""
     lines = path.read_bytes().rstrip(_PADDING).split(b"\n")
     values_by_code = defaultdict(list)
-    for code, value in zip(lines[::2], lines[1::2], strict=True):
-        values_by_code[code].append(value)
+    for text, value in zip(lines[::2], lines[1::2], strict=True):
+        values_by_code[text].append(value)
     entity_count = 0
     for text, values in values_by_code.items():
         code = int(text)

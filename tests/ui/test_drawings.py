@@ -119,8 +119,9 @@ def test_an_outline_that_crosses_itself_is_not_saved_until_it_is_mended(user):
 
 def test_a_dxf_gives_the_outline_the_points_and_so_their_distances(user, tmp_path):
     plan = opened(user, site(UNSURVEYED)).plan
-    user.will_choose(dxf(tmp_path / "site.dxf", [("DB1-1", ORIGIN + 30 - 2j), ("DB1-2", ORIGIN + 30 - 9j)]))
-    set_out(user, plan, "drawing")
+    user.page("overview")
+    user.drop(dxf(tmp_path / "site.dxf", [("DB1-1", ORIGIN + 30 - 2j), ("DB1-2", ORIGIN + 30 - 9j)]))
+    assert plan.view.frame.scale > 1  # though the drawing is on a national grid, and the points are not
     set_out(user, plan, "pick")
     click(user, plan.view, ORIGIN + 50j)
     press(user, plan.view, Qt.Key.Key_Return)
