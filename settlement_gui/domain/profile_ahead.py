@@ -8,10 +8,8 @@ from settlement_gui.domain.readings import DAY, Status, end_of
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 
-_RECENT_DAYS = 10
-_STEADYING_MM = (
-    2.0  # this much movement in the shape of the profile itself is added, to outweigh survey noise
-)
+_RECENT_DAYS = 10  # over which the shape of the movement is taken
+_STEADYING_MM = 2.0  # of movement in the profile's own shape is added, to outweigh survey noise
 
 
 def profile_ahead(site: Snapshot, point: Point, forecast: Forecast) -> Profile | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -171,8 +172,19 @@ def programme_of(site: Snapshot, pit_id: int, plan: str = IN_FORCE) -> list[Span
     if plan != IN_FORCE:
         return spans
     entered = {span.activity for span in spans}
-    logged = [span for span in spans_in_log(site.log.get(pit_id, ())) if span.activity not in entered]
+    logged = [span for span in _logged_spans(site, pit_id) if span.activity not in entered]
     return in_order([*spans, *logged])
+
+
+_logged: WeakKeyDictionary[Snapshot, dict[int, list[Span]]] = WeakKeyDictionary()
+
+
+def _logged_spans(site: Snapshot, pit_id: int) -> list[Span]:
+    """Worked out once for each snapshot, since every chart of a point asks."""
+    by_pit = _logged.setdefault(site, {})
+    if pit_id not in by_pit:
+        by_pit[pit_id] = spans_in_log(site.log.get(pit_id, ()))
+    return by_pit[pit_id]
 
 
 def plan_names(site: Snapshot, pit_id: int) -> list[str]:

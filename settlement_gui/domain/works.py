@@ -10,7 +10,7 @@ from settlement_gui.domain.record import Record
 
 
 class Stage(Choice):
-    """In the order of the first paper's codes, 0 to 2."""
+    """In the order of the daily settlement network's codes, 0 to 2."""
 
     ONGOING = "ongoing", N_("Ongoing")
     FINISHED = "finished", N_("Finished")
@@ -18,7 +18,7 @@ class Stage(Choice):
 
 
 class Weather(Choice):
-    """In the order of the first paper's codes, 1 to 3."""
+    """In the order of the daily settlement network's codes, 1 to 3."""
 
     FINE = "fine", N_("Fine")
     OVERCAST = "overcast", N_("Overcast")
@@ -64,10 +64,8 @@ def carried_forward(log: Sequence[LogEntry]) -> list[LogEntry]:
     """One pit's rows, in date order, with each blank filled from the row before."""
     filled: list[LogEntry] = []
     for entry in log:
-        if filled:
-            blanks = [name for name in (*EXCAVATION_FIELDS, *STAGE_FIELDS) if getattr(entry, name) is None]
-            entry = (
-                replace(entry, **{name: getattr(filled[-1], name) for name in blanks}) if blanks else entry
-            )
+        blanks = [name for name in (*EXCAVATION_FIELDS, *STAGE_FIELDS) if getattr(entry, name) is None]
+        if filled and blanks:
+            entry = replace(entry, **{name: getattr(filled[-1], name) for name in blanks})
         filled.append(entry)
     return filled

@@ -18,7 +18,7 @@ from settlement_gui.domain.language import _
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Table, Value
 from settlement_gui.prediction.options import Model
-from settlement_gui.workflows.forecasting import SETTLEMENT_ITEMS
+from settlement_gui.workflows.forecasting import SETTLEMENT_ITEMS, has_same_inputs
 
 if TYPE_CHECKING:
     from settlement_gui.prediction.scoring.backtest import Score
@@ -46,6 +46,11 @@ def accuracy(site: Snapshot, issued: Sequence[IssuedForecast], progress: Progres
         _by_item(site, default, notes),
         chances_outcome(site, default, notes),
     )
+
+
+def has_same_scores(old: Snapshot, new: Snapshot) -> bool:
+    """Whether a replay of one is also a replay of the other, as after an alert has been acknowledged."""
+    return old.control_values == new.control_values and has_same_inputs(old, new)
 
 
 def model_comparison(

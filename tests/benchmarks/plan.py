@@ -2,15 +2,11 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from settlement_gui.demo.site import Scale, simulate
-from settlement_gui.prediction.options import Model
-from settlement_gui.prediction.panel import Panel
-from tests.benchmarks.accuracy import by_model, by_peer, origins_of, scored
 from tests.benchmarks.common import heading, show
+from tests.benchmarks.replays import Replay, geometric_mean, without_log
 
-# No setting was chosen on these seeds. Each draws its own soil, lags and noise.
+# Each seed draws its own soil, lags and noise.
 SITES = {
     101: Scale(6, 12, 135, 1),
     102: Scale(6, 12, 135, 2),
@@ -18,30 +14,26 @@ SITES = {
     104: Scale(3, 12, 120, 4),
     105: Scale(1, 6, 100, 2),
 }
+LOGS = {"Dug zone by zone, with a rough log": False, "Dug exactly as logged": True}
+
+
+def errors_mm(seed, scale):
+    """With the plan, from readings alone, of AutoETS and of "no change"."""
+    site = simulate(seed, scale).as_of(scale.today)
+    replay = Replay(site, site.settlement_points, [7], lambda days: days[::6])
+    found = (
+        replay.of_model(site),
+        replay.of_model(without_log(site)),
+        replay.of_auto_ets(),
+        replay.of_no_change(),
+    )
+    return [errors.mean[0] for errors in found]
 
 
 def run(scratch):
     heading(
-        "Seed",
-        "Pits",
-        "With the plan (mm)",
-        "In band",
-        "Readings alone",
-        "AutoETS",
-        "No change",
-        "Plan / AutoETS",
-        "Plan / no change",
+        f"Mean error (mm) over {len(SITES)} sites", "With the plan", "Readings alone", "AutoETS", "No change"
     )
-    ratios = []
-    for seed, scale in SITES.items():
-        site = simulate(seed, scale).as_of(scale.today)
-        panel = Panel.of(site, site.last_day)
-        origins = origins_of(panel)[::2]
-        cases = (site, Model.AUTO), (replace(site, log={}), Model.AUTO), (site, Model.NO_CHANGE)
-        planned, alone, still = (
-            scored(panel, origins, by_model(each, panel, origins, model))[:, -1] for each, model in cases
-        )
-        peer = scored(panel, origins, by_peer(panel, origins))[0, -1]
-        ratios.append([planned[0] / peer, planned[0] / still[0]])
-        show(seed, scale.pits, planned[0], planned[1], alone[0], peer, still[0], *ratios[-1])
-    show("Geometric mean", *[""] * 6, *np.exp(np.log(ratios).mean(axis=0)))
+    for name, is_exact in LOGS.items():
+        by_site = [errors_mm(seed, replace(scale, has_exact_log=is_exact)) for seed, scale in SITES.items()]
+        show(name, *geometric_mean(by_site))

@@ -26,6 +26,7 @@ from settlement_gui.workflows.research import (
 )
 
 _NETWORK_STUDIES = {study for study in Study if study.is_of_network}
+_WIDEST_STUDY_PX = 520
 _TRAINED_INDIRECTLY = {Study.FILL_GAP, Study.VALIDATION, Study.SIMULATION}
 
 
@@ -38,6 +39,7 @@ class ResearchPanel(QWidget):
         for picker, name in ((self.study, _("Study")), (self.subject, _("Run on"))):
             picker.setAccessibleName(name)
             picker.setMinimumWidth(90)
+        self.study.setMaximumWidth(_WIDEST_STUDY_PX)
         self.shows_settings = QToolButton(text=_("Settings"), checkable=True)
         self.fills_gaps = QCheckBox(_("Show these estimates on this point's charts"))
         self.fills_gaps.clicked.connect(self._choose_estimator)
@@ -53,7 +55,7 @@ class ResearchPanel(QWidget):
         run = button(_("Run"), self.run, "play")
         self.setLayout(
             column(
-                row((self.study, 2), (self.subject, 1), run, self.shows_settings, spacing=4),
+                row((self.study, 8), (self.subject, 4), run, self.shows_settings, STRETCH, spacing=4),
                 settings,
                 row(self.fills_gaps, self._import, STRETCH),
                 (self.outcome, 1),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from settlement_gui.charts.outcome import Outcome
@@ -17,6 +18,8 @@ _CHARTS_IN_A_ROW = 2  # more would not fit a small screen
 
 
 class OutcomeView(QWidget):
+    cancelled = Signal()
+
     def __init__(self, session: Session, invitation: str = "", summary_last: bool = False) -> None:
         super().__init__()
         self._session = session
@@ -86,3 +89,4 @@ class OutcomeView(QWidget):
     def _notice_cancel(self) -> None:
         if self._job and self._job.is_cancelled:
             self.clear()
+            self.cancelled.emit()
