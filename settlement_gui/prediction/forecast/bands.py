@@ -18,10 +18,12 @@ _FRESH_SHARE = 0.15  # of the expected error, from that at one day
 _SHORTER_SHARE = 0.5  # of a factor's correction, from the misses at all leads up to its own
 _MOVE_SHARE = 0.2  # a forecast of more movement is less sure
 _FIRST_FACTOR = 1.6
-_LEARNING_RATE = 0.15  # of a factor's logarithm, for a survey in which every point is missed
 _MISSES_A_SIDE = 0.05
 _FACTOR_RANGE = np.log([0.3, 12])  # so that a long calm, or one long failure, is soon got over
 _LEADS = CHECKED_LEADS[:, None]
+# Of a factor's logarithm, for a survey in which every point is missed. A correction takes a whole lead to show in the
+# misses, so beyond a week the steps are smaller, or the factor would overshoot.
+_LEARNING_RATES = 0.15 * np.minimum(7 / _LEADS, 1)
 
 
 class Bands:
@@ -53,7 +55,7 @@ class Bands:
         excess = self._items.mean(is_missed - _MISSES_A_SIDE, is_counted)
         up_to_each_lead = excess.cumsum(axis=1) / np.arange(1, len(_LEADS) + 1)[:, None]
         excess += _SHORTER_SHARE * (up_to_each_lead - excess)
-        self._log_factors = np.clip(self._log_factors + _LEARNING_RATE * excess, *_FACTOR_RANGE)
+        self._log_factors = np.clip(self._log_factors + _LEARNING_RATES * excess, *_FACTOR_RANGE)
 
         seen = self._errors.mean(_OWN_SHARE, _FIRST_ERROR * _LEADS**_GROWTH, _FIRST_ERROR_COUNT)
         age_days = surveys.age_days * ~surveys.is_carried
