@@ -9,6 +9,23 @@ from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import N_
 from settlement_gui.importing.words.roles import Role
 
+CHOOSABLE_UNITS = (
+    "mm",
+    "cm",
+    "m",
+    "in",
+    "ft",
+    "kN",
+    "MN",
+    "t",
+    "kip",
+    "kPa",
+    "MPa",
+    "psi",
+    "mm/m",
+    "%",
+    "ratio",
+)
 ENCODINGS = {
     "utf_8": "UTF-8",
     "utf_16": "UTF-16",

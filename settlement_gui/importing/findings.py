@@ -5,10 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from settlement_gui.domain.jobs import Refusal
-from settlement_gui.importing.choices import Choices, Request
 from settlement_gui.importing.places import NO_CELLS, Cells, Place
-
-__all__ = ["Choices", "Request"]
 
 
 class Weight(Enum):

@@ -10,7 +10,7 @@ from settlement_gui.domain.addresses import column_letters
 from settlement_gui.domain.choices import Choice
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import N_
-from settlement_gui.importing.choices import ENCODINGS, Choices, Marks, Request, Restart
+from settlement_gui.importing.choices import CHOOSABLE_UNITS, ENCODINGS, Choices, Marks, Request, Restart
 from settlement_gui.importing.files.opening import read_sheets
 from settlement_gui.importing.files.sheet import Cell, Sheet
 from settlement_gui.importing.findings import Finding, Weight
@@ -24,6 +24,7 @@ from settlement_gui.workflows.importing import Preview
 
 # What the preview shows and sets.
 __all__ = [
+    "CHOOSABLE_UNITS",
     "ENCODINGS",
     "MARKABLE",
     "SIZES",

@@ -1,7 +1,6 @@
 """Importing reports: read the files, and propose what they would change."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache, partial
@@ -102,22 +101,22 @@ def preview(
 
     With `may_split`, a sheet that raises a question waits by itself, and the rest of its file is proposed.
     """
-    forms = remembered_forms(project.excerpt()) if project else {}
+    set_up = project.excerpt() if project else Snapshot()
 
     @cache
     def project_days() -> Sequence[date]:
         return project.snapshot().reading_days if project else ()
 
+    reader = _Reader(remembered_forms(set_up), project_days, surveys.collared_names(set_up))
     reports = {report.path: report for report in earlier if requests.get(report.path) == report.request}
     unread = [path for path in requests if path not in reports]
     loads = read_ahead([(path, requests[path].choices.encoding) for path in unread])
+    reading = part_of(progress, 0, _READING_SHARE)
     for done, path in enumerate(unread):
-        step = part_of(
-            progress, _READING_SHARE * done / len(unread), _READING_SHARE * (done + 1) / len(unread)
-        )
-        reports[path] = _read(path, requests[path], next(loads), forms, project_days, step)
+        step = part_of(reading, done / len(unread), (done + 1) / len(unread))
+        reports[path] = reader.read(path, requests[path], next(loads), step)
     loads.close()
-    ordered = sorted(_with_date_order_shared(list(reports.values()), forms, project_days), key=_age)
+    ordered = sorted(reader.with_date_order_shared(list(reports.values())), key=_age)
     site = _excerpt(project, ordered) if project else Snapshot()
     proposals = review(ordered, site, project_days, part_of(progress, _READING_SHARE, 1), may_split)
     return Preview(ordered, proposals, _from_raw_observations(project, ordered, proposals))
@@ -138,48 +137,55 @@ def read_tables(path: Path, site: Snapshot, choices: Choices | None = None) -> l
     return proposal.tables
 
 
-def _read(
-    path: Path,
-    request: Request,
-    load: Callable[[], Contents],
-    forms: Forms,
-    project_days: ProjectDays,
-    progress: Progress = quietly,
-) -> Report:
-    """The file, and then each of its sheets, is first offered to the reader of raw observations."""
+@dataclass(frozen=True)
+class _Reader:
+    """With what the project knows before any file is read."""
 
-    def find_raw(sheet: Sheet) -> surveys.Raw | None:
-        raw = surveys.raw_sheet(path.name, b"", sheet.name, sheet.cells)
-        return raw and replace(raw, data=bytes_of(path))
+    forms: Forms
+    project_days: ProjectDays
+    collared: Collection[str]  # the names of the standpipes whose depths are kept raw
 
-    data = b""
-    with suppress(Refusal):  # loading it says why
-        data = bytes_of(path)
+    def read(
+        self, path: Path, request: Request, load: Callable[[], Contents], progress: Progress = quietly
+    ) -> Report:
+        """The file, and then each of its sheets, is first offered to the reader of raw observations."""
+
+        def find_raw(sheet: Sheet) -> surveys.Raw | None:
+            hidden_rows = sheet.look.hidden_rows
+            raw = surveys.raw_sheet(
+                path.name, b"", sheet.name, sheet.cells, False, hidden_rows, self.collared
+            )
+            return raw and replace(raw, data=bytes_of(path))
+
+        return _level_file(path, request) or read_report(
+            path, request, load, self.forms, self.project_days, find_raw, progress
+        )
+
+    def with_date_order_shared(self, reports: Sequence[Report]) -> Iterator[Report]:
+        """03/04/2021 is settled by another report of the same form that says 15/04/2021."""
+        met = (form for report in reports for form in report.forms.items())
+        proven = {form: self.forms.get(form, own).over(own) for form, own in met if own.day_first is not None}
+        settled = replace(self, forms={**self.forms, **proven})
+        for report in reports:
+            if proven and any(finding.option == "day_first" for finding in report.findings):
+                load = partial(read_sheets, report.path, report.request.choices.encoding)
+                yield settled.read(report.path, report.request, load)
+            else:
+                yield report
+
+
+def _level_file(path: Path, request: Request) -> Report | None:
     try:
-        if raw := surveys.raw_file(path.name, data):
-            return Report(path, request, digest_of(data), raws=[raw])
+        data = bytes_of(path)
+    except Refusal:  # loading it says why
+        return None
+    try:
+        raw = surveys.raw_file(path.name, data)
     except Refusal as refusal:
         return Report(
             path, request, findings=[Finding(Weight.QUESTION, "", str(refusal))], is_damaged_raw=True
         )
-    del data
-    return read_report(path, request, load, forms, project_days, find_raw, progress)
-
-
-def _with_date_order_shared(
-    reports: Sequence[Report], forms: Forms, project_days: ProjectDays
-) -> Iterator[Report]:
-    """03/04/2021 is settled by another report of the same form that says 15/04/2021."""
-    proven = {
-        form: met for report in reports for form, met in report.forms.items() if met.day_first is not None
-    }
-    settled = {**forms, **{form: forms.get(form, met).over(met) for form, met in proven.items()}}
-    for report in reports:
-        if proven and any(finding.option == "day_first" for finding in report.findings):
-            load = partial(read_sheets, report.path, report.request.choices.encoding)
-            yield _read(report.path, report.request, load, settled, project_days)
-        else:
-            yield report
+    return Report(path, request, digest_of(data), raws=[raw]) if raw else None
 
 
 def _age(report: Report) -> tuple[np.datetime64, tuple[float, float]]:
@@ -213,10 +219,11 @@ def _from_raw_observations(
     ):
         has_reports = bool(proposal.tables or report.site_rows)
         for weight, sheet, text, option in taken.findings:
-            is_held_back = option == "accept_reason" or (weight == "question" and has_reports)
-            own_weight = (
-                Weight.HELD_BACK if is_held_back and (taken.edit or has_reports) else Weight[weight.upper()]
-            )
+            own_weight = Weight[weight.upper()]
+            if own_weight is Weight.QUESTION and has_reports:
+                own_weight = Weight.HELD_BACK
+            elif own_weight is Weight.HELD_BACK and not (taken.edit or has_reports):
+                own_weight = Weight.QUESTION
             own_option = "restart" if option == "carry_on" else option
             proposal.findings.append(Finding(own_weight, sheet, text, option=own_option, is_of_readings=True))
         if taken.edit:

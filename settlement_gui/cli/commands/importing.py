@@ -13,10 +13,10 @@ from settlement_gui.cli.arguments import (
 )
 from settlement_gui.cli.output import warn
 from settlement_gui.domain.addresses import column_numbered
-from settlement_gui.domain.items import REPORT_UNITS, Item
+from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _, ngettext
-from settlement_gui.importing.choices import ENCODINGS, Choices, Request, Restart
+from settlement_gui.importing.choices import CHOOSABLE_UNITS, ENCODINGS, Choices, Request, Restart
 from settlement_gui.importing.words.roles import MARKABLE, Role
 from settlement_gui.storage.backups import back_up
 from settlement_gui.storage.project import Project
@@ -47,7 +47,7 @@ def add_commands(commands: Commands) -> None:
         ("--load", "a strut's compression and an anchor's tension"),
     ):
         parser.add_argument(option, choices=SIGNS, help=f"the sign that the file gives to {meaning}")
-    parser.add_argument("--unit", choices=REPORT_UNITS, metavar="UNIT", help="of the totals or forces")
+    parser.add_argument("--unit", choices=CHOOSABLE_UNITS, metavar="UNIT", help="of the totals or forces")
     parser.add_argument("--date", type=moment, help="of a report that holds one day")
     parser.add_argument(
         "--date-order", choices=("day-first", "month-first"), help="for dates such as 03/04/2021"
@@ -86,6 +86,15 @@ def _encoding(text: str) -> str:
 
 def run_import(given: Namespace) -> None:
     from settlement_gui.cli.commands.alarms import send_notices
+
+    try:
+        _import(given)
+    finally:  # a folder that is empty or away is when word must go out that the data has stopped
+        if given.project.exists():
+            send_notices(Project(given.project))
+
+
+def _import(given: Namespace) -> None:
     from settlement_gui.cli.commands.reports import warn_of_revised_figures
     from settlement_gui.cli.receipt import print_receipt
     from settlement_gui.workflows import importing
@@ -108,8 +117,6 @@ def run_import(given: Namespace) -> None:
     print_receipt(found.proposals, not_reports)
     if project and any(proposal.edit and proposal.revised_count for proposal in found.proposals):
         warn_of_revised_figures(project)
-    if project:
-        send_notices(project)
     reports = [proposal for proposal in found.proposals if proposal.path not in not_reports]
     if refused := sum(proposal.edit is None for proposal in reports):
         raise Refusal(ngettext("{n} file was refused.", "{n} files were refused.", refused).format(n=refused))

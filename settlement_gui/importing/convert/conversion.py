@@ -1,12 +1,12 @@
 """One table on its way to being readings: what is known about it, and what has been found."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
 import numpy as np
 
-from settlement_gui.domain.readings import Correction, Floats, Readings
+from settlement_gui.domain.readings import Correction, Floats, Readings, Times
 from settlement_gui.domain.survey import Constants
 from settlement_gui.importing.findings import Finding, Weight
 from settlement_gui.importing.forms import Habits
@@ -26,6 +26,7 @@ class Background:
     constants: Callable[[int], Constants]
     project_days: ProjectDays
     today: date  # by the clock, or by when the file was saved if that is later
+    stray_times: Mapping[str, Times]  # of whole tables, by form
     is_known_form: bool
 
 

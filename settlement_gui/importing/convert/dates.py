@@ -1,16 +1,18 @@
 """Judges each date against its neighbours, the project and the clock."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from datetime import timedelta
 from functools import lru_cache
 
 import numpy as np
 
 from settlement_gui.domain.language import N_, _
-from settlement_gui.domain.readings import DAY, Floats, day_of, end_of
+from settlement_gui.domain.readings import DAY, Floats, Times, day_of, end_of
 from settlement_gui.importing.convert.conversion import Conversion
 from settlement_gui.importing.findings import Question, Weight
 from settlement_gui.importing.layout.observations import Observations
-from settlement_gui.importing.meaning.extract import Evidence
+from settlement_gui.importing.meaning.extract import Evidence, Extract
 from settlement_gui.importing.places import Flags
 
 _EARLIEST = np.datetime64("1980")
@@ -21,6 +23,7 @@ _LONGEST_USUAL_STEP_DAYS = 45
 _MOST_STRAYS = 15  # in a row: a spreadsheet turns up to twelve days of a month round
 _YEAR_DAYS = 365.25
 _MOSTLY = 0.6
+_OUT_OF_STEP = N_("The date is out of step with those beside it. Its year or month may be mistyped.")
 
 
 def wrong_dates(work: Conversion, value: Floats) -> Flags:
@@ -34,9 +37,10 @@ def wrong_dates(work: Conversion, value: Floats) -> Flags:
     faults = [(_is_in_future(work, value), N_("The date is in the future."))]
     if table.observations.is_one_time:
         _require_likely_year(work)
+        if table.extract.form in work.known.stray_times:
+            faults.append((np.isin(time, work.known.stray_times[table.extract.form]), _OUT_OF_STEP))
     elif not table.extract.is_exact:
-        reason = N_("The date is out of step with those beside it. Its year or month may be mistyped.")
-        faults.append((_is_stray(table.observations), reason))
+        faults.append((_is_stray(table.observations), _OUT_OF_STEP))
     for is_so, reason in faults:
         work.tell(Weight.LEFT_OUT, _(reason), is_so & ~is_wrong)
         is_wrong |= is_so
@@ -74,6 +78,20 @@ def _require_likely_year(work: Conversion) -> None:
         message = _("The report is dated {dated}, before the project began, whose last reading is of {last}.")
         places = filter(None, [work.table.date_cell])
         raise Question(message.format(dated=day, last=days[-1]), "date", places)
+
+
+def stray_times(extracts: Sequence[Extract]) -> dict[str, Times]:
+    """For each form, those of a file's tables of one survey each, judged in the order that the file has them."""
+    by_form = defaultdict(list)
+    for extract in extracts:
+        if extract.observations.is_one_time:
+            by_form[extract.form].append(extract.observations.time[0])
+    runs = {form: np.array(list(dict.fromkeys(times))) for form, times in by_form.items()}
+    return {
+        form: run[_strays(tuple(((run - run[0]) / DAY).tolist()))]
+        for form, run in runs.items()
+        if len(run) > 1
+    }
 
 
 def _is_stray(observations: Observations) -> Flags:

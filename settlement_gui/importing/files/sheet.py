@@ -90,10 +90,6 @@ class Sheet:
         return cls(name, distinct, codes.reshape(height, width), merge_ends, is_hidden, look, struck)
 
     @property
-    def hidden(self) -> bool:
-        return self.is_hidden
-
-    @property
     def height(self) -> int:
         return self.codes.shape[0]
 

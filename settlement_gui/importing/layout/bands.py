@@ -186,7 +186,8 @@ def _heads_figures(sheet: Sheet, row: int) -> bool:
         return False
     columns = [column for column, _cell in entries]
     has_name = any(is_code(sheet.cell(row + 1, column)) for column in columns[:2])
-    return has_name and sheet.is_number[row + 1, columns].sum() >= least - 1
+    date_count = sum(bool(stamp_of(sheet.cell(row + 1, column))) for column in columns)
+    return has_name and sheet.is_number[row + 1, columns].sum() + date_count >= least - 1
 
 
 def _heads_depths(sheet: Sheet, row: int) -> bool:

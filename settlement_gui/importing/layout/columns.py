@@ -12,8 +12,8 @@ from settlement_gui.importing.words.headings import Heading, role_of, stacked
 from settlement_gui.importing.words.names import clean_name, code_in, without_codes
 from settlement_gui.importing.words.numbers import typed_number
 from settlement_gui.importing.words.roles import AXES, LIMITS, POSITIONS, QUANTITIES, Role
-from settlement_gui.importing.words.units import unit_in, without_unit
-from settlement_gui.importing.words.vocabulary import remembered
+from settlement_gui.importing.words.units import unit_in, unit_mentioned, without_unit
+from settlement_gui.importing.words.vocabulary import remembered, says
 
 # A row or a column of these serves all of a point's surveys.
 OF_EVERY_DATE = LIMITS | POSITIONS | {Role.INITIAL}
@@ -82,7 +82,7 @@ def _column(index: int, path: tuple[Cell, ...]) -> Column:
             stamp = dated
             texts = [text for text in texts if role_of(text) in QUANTITIES | {None}]
             rest = date_pattern("in_heading").sub(" ", cell) if isinstance(cell, str) else ""
-            if role_of(rest) in QUANTITIES:
+            if role_of(rest) in QUANTITIES or unit_mentioned(rest) or says("other_quantity", rest):
                 texts.append(rest)
         elif stamp and (clock := clock_of(cell)) is not None:
             stamp = stamp.at_clock(clock)

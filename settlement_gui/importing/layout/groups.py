@@ -100,7 +100,7 @@ def grouped(columns: Sequence[Column], keys: Collection[Role], body: Body) -> Gr
     for (head, _subject), members in alike.items():
         has_readings = any(column.role in READ for column in members)
         if has_no_known_readings and head == _NO_HEAD and Role.ITEM not in keys:
-            has_readings = _may_hide_readings(members)
+            has_readings = _may_hide_readings(members, Role.TIME in keys)
         if head == _NO_HEAD and (is_headed or not has_readings):
             loose += members
         elif has_readings:
@@ -115,11 +115,12 @@ def _may_be_misjudged(column: Column) -> bool:
     return column.role is Role.OTHER and column.heading.is_worded and "foreign" in column.heading.qualifiers
 
 
-def _may_hide_readings(members: Sequence[Column]) -> bool:
+def _may_hide_readings(members: Sequence[Column], is_a_series: bool) -> bool:
     """Of columns whose headings are not known, which their figures may yet explain."""
     unknown = [column for column in members if column.role in (None, Role.OTHER)]
     has_a_unit = any(kind_of(column.heading.unit) and column.heading.unit != "m" for column in unknown)
-    has_arithmetic = len(members) >= _LEAST_UNKNOWN_COLUMNS and any(not column.role for column in unknown)
+    term_count = len(members) + is_a_series  # whose previous survey is one more
+    has_arithmetic = term_count >= _LEAST_UNKNOWN_COLUMNS and any(not column.role for column in unknown)
     return has_a_unit or has_arithmetic
 
 
@@ -184,7 +185,7 @@ def _point_names(columns: Sequence[Column], body: Body) -> set[str]:
     numbered = set(filter(has_digit, names))
     has_own_readings = any(column.role in READ and not column.name for column in columns)
     is_only_a_caption = len(names) == 1 and named[0].role is not None
-    return numbered if has_own_readings or is_only_a_caption or 2 * len(numbered) > len(names) else names
+    return numbered if has_own_readings or is_only_a_caption or len(numbered) > 1 else names
 
 
 def _subjects(columns: Sequence[Column]) -> list[Hashable]:

@@ -22,6 +22,7 @@ from settlement_gui.importing.words.vocabulary import remembered, says
 
 Value = TypeVar("Value")
 _MAY_LABEL_QUANTITIES = (None, Role.TIME, Role.ITEM, Role.POINT, Role.VALUE, Role.LABEL)
+_OTHER_DATES = ("date_decoy", "date_of_issue", "other_survey")
 _SAMPLED_ROWS = 400
 _SAMPLED_CELLS = 30
 _MOST = 0.6  # of a column's cells, which must pass a test for the column to
@@ -81,8 +82,9 @@ def with_keys(columns: list[Column], body: Body) -> list[Column]:
         role = column.role if column.stamp else _role_by_cells(column, body, taken, has_dates_across)
         if role is Role.TIME and column.role in (None, Role.OTHER):
             is_down_the_side = column.index < first_figures and not (column.texts and taken & KEYS)
-            is_so_headed = _is_headed_as_time(column) and not has_times
-            if not (is_so_headed or (column.role is None and is_down_the_side)):
+            is_so_headed = says("time_heading", column.words) and not has_times
+            is_likely = is_so_headed or (column.role is None and is_down_the_side)
+            if not is_likely or any(says(words, column.words) for words in _OTHER_DATES):
                 role = Role.OTHER  # dates of something else
         found.append(column if role is column.role else replace(column, role=role))
         taken.add(role)
@@ -90,13 +92,6 @@ def with_keys(columns: list[Column], body: Body) -> list[Column]:
         return _with_sorting_column(found, body)
     side = _side(found, body, has_dates_across)
     return [side if side and column.index == side.index else column for column in found]
-
-
-def _is_headed_as_time(column: Column) -> bool:
-    is_of_something_else = any(
-        says(words, column.words) for words in ("date_decoy", "date_of_issue", "other_survey")
-    )
-    return says("time_heading", column.words) and not is_of_something_else
 
 
 def _role_by_cells(

@@ -11,6 +11,7 @@ from settlement_gui.importing.meaning.extract import Extract
 from settlement_gui.importing.words.headings import PLAIN
 from settlement_gui.importing.words.items import items_in
 from settlement_gui.importing.words.roles import QUANTITIES, Role
+from settlement_gui.importing.words.units import SIZES
 from settlement_gui.importing.words.vocabulary import says
 
 Claims = dict[Slot, dict[Role, float]]
@@ -36,9 +37,12 @@ def claims_of(extract: Extract, item: Item, observations: Observations) -> Claim
     """For the columns that may hold quantities."""
     titled = _titled_role(extract)
     has_titled = any(slot.role is titled for slot in observations.figures)
+    is_of_something_else = says("other_quantity", next(filter(_names_a_quantity, extract.titles), ""))
     claims: Claims = {}
     for slot, figures in observations.figures.items():
-        if slot.role is Role.VALUE and titled in (Role.CHANGE, Role.RATE) and not has_titled:
+        if is_of_something_else and figures.heading.quantity == "value" and not _is_measured(figures, item):
+            claims[slot] = {Role.OTHER: PLAIN}
+        elif slot.role is Role.VALUE and titled in (Role.CHANGE, Role.RATE) and not has_titled:
             claims[slot] = {titled: PLAIN}
         elif slot.role in QUANTITIES | {None, Role.OTHER}:
             claims[slot] = figures.heading.claims(item.is_total)
@@ -46,6 +50,15 @@ def claims_of(extract: Extract, item: Item, observations: Observations) -> Claim
     if item.is_total:
         _weigh_levels(claims, extract, item, observations, titled is Role.LEVEL)
     return claims
+
+
+def _names_a_quantity(title: str) -> bool:
+    return bool(items_in(title)) or says("title", title)
+
+
+def _is_measured(figures: Figures, item: Item) -> bool:
+    """A force in kN is one, though its title speaks of the gauge's frequency."""
+    return not item.is_total and figures.usual_unit in SIZES[item.unit]
 
 
 def likeliest(claims: Mapping[Role, float]) -> Role | None:

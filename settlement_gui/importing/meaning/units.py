@@ -17,6 +17,7 @@ from settlement_gui.importing.words.vocabulary import folded, pattern
 _MOST_USUAL_MOVEMENT_M = 0.2
 _MOST_WATER_M = 100  # of a level, and of its change: greater figures are millimetres
 _MOST_WATER_CHANGE_M = 20
+_LEAST_USUAL = 0.1  # a table of smaller figures may be in metres, or ratios
 _NEAR = 1.25  # a ratio within this factor of a unit's size shows that unit
 _LEAST_WITNESSES = 3
 
@@ -66,6 +67,10 @@ def _main_unit(table: Interpretation, legend_unit: str) -> tuple[str, Evidence]:
         for unit, evidence in ((extract.unit, Evidence.TITLE), (legend_unit, Evidence.LEGEND)):
             if unit in fitting:
                 return unit, evidence
+    figures = table.figures[role]
+    if not is_water and 0 < np.abs(figures.known).max(initial=0) < _LEAST_USUAL and figures.resolution < 0.01:
+        message = _("No unit is given, and the figures are too small and too fine to be in {unit}.")
+        raise Question(message.format(unit=item.unit), "unit", table.cells.among(slice(1)))
     is_change_in_mm = is_water and role is not Role.LEVEL and size > _MOST_WATER_CHANGE_M
     return "mm" if is_change_in_mm else item.unit, Evidence.ASSUMED
 

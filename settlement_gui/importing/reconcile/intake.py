@@ -10,13 +10,14 @@ from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import NO_READINGS, Readings, Source, Status
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.importing.convert.conversion import Conversion
-from settlement_gui.importing.findings import Weight
+from settlement_gui.importing.findings import Question, Weight
 from settlement_gui.importing.history import History, keys_of
 from settlement_gui.importing.meaning.signs import Placed
 from settlement_gui.importing.places import Flags
 from settlement_gui.importing.reconcile.issues import Issues
 
 _SAME_VALUE = 1e-6
+_MOST_RIVALS = 1 / 3  # of a table's values: more are another axis, gauge, pit or survey, and no slip
 
 
 def overshadowed(placed: Sequence[Placed]) -> list[Flags]:
@@ -69,6 +70,12 @@ class Intake:
         is_second &= is_kept
         if is_second.any():
             differs = np.abs(readings.value - first_value) > _SAME_VALUE
+            rival_count = (is_second & differs).sum()
+            if rival_count > 1 and rival_count >= _MOST_RIVALS * (is_kept & ~is_blank).sum():
+                message = _(
+                    "Most points have two values for one time, and nothing says which is the reading."
+                )
+                raise Question(message, "marks", work.table.cells.among(is_second & differs))
             reason = _("This is a second value for the same point and time in this file. The first was kept.")
             work.tell(Weight.LEFT_OUT, reason, is_second & differs)
             work.tell(

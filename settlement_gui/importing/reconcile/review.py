@@ -19,6 +19,7 @@ from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.survey import constants_of
 from settlement_gui.importing.choices import Choices
 from settlement_gui.importing.convert.conversion import Background
+from settlement_gui.importing.convert.dates import stray_times
 from settlement_gui.importing.findings import Finding, Weight, merged
 from settlement_gui.importing.forms import (
     Forms,
@@ -189,6 +190,7 @@ class _Reviewer:
             constants=partial(constants_of, known.site),
             project_days=known.project_days,
             today=max(date.today(), date.fromtimestamp(report.saved_at[1])),
+            stray_times=stray_times(report.extracts),
             is_known_form=False,
         )
         placer = Placer(report, self._roster, known.pit_names)

@@ -130,8 +130,11 @@ def stamp_of(cell: object, bare: bool = False) -> Stamp | None:
 
 def heading_stamp(cell: object) -> Stamp | None:
     """The date over a column, where "6/14" is one too."""
-    is_short = isinstance(cell, str) and date_pattern("as_heading").fullmatch(folded(cell)) is not None
-    return stamp_of(cell, is_short)
+    if not isinstance(cell, str):
+        return stamp_of(cell)
+    if any(date_pattern("since").search(lead) for _stamp, lead in stamps_in(cell)):
+        return None
+    return stamp_of(cell, date_pattern("as_heading").fullmatch(folded(cell)) is not None)
 
 
 def clock_of(cell: object) -> time | None:

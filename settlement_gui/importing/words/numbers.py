@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 from settlement_gui.importing.words.dates import ISO_MOMENT
@@ -68,18 +69,22 @@ def _parsed(digits: str, decimal: str, grouping: str) -> float:
 
 
 def numbers_among(texts: Iterable[str]) -> dict[str, float]:
-    """Those that are numbers. The others show what "1,234" means; where they do not, it is left unread."""
+    """Those that are numbers. The others show what "1,234" means, as kN does; otherwise it is left unread."""
     plain: list[str] = []
     typed: dict[str, TypedNumber] = {}
+    words: list[str] = []
     for text in texts:
         if PLAIN_NUMBER.fullmatch(text):
             plain.append(text)
-        elif not ISO_MOMENT.fullmatch(text) and (number := typed_number(text)):
+        elif ISO_MOMENT.fullmatch(text):
+            continue
+        elif number := typed_number(text):
             typed[text] = number
+        else:
+            words.append(text)
     has_commas = any(math.isnan(number.with_point) for number in typed.values())
-    has_points = any(math.isnan(number.with_comma) for number in typed.values()) or any(
-        (number := typed_number(text)) and math.isnan(number.with_comma) for text in plain
-    )
+    every = chain(typed.values(), filter(None, map(typed_number, plain)))
+    has_points = any(math.isnan(number.with_comma) for number in every)
     if has_commas and not has_points:  # so 1.234 is over a thousand
         typed |= {text: number for text in plain if (number := typed_number(text))}
     values = dict(zip(plain, map(float, plain), strict=True))
@@ -88,6 +93,6 @@ def numbers_among(texts: Iterable[str]) -> dict[str, float]:
             values[text] = number.value
         elif has_commas and not has_points:
             values[text] = number.with_comma
-        elif "." in text or (has_points and not has_commas):
+        elif "." in text or (not has_commas and (has_points or "kN" in map(unit_in, words))):
             values[text] = number.with_point
     return values

@@ -49,7 +49,13 @@ SIZES = {
     "m": {unit: size / 1000 for unit, size in _MM_PER.items()},
     "kN": _KN_PER,
     "kPa": _KPA_PER,
-    "mm/m": {"mm/m": 1.0, "%": 10.0, "deg": _MM_PER_M_PER_DEGREE, "arcsec": _MM_PER_M_PER_DEGREE / 3600},
+    "mm/m": {
+        "mm/m": 1.0,
+        "%": 10.0,
+        "ratio": 1000.0,
+        "deg": _MM_PER_M_PER_DEGREE,
+        "arcsec": _MM_PER_M_PER_DEGREE / 3600,
+    },
 }
 
 _CHOICES = "|".join(f"(?P<u{code}>{words})" for code, words in enumerate(WORDS["unit"].values(), 1))

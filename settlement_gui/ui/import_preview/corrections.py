@@ -7,11 +7,12 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from settlement_gui.domain.items import REPORT_UNITS, Item
+from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import N_, _
 from settlement_gui.domain.readings import time_text
 from settlement_gui.ui.widgets.basics import STRETCH, Picker, button, column, label, labelled, row
 from settlement_gui.workflows.correcting import (
+    CHOOSABLE_UNITS,
     ENCODINGS,
     SIZES,
     Choices,
@@ -79,7 +80,7 @@ class Corrections(QWidget):
     ) -> None:
         """With only the units and signs that the sheet's items can have, or all while its item is open."""
         units = [
-            unit for unit in REPORT_UNITS if not items or any(unit in SIZES[item.unit] for item in items)
+            unit for unit in CHOOSABLE_UNITS if not items or any(unit in SIZES[item.unit] for item in items)
         ]
         signs = [(field, sign) for field, sign in _SIGNS if not items or field in map(sign_choice, items)]
         chosen_sign = next(((field, sign) for field, sign in signs if getattr(choices, field) == sign), None)
