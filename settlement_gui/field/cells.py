@@ -1,6 +1,6 @@
 """A column of cells as numbers, names or times. What one cell's text means is the importer's to say."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime, time
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -33,6 +33,7 @@ Cell = str | float | datetime | time | None
 Cells = Sequence[Sequence[Cell]]  # rows, from A1
 
 METRES_BY_UNIT = SIZES["m"]
+_HALF_WIDTH = str.maketrans("０１２３４５６７８９．", "0123456789.")
 
 
 class Unclear(Exception):
@@ -57,10 +58,16 @@ def sheets_in(path: Path) -> list[SheetCells]:
     return [SheetCells(sheet.name, sheet.cells, sheet.look.hidden_rows) for sheet in shown]
 
 
-def numbers_in(cells: Sequence[Cell]) -> Floats:
+def numbers_by_text(cells: Iterable[Cell]) -> dict[Any, float]:
+    """Of the texts among a table's figures that are clearly numbers. They show one another what 1,234 means."""
+    plain = {text: text.translate(_HALF_WIDTH) for text in set(cells) if isinstance(text, str)}
+    numbers = numbers_among(set(plain.values()))
+    return {text: numbers[form] for text, form in plain.items() if form in numbers}
+
+
+def numbers_in(cells: Sequence[Cell], by_text: Mapping[Any, float]) -> Floats:
     """NaN where a cell is not clearly a number."""
-    typed: dict[Any, float] = dict(numbers_among({cell for cell in cells if isinstance(cell, str)}))
-    numbers = np.array([cell if type(cell) is float else typed.get(cell, np.nan) for cell in cells], float)
+    numbers = np.array([cell if type(cell) is float else by_text.get(cell, np.nan) for cell in cells], float)
     return np.where(np.isfinite(numbers), numbers, np.nan)
 
 

@@ -20,7 +20,7 @@ from settlement_gui.field.level_intake import take_field_book, take_level_file
 from settlement_gui.field.levelling.lines import LevelFile
 from settlement_gui.field.observations import Observations, method_of, spans_of
 from settlement_gui.field.raw import Asked, Finding, Raw, Taken
-from settlement_gui.field.raw_tables import Form
+from settlement_gui.field.raw_tables import Form, RawTable
 from settlement_gui.field.reduction import CARRIED, Reduced, reduce
 from settlement_gui.field.revising import Revised, batches_by_survey, carried_on, revised, tied_initial_m
 from settlement_gui.field.table_intake import take_table
@@ -57,6 +57,8 @@ def take_files(
 def _drafted(held: Archive, archive: Archive, raws: Sequence[Raw], asked: Asked) -> Draft:
     draft = Draft(held, archive, asked)
     for raw in raws:
+        if isinstance(raw.content, RawTable) and not raw.content.rows:
+            continue
         try:
             if isinstance(raw.content, LevelFile):
                 take_level_file(draft, raw, raw.content)

@@ -22,6 +22,7 @@ from settlement_gui.field.cells import (
     folded,
     is_labelled,
     names_in,
+    numbers_by_text,
     numbers_in,
     spelling,
     status_of,
@@ -34,6 +35,8 @@ _MOST_COLUMNS = 40  # a wider table has a column for each date, which no raw tab
 _LONGEST_HEADING = 40
 _LONGEST_FIGURE = 8  # characters. A longer text that ends in a digit may be a labelled date
 _BRACKETED = re.compile(r"[(\[](.*)[)\]]")
+_DECIMAL_COMMA = re.compile(r"-?\d+,\d{3}")
+_LABELS = {"pit", "point", "item", "time", "remark", "gauge", "line", "from", "to"}  # the rest are figures
 _REPEATABLE = ("time", "frequency_hz", "modulus", "remark")  # a date and a clock; a strut's several gauges
 
 
@@ -103,22 +106,42 @@ class RawTable:
         """In the unit that the field's name ends in, whatever their heading's."""
         if not self.has(field):
             return np.full(len(self.rows), np.nan)
-        numbers = numbers_in(self.column(field, nth))
+        cells = self.column(field, nth)
         unit = field.rpartition("_")[2]
         if unit in ("m", "mm"):
-            return numbers * (
-                METRES_BY_UNIT.get(self.unit(field), METRES_BY_UNIT[unit]) / METRES_BY_UNIT[unit]
+            return self._lengths(
+                cells, self.unit(field) if self.unit(field) in METRES_BY_UNIT else unit, unit
             )
+        numbers = numbers_in(cells, self._numbers_by_text)
         if unit == "c" and self.bracketed(field).endswith("f"):
             return (numbers - 32) / 1.8
         return numbers
 
+    def _lengths(self, cells: list[Cell], unit: str, wanted_unit: str) -> Floats:
+        """A cell's own unit beats its column's. Metres are read to the millimetre, so 4,497 has a decimal comma."""
+        by_text = {}
+        for text in {cell for cell in cells if isinstance(cell, str)}:
+            number = self._numbers_by_text.get(text, np.nan)
+            if unit == "m" and text not in self._numbers_by_text and _DECIMAL_COMMA.fullmatch(text):
+                number = float(text.replace(",", "."))
+            own_unit = unit if text[-1:].isdigit() else unit_in(text) or unit
+            by_text[text] = number * (METRES_BY_UNIT.get(own_unit, np.nan) / METRES_BY_UNIT[unit])
+        return numbers_in(cells, by_text) * (METRES_BY_UNIT[unit] / METRES_BY_UNIT[wanted_unit])
+
+    @cached_property
+    def _numbers_by_text(self) -> dict[Cell, float]:
+        places = [column.place for field in self.columns.keys() - _LABELS for column in self.columns[field]]
+        facts = {id(facts): facts for facts in self._body[1]}.values()
+        stated = [cell for labelled in facts for field, cell in labelled.items() if field not in _LABELS]
+        return numbers_by_text([*stated, *(self.cells[row][place] for row in self.rows for place in places)])
+
     @cached_property
     def _body(self) -> tuple[list[int], list[dict[str, Cell]]]:
         """The rows, and for each the labelled facts in force. Tables for several holes may stand one under another."""
-        fields = (*self.form.value, "intermediate_m")
+        fields = (*self.form.value, "intermediate_m", "from")
         places = [column.place for field in fields for column in self.columns.get(field, ())]
         remarks = [column.place for column in self.columns.get("remark", ())]
+        point_place = self.columns["point"][0].place if "point" in self.columns else 0
         headings = self.cells[self.heading_row]
         facts: dict[str, Cell] = {}
         rows = []
@@ -126,6 +149,8 @@ class RawTable:
         for row, cells in enumerate(self.cells):
             first = cells[places[0]]
             if row == self.heading_row or (first is not None and first == headings[places[0]]):
+                continue
+            if _is_summary(cells[0]) or _is_summary(cells[point_place]):
                 continue
             if row < self.heading_row or not _is_figure(first):
                 if stated := _facts_in(cells, is_title=row < self.heading_row):
@@ -135,6 +160,11 @@ class RawTable:
             rows.append(row)
             row_facts.append(facts)
         return rows, row_facts
+
+
+@lru_cache(maxsize=2000)
+def _is_summary(cell: Cell) -> bool:
+    return isinstance(cell, str) and word_pattern("summary").fullmatch(folded(cell)) is not None
 
 
 def _is_figure(cell: Cell) -> bool:

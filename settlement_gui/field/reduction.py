@@ -186,8 +186,7 @@ def _deflections(archive: Archive, constants: Constants, rows: Observations) -> 
         return _reduced(unread, np.nan)
     surveyed = rows[np.isin(rows["time"], times) & ~np.isnan(rows["depth_m"])]
     reference_m = np.unique(surveyed["depth_m"][surveyed["time"] == times[0]])
-    toe_m = reference_m[-1]
-    grid = _grid(surveyed, times, _deepened(reference_m, surveyed["depth_m"]))
+    grid = _grid(surveyed, times, _extended(reference_m, surveyed["depth_m"]))
     lengths_m = formulas.step_lengths_m(grid["depth_m"][0])
     offsets_mm = formulas.step_offsets_mm(
         grid["a0"], grid["a180"], constants.probe_constant or np.nan, lengths_m
@@ -198,8 +197,8 @@ def _deflections(archive: Archive, constants: Constants, rows: Observations) -> 
         total_mm = formulas.summed_from_top_mm(change_mm, top_mm[:, None])
     else:
         total_mm = formulas.summed_from_toe_mm(change_mm)
-    # A depth below the reference survey's toe has no reading until it is first reached.
-    is_reached = np.logical_or.accumulate(grid["status"] == Status.OK) | (grid["depth_m"] <= toe_m)
+    # A depth that the reference survey lacks has no reading until it is first reached.
+    is_reached = np.logical_or.accumulate(grid["status"] == Status.OK) | np.isin(grid["depth_m"], reference_m)
     unread["depth_m"] = np.nan
     sources = np.concatenate([grid[is_reached], unread])
     order = np.argsort(sources["time"], kind="stable")
@@ -208,14 +207,15 @@ def _deflections(archive: Archive, constants: Constants, rows: Observations) -> 
     return _reduced(sources[order], total_mm[order], lack, depth_m=sources["depth_m"][order])
 
 
-def _deepened(reference_m: Floats, surveyed_m: Floats) -> Floats:
-    """With the further steps that later surveys reached, each of which counts from its own first reading."""
-    step_m = formulas.step_lengths_m(reference_m)[-1]
-    depths_m = reference_m.tolist()
-    deeper_m = set(surveyed_m[surveyed_m > depths_m[-1]].tolist())
-    while (next_m := round(depths_m[-1] + step_m, formulas.DEPTH_DECIMALS)) in deeper_m:
-        depths_m.append(next_m)
-    return np.array(depths_m)
+def _extended(reference_m: Floats, surveyed_m: Floats) -> Floats:
+    """With the further steps that later surveys reached at either end. Each counts from its own first reading."""
+    lengths_m = formulas.step_lengths_m(reference_m)
+    others_m = set(np.setdiff1d(surveyed_m, reference_m).tolist())
+    further_m = []
+    for depth_m, step_m in ((reference_m[0], -lengths_m[0]), (reference_m[-1], lengths_m[-1])):
+        while (depth_m := round(float(depth_m + step_m), formulas.DEPTH_DECIMALS)) in others_m:
+            further_m.append(depth_m)
+    return np.union1d(reference_m, further_m)
 
 
 def _grid(rows: Observations, times: Times, depths_m: Floats) -> Observations:

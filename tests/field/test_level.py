@@ -247,6 +247,11 @@ def test_a_table_of_rises_is_weighted(settlement, tmp_path, weight, weights):
     }
 
 
+def test_a_rise_that_is_left_blank_is_not_passed_over(settlement, tmp_path):
+    path = table(tmp_path / "n.csv", "from,to,rise_m,set_ups", ["A", "B", 1, 2], ["B", "A", "", 2])
+    assert "Row 3 needs" in settlement("level", path, "--benchmark", "A=10", status=2).err
+
+
 def test_marks_that_are_tied_to_nothing_are_named(settlement, tmp_path):
     path = table(tmp_path / "n.csv", "from,to,rise_m,set_ups", ["A", "B", 1, 2], ["C", "D", 1, 2])
     assert "C, D" in settlement("level", path, "--benchmark", "A=10", status=2).err

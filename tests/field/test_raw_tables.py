@@ -276,6 +276,30 @@ def test_water_stands_below_the_collar(crew, heading, depth):
     assert crew.values("SW1") == approx([-1.75])
 
 
+@pytest.mark.parametrize("depth", ["5,250", "５．２５０", "525 cm", "5.25m"])
+def test_a_length_as_people_type_it(crew, depth):
+    crew.add("SW1", Item.WATER_LEVEL, collar_level_m=3.5)
+    crew.take_rows("water_depth_m", ["SW1", 1, depth])
+    assert crew.values("SW1") == approx([-1.75])
+
+
+def test_the_depths_show_that_a_comma_in_the_counts_is_for_thousands(with_hole):
+    with_hole.take_rows(PROBE, *(["CX1", 2, depth, "1,100", "-1,100"] for depth in ("0.5", "1.0", "1.5")))
+    assert with_hole.values("CX1")[3:] == approx([60, 40, 20])
+
+
+def test_a_row_of_totals_is_no_depth(with_hole):
+    rows = [["CX1", "2021-06-02", depth_m, 150, -150] for depth_m in (0.5, 1, 1.5)]
+    taken = with_hole.take(
+        table(with_hole.folder / "a.csv", f"point,time,{PROBE}", *rows, ["合计", "", 3, 450, -450])
+    )
+    assert taken.findings == []
+
+
+def test_a_table_with_no_rows_says_so(crew):
+    assert said(crew.take_rows("level_m")) == "The file has no observation of any point."
+
+
 def test_units_may_stand_in_a_row_under_the_headings(crew):
     crew.add("SW1", Item.WATER_LEVEL, collar_level_m=3.5)
     taken = crew.take(
