@@ -22,6 +22,9 @@ from settlement_gui.field.observations import Observations, method_of, pack, spa
 from settlement_gui.field.reduction import CARRIED, Reduced, has_moved_by, last_totals, reduce
 
 LEVEL_DECIMALS = 6
+_CONSTANT_KINDS: tuple[Any, ...] = (Constants, Gauge, Reference, Benchmark)
+_SAME_VALUE = 1e-5  # a tenth of the last decimal that is stored
+_SAME_LEVEL_M = 1e-8
 _ROUNDED_MM = 0.1  # a report's total may differ by this much from what its levels give
 
 
@@ -54,14 +57,31 @@ def revised(
     new = replace(new, status=np.where(is_kept_out, held.status, new.status))
     would_lose = ~np.isnan(held.value) & np.isnan(new.value)
     is_wanted = ~(is_held & _are_alike(held, new)) & ~would_lose
+    is_disputed = _are_disputed(after, new)
     if (is_wanted & ~is_fresh).any():
         follows = is_fresh.copy()
         for before in befores:
             if point_id in before.points:
                 old, was_given = _aligned(reduce(before, point_id).readings, new)
                 follows |= (was_given == is_held) & _are_alike(old, held)
-        is_wanted &= follows & (is_fresh | ~_are_disputed(after, new))
+        is_wanted &= follows & (is_fresh | ~is_disputed)
+    if is_disputed.any() and len(befores) > 1:
+        # Where each copy only worked one observation out with its own constants, those are all there is to choose.
+        are_worked_out = [_are_worked_out(copy, reduced) for copy in befores]
+        is_wanted |= is_disputed & ~would_lose & np.all(are_worked_out, axis=0)
     return Revised(new[is_wanted], reduced.sources[is_wanted], ~is_held[is_wanted])
+
+
+def _are_worked_out(copy: Archive, merged: Reduced) -> Any:
+    """For each of a point's readings, whether that copy holds just what the same survey gave it."""
+    point_id = int(merged.readings.point_id[0])
+    if point_id not in copy.points:
+        return np.zeros(len(merged.readings), bool)
+    own = reduce(copy, point_id)
+    given, was_given = _aligned(own.readings, merged.readings)
+    held, _is_held = _aligned(copy.readings(point_id), merged.readings)
+    is_same_survey = np.isin(merged.sources["survey_id"], own.sources["survey_id"])
+    return was_given & is_same_survey & _are_alike(given, held) & (held.status == Status.OK)
 
 
 def _aligned(readings: Readings, like: Readings) -> tuple[Readings, Any]:
@@ -76,8 +96,8 @@ def _aligned(readings: Readings, like: Readings) -> tuple[Readings, Any]:
 
 def _are_alike(first: Readings, second: Readings) -> Any:
     are_blank = np.isnan(first.value) & np.isnan(second.value) & (first.status == second.status)
-    are_equal = np.abs(first.value - second.value) < 1e-5
-    return (are_blank | are_equal) & ~(np.abs(first.level_m - second.level_m) > 1e-8)
+    are_equal = np.abs(first.value - second.value) < _SAME_VALUE
+    return (are_blank | are_equal) & ~(np.abs(first.level_m - second.level_m) > _SAME_LEVEL_M)
 
 
 def _are_disputed(archive: Archive, readings: Readings) -> Any:
@@ -131,8 +151,8 @@ def batches_by_survey(
 
 def is_bearing(edits: Sequence[Edit], constants: Sequence[Constants]) -> bool:
     """Whether these edits can alter any reading that was worked out. It needs none of the readings."""
-    kinds = (Constants, Gauge, Reference, Benchmark)
-    has_record = any(isinstance(record, kinds) for edit in edits for record in (*edit.put, *edit.remove))
+    records = (record for edit in edits for record in (*edit.put, *edit.remove))
+    has_record = any(isinstance(record, _CONSTANT_KINDS) for record in records)
     return has_record or bool(_holes_under(edits, constants))
 
 
@@ -156,6 +176,14 @@ def recomputed(before: Archive, edits: Sequence[Edit], progress: Progress = quie
     point_ids |= _holes_under(edits, after.all(Constants))
     has_moved = set(before.all(Benchmark)) != set(after.all(Benchmark))
     return _recomputed([before], after, point_ids, has_moved, progress)
+
+
+def caught_up(before: Archive, after: Archive) -> Edit | None:
+    """After an undoing: surveys that came in meanwhile were worked out with the constants that it took back."""
+    changed = {record for kind in _CONSTANT_KINDS for record in set(before.all(kind)) ^ set(after.all(kind))}
+    point_ids = {record.point_id for record in changed if not isinstance(record, Benchmark)}
+    has_moved = any(isinstance(record, Benchmark) for record in changed)
+    return _recomputed([before], after, point_ids, has_moved, quietly) if changed else None
 
 
 def reconciled(copies: Sequence[Archive], merged: Archive, progress: Progress = quietly) -> Edit | None:

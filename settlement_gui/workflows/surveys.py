@@ -19,7 +19,7 @@ from settlement_gui.field.levelling.rise_table import level_rises
 from settlement_gui.field.levelling.standards import Standard
 from settlement_gui.field.raw import LEVEL_SUFFIXES, Asked, Raw, Taken, raw_file, raw_sheet
 from settlement_gui.field.raw_tables import Form
-from settlement_gui.field.revising import is_bearing, recomputed, reconciled
+from settlement_gui.field.revising import caught_up, is_bearing, recomputed, reconciled
 from settlement_gui.field.withdrawing import withdrawn
 from settlement_gui.storage.project import Project
 
@@ -83,6 +83,15 @@ def file_withdrawn(site: Snapshot, digest: str, reason: str) -> Edit:
     if not reason.strip():
         raise Refusal(_("Give the reason."))
     return withdrawn(Archive(site), of_file, reason.strip())
+
+
+def revert(project: Project, changes: Sequence[int], label: str, author: str = "") -> list[int]:
+    """As `Project.revert`, and then recomputes what was stored since with a constant that this takes back."""
+    before = project.snapshot()
+    reverted = project.revert(changes, label, author)
+    if edit := caught_up(Archive(before), Archive(project.snapshot())):
+        return [*reverted, *project.apply([edit], author)]
+    return reverted
 
 
 def reconcile(project: Project, ours: Snapshot, other: Project, author: str = "") -> None:

@@ -141,6 +141,13 @@ def test_german_labels_and_feet(settlement, tmp_path):
     assert heights(settlement("level", path))["DB2"] == approx(4.31 * 0.3048)
 
 
+def test_a_change_point_with_two_names_is_remarked_on(settlement, tmp_path):
+    rows = m5_rows(loop(*MARKS))
+    rows[6] = rows[6].replace("DB1", "DB7")
+    ran = settlement("level", written(tmp_path / "a.dat", rows))
+    assert "Row 7: the backsight is to DB7, and the foresight before it was to DB1" in ran.err
+
+
 def test_long_sights_are_remarked_on(settlement, tmp_path):
     ran = settlement("level", dini(tmp_path / "a.dat", loop(*MARKS, sight_m=55)), "--lines")
     assert "Sights longer than 50 m" in ran.err

@@ -11,7 +11,7 @@ from settlement_gui.domain.edit import Batch, Edit, ReadingKey
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.readings import Readings, Status
 from settlement_gui.domain.survey import Benchmark
-from settlement_gui.workflows import calibrating, entering
+from settlement_gui.workflows import calibrating, entering, surveys
 from settlement_gui.workflows.projects import merge
 from tests.field.instruments import dini, loop
 from tests.sites import moment
@@ -84,6 +84,35 @@ def test_a_merge_adjusts_the_laptops_lines_to_a_corrected_benchmark(crew):
     laptop.take(dini(crew.folder / "b.dat", loop(("P1", 4.498))), 2)
     merge(crew.project, laptop.project.path)
     assert crew.values("P1") == approx([-11, -12])
+
+
+@pytest.mark.parametrize("collar_level_m", [4.5, 5])
+def test_two_corrections_of_one_constant_leave_one_choice_which_recomputes(with_water, collar_level_m):
+    laptop = with_water.copy()
+    with_water.calibrate("SW1", collar_level_m=4.5)
+    laptop.calibrate("SW1", collar_level_m=5)
+    merge(with_water.project, laptop.project.path)
+    (conflict,) = with_water.site.conflicts
+    with_water.change(Edit("Keep", [replace(conflict.versions[0], collar_level_m=collar_level_m)]))
+    assert with_water.values("SW1") == [collar_level_m - depth_m for depth_m in (5, 6, 7)]
+
+
+def test_two_crews_rival_observations_wait_for_a_choice(with_water):
+    laptop = with_water.copy()
+    with_water.take_rows("water_depth_m", ["SW1", 4, 8])
+    laptop.take_rows("water_depth_m", ["SW1", 4, 9])
+    merge(with_water.project, laptop.project.path)
+    (conflict,) = with_water.site.conflicts
+    assert sorted(conflict.versions.value) == [-5, -4]
+
+
+def test_undoing_a_correction_recomputes_a_survey_that_came_in_meanwhile(with_water):
+    changes = with_water.calibrate("SW1", collar_level_m=4.5)
+    with_water.take_rows("water_depth_m", ["SW1", 4, 8])
+    changes = surveys.revert(with_water.project, changes, "Undo")
+    assert with_water.values("SW1") == [-1, -2, -3, -4]
+    surveys.revert(with_water.project, changes, "Redo")
+    assert with_water.values("SW1") == [-0.5, -1.5, -2.5, -3.5]
 
 
 def test_two_laptops_that_take_in_one_file_do_not_conflict(with_water):

@@ -1,9 +1,11 @@
 """What can be said of one line by itself: its records against the instrument's, its sights and its typed heights."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from statistics import fmean
 
 from settlement_gui.domain.language import _, listed
+from settlement_gui.field.cells import spelling
 from settlement_gui.field.levelling.lines import Line, SetUp, Sight
 from settlement_gui.field.levelling.marks import Book
 from settlement_gui.field.levelling.standards import Standard
@@ -23,6 +25,12 @@ def record_faults(line: Line, standard: Standard) -> tuple[list[str], list[str]]
             remarks.append(text)
         else:
             faults.append(text + " " + _("Records are missing or were altered."))
+    for before, set_up in pairwise(line.set_ups):
+        fore = before.fores[0]
+        back = set_up.backs[0]
+        if fore.name and back.name and spelling(fore.name) != spelling(back.name):
+            message = _("Row {row}: the backsight is to {back}, and the foresight before it was to {fore}.")
+            remarks.append(message.format(row=back.row, back=back.name, fore=fore.name))
     if line.stated_set_ups not in (None, len(line.set_ups)):
         message = _("The instrument counted {stated} set-ups, and the file has {found}.")
         faults.append(message.format(stated=line.stated_set_ups, found=len(line.set_ups)))
