@@ -1,6 +1,7 @@
 """What a project keeps for its reports: the letterhead, each item's instrument, and what has been issued."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from settlement_gui.domain.choices import Choice
@@ -38,6 +39,10 @@ class Brief:
     verdict: str = ""  # of a notice, the first view of the cause
     advice: str = ""
     addressees: str = ""  # of a notice
+
+    def worded(self, texts: Mapping[str, str]) -> "Brief":
+        """With these texts, by the name of their field."""
+        return replace(self, **texts)  # type: ignore[arg-type]
 
     def is_same_report(self, other: "Brief") -> bool:
         """Whether one is the other issued again, whatever its wording."""
@@ -89,6 +94,9 @@ class IssuedReport(Record, kind="issued_report", identity=("at", "file_digest"))
     figures: str  # the digest of the attached readings that it gave
     revision: int = 0
     author: str = ""
+
+    def pit_names(self, site: Snapshot) -> list[str]:
+        return [site.pits[pit_id].name for pit_id in self.brief.pit_ids if pit_id in site.pits]
 
 
 def letterhead_of(site: Snapshot) -> Letterhead:

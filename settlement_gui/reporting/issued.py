@@ -18,6 +18,7 @@ from settlement_gui.domain.snapshot import Snapshot
 
 _DATE_SPELLINGS = ("%Y%m%d", "%Y-%m-%d", "%Y.%m.%d", "%y%m%d")
 _LAST_DIGITS = re.compile(r"\d{1,9}(?=\D*$)")
+_FIGURE = np.dtype([("point_id", "<i8"), ("time", "<M8[s]"), ("depth_m", "<f8"), ("value", "<f8")])
 _SAME_WITHIN = 5e-5  # of the reading's unit: finer than any report prints
 
 
@@ -72,26 +73,30 @@ def next_number(site: Snapshot, brief: Brief) -> str:
     copy = 1
     while number in taken:
         copy += 1
-        number = f"{stem}-{copy}" if _redated(stem, brief.last, brief.last) else _counted_on(number)
+        number = f"{stem}-{copy}" if _redated(stem, brief.last, brief.last) else _next_of(number)
     return number
 
 
 def following_number(number: str, its_day: date, day: date) -> str:
     """A number that holds its own date takes the new date. Any other counts on by one."""
-    return _redated(number, its_day, day) or _counted_on(number)
+    return _redated(number, its_day, day) or _next_of(number)
 
 
 def _redated(number: str, its_day: date, day: date) -> str | None:
     for spelling in _DATE_SPELLINGS:
-        before, found, _after = number.partition(its_day.strftime(spelling))
+        before, found, after = number.partition(its_day.strftime(spelling))
         if found:
-            return before + day.strftime(spelling) + re.sub(r"^-\d$", "", _after)
+            return before + day.strftime(spelling) + re.sub(r"^-\d$", "", after)
     return None
 
 
-def _counted_on(number: str, step: int = 1) -> str:
-    counted, found = _LAST_DIGITS.subn(lambda digits: f"{int(digits[0]) + step:0{len(digits[0])}}", number)
-    return counted if found else f"{number}-2"
+def counted_on(number: str, step: int) -> str:
+    """Its last digits, at the same width."""
+    return _LAST_DIGITS.sub(lambda digits: f"{int(digits[0]) + step:0{len(digits[0])}}", number)
+
+
+def _next_of(number: str) -> str:
+    return counted_on(number, 1) if _LAST_DIGITS.search(number) else f"{number}-2"
 
 
 def _first_number(brief: Brief) -> str:
@@ -103,10 +108,11 @@ def _first_number(brief: Brief) -> str:
 
 def packed(readings: Readings) -> bytes:
     """The figures of a report, as a file to attach. The same figures always give the same bytes."""
-    figures = np.rec.fromarrays(
-        [readings.point_id, readings.time, readings.depth_m, _usable_values(readings)],
-        names="point_id,time,depth_m,value",
-    )
+    figures = np.empty(len(readings), _FIGURE)
+    figures["point_id"] = readings.point_id
+    figures["time"] = readings.time
+    figures["depth_m"] = readings.depth_m
+    figures["value"] = _usable_values(readings)
     buffer = io.BytesIO()
     np.save(buffer, figures, allow_pickle=False)
     return zlib.compress(buffer.getvalue())

@@ -2,7 +2,9 @@
 
 import errno
 import os
-from contextlib import suppress
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from settlement_gui.domain.jobs import Refusal
@@ -24,6 +26,19 @@ def save(path: Path, content: bytes, is_flushed: bool = True) -> None:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+@contextmanager
+def scratch_file(name: str, content: bytes) -> Iterator[Path]:
+    """For a library that reads only from a file."""
+    try:
+        folder = tempfile.TemporaryDirectory()
+    except OSError as error:
+        raise Refusal(_explanation(error).format(path=name, cause=error.strerror)) from error
+    with folder:
+        path = Path(folder.name) / name
+        save(path, content, is_flushed=False)
+        yield path
 
 
 def _explanation(error: OSError) -> str:

@@ -46,5 +46,5 @@ def forecast_record(situation: Situation, forecasts: Sequence[SiteForecast]) -> 
             ]
             rows.append([f"{item.label} ({item.unit})", score.horizon_days, score.count, *errors])
             rows[-1].append(round(100 * score.in_band))
-    headings = [_("Item"), _("Days ahead"), _("Forecasts scored"), _("Mean error"), _("Error of “no change”")]
+    headings = [_("Item"), _("Days ahead"), _("Forecasts scored"), _("Mean error"), _("Error of no change")]
     return Table(_("The forecast's record"), [*headings, _("Within the 90% band (%)")], rows)

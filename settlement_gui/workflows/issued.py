@@ -9,7 +9,7 @@ from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.domain.record import digest_of
-from settlement_gui.domain.reports import Instrument, IssuedReport, Letterhead, instrument_of
+from settlement_gui.domain.reports import Instrument, Letterhead, instrument_of
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Table
 from settlement_gui.reporting.issued import (
@@ -34,7 +34,7 @@ def issued_table(site: Snapshot, revised: Sequence[Revised]) -> Table:
             report.brief.kind.label,
             report.brief.first,
             report.brief.last,
-            ", ".join(pit_names(site, report)),
+            ", ".join(report.pit_names(site)),
             report.at.replace(second=0, microsecond=0),
             report.author,
             report.file,
@@ -50,10 +50,6 @@ def revised_table(site: Snapshot, revised: Sequence[Revised]) -> Table:
     from settlement_gui.reporting.content.alarms import revised_grid
 
     return revised_grid(site, revised, most=None)
-
-
-def pit_names(site: Snapshot, report: IssuedReport) -> list[str]:
-    return [site.pits[pit_id].name for pit_id in report.brief.pit_ids if pit_id in site.pits]
 
 
 def read_logo(path: Path) -> bytes:

@@ -1,6 +1,5 @@
 """Today's report in the form of an earlier one: read the form, fill it in, and read the result back."""
 
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -22,7 +21,7 @@ from settlement_gui.reporting.like.form import FormTable
 from settlement_gui.reporting.like.words import language_of
 from settlement_gui.reporting.like.workbook import Workbook
 from settlement_gui.reporting.quoted import readings_of_entries
-from settlement_gui.reporting.saving import save
+from settlement_gui.reporting.saving import save, scratch_file
 from settlement_gui.workflows.own_form import form_tables
 from settlement_gui.workflows.reports import issue_edit, measured_situation
 
@@ -31,7 +30,7 @@ _SUFFIXES = (".xlsx", ".xlsm")
 
 def write_like(
     live: Snapshot, brief: Brief, old: Path, new: Path, author: str = "", progress: Progress = quietly
-) -> tuple[Edit, Sequence[str]]:
+) -> tuple[Edit, list[str]]:
     """Returns the edit that records the report, and what the engineer should look at before signing it."""
     book = Workbook(bytes_of(old))
     _require_own_file(old, new)
@@ -103,9 +102,7 @@ def _pit_ids(site: Snapshot, tables: Sequence[FormTable]) -> tuple[int, ...]:
 
 def _require_read_back(filled: Filled, name: str, site: Snapshot, brief: Brief, choices: Choices) -> None:
     """`name` is the form's with the new date, since a file's name may be all that gives its date or item."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / name
-        save(path, filled.data, is_flushed=False)
+    with scratch_file(name, filled.data) as path:
         try:
             tables = one_day_tables(form_tables(Workbook(filled.data), path, site, choices))
         except Refusal as refusal:
@@ -124,7 +121,7 @@ def _misread_points(filled: Filled, tables: Sequence[FormTable], brief: Brief) -
     for row, entry in filled.given:
         if entry and (survey := survey_of(entry)):
             expected[row.point_id, row.depth_m].append(survey.value)
-    found = defaultdict(list)
+    found: dict[tuple[int, float | None], list[float]] = defaultdict(list)
     for table in tables:
         for row in table.rows:
             if row.value is None:

@@ -30,6 +30,8 @@ from settlement_gui.workflows.forecast_record import forecast_record, replayed
 from settlement_gui.workflows.forecasting import Forecaster
 from settlement_gui.workflows.monitor import Monitor, Review
 
+__all__ = ["Situation"]
+
 FORMATS = (".pdf", ".docx", ".xlsx")
 
 
@@ -42,8 +44,9 @@ def reading_days(site: Snapshot, brief: Brief) -> list[date]:
 
 
 def whole_job(site: Snapshot, brief: Brief) -> Brief:
-    """From the first reading of its points."""
-    return replace(brief, first=next(iter(reading_days(site, brief)), brief.last))
+    """From the first reading of its points to their last. It is written later, when all would count as overdue."""
+    days = reading_days(site, brief) or [brief.last]
+    return replace(brief, first=days[0], last=days[-1])
 
 
 def situation_for(
@@ -53,11 +56,9 @@ def situation_for(
     days = _reported_days(live, brief)
     forecaster = forecaster or Forecaster()
     monitor = Monitor(forecaster)
-    replays = (
-        replayed(live, brief, days, forecaster, part_of(progress, 0, 0.5))
-        if brief.kind.covers_a_period
-        else []
-    )
+    replays = []
+    if brief.kind.covers_a_period:
+        replays = replayed(live, brief, days, forecaster, part_of(progress, 0, 0.5))
     earlier_states = {}
     if brief.kind is ReportKind.DAILY and len(days) > 1:
         earlier = monitor.measure(live, days[-2], part_of(progress, 0, 0.5)).assessment
@@ -110,7 +111,7 @@ def _forecast_notes(assessment: Assessment, brief: Brief) -> list[str]:
     items = {point.item for point in chosen_points(assessment.site, brief) if point.id in forecast.points}
     notes = list(forecast.notes)
     if unskilled := [item.label for item in forecast.item_notes if item in items]:
-        message = _("On this site the forecast has done no better than “no change” for: {items}.")
+        message = _("On this site the forecast has done no better than assuming no change for: {items}.")
         notes.append(message.format(items=wording.clauses(unskilled)))
     return notes
 
@@ -175,7 +176,7 @@ def proposed(situation: Situation) -> Brief:
         name: getattr(brief, name) or getattr(before, name) or getattr(draft, name)
         for name in ("number", *WORDING)
     }
-    return replace(brief, **words)
+    return brief.worded(words)
 
 
 def document_of(situation: Situation, worded: Brief, progress: Progress = quietly) -> Document:
@@ -191,7 +192,7 @@ def document_of(situation: Situation, worded: Brief, progress: Progress = quietl
 def _own_words(situation: Situation, worded: Brief) -> Brief:
     """Without what is only the draft, which a reissue should draft again."""
     draft = drafted(situation)
-    return replace(worded, **{name: "" for name in WORDING if getattr(worded, name) == getattr(draft, name)})
+    return worded.worded({name: "" for name in WORDING if getattr(worded, name) == getattr(draft, name)})
 
 
 def _revision(situation: Situation, worded: Brief) -> int:
@@ -225,18 +226,30 @@ def issue_edit(brief: Brief, revision: int, path: Path, data: bytes, figures: by
 
 
 def write_brief(
-    live: Snapshot, brief: Brief, path: Path, author: str = "", progress: Progress = quietly
+    live: Snapshot,
+    brief: Brief,
+    path: Path,
+    author: str = "",
+    progress: Progress = quietly,
+    forecaster: Forecaster | None = None,
 ) -> Edit:
+    """With the wording that is proposed."""
     require_format(path)
-    situation = situation_for(live, brief, part_of(progress, 0, 0.3))
+    situation = situation_for(live, brief, part_of(progress, 0, 0.3), forecaster)
     return issue(situation, proposed(situation), path, author, part_of(progress, 0.3, 1))
 
 
-def write_report(site: Snapshot, first: date, last: date, path: Path, progress: Progress = quietly) -> None:
+def write_report(
+    site: Snapshot,
+    first: date,
+    last: date,
+    path: Path,
+    progress: Progress = quietly,
+    forecaster: Forecaster | None = None,
+) -> None:
     """The whole site's daily or stage report, with no record kept of it."""
-    write_brief(
-        site, Brief(ReportKind.DAILY if first == last else ReportKind.STAGE, first, last), path, "", progress
-    )
+    kind = ReportKind.DAILY if first == last else ReportKind.STAGE
+    write_brief(site, Brief(kind, first, last), path, "", progress, forecaster)
 
 
 def require_format(path: Path) -> None:

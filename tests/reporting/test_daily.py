@@ -52,7 +52,7 @@ def test_a_row_gives_the_change_total_and_rate():
     assert shown == [
         [-3, -5, -1.5, None],
         [None, "/", None, "Covered"],
-        [None, None, None, "No entry since 2021-06-01"],
+        [None, None, None, "Last read on 2021-06-01: -1.00 mm"],
     ]
 
 
@@ -82,6 +82,7 @@ def test_an_alarm_read_on_an_earlier_day_carries_its_date():
     report = document(site({"P1": [-1, -2, -3], "P2": [-30, -35]}, total=30))
     assert rows(grids(part(report, "Alarms"))[0])[0]["Last read"] == day(1)
     assert rows(grids(report.parts[0])[0])[0]["Worst total at"] == "P1"
+    assert "Ground settlement P2 (read 2 Jun)" in passage(report.parts[0], "Analysis")
 
 
 def test_a_report_on_one_pit_and_item_has_nothing_of_the_others(tmp_path, settlement):
@@ -99,6 +100,20 @@ def test_an_unknown_pit_is_refused_with_the_names_that_there_are(tmp_path, settl
     path = stored(site({"P1": [-1]}), tmp_path / "site.pitproj").path
     ran = settlement("report", path, "--date", day(0), "--pit", "Z", "--out", tmp_path / "day.pdf", status=2)
     assert "no pit named Z. The pits are A" in ran.err
+
+
+def test_a_form_names_its_pit():
+    assert part(document(site({"P1": [-1, -2]})), "Ground settlement").subtitle == "A · Survey no. 2"
+
+
+@pytest.mark.parametrize("item", Item)
+def test_every_item_has_its_form_and_its_alarm(item):
+    made = site({point("K1", item): [1, 50]}, total=30)
+    if item.is_by_depth:
+        made = replace(made, readings=replace(made.readings, depth_m=np.full(2, 3.0)))
+    report = document(made)
+    assert form(report, item.label)[0]["Alert level"] == "Red"
+    assert f"{item.label} K1" in passage(report.parts[0], "Analysis")
 
 
 def test_a_previous_date_heads_a_form_only_if_it_holds_for_every_row():
@@ -124,7 +139,9 @@ def test_heave_is_never_given_as_the_greatest_settlement():
 
 def test_a_forecast_never_replaces_the_measured_level():
     report = document(site({"P1": [-0.9 * days for days in range(31)]}, total=30))
-    assert "Forecast to reach the control value: Ground P1" in passage(report.parts[0], "What is coming")
+    assert "Forecast to reach the control value: Ground settlement P1 on 5 Jul" in passage(
+        report.parts[0], "What is coming"
+    )
     assert form(report)[0]["Alert level"] == "Orange"
 
 
@@ -166,13 +183,14 @@ def test_an_inclinometer_has_one_page_with_its_curve(tmp_path, depth_count):
     hole = point("CX1", Item.WALL_DEFLECTION)
     depths_m = np.arange(depth_count) / 2
     surveys = [
-        Readings.of(hole.id, moment(days), np.sin(depths_m / 9) * (days + 1), depth_m=depths_m)
+        Readings.of(hole.id, moment(days), np.sin(depths_m / 15) * (days + 1), depth_m=depths_m)
         for days in (0, 1)
     ]
     made = replace(site({hole: [0, 0]}, total=50), readings=Readings.joined(surveys))
     assert any(isinstance(block, Beside) for block in part(document(made), "CX1").blocks)
     reports.write_report(made, day(1), day(1), tmp_path / "day.pdf")
     last = pages(tmp_path / "day.pdf")[-1]
+    assert f"at CX1, {min(23.5, depths_m[-1]):g} m deep" in last
     assert [
         text for text in ("CX1", "0.5 ", f"{depths_m[-1]} ", "Into the pit", "Checked by") if text not in last
     ] == []
@@ -185,11 +203,9 @@ def test_an_acknowledgement_is_reported_with_its_note(tmp_path):
         [acted(review.assessment.site, review.register.open, Action.ACKNOWLEDGED, "Li", "Phoned the site")]
     )
     (action,) = rows(grids(part(document(project.snapshot().as_of(day(1))), "Alarms"))[1])
-    assert (action["Points concerned"], action["By"], action["Reason or note"]) == (
-        "Ground settlement P1",
-        "Li",
-        "Phoned the site",
-    )
+    assert action["Points concerned"] == "Ground settlement P1"
+    assert action["By"] == "Li"
+    assert action["Reason or note"] == "Phoned the site"
 
 
 def test_the_walk_round_is_reported_with_its_photos(tmp_path, picture):

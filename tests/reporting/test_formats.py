@@ -108,7 +108,8 @@ def test_330_points_paginate_with_their_headings_and_end_in_signatures(tmp_path)
     reports.write_report(made, day(2), day(2), tmp_path / "report.pdf")
     text = pages(tmp_path / "report.pdf")
     box = PdfReader(tmp_path / "report.pdf").pages[0].mediabox
-    assert (round(box.width), round(box.height)) == (595, 842)
+    assert round(box.width) == 595
+    assert round(box.height) == 842
     tables = [page for page in text if "Ground settlement report" in page and " 35.0 " in page]
     assert len(tables) > 5
     assert all("Alert level Remarks" in page for page in tables)

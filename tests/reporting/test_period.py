@@ -4,6 +4,7 @@ import pytest
 from settlement_gui.charts.chart import Chart, Curve, Spans
 from settlement_gui.charts.looks import looks_of
 from settlement_gui.domain.alert import Action
+from settlement_gui.domain.items import Item
 from settlement_gui.domain.reports import ReportKind
 from settlement_gui.domain.works import LogEntry
 from settlement_gui.reporting.document import Figure
@@ -11,7 +12,7 @@ from settlement_gui.workflows import reports
 from settlement_gui.workflows.assessing import acted
 from settlement_gui.workflows.monitor import Monitor
 from tests.reporting.papers import coloured, document, grids, pages, part, rows
-from tests.sites import PIT, day, site, stored
+from tests.sites import PIT, day, point, site, stored
 
 pytestmark = pytest.mark.usefixtures("qapp")
 DIGGING = {PIT.id: [LogEntry(PIT.id, day(days), excavation_depth_m=min(days, 4.0)) for days in range(8)]}
@@ -32,14 +33,34 @@ def test_a_weeks_breach_is_reported_with_what_was_done_though_it_was_closed(tmp_
     report = document(project.snapshot().as_of(day(5)), ReportKind.STAGE, first=1)
     tables = {grid.title: rows(grid) for grid in grids(part(report, "Alarms and what was done"))}
     (breach,) = tables["Points that reached a trigger level"]
-    assert list(breach.values())[2:] == ["P1", "Red", "Rate", day(2), day(2), 1, "Normal"]
+    assert list(breach.values())[2:] == ["P1", "Red", "Rate", day(2), day(2), "Normal"]
     assert tables["Actions taken"][0]["Reason or note"] == "Strut jacked"
     assert "reached in the period: 1 Red." in part(report, "Conclusions and advice").blocks[1].text
 
 
 def test_an_item_is_not_called_normal_while_an_unread_point_is_red():
     report = document(site({"P1": [-1] * 6, "P2": [-30, -35]}, total=30), ReportKind.STAGE, first=3)
-    assert part(report, "Monitoring results").blocks[1].text.startswith("Abnormal. Red: P2.")
+    assert part(report, "Monitoring results").blocks[1].text.startswith("Abnormal. Red: P2 (read 2 Jun).")
+
+
+def test_a_strut_that_has_been_unloaded_is_reported_at_its_peak():
+    made = site({point("Z1", Item.STRUT_FORCE): [900, 3000, 2500, 2000]}, total=5000)
+    conclusions = part(document(made, ReportKind.FINAL, first=0), "Conclusions and advice").blocks[1].text
+    assert "The period's peak was 3000 kN, at Z1 on 2021-06-02." in conclusions
+
+
+def test_a_loss_of_force_is_among_the_periods_alarms():
+    made = site({point("Z1", Item.STRUT_FORCE): [3000] * 8 + [10, 12]}, total=5000)
+    history = grids(part(document(made, ReportKind.STAGE, first=3), "Alarms and what was done"))[0]
+    assert rows(history)[0]["Raised by"] == "Loss of force"
+
+
+def test_a_final_report_written_months_later_ends_with_the_last_reading(tmp_path, settlement):
+    path = stored(site({"P1": [-1, -2, -3]}, total=30), tmp_path / "site.pitproj").path
+    settlement("report", path, "--date", day(90), "--kind", "final", "--out", tmp_path / "final.pdf")
+    text = " ".join(pages(tmp_path / "final.pdf"))
+    assert "2021-06-01 to 2021-06-03" in text
+    assert "No point has reached a trigger level." in text
 
 
 def test_every_point_has_a_curve_against_the_works():
@@ -59,7 +80,7 @@ def test_every_point_has_a_curve_against_the_works():
 def test_the_forecasts_record_stands_beside_no_change():
     report = document(site({"P1": [-0.5 * days for days in range(40)]}, total=90), ReportKind.FINAL, first=0)
     record = {row["Days ahead"]: row for row in rows(grids(part(report, "Forecast and its record"))[-1])}
-    assert record[7]["Error of “no change”"] == pytest.approx(3.5)
+    assert record[7]["Error of no change"] == pytest.approx(3.5)
     assert record[7]["Mean error"] < 1
 
 

@@ -10,7 +10,9 @@ def test_the_site_workbook_reads_back(simulated, tmp_path, settlement):
     reports.write_tables(site_tables(simulated), tmp_path / "site.xlsx")
     settlement("import", tmp_path / "again.pitproj", tmp_path / "site.xlsx")
     again = Project(tmp_path / "again.pitproj").snapshot()
-    assert (again.pits, again.points, again.log) == (simulated.pits, simulated.points, simulated.log)
+    assert again.pits == simulated.pits
+    assert again.points == simulated.points
+    assert again.log == simulated.log
     assert [row[:5] for row in contents(again)[2]] == [row[:5] for row in contents(simulated)[2]]
 
 

@@ -35,7 +35,8 @@ def test_a_verdict_is_edited_beside_the_preview_and_issued(user):
     assert "Stop digging at P1." in pages(path)[0]
     assert "LZ1" not in text_of(path)
     (issued,) = user.session.live.records(IssuedReport)
-    assert (issued.brief.number, issued.brief.verdict) == ("RB-031", "Stop digging at P1.")
+    assert issued.brief.number == "RB-031"
+    assert issued.brief.verdict == "Stop digging at P1."
 
 
 def test_a_verdict_does_not_follow_to_another_day_and_is_not_lost(user):

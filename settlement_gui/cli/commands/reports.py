@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from settlement_gui.cli.arguments import Commands, add_command, add_item, day
 from settlement_gui.cli.output import print_table, warn
@@ -26,8 +27,13 @@ from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.storage.project import Project
 from settlement_gui.workflows.projects import login_name
 
+if TYPE_CHECKING:
+    from settlement_gui.workflows.issued import Revised
+
 _LETTERHEAD_TEXTS = (*PARTIES, "overview", "basis")
 _INSTRUMENT_TEXTS = ("model", "serial", "calibrated_until", "method")
+_ISSUED_HEADINGS = "number,revision,kind,from,to,pits,issued,by,file,sha256,revised"
+_REVISED_HEADINGS = "number,revision,pit,point,item,time,depth_m,issued,now"
 _WEEK = timedelta(6)  # before a stage report's last day, if it is given no first
 
 
@@ -141,66 +147,55 @@ def _record(project: Project, edit: Edit) -> None:
 def run_letterhead(given: Namespace) -> None:
     from settlement_gui.workflows.issued import letterhead_edit, read_logo
 
-    def texts(names: Sequence[str]) -> dict[str, str]:
+    def texts(names: Sequence[str]) -> dict[str, Any]:
         return {name: getattr(given, name) for name in names if getattr(given, name) is not None}
 
-    if bool(texts(_INSTRUMENT_TEXTS)) != bool(given.item):
+    instrument_texts = texts(_INSTRUMENT_TEXTS)
+    if bool(instrument_texts) != bool(given.item):
         raise Refusal(
             _("Give --item together with its instrument's --model, --serial, --calibrated-until or --method.")
         )
     project = Project(given.project)
     site = project.excerpt()
     letterhead = replace(letterhead_of(site), **texts(_LETTERHEAD_TEXTS))
-    instruments = [
-        replace(instrument_of(site, Item(item)), **texts(_INSTRUMENT_TEXTS)) for item in given.item
-    ]  # type: ignore[arg-type]
+    instruments = [replace(instrument_of(site, Item(item)), **instrument_texts) for item in given.item]
     logo = read_logo(given.logo) if given.logo else None
     project.apply([letterhead_edit(site, letterhead, instruments, logo)], login_name())
 
 
 def run_issued(given: Namespace) -> None:
-    from settlement_gui.workflows.issued import issued_reports, pit_names, revised_figures
+    from settlement_gui.workflows.issued import issued_reports, revised_figures
 
     site = Project(given.project).snapshot()
     revised = revised_figures(site)
     if given.revised:
-        headings = ["number", "revision", "pit", "point", "item", "time", "depth_m", "issued", "now"]
-        rows = []
-        for change in revised:
-            pit, item, name = (
-                site.key_of(change.point_id) if change.point_id in site.points else ("", None, "")
-            )
-            place = [pit, name, item and item.value, time_text(change.time), change.depth_m]
-            rows.append(
-                [change.report.brief.number, change.report.revision, *place, change.issued, change.now]
-            )
+        print_table(_REVISED_HEADINGS.split(","), [_revised_row(site, change) for change in revised])
     else:
-        headings = [
-            "number",
-            "revision",
-            "kind",
-            "from",
-            "to",
-            "pits",
-            "issued",
-            "by",
-            "file",
-            "sha256",
-            "revised",
-        ]
         counts = Counter(change.report for change in revised)
-        rows = []
-        for report in issued_reports(site):
-            brief = report.brief
-            subject = [brief.kind.value, brief.first, brief.last, " ".join(pit_names(site, report))]
-            issue = [
-                time_text(report.at.replace(microsecond=0)),
-                report.author,
-                report.file,
-                report.file_digest,
-            ]
-            rows.append([brief.number, report.revision, *subject, *issue, counts[report]])
-    print_table(headings, rows)
+        rows = [[*_issued_row(site, report), counts[report]] for report in issued_reports(site)]
+        print_table(_ISSUED_HEADINGS.split(","), rows)
+
+
+def _issued_row(site: Snapshot, report: IssuedReport) -> list[str | float | None]:
+    brief = report.brief
+    pits = " ".join(report.pit_names(site))
+    subject = (brief.number, report.revision, brief.kind.value, str(brief.first), str(brief.last), pits)
+    return [
+        *subject,
+        time_text(report.at.replace(microsecond=0)),
+        report.author,
+        report.file,
+        report.file_digest,
+    ]
+
+
+def _revised_row(site: Snapshot, change: "Revised") -> list[str | float | None]:
+    """A point that has been removed has no name."""
+    names = ["", "", ""]
+    if point := site.points.get(change.point_id):
+        names = [site.pits[point.pit_id].name, point.name, point.item.value]
+    figures = (change.depth_m, change.issued, change.now)
+    return [change.report.brief.number, change.report.revision, *names, time_text(change.time), *figures]
 
 
 def warn_of_revised_figures(project: Project) -> None:

@@ -12,13 +12,13 @@ from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Value
 from settlement_gui.reporting.content import wording
-from settlement_gui.reporting.content.columns import Column, grid_of, state_column
+from settlement_gui.reporting.content.columns import NOT_READ, Column, grid_of, state_column
 from settlement_gui.reporting.content.situation import Situation, by_pit_and_item
 from settlement_gui.reporting.document import Grid
 from settlement_gui.reporting.issued import Revised, full_number
 
 _BY_PEOPLE = (Action.ACKNOWLEDGED, Action.NOTED, Action.CLOSED)
-_SHOWN_BY_THE_FIGURES = (Rule.TOTAL, Rule.RATE, Rule.SUSTAINED_RATE, Rule.LOSS)
+_SHOWN_BY_THE_FIGURES = (Rule.TOTAL, Rule.RATE, Rule.SUSTAINED_RATE)
 _MOST_NAMES = 30  # in one cell
 _MOST_REVISED_ROWS = 40
 
@@ -48,7 +48,7 @@ def alarm_grid(situation: Situation, points: Sequence[Point], title: str) -> Gri
         Column(_("At that level since"), [_since(situation, point) for point in points], is_optional=True),
         Column(_("Raised by"), [_rules_text(situation, point) for point in points]),
     ]
-    return grid_of(title, columns, unprinted=int(len(situation.pits) == 1))
+    return grid_of(title, columns, unprinted=situation.unprinted_columns)
 
 
 def _since(situation: Situation, point: Point) -> date | None:
@@ -89,10 +89,9 @@ def history_grid(situation: Situation, points: Sequence[Point]) -> Grid:
         Column(_("Raised by"), [_(", ").join(rule.label for rule in breach.rules) for breach in breaches]),
         Column(_("First on"), [breach.first for breach in breaches]),
         Column(_("Last on"), [breach.last for breach in breaches]),
-        Column(_("Days at that level"), [breach.day_count for breach in breaches]),
         now,
     ]
-    return grid_of(_("Points that reached a trigger level"), columns, unprinted=int(len(situation.pits) == 1))
+    return grid_of(_("Points that reached a trigger level"), columns, unprinted=situation.unprinted_columns)
 
 
 class Breach(NamedTuple):
@@ -103,37 +102,38 @@ class Breach(NamedTuple):
     rules: list[Rule]
     first: date
     last: date
-    day_count: int
 
 
 def breach_of(situation: Situation, point: Point) -> Breach | None:
+    """Totals and rates are judged at every reading. Any other rule counts on the days that its alert names."""
     history = situation.history
+    breaches = [(level, Rule.TOTAL, time) for time, level in history.total_levels.get(point.id, {}).items()]
+    breaches += [(level, Rule.RATE, time) for time, level in history.rate_levels.get(point.id, {}).items()]
+    for opened in situation.alerts.get(point.id, ()):
+        alert = opened.alert
+        if alert.key.kind is Kind.MEASURED and alert.key.rule not in (Rule.TOTAL, Rule.RATE):
+            breaches += [(alert.level, alert.key.rule, time) for time in (alert.since, alert.time) if time]
     reached = [
-        (level, rule, time.date())
-        for rule, levels in ((Rule.TOTAL, history.total_levels), (Rule.RATE, history.rate_levels))
-        for time, level in levels.get(point.id, {}).items()
-        if time.date() >= situation.brief.first
+        (level, rule, time.date()) for level, rule, time in breaches if time.date() >= situation.brief.first
     ]
     if not reached:
         return None
     highest = max({level for level, _rule, _day in reached}, key=lambda level: level.rank)
     rules = list(dict.fromkeys(rule for level, rule, _day in reached if level is highest))
     days = {day for level, _rule, day in reached if level is highest}
-    return Breach(point, highest, rules, min(days), max(days), len(days))
+    return Breach(point, highest, rules, min(days), max(days))
 
 
 def open_matters(situation: Situation) -> Grid:
     """What is not a level today and still needs someone. Points of which the same is said share a row."""
-    groups: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+    groups: dict[str, list[Point]] = defaultdict(list)
     for point in situation.current_points:
         for matter in dict.fromkeys(_matters(situation, point)):
-            groups[situation.pit_name(point), point.item.short_label, matter].append(point.name)
-    rows: list[list[Value]] = [
-        [pit, item, wording.series_of(names, _MOST_NAMES), matter]
-        for (pit, item, matter), names in groups.items()
+            groups[matter].append(point)
+    rows = [
+        (wording.named_by_item(situation, points, _MOST_NAMES), matter) for matter, points in groups.items()
     ]
-    headings = [_("Pit"), _("Item"), _("Points concerned"), _("Matter")]
-    return Grid(_("Other open matters"), headings, rows, unprinted=int(len(situation.pits) == 1))
+    return Grid(_("Other open matters"), [_("Points concerned"), _("Matter")], rows)
 
 
 def _matters(situation: Situation, point: Point) -> Iterator[str]:
@@ -201,20 +201,17 @@ def revised_grid(site: Snapshot, revised: Sequence[Revised], most: int | None = 
     if most and len(revised) > most:
         title = _("{title} (the last {most} of {count})").format(title=title, most=most, count=len(revised))
         revised = revised[-most:]
-    rows: list[list[Value]] = []
-    for change in revised:
-        point = site.points.get(change.point_id)
-        sign = site.shown_sign(point.item) if point else 1
-        name = point.name if point else _("(removed)")
-        rows.append(
-            [
-                full_number(change.report.brief.number, change.report.revision),
-                site.pits[point.pit_id].name if point else None,
-                f"{point.item.short_label} ({point.item.unit})" if point else None,
-                name if change.depth_m is None else f"{name}, {change.depth_m:g} m",
-                change.time,
-                *("/" if value is None else f"{sign * value:z.6g}" for value in (change.issued, change.now)),
-            ]
-        )
     headings = [_("Report no."), _("Pit"), _("Item"), _("Point"), _("Survey time"), _("As issued"), _("Now")]
-    return Grid(title, headings, rows)
+    return Grid(title, headings, [_revised_row(site, change) for change in revised])
+
+
+def _revised_row(site: Snapshot, change: Revised) -> list[Value]:
+    number = full_number(change.report.brief.number, change.report.revision)
+    point = site.points.get(change.point_id)
+    sign = site.shown_sign(point.item) if point else 1
+    figures = [NOT_READ if value is None else f"{sign * value:z.6g}" for value in (change.issued, change.now)]
+    if not point:
+        return [number, None, None, _("(removed)"), change.time, *figures]
+    name = point.name if change.depth_m is None else f"{point.name}, {change.depth_m:g} m"
+    item = f"{point.item.short_label} ({point.item.unit})"
+    return [number, site.pits[point.pit_id].name, item, name, change.time, *figures]

@@ -45,7 +45,6 @@ def _summary(situation: Situation, walks: list[Walk]) -> Part:
         (_("Survey date"), str(brief.last)),
         (_("Report no."), brief.number),
         (_("Weather"), works.weather_on(site, situation.pits, brief.last)),
-        *common.parties(situation),
         (_("Pit"), common.pits_text(situation)),
     ]
     changes = [
@@ -53,8 +52,9 @@ def _summary(situation: Situation, walks: list[Walk]) -> Part:
         _walks_text(situation, walks),
         revised_warning(situation.revised),
     ]
-    coming = [what_is_coming(situation), works.planned_works(site, situation.pits, brief.last)]
     blocks: list[Block] = [Facts(facts)]
+    if parties := common.parties(situation):
+        blocks.append(Facts(parties, across=2))
     if stage := works.work_stage(situation, situation.pits):
         blocks.append(Passage("", labelled(_("Work stage"), stage)))
     blocks += [verdict.banner(situation), common.items_grid(situation)]
@@ -62,7 +62,7 @@ def _summary(situation: Situation, walks: list[Walk]) -> Part:
         blocks.append(Note(dormant))
     blocks += [
         Passage(_("What changed"), "\n".join(filter(None, changes))),
-        Passage(_("What is coming (a forecast, not a measurement)"), wording.sentences(coming)),
+        Passage(_("What is coming (a forecast, not a measurement)"), what_is_coming(situation)),
         Passage(_("Analysis and verdict"), brief.verdict),
         Passage(_("Advice"), brief.advice),
         signatures(),

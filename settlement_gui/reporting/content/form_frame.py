@@ -52,12 +52,15 @@ def form_part(situation: Situation, name: str, points: Sequence[Point], grid: Gr
         *_curves(situation, points),
     ]
     blocks += [Passage(_("Analysis and verdict"), item_conclusion(situation, points)), signatures()]
-    return Part(name, wording.form_title(points[0].item), survey_number(situation, points), blocks, is_form)
+    return Part(name, wording.form_title(points[0].item), form_subtitle(situation, points), blocks, is_form)
 
 
-def survey_number(situation: Situation, points: Sequence[Point]) -> str:
+def form_subtitle(situation: Situation, points: Sequence[Point], *more: str) -> str:
+    """With the pit, if all the points are in one, and which survey of them this is."""
+    pits = {situation.pit_name(point) for point in points}
     times = np.concatenate([situation.site.track(point.id).time for point in points])
-    return _("Survey no. {number}").format(number=len(np.unique(times.astype("datetime64[D]"))))
+    survey = _("Survey no. {number}").format(number=len(np.unique(times.astype("datetime64[D]"))))
+    return " · ".join(filter(None, (pits.pop() if len(pits) == 1 else "", *more, survey)))
 
 
 def form_head(situation: Situation, points: Sequence[Point], entries: Sequence[Entry]) -> Facts:
@@ -91,9 +94,10 @@ def form_notes(situation: Situation, points: Sequence[Point]) -> list[Block]:
 
 
 def _curves(situation: Situation, points: Sequence[Point]) -> list[Block]:
-    def nearness(point: Point) -> tuple[float, float]:
+    def nearness(point: Point) -> tuple[int, float, float]:
         standing = situation.standings[point.id]
-        return standing.share or 0, abs(standing.total or 0)
+        level = standing.state.level
+        return level.rank + 1 if level else 0, standing.share or 0, abs(standing.total or 0)
 
     charted = sorted(filter(situation.was_read, points), key=nearness, reverse=True)[:_CHARTED_POINTS]
     if not charted:
@@ -109,23 +113,34 @@ def naming_columns(situation: Situation, points: Sequence[Point]) -> dict[str, C
     }
 
 
-def level_tints(
-    situation: Situation, levels: Sequence[Mapping[Level, Bounds]], amounts: Sequence[float | None]
-) -> list[str | None]:
-    """Of the highest level that each amount has reached."""
-
-    def tint(ladder: Mapping[Level, Bounds], amount: float | None) -> str | None:
-        if amount is None:
-            return None
-        reached = [
-            level for level, bounds in ladder.items() if round(abs(amount) / bounds.facing(amount), 9) >= 1
-        ]
-        return situation.tint(max(reached, key=lambda level: level.rank)) if reached else None
-
-    return list(map(tint, levels, amounts))
+def level_tint(situation: Situation, levels: Mapping[Level, Bounds], amount: float | None) -> str | None:
+    """Of the highest level that the amount has reached."""
+    if amount is None:
+        return None
+    reached = [
+        level for level, bounds in levels.items() if round(abs(amount) / bounds.facing(amount), 9) >= 1
+    ]
+    return situation.tint(max(reached, key=lambda level: level.rank)) if reached else None
 
 
 def line_remark(situation: Situation, point: Point, entry: Entry | None) -> str | None:
-    if entry is None:
+    """A point that was not read keeps its level, so its last figure is given, with its date."""
+    if entry:
+        return entry_remark(situation.site, entry)
+    standing = situation.standings[point.id]
+    total = situation.shown(point, standing.total)
+    if total is None or not standing.time:
         return _("No entry since {day}").format(day=situation.last_entered(point))
-    return entry_remark(situation.site, entry)
+    amount = wording.amount_text(point.item, total)
+    return _("Last read on {day}: {amount}").format(day=standing.time.date(), amount=amount)
+
+
+def doubts_column(situation: Situation, points: Sequence[Point]) -> Column:
+    """For a table that sums up each point's day in one row."""
+
+    def remark(point: Point) -> str | None:
+        if situation.usable_entries(point):
+            return situation.standings[point.id].doubt or None
+        return line_remark(situation, point, next(iter(situation.entries[point.id]), None))
+
+    return Column(_("Remarks"), list(map(remark, points)))

@@ -1,6 +1,7 @@
 """Each item's form, after GB 50497's appendices: every point's reading, change, total and rate."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from settlement_gui.domain.language import _
@@ -17,41 +18,46 @@ from settlement_gui.reporting.content.columns import (
     state_column,
 )
 from settlement_gui.reporting.content.form_frame import (
+    doubts_column,
     form_part,
     is_automated_day,
-    level_tints,
+    level_tint,
     line_remark,
     naming_columns,
 )
 from settlement_gui.reporting.content.holes import hole_parts, holes_overview
 from settlement_gui.reporting.content.situation import Situation, by_item
-from settlement_gui.reporting.document import (
-    Facts,
-    Grid,
-    Note,
-    Part,
-)
+from settlement_gui.reporting.document import Facts, Grid, Note, Part
 from settlement_gui.reporting.entries import Entry
 
 
 def form_parts(situation: Situation) -> Iterator[Part]:
+    """An item has a form for the pits in which it was read that day."""
     for item, points in by_item(situation.current_points).items():
         pit_ids = {point.pit_id for point in points if situation.entries[point.id]}
-        points = [point for point in points if point.pit_id in pit_ids]
-        automated = [point for point in points if is_automated_day(situation.entries[point.id])]
-        by_hand = [point for point in points if not is_automated_day(situation.entries[point.id])]
-        if item.is_by_depth and points:
-            yield holes_overview(situation, item, points)
-            yield from (part for point in points for part in hole_parts(situation, point))
-        elif any(situation.entries[point.id] for point in by_hand):
-            yield form_part(situation, item.label, by_hand, _readings_grid(situation, by_hand), is_form=True)
+        if not (listed := [point for point in points if point.pit_id in pit_ids]):
+            continue
+        automated = [point for point in listed if is_automated_day(situation.entries[point.id])]
+        if item.is_by_depth:
+            yield holes_overview(situation, item, listed)
+            yield from (part for point in listed for part in hole_parts(situation, point))
         else:
-            automated = points
-        if automated and not item.is_by_depth:
-            name = _("{item}, automated").format(item=item.label)
-            yield form_part(situation, name, automated, _automated_grid(situation, automated), is_form=False)
-        if logged := [point for point in automated if situation.entries[point.id]]:
-            yield _every_reading(situation, logged)
+            yield from _item_forms(situation, listed, automated)
+        if automated:
+            yield _every_reading(situation, automated)
+
+
+def _item_forms(situation: Situation, points: Sequence[Point], automated: Sequence[Point]) -> Iterator[Part]:
+    """Unread points are listed with those read by hand or, if none was, with the automated ones."""
+    item = points[0].item
+    automated_ids = {point.id for point in automated}
+    by_hand = [point for point in points if point.id not in automated_ids]
+    if any(situation.entries[point.id] for point in by_hand):
+        yield form_part(situation, item.label, by_hand, _readings_grid(situation, by_hand), is_form=True)
+        points = automated
+    if points:
+        name = _("{item}, automated").format(item=item.label)
+        yield form_part(situation, name, points, _automated_grid(situation, points), is_form=False)
 
 
 class _Line(NamedTuple):
@@ -64,7 +70,9 @@ class _Line(NamedTuple):
 def _readings_grid(situation: Situation, points: Sequence[Point]) -> Grid:
     site = situation.site
     item = points[0].item
-    lines = [_Line(point, entry) for point in points for entry in situation.entries[point.id] or [None]]
+    lines = []
+    for point in points:
+        lines += [_Line(point, entry) for entry in situation.entries[point.id]] or [_Line(point, None)]
     entries = [line.entry for line in lines]
     limits = [site.limit(line.point.id, situation.brief.last) for line in lines]
     totals = [entry and entry.total for entry in entries]
@@ -72,8 +80,9 @@ def _readings_grid(situation: Situation, points: Sequence[Point]) -> Grid:
     columns = naming_columns(situation, [line.point for line in lines]) | reading_columns(site, item, entries)
     if item.is_force:
         columns["since_first"] = _since_first(site, lines)
-    columns["total"].tints = level_tints(situation, [limit.total_levels for limit in limits], totals)
-    columns["rate"].tints = level_tints(situation, [limit.rate_levels for limit in limits], rates)
+    tint = partial(level_tint, situation)
+    columns["total"].tints = list(map(tint, [limit.total_levels for limit in limits], totals))
+    columns["rate"].tints = list(map(tint, [limit.rate_levels for limit in limits], rates))
     columns["control"] = Column(
         _("Control value ({unit})").format(unit=item.limit_unit),
         [wording.control_value(limit.total, total) for limit, total in zip(limits, totals, strict=True)],
@@ -82,7 +91,7 @@ def _readings_grid(situation: Situation, points: Sequence[Point]) -> Grid:
     )
     columns["state"] = state_column(situation, [line.point for line in lines])
     columns["remark"] = Column(_("Remarks"), [line_remark(situation, *line) for line in lines])
-    return grid_of("", columns.values(), unprinted=int(len(situation.pits) == 1))
+    return grid_of("", columns.values(), unprinted=situation.unprinted_columns)
 
 
 def _since_first(site: Snapshot, lines: Sequence[_Line]) -> Column:
@@ -100,52 +109,41 @@ def _since_first(site: Snapshot, lines: Sequence[_Line]) -> Column:
 
 def _automated_grid(situation: Situation, points: Sequence[Point]) -> Grid:
     item = points[0].item
-    unit = item.limit_unit
-    rows: list[list[Value]] = []
-    for point in points:
-        usable = [entry for entry in situation.entries[point.id] if entry.status is Status.OK]
-        totals = [situation.shown(point, entry.total) or 0.0 for entry in usable]
-        if not usable:
-            rows.append(
-                [0, *[None] * 6, line_remark(situation, point, next(iter(situation.entries[point.id]), None))]
-            )
-            continue
-        last = usable[-1]
-        before = situation.shown(point, usable[0].previous_total)
-        change = None if before is None else totals[-1] - before
-        rate = situation.shown(point, last.rate_per_day)
-        doubt = situation.standings[point.id].doubt or None
-        rows.append(
-            [len(usable), f"{last.time:%H:%M}", totals[-1], min(totals), max(totals), change, rate, doubt]
-        )
     headings = [
         _("Readings in the day"),
         _("Last at"),
-        _("Last ({unit})").format(unit=unit),
-        _("Lowest ({unit})").format(unit=unit),
-        _("Highest ({unit})").format(unit=unit),
-        _("Change in the day ({unit})").format(unit=unit),
-        _("Rate ({unit}/d)").format(unit=unit),
-        _("Remarks"),
+        _("Last ({unit})"),
+        _("Lowest ({unit})"),
+        _("Highest ({unit})"),
+        _("Change in the day ({unit})"),
+        _("Rate ({unit}/d)"),
     ]
-    *figures, remarks = (
-        Column(heading, values, wording.decimals(item))
+    rows = [_day_summary(situation, point) for point in points]
+    figures = [
+        Column(heading.format(unit=item.limit_unit), values, wording.decimals(item))
         for heading, values in zip(headings, zip(*rows, strict=True), strict=True)
-    )
-    columns = [
-        *naming_columns(situation, points).values(),
-        *figures,
-        state_column(situation, points),
-        remarks,
     ]
-    return grid_of("", columns, unprinted=int(len(situation.pits) == 1))
+    columns = [*naming_columns(situation, points).values(), *figures]
+    columns += [state_column(situation, points), doubts_column(situation, points)]
+    return grid_of("", columns, unprinted=situation.unprinted_columns)
+
+
+def _day_summary(situation: Situation, point: Point) -> list[Value]:
+    usable = situation.usable_entries(point)
+    if not usable:
+        return [0, None, None, None, None, None, None]
+    totals = [situation.shown(point, entry.total) or 0.0 for entry in usable]
+    before = situation.shown(point, usable[0].previous_total)
+    change = None if before is None else totals[-1] - before
+    rate = situation.shown(point, usable[-1].rate_per_day)
+    return [len(usable), f"{usable[-1].time:%H:%M}", totals[-1], min(totals), max(totals), change, rate]
 
 
 def _every_reading(situation: Situation, points: Sequence[Point]) -> Part:
     """Too many to print, but a workbook carries them, so that it imports whole."""
     item = points[0].item
     entries = [entry for point in points for entry in situation.entries[point.id]]
-    blocks = [Facts([(_("Survey date"), str(situation.brief.last))]), bare_form(situation.site, entries)]
+    head = Facts([(_("Survey date"), str(situation.brief.last))])
+    blocks = (head, bare_form(situation.site, entries), Note(wording.sign_note(situation.site, item)))
     name = _("{item}, all").format(item=item.label)
-    note = Note(wording.sign_note(situation.site, item))
-    return Part(name, wording.form_title(item), "", [*blocks, note], is_form=True, is_printed=False)
+    return Part(name, wording.form_title(item), "", blocks, is_form=True, is_printed=False)

@@ -5,36 +5,48 @@ from collections.abc import Iterator, Sequence
 
 from settlement_gui.domain.language import _, short_date
 from settlement_gui.domain.site import Point
-from settlement_gui.reporting.content import wording
-from settlement_gui.reporting.content.situation import Situation
+from settlement_gui.reporting.content import wording, works
+from settlement_gui.reporting.content.situation import Situation, by_item
 from settlement_gui.reporting.content.wording import sentences
+
+_MOST_CROSSINGS = 3  # named, of each item
 
 
 def what_is_coming(situation: Situation) -> str:
-    standings = [situation.standings[point.id] for point in situation.by_urgency]
-    forecast = [standing for standing in standings if standing.point_id in situation.forecasts]
-    if not forecast:
-        return sentences([_("No forecast could be made."), *_own_notes(situation)])
-    points = situation.site.points
-    crossing = sorted((standing.crossing, standing.point_id) for standing in forecast if standing.crossing)
-    names = [
-        f"{points[point_id].item.short_label} {situation.name(points[point_id])} {short_date(day)}"
-        for day, point_id in crossing
+    """The crossings and the greatest move, then the works that are planned, then what limits the forecast."""
+    forecast = [point for point in situation.by_urgency if point.id in situation.forecasts]
+    planned = works.planned_works(situation.site, situation.pits, situation.brief.last)
+    paragraphs = [
+        _crossings(situation, forecast) if forecast else _("No forecast could be made."),
+        sentences([_greatest_move(situation, forecast), planned]),
+        sentences([*_gaps(situation, forecast), *_own_notes(situation)]),
     ]
-    unjudged = sum(standing.share is None for standing in forecast)
-    texts = []
-    if names:
-        texts.append(
-            _("Forecast to reach the control value: {points}.").format(points=wording.series_of(names, 6))
-        )
-    elif unjudged < len(forecast):
-        texts.append(_("No further point is forecast to reach its control value."))
-    if unjudged:
+    return "\n".join(filter(None, paragraphs))
+
+
+def _crossings(situation: Situation, points: Sequence[Point]) -> str:
+    standings = situation.standings
+    days = {point: day for point in points if (day := standings[point.id].crossing)}
+    groups = []
+    for item, group in by_item(sorted(days, key=days.__getitem__)).items():
+        names = [
+            _("{name} on {day}").format(name=situation.name(point), day=short_date(days[point]))
+            for point in group
+        ]
+        groups.append(f"{item.label} {wording.series_of(names, _MOST_CROSSINGS)}")
+    if groups:
+        return _("Forecast to reach the control value: {points}.").format(points=wording.clauses(groups))
+    if any(standings[point.id].share is not None for point in points):
+        return _("No further point is forecast to reach its control value.")
+    return ""
+
+
+def _gaps(situation: Situation, forecast: Sequence[Point]) -> Iterator[str]:
+    if unjudged := sum(situation.standings[point.id].share is None for point in forecast):
         message = _("Points with no control value for the total, which cannot be judged: {count}.")
-        texts.append(message.format(count=unjudged))
-    if unforecast := len(standings) - len(forecast):
-        texts.append(_("Points with no forecast: {count}.").format(count=unforecast))
-    return sentences([*texts, greatest_move(situation, situation.current_points), *_own_notes(situation)])
+        yield message.format(count=unjudged)
+    if forecast and (unforecast := len(situation.by_urgency) - len(forecast)):
+        yield _("Points with no forecast: {count}.").format(count=unforecast)
 
 
 def _own_notes(situation: Situation) -> Iterator[str]:
@@ -50,7 +62,7 @@ def _own_notes(situation: Situation) -> Iterator[str]:
             yield note[: listing.start()] + _(", ").join(kept) + note[listing.end() :]
 
 
-def greatest_move(situation: Situation, points: Sequence[Point]) -> str:
+def _greatest_move(situation: Situation, points: Sequence[Point]) -> str:
     """Among settlement points, since amounts of different items do not compare."""
     site = situation.site
     moves = {
@@ -67,11 +79,12 @@ def greatest_move(situation: Situation, points: Sequence[Point]) -> str:
     sign = site.shown_sign(point.item)
     low, high = sorted(sign * edge[-1] for edge in (forecast.lower, forecast.upper))
     message = _(
-        "Over the next {days} days {point} is forecast to move most, by {move:+.1f} mm to {value:.1f} mm (90% band {low:.1f} to {high:.1f})."
+        "Of the settlement points, {point} is forecast to move most in {days} days: "
+        "by {move:+.1f} mm, to {value:.1f} mm (90% band {low:.1f} to {high:.1f})."
     )
     return message.format(
         days=len(forecast.value),
-        point=f"{point.item.short_label} {situation.name(point)}",
+        point=situation.name(point),
         move=sign * moves[point],
         value=sign * forecast.value[-1],
         low=low,

@@ -13,7 +13,7 @@ from settlement_gui.domain.language import _
 from settlement_gui.domain.reports import ReportKind
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.table import Table, Value
-from settlement_gui.reporting.content import alarms, common, wording, works
+from settlement_gui.reporting.content import alarms, common, wording
 from settlement_gui.reporting.content.background import methods_chapter, overview_chapter, progress_chapter
 from settlement_gui.reporting.content.outlook import what_is_coming
 from settlement_gui.reporting.content.results import item_results
@@ -121,9 +121,7 @@ def _grid_from(table: Table) -> Grid:
 def _alarms(situation: Situation, read: Sequence[Point]) -> Iterator[Block]:
     history = alarms.history_grid(situation, read)
     yield Heading(_("Levels reached"))
-    yield (
-        history if history.rows else Passage("", _("No total or rate reached a trigger level in the period."))
-    )
+    yield (history if history.rows else Passage("", _("No point reached a trigger level in the period.")))
     now = [point for point in situation.by_urgency if situation.state(point) in wording.LEVEL_STATES]
     grids = [
         alarms.alarm_grid(situation, now, _("Points at a trigger level")),
@@ -140,13 +138,8 @@ def _alarms(situation: Situation, read: Sequence[Point]) -> Iterator[Block]:
 
 
 def _forecast(situation: Situation) -> Iterator[Block]:
-    site = situation.site
-    coming = [
-        what_is_coming(situation),
-        works.planned_works(site, situation.pits, situation.brief.last),
-    ]
     yield Heading(_("What is coming (a forecast, not a measurement)"))
-    yield Passage("", wording.sentences(coming))
+    yield Passage("", what_is_coming(situation))
     if (outlook := _outlook_grid(situation)).rows:
         yield outlook
     yield Heading(_("How earlier forecasts fared"))

@@ -49,15 +49,14 @@ def item_results(situation: Situation, points: Sequence[Point], statistics: pd.D
 def _analysis(situation: Situation, points: Sequence[Point], own: pd.DataFrame) -> Iterator[str]:
     item = points[0].item
     sign = situation.site.shown_sign(item)
-    yield verdict.item_conclusion(
-        situation, by_item(situation.current_points)[item]
-    )  # an unread point counts too
+    with_the_unread = by_item(situation.current_points)[item]
+    yield verdict.item_conclusion(situation, with_the_unread)
     for column, message in (
         ("change", _("Over the period {point} changed most, by {amount}.")),
         ("fastest", _("The greatest rate was {amount}, at {point} on {day}.")),
     ):
         if own[column].notna().any():
-            point_id = int(own[column].abs().idxmax())
+            point_id: Any = own[column].abs().idxmax()
             row: Any = own.loc[point_id]
             yield message.format(
                 point=situation.name(situation.site.points[point_id]),
@@ -93,7 +92,7 @@ def _statistics_grid(situation: Situation, points: Sequence[Point], own: pd.Data
         state_column(situation, points),
     ]
     title = _("{item}: statistics").format(item=item.label)
-    return grid_of(title, columns, unprinted=int(len(situation.pits) == 1))
+    return grid_of(title, columns, unprinted=situation.unprinted_columns)
 
 
 def _chart_groups(points: Sequence[Point]) -> Iterator[list[Point]]:
@@ -101,9 +100,8 @@ def _chart_groups(points: Sequence[Point]) -> Iterator[list[Point]]:
     sections = defaultdict(list)
     for point in points:
         sections[point.structure or point.section or point.id].append(point)
-    usual_size = len(points) / math.ceil(
-        len(points) / _MOST_CURVES
-    )  # so that the last chart is as full as the rest
+    chart_count = math.ceil(len(points) / _MOST_CURVES)
+    usual_size = len(points) / chart_count  # so that the last chart is as full as the rest
     group: list[Point] = []
     for section in sections.values():
         if group and (len(group) >= usual_size or len(group) + len(section) > _MOST_CURVES):
@@ -120,11 +118,9 @@ def _curves(situation: Situation, points: Sequence[Point]) -> Chart:
     """Over the digging, the strut removal and the rain."""
     site = situation.site
     first = points[0]
-    names = (
-        first.name
-        if len(points) == 1
-        else _("{first} to {last}").format(first=first.name, last=points[-1].name)
-    )
+    names = first.name
+    if len(points) > 1:
+        names = _("{first} to {last}").format(first=first.name, last=points[-1].name)
     title = f"{situation.pit_name(first)} · {first.item.label} · {names}"
     chart = overlay_chart(site, points, situation.forecasts, title)
     spans = list(works_spans(site, first.pit_id, situation.brief.last))

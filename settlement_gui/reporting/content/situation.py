@@ -9,6 +9,8 @@ from functools import cached_property
 from settlement_gui.domain.alert import Level, OpenAlert, State
 from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.items import Item
+from settlement_gui.domain.language import _, short_date
+from settlement_gui.domain.readings import Status
 from settlement_gui.domain.reports import Brief
 from settlement_gui.domain.site import Pit, Point
 from settlement_gui.domain.snapshot import Snapshot
@@ -89,6 +91,11 @@ class Situation:
                 found[opened.alert.key.point_id].append(opened)
         return dict(found)
 
+    @property
+    def unprinted_columns(self) -> int:
+        """Of a table that starts with the pit, which a report on one pit need not repeat."""
+        return int(len(self.pits) == 1)
+
     def last_entered(self, point: Point) -> date | None:
         """The day of its last entry, even one that says that it could not be read."""
         return self._last_entered.get(point.id)
@@ -100,6 +107,9 @@ class Situation:
         last_times = readings.time[[own.stop - 1 for own in rows.values()]]
         return dict(zip(rows, last_times.astype("datetime64[D]").tolist(), strict=True))
 
+    def usable_entries(self, point: Point) -> list[Entry]:
+        return [entry for entry in self.entries.get(point.id, ()) if entry.status is Status.OK]
+
     def was_read(self, point: Point) -> bool:
         """Within the days of the report."""
         return (self.site.last_read(point.id) or date.min) >= self.brief.first
@@ -110,6 +120,15 @@ class Situation:
     def name(self, point: Point) -> str:
         """With its pit, where the report has several."""
         return f"{point.name} ({self.pit_name(point)})" if len(self.pits) > 1 else point.name
+
+    def dated_name(self, point: Point) -> str:
+        """With the day of its last reading, if that was before the report's days."""
+        last_read = self.site.last_read(point.id)
+        if self.was_read(point) or not last_read:
+            return self.name(point)
+        return _("{name} (read {day})").format(
+            name=self.name(point), day=short_date(last_read, self.brief.last)
+        )
 
     def pit_name(self, point: Point) -> str:
         return self.site.pits[point.pit_id].name

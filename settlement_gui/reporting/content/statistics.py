@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from settlement_gui.domain.jobs import Progress, counted, quietly
-from settlement_gui.domain.readings import DAY
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
+
+_DAY = pd.Timedelta(days=1)
 
 
 def period_statistics(
@@ -33,12 +34,12 @@ def period_statistics(
     opening = rows(before.combine_first(by_point.time.idxmin()).loc[closing.index].astype(int))
     greatest = rows(within.total.abs().groupby(within.point_id).idxmax())
     fastest = rows(rated.rate.abs().groupby(rated.point_id).idxmax())
-    days = (closing.time - opening.time) / DAY
+    days = (closing.time - opening.time) / _DAY
     change = (closing.total - opening.total).where(days > 0)
     return pd.DataFrame(
         {
             "surveys": by_point.size(),
-            "interval_days": (by_point.time.diff() / DAY).groupby(within.point_id).median(),
+            "interval_days": (by_point.time.diff() / _DAY).groupby(within.point_id).median(),
             "opening": opening.total,
             "opening_time": opening.time,
             "closing": closing.total,

@@ -3,8 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from settlement_gui.domain.alert import Kind, Level, State
 from settlement_gui.domain.language import N_, _, ngettext
+from settlement_gui.domain.readings import day_of
 from settlement_gui.domain.site import Point
 from settlement_gui.reporting.content import wording
 from settlement_gui.reporting.content.alarms import breach_of
@@ -75,12 +78,12 @@ def drafted_verdict(situation: Situation) -> str:
     reached = _("Points by the highest level that they reached in the period: {counts}.").format(
         counts=_(", ").join(counts)
     )
-    at_the_end = sentences([_("On {day}:").format(day=situation.brief.last), *_findings(situation)])
+    at_the_end = [_("On {day}:").format(day=situation.brief.last), *_findings(situation)]
     items = [
         labelled(item.label, sentences(extremes(situation, points)))
         for item, points in by_item(filter(situation.was_read, situation.current_points)).items()
     ]
-    return "\n".join(filter(None, [reached if counts else "", at_the_end, *items]))
+    return "\n".join(filter(None, [reached if counts else "", *at_the_end, *items]))
 
 
 def _findings(situation: Situation) -> Iterator[str]:
@@ -132,7 +135,7 @@ def item_conclusion(situation: Situation, points: Sequence[Point]) -> str:
     if worst is State.CANNOT_ASSESS:  # the list that follows says so
         texts = []
     for state in wording.TROUBLED_STATES:
-        if names := [situation.name(point) for point in points if situation.state(point) is state]:
+        if names := [situation.dated_name(point) for point in points if situation.state(point) is state]:
             texts.append(
                 _("{state}: {points}.").format(
                     state=situation.word(state), points=wording.series_of(names, 12)
@@ -156,7 +159,7 @@ def reasons(situation: Situation, point: Point) -> list[str]:
 
 
 def extremes(situation: Situation, points: Sequence[Point]) -> Iterator[str]:
-    """Of one item's points that were read. Heave is never given as settlement."""
+    """Of one item's points that were read, at their last readings. Heave is never given as settlement."""
     item = points[0].item
     standings = {point: situation.standings[point.id] for point in points if situation.was_read(point)}
     totals = {point: standing.total for point, standing in standings.items() if standing.total}
@@ -166,7 +169,7 @@ def extremes(situation: Situation, points: Sequence[Point]) -> Iterator[str]:
         if amounts:
             point = max(amounts, key=lambda point: abs(amounts[point]))
             amount = amount_text(item, situation.site.shown_sign(item) * amounts[point], is_rate)
-            yield message.format(amount=amount, point=situation.name(point))
+            yield message.format(amount=amount, point=_place(situation, point, is_rate))
 
     if item.is_vertical:
         sinking = {point: total for point, total in totals.items() if total < 0}
@@ -176,9 +179,36 @@ def extremes(situation: Situation, points: Sequence[Point]) -> Iterator[str]:
     elif item.is_total or item.is_limited_by_change:
         yield from greatest(_("The greatest total is {amount}, at {point}."), totals)
     else:
-        yield from greatest(_("The greatest reading is {amount}, at {point}."), totals)
-    if not situation.brief.kind.covers_a_period:
+        yield from greatest(_("The greatest of the last readings is {amount}, at {point}."), totals)
+    if situation.brief.kind.covers_a_period:
+        yield from _earlier_peak(situation, list(standings), max(map(abs, totals.values()), default=0))
+    else:
         yield from greatest(_("The greatest rate is {amount}, at {point}."), rates, is_rate=True)
+
+
+def _place(situation: Situation, point: Point, is_rate: bool) -> str:
+    """Down a hole, with the depth of the day's greatest total or rate."""
+    entries = situation.usable_entries(point)
+    if not (point.item.is_by_depth and entries):
+        return situation.name(point)
+    worst = max(entries, key=lambda entry: abs((entry.rate_per_day if is_rate else entry.total) or 0))
+    return _("{name}, {depth:g} m deep").format(name=situation.name(point), depth=worst.depth_m or 0)
+
+
+def _earlier_peak(situation: Situation, points: Sequence[Point], greatest_now: float) -> Iterator[str]:
+    """A strut that has been unloaded is still judged by the most that it carried."""
+    peaks = []
+    for point in points:
+        times, totals = situation.site.movement(point.id)
+        start = times.searchsorted(np.datetime64(situation.brief.first))
+        row = start + np.abs(totals[start:]).argmax()
+        peaks.append((totals[row], day_of(times[row]), point))
+    if peaks:
+        total, day, point = max(peaks, key=lambda peak: abs(peak[0]))
+        if abs(total) > greatest_now + 1e-9:
+            amount = amount_text(point.item, situation.site.shown_sign(point.item) * total)
+            message = _("The period's peak was {amount}, at {point} on {day}.")
+            yield message.format(amount=amount, point=situation.name(point), day=day)
 
 
 def what_changed(situation: Situation) -> str:

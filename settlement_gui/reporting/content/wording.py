@@ -14,6 +14,7 @@ from settlement_gui.reporting.content.situation import Situation, by_item
 
 LEVEL_STATES = (State.RED, State.ORANGE, State.YELLOW)
 TROUBLED_STATES = (*LEVEL_STATES, State.CANNOT_ASSESS)
+_DECIMALS = {"kN": 0, "kPa": 1}
 _SIGN_NOTES = {
     Direction.INTO_PIT: N_("Note: positive is into the pit."),
     Direction.COMPRESSION: N_("Note: positive is compression."),
@@ -22,7 +23,7 @@ _SIGN_NOTES = {
 
 
 def decimals(item: Item) -> int:
-    return {"kN": 0, "kPa": 1}.get(item.unit, 0 if item.is_limited_by_change else 2)
+    return 0 if item.is_limited_by_change else _DECIMALS.get(item.unit, 2)
 
 
 def figure(item: Item, amount: float | None) -> float | int | None:
@@ -55,7 +56,7 @@ def clauses(texts: Iterable[str]) -> str:
 def named_by_item(situation: Situation, points: Iterable[Point], most: int = 4) -> str:
     """Sites reuse a name between items, so a name never stands without its item."""
     return clauses(
-        f"{item.label} {series_of([situation.name(point) for point in group], most)}"
+        f"{item.label} {series_of([situation.dated_name(point) for point in group], most)}"
         for item, group in by_item(points).items()
     )
 
@@ -108,10 +109,12 @@ def control_value(bounds: Bounds, amount: float | None) -> float | None:
 
 def trigger_levels(situation: Situation, points: Sequence[Point]) -> list[str]:
     """A line for each set of levels among one item's points."""
-    names = defaultdict(list)
+    by_limit = defaultdict(list)
     for point in points:
-        limit = situation.site.limit(point.id, situation.brief.last)
-        names[_levels_text(situation, point.item, limit)].append(situation.name(point))
+        by_limit[situation.site.limit(point.id, situation.brief.last)].append(situation.name(point))
+    names: dict[str, list[str]] = defaultdict(list)
+    for limit, group in by_limit.items():
+        names[_levels_text(situation, points[0].item, limit)] += group
     if len(names) == 1:
         return list(names)
     return [

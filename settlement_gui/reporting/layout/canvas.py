@@ -1,6 +1,6 @@
 """Measuring and painting plain text on paper. QtGui does both in any thread."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import (
@@ -108,6 +108,9 @@ class Canvas(QPainter):
         self.ruler = ruler or Ruler()
         self.written: set[str] = set()
         self.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+
+    def __enter__(self) -> Self:
+        return self
 
     def drawText(self, *arguments: Any) -> None:  # type: ignore[override]
         self.written.update(arguments[-1])

@@ -10,7 +10,6 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 
-from settlement_gui.domain.language import current_language
 from settlement_gui.reporting.document import FAINT, INK, RULE, TEXT_WIDTH_MM
 from settlement_gui.reporting.layout.plain_xlsx import writable
 
@@ -84,8 +83,7 @@ def set_styles(word: Any) -> None:
         style.font.color.rgb = RGBColor.from_string(look.colour[1:])
         properties = style.element.rPr
         properties.rFonts.set(qn("w:eastAsia"), _CHINESE_HEADING_FACE if look.is_bold else _CHINESE_BODY_FACE)
-        language = "zh-CN" if current_language() == "zh_CN" else "en-GB"
-        properties.append(parse_xml(f'<w:lang {_NAMESPACE} w:val="{language}" w:eastAsia="zh-CN"/>'))
+        properties.append(parse_xml(f'<w:lang {_NAMESPACE} w:val="en-GB" w:eastAsia="zh-CN"/>'))
         paragraph = style.paragraph_format
         paragraph.space_before = Pt(look.before_points)
         paragraph.space_after = Pt(look.after_points)

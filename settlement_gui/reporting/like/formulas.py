@@ -5,8 +5,6 @@ Excel works them out again on opening, but a viewer, a phone and any importer sh
 
 import math
 import re
-import tempfile
-from pathlib import Path
 
 import ironcalc
 from lxml import etree
@@ -16,7 +14,7 @@ from xlsxwriter.utility import xl_cell_to_rowcol
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.reporting.like.workbook import MAIN, Address, Content, Element, Workbook
-from settlement_gui.reporting.saving import save
+from settlement_gui.reporting.saving import scratch_file
 
 _CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
 _RANGE = re.compile(r"'?(?P<sheet>.+?)'?!(?P<first>\$?[A-Z]+\$?\d+)(:(?P<last>\$?[A-Z]+\$?\d+))?")
@@ -31,9 +29,7 @@ def results(book: Workbook) -> dict[Address, Content]:
     addresses = [address for address in book.cells if book.formula(address) is not None]
     if not addresses:
         return {}
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "form.xlsx"
-        save(path, book.to_bytes(), is_flushed=False)
+    with scratch_file("form.xlsx", book.to_bytes()) as path:
         try:
             model = ironcalc.load_from_xlsx(str(path), "en", "UTC")
             model.evaluate()
@@ -54,7 +50,7 @@ def gives(result: Content, wanted: Content, tolerance: float) -> bool:
     """Where there is no figure to give, any word or mark of the form's own will do."""
     if isinstance(wanted, float):
         return isinstance(result, int | float) and math.isclose(result, wanted, abs_tol=tolerance)
-    return isinstance(result, str) or result == wanted
+    return isinstance(result, str) or (result is None and wanted is None)
 
 
 def guard_formula(book: Workbook, address: Address, mark: str) -> None:

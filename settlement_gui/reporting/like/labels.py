@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
+from settlement_gui.reporting.issued import counted_on
 from settlement_gui.reporting.like.dates import dates_in
 from settlement_gui.reporting.like.words import pattern, says
 from settlement_gui.reporting.like.workbook import Address, Splice, Workbook, spliced
@@ -19,7 +20,6 @@ _NEXT_LABEL = re.compile(r"\s{2,}|\n|[\s，,；;][^\s\d:：，,；;]{2,12}[:：]
 _COUNT = re.compile(
     r"第\s*[(（]?\s*(\d{1,6})\s*[)）]?\s*[次期号]|(?:report|survey)\s+(?:no\.?\s*)?(\d{1,6})\b(?![-/.])", re.I
 )
-_LAST_DIGITS = re.compile(r"\d{1,9}(?=\D*$)")
 _HOURS = re.compile(r"\d{1,2}[:：]\d\d\s*[-~～至]\s*\d{1,2}[:：]\d\d")
 _WEEKDAY = re.compile(r"(?<=星期)[一二三四五六日天]|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b", re.I)
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -106,10 +106,12 @@ class Labels:
 
     def _new_value(self, name: str, old: str, address: Address | None) -> str:
         if name == "count":
-            return self._counted_on(old)
+            return counted_on(old, self._day.step)
         if name == "number":
             dates = self._dated(old, "")
-            self.number = self._day.number or (spliced(old, dates) if dates else self._counted_on(old))
+            self.number = self._day.number or (
+                spliced(old, dates) if dates else counted_on(old, self._day.step)
+            )
             return self.number
         new = self._day.wording.get(name, "")
         if address and name in ("verdict", "advice"):
@@ -118,15 +120,10 @@ class Labels:
             self.blanked.append(address)
         return new
 
-    def _counted_on(self, text: str) -> str:
-        return _LAST_DIGITS.sub(
-            lambda digits: f"{max(int(digits[0]) + self._day.step, 0):0{len(digits[0])}}", text
-        )
-
     def _counted(self, text: str) -> Iterator[Splice]:
         for count in _COUNT.finditer(text):
             group = count.lastindex or 0
-            yield Splice(*count.span(group), self._counted_on(count[group]))
+            yield Splice(*count.span(group), counted_on(count[group], self._day.step))
         for weekday in _WEEKDAY.finditer(text):
             names = _WEEKDAYS if weekday[0].isascii() else "一二三四五六日"
             yield Splice(*weekday.span(), names[self._day.now.weekday()])
@@ -163,9 +160,8 @@ class Labels:
             )
             if is_changed:
                 has_clock = not serial.is_integer()
-                self._book.put(address, None)
-                if moment:
-                    self._book.put(address, self._book.serial(moment if has_clock else moment.date()))
+                shown = moment if has_clock or not moment else moment.date()
+                self._book.put(address, self._book.serial(shown) if shown else None)
                 self.rewritten.add(address)
 
     def _label_before(self, address: Address) -> str:

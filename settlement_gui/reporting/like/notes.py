@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from settlement_gui.domain.language import N_, _
-from settlement_gui.domain.readings import Status
 from settlement_gui.reporting.content import wording
 from settlement_gui.reporting.content.situation import Situation
 from settlement_gui.reporting.entries import Entry
@@ -55,10 +54,9 @@ class Notes:
         written = {entry for _row, entry in given}
         point_ids = {row.point_id for row, _entry in given}
         for point in filter(situation.was_read, situation.current_points):
-            usable = (entry for entry in situation.entries[point.id] if entry.status is Status.OK)
             if point.id not in point_ids:
                 self.add(NO_ROW, [f"{point.item.short_label} {situation.name(point)}"])
-            elif not written.issuperset(usable):
+            elif not written.issuperset(situation.usable_entries(point)):
                 self.add(TOO_FEW_ROWS, [point.name])
         self.add(UNREAD, (_row_name(row) for row, entry in given if not entry))
         self.add(UNCORRECTED, (row.name for row, entry in given if entry and entry.correction))

@@ -97,9 +97,12 @@ class TableFiller:
         if Field.CLOCK in row.cells:
             yield Field.CLOCK, self._clock_like(row, now)
         if Field.PREVIOUS_TIME in row.cells:
-            yield Field.PREVIOUS_TIME, previous and self._time_like(row, Field.PREVIOUS_TIME, previous)
+            yield (
+                Field.PREVIOUS_TIME,
+                self._time_like(row, Field.PREVIOUS_TIME, previous) if previous else None,
+            )
         if Field.INTERVAL in row.cells:
-            yield Field.INTERVAL, previous and float((now.date() - previous.date()).days)
+            yield Field.INTERVAL, float((now.date() - previous.date()).days) if previous else None
 
     def _time_like(self, row: FormRow, field: Field, moment: datetime) -> Content:
         old = self._book.value(row.cells[field])

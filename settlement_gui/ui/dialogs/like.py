@@ -38,8 +38,8 @@ class LikeDialog(Form):
         chooser.setFixedHeight(chooser.sizeHint().height())
         self.add(_("Earlier report"), chooser)
         self.date = self.day(_("Date"), site.last_day or site.today)
-        self.number = self.text(_("Report no."))
-        self.number.setPlaceholderText(_("Counted on from the earlier report's"))
+        self.report_number = self.text(_("Report no."))
+        self.report_number.setPlaceholderText(_("Counted on from the earlier report's"))
         self.verdict = self.passage(_("Analysis and verdict"))
         self.verdict.setPlaceholderText(_("Drafted from the data, if left blank"))
 
@@ -58,7 +58,7 @@ class LikeDialog(Form):
         if not (path := ask_path(self, _("Issue…"), _WORKBOOKS, suggestion, to_save=True)):
             return
         verdict = self.verdict.toPlainText().strip()
-        brief = Brief(ReportKind.DAILY, day, day, number=self.number.text().strip(), verdict=verdict)
+        brief = Brief(ReportKind.DAILY, day, day, number=self.report_number.text().strip(), verdict=verdict)
         live = session.live
         author = session.preferences.author
 

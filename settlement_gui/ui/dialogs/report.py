@@ -183,13 +183,15 @@ class ReportDialog(Form):
         self.situation = situation
         self.problem.hide()
         self._enable()
-        self._show_words(replace(proposed, **self._typed.get(situation.brief, {})))  # type: ignore[arg-type]
+        self._show_words(proposed.worded(self._typed.get(situation.brief, {})))
 
     def _show_words(self, brief: Brief) -> None:
         for name, field in self.words.items():
             with QSignalBlocker(field):
                 write = field.setText if isinstance(field, QLineEdit) else field.setPlainText
                 write(getattr(brief, name))
+                if isinstance(field, QLineEdit):
+                    field.setCursorPosition(0)
         self._lay_out()
 
     def _text_of(self, name: str) -> str:
@@ -208,7 +210,7 @@ class ReportDialog(Form):
             self._show_words(draft)
 
     def _worded(self, situation: reports.Situation) -> Brief:
-        return replace(situation.brief, **{name: self._text_of(name) for name in self.words})  # type: ignore[arg-type]
+        return situation.brief.worded({name: self._text_of(name) for name in self.words})
 
     def _lay_out(self) -> None:
         if self.situation:
@@ -229,11 +231,8 @@ class ReportDialog(Form):
         worded = self._worded(situation)
         suffix = self.format.value
         suggestion = suggested_path(session, f"{self._kind.label} {worded.number or worded.last}{suffix}")
-        if not (
-            path := ask_path(
-                self, _("Issue…"), f"{self.format.currentText()} (*{suffix})", suggestion, to_save=True
-            )
-        ):
+        kinds = f"{self.format.currentText()} (*{suffix})"
+        if not (path := ask_path(self, _("Issue…"), kinds, suggestion, to_save=True)):
             return
         session.preferences.set(self._format_preference, suffix)
         session.preferences.set("opens_report", "yes" if self.opens.isChecked() else "no")

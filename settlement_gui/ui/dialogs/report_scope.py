@@ -18,6 +18,7 @@ from settlement_gui.ui.widgets.basics import label
 _WEEK = "week"
 _MONTH = "month"
 _LINE_PX = 26
+_PITS_ON_A_LINE = 4
 
 
 class Ticks(QListWidget):
@@ -75,13 +76,9 @@ class ScopeFields:
             held = {point.item for point in site.points.values()}
             items = [(item.short_label, item) for item in Item if item in held]
             if len(site.pits) > 1:
+                pits = [(pit.name, pit.id) for pit in site.pits.values()]
                 self._add_ticks(
-                    form,
-                    "pit_ids",
-                    _("Pits"),
-                    [(pit.name, pit.id) for pit in site.pits.values()],
-                    (),
-                    2,
+                    form, "pit_ids", _("Pits"), pits, (), min(len(pits) // _PITS_ON_A_LINE + 1, 3)
                 )
             self._add_ticks(form, "items", _("Items"), items, (), 3)
             form.add("", label(_("With none ticked, the report has them all."), "muted"))

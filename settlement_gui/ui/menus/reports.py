@@ -90,8 +90,13 @@ class _RevisionWatch(QObject):
             notices.put("revised", issued.revised_warning(revised), [(_("Show them"), self.show_revised)])
 
     def show_issued(self) -> None:
-        show_table(self._window, self._session, issued.issued_table(self._session.live, self._revised))
+        table = issued.issued_table(self._session.live, self._revised)
+        show_table(
+            self._window, self._session, table, "" if table.rows else _("No report has been issued yet.")
+        )
 
     def show_revised(self) -> None:
         note = _("Issue a report again to correct it. It keeps its number, and takes the next revision.")
+        if not self._revised:
+            note = _("Every figure that has been issued still stands.")
         show_table(self._window, self._session, issued.revised_table(self._session.live, self._revised), note)
