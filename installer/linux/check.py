@@ -85,6 +85,7 @@ def main() -> None:
         raise SystemExit("There is nothing to check yet: run `python -m installer.build`.")
     root = fresh(BUILD / "debian")
     run("debootstrap", "--variant=minbase", _RELEASE, root)
+    (root / "dev/shm").chmod(0o1777)  # open to all, as on a running system
     with virtual_screen() as display:
         _check(Debian(root, display), given.older)
     conclude()
