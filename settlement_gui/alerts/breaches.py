@@ -169,10 +169,9 @@ class Breaches(NamedTuple):
 
     def unseen(self, turns: Sequence[AlertEvent]) -> tuple[Exceedance | None, bool]:
         """The worst red reading that none of these events knew of, and whether it is a breach of its own."""
-        known = dict(
-            sorted(peak for turn in turns for peak in ((turn.reading_time, turn.share), *turn.peaks))
-        )
-        seen_until = max((turn.reading_time for turn in turns), default=_EPOCH.min)
+        seen_peaks = (peak for turn in turns for peak in ((turn.reading_time, turn.share), *turn.peaks))
+        known = dict(sorted(seen_peaks))  # the greatest share that was seen, by time
+        seen_until = max((turn.reading_time for turn in turns), default=datetime.min)
         separate = []
         for first, peak, last in self.readings.breaches:
             if not has_grown(peak.share, known.get(peak.time, 0)):

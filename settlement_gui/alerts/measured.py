@@ -58,10 +58,8 @@ def judge_last_day(site: Snapshot, history: History, stretch: Stretch) -> LastDa
         if stretch.is_automated.any():
             chosen = _worst_of_each_point(stretch.place[rows], as_read)
             shots = chosen[as_read.rank[chosen] > worst[rule].rank]
-            alerts += (
-                _single_shot(site, *shot)
-                for shot in _exceeding(stretch, rule, rows[shots], as_read.at(shots))
-            )
+            for key, reading in _exceeding(stretch, rule, rows[shots], as_read.at(shots)):
+                alerts.append(_single_shot(site, key, reading))
     figures = zip(
         stretch.timeline.time_s[stretch.timeline.lasts].astype("datetime64[s]").tolist(),
         worst[Rule.TOTAL].amount.tolist(),

@@ -29,6 +29,10 @@ class Comparison(NamedTuple):
     column: NDArray[np.int64]  # when they had last been compared
 
 
+def comparable(site: Snapshot, points: Sequence[Point]) -> tuple[Point, ...]:
+    return tuple(point for point in points if site.is_monitored(point.id) and site.last_read(point.id))
+
+
 @dataclass(frozen=True, eq=False)
 class Surveys:
     points: Sequence[Point]
@@ -38,7 +42,7 @@ class Surveys:
 
     @classmethod
     def of(cls, site: Snapshot, points: Sequence[Point]) -> Self:
-        points = [point for point in points if site.is_monitored(point.id) and site.last_read(point.id)]
+        points = comparable(site, points)
         tracks = [steadied(site.track(point.id)) for point in points]
         time = np.unique(np.concatenate([np.array([], "datetime64[s]"), *(track.time for track in tracks)]))
         values_mm = np.empty((len(points), len(time)))

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 
 from settlement_gui.alerts.assessment import Assessment, urgency
-from settlement_gui.alerts.breaches import Breaches, has_grown
+from settlement_gui.alerts.breaches import Breaches, Exceedance, has_grown
 from settlement_gui.domain.alert import Action, Alert, AlertEvent, AlertKey, Kind, OpenAlert, Peaks, Rule
 from settlement_gui.domain.jobs import Progress, counted, quietly
 from settlement_gui.domain.language import _
@@ -183,15 +183,19 @@ class _Alarm(_Case):
         # A closing covers what its author saw, and not what another window or copy raised meanwhile.
         witnesses = [turn for turn in self.turns if self.is_open or turn.action is not Action.RAISED]
         unseen, is_separate = self._breaches.unseen(witnesses) if self._breaches else (None, False)
-        worst = self.alert
-        if self._breaches and unseen and (worst is None or unseen.share > worst.share):
-            worst = self._breaches.worded(unseen)
+        worst: Alert | Exceedance | None = self.alert
+        if unseen and (worst is None or unseen.share > worst.share):
+            worst = unseen
         is_fresh = is_separate and (self.key.rule in _OCCURRENCES or not self.is_open)
-        if worst and (is_fresh or self._is_news(worst)):
-            return event_for(worst, Action.RAISED, step, now, self.peaks, worst.reason)
-        return None
+        if not (worst and (is_fresh or self._is_news(worst))):
+            return None
+        # Only news is worded, since a large site has thousands of alarms that are none.
+        alert = (
+            self._breaches.worded(worst) if self._breaches and isinstance(worst, Exceedance) else self.alert
+        )
+        return alert and event_for(alert, Action.RAISED, step, now, self.peaks, alert.reason)
 
-    def _is_news(self, alert: Alert) -> bool:
+    def _is_news(self, alert: Alert | Exceedance) -> bool:
         if not self.turns or self.turns[-1].action is Action.ENDED:
             return True
         turn = self.turns[-1]

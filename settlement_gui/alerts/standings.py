@@ -37,7 +37,7 @@ def measured_standings(
             *_questions(own),
             *_staleness(site, today, point_id, time.date(), point_id in passed_over, own),
         ]
-        is_value_limited = limit.bounds(total)
+        is_value_limited = limit.guards(total)
         if not is_value_limited and (math.isnan(rate) or limit.rate_per_day.facing(rate) == math.inf):
             doubts.append(_("No control value is set for the total."))
         if site.not_understood:  # a stricter control value may be among them

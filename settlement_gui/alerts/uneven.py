@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settlement_gui.alerts.breaches import Breaches, Exceedance, Exceedances
-from settlement_gui.alerts.pairs import Comparison, Surveys
+from settlement_gui.alerts.pairs import Comparison, Surveys, comparable
 from settlement_gui.alerts.rules import NO_LEVEL, TILT_RATE_MM_PER_M, Gauge, Judged, on_three_days
 from settlement_gui.alerts.wording import amount_text, measured_alert, moment_text
 from settlement_gui.domain.alert import Alert, AlertKey, Kind, Level, Rule
@@ -225,13 +225,13 @@ class Structures:
 
     def of(self, site: Snapshot, progress: Progress = quietly) -> Self:
         starts = (date.min, *sorted({value.start for value in site.control_values if value.start}))
+        days = (*starts, site.today)
         judged = {}
         for members in counted(site.structures.values(), progress):
-            points = tuple(
-                point for point in members if site.is_monitored(point.id) and site.last_read(point.id)
-            )
-            for rule in RULES if len(points) > 1 else ():
-                days = (*starts, site.today)
+            points = comparable(site, members)
+            if len(points) < 2:
+                continue
+            for rule in RULES:
                 limits = tuple(
                     tuple(structure_limit(site, rule, point, day) for day in days) for point in points
                 )

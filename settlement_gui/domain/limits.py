@@ -200,6 +200,6 @@ class Limit:
     def rate_levels(self) -> dict[Level, Bounds]:
         return self.rate_triggers.levels_of(self.rate_per_day)
 
-    def bounds(self, total: float) -> bool:
+    def guards(self, total: float) -> bool:
         """Whether anything limits a point that stands there. A limit on heave says nothing of settlement."""
         return self.total.facing(total) < np.inf or self.minimum > -np.inf or self.maximum < np.inf

@@ -133,9 +133,8 @@ class Attention(QObject):
         self.notices.put("alarm", f"{count} {named}", [(_("Show"), show)], "alarm")
 
     def _show_strangers(self) -> None:
-        strangers = sorted(
-            self._session.assessment.strangers, key=lambda stranger: -stranger.alert.level.rank
-        )
+        strangers = list(self._session.assessment.strangers)
+        strangers.sort(key=lambda stranger: -stranger.alert.level.rank)
         words = _("{name}, which is not yet in the project: {reason}")
         texts: dict[Hashable, str] = {
             (point, alert.key.rule, alert.level): words.format(name=point.name, reason=alert.reason)
@@ -154,9 +153,8 @@ class Attention(QObject):
         last_day = session.site.last_day
         silent = ""
         if session.site.replayed_day is None and is_long_silent(session.site):
-            silent = _("Nothing has been read since {day}, so few points can be assessed today.").format(
-                day=last_day
-            )
+            words = _("Nothing has been read since {day}, so few points can be assessed today.")
+            silent = words.format(day=last_day)
         self.notices.put(
             "silent", silent, [(_("Show the site as it stood then"), lambda: session.replay(last_day))]
         )

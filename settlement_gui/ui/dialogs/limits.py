@@ -38,9 +38,8 @@ def _ranges_text(preset: Preset) -> str:
         name: f"{low:g}" if low == high else f"{low:g}–{high:g}"
         for name, (low, high) in preset.ranges.items()
     }
-    return (
-        ", ".join(_(_RANGE_WORDS[name]).format(span) for name, span in spans.items()) + f"  ({preset.source})"
-    )
+    ranges = ", ".join(_(_RANGE_WORDS[name]).format(span) for name, span in spans.items())
+    return f"{ranges}  ({preset.source})"
 
 
 class SuggestedLimits(Form):
@@ -95,11 +94,9 @@ class SuggestedLimits(Form):
             )
             if typed == offered:
                 return list(preset.suggestions(self._session.live))
-        return (
-            []
-            if typed == (None, None)
-            else [checked(ControlValue(item, total=total.value, rate_per_day=rate.value))]
-        )
+        if typed == (None, None):
+            return []
+        return [checked(ControlValue(item, total=total.value, rate_per_day=rate.value))]
 
     def _save(self) -> None:
         site = self._session.live
@@ -172,10 +169,8 @@ class LimitsDialog(Form):
 
     def _suggest(self) -> None:
         site = self._session.live
-        items = items_without_limits(site) or list(
-            dict.fromkeys(point.item for point in site.points.values())
-        )
-        SuggestedLimits(self, self._session, items).present(760)
+        all_items = list(dict.fromkeys(point.item for point in site.points.values()))
+        SuggestedLimits(self, self._session, items_without_limits(site) or all_items).present(760)
 
     def _refresh(self) -> None:
         site = self._session.live

@@ -90,9 +90,8 @@ class _Model(QAbstractItemModel):
         standings = self._session.assessment.standings
         settings = self._session.site.settings
         found = [standings[point_id] for point_id in node.point_ids if point_id in standings]
-        state = min(
-            {standing.state for standing in found}, key=lambda state: state.rank, default=State.CANNOT_ASSESS
-        )
+        states = {standing.state for standing in found}
+        state = next((state for state in State if state in states), State.CANNOT_ASSESS)
         if role == DECORATION:
             return point_icon(state, any(map(is_forecast_to_rise, found)), settings)
         reasons = [found[0].reason, found[0].forecast_reason] if len(found) == 1 else []
