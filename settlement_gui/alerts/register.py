@@ -183,17 +183,16 @@ class _Alarm(_Case):
         # A closing covers what its author saw, and not what another window or copy raised meanwhile.
         witnesses = [turn for turn in self.turns if self.is_open or turn.action is not Action.RAISED]
         unseen, is_separate = self._breaches.unseen(witnesses) if self._breaches else (None, False)
-        worst: Alert | Exceedance | None = self.alert
-        if unseen and (worst is None or unseen.share > worst.share):
-            worst = unseen
         is_fresh = is_separate and (self.key.rule in _OCCURRENCES or not self.is_open)
-        if not (worst and (is_fresh or self._is_news(worst))):
+        if self._breaches and unseen and (self.alert is None or unseen.share > self.alert.share):
+            if not (is_fresh or self._is_news(unseen)):
+                return None  # and is not worded, since a large site has thousands of such
+            worst = self._breaches.worded(unseen)
+        elif self.alert and (is_fresh or self._is_news(self.alert)):
+            worst = self.alert
+        else:
             return None
-        # Only news is worded, since a large site has thousands of alarms that are none.
-        alert = (
-            self._breaches.worded(worst) if self._breaches and isinstance(worst, Exceedance) else self.alert
-        )
-        return alert and event_for(alert, Action.RAISED, step, now, self.peaks, alert.reason)
+        return event_for(worst, Action.RAISED, step, now, self.peaks, worst.reason)
 
     def _is_news(self, alert: Alert | Exceedance) -> bool:
         if not self.turns or self.turns[-1].action is Action.ENDED:

@@ -131,12 +131,8 @@ def test_the_levels_that_a_report_states_are_adopted_for_its_item_alone(user, tm
     user.dialog.adopts.setChecked(True)
     user.enter()
     (adopted,) = user.session.live.control_values
-    assert (adopted.item, adopted.yellow_total, adopted.orange_total, adopted.total) == (
-        Item.GROUND,
-        12,
-        18,
-        25,
-    )
+    assert adopted.item is Item.GROUND
+    assert [adopted.yellow_total, adopted.orange_total, adopted.total] == [12, 18, 25]
     assert user.page("overview").counts.of_state[State.YELLOW].text() == "1 Alert"
 
 

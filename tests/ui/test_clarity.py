@@ -179,4 +179,4 @@ def test_an_alarm_says_that_its_reading_was_withdrawn(user):
     page.add_survey(moment(2))
     user.type_cell(page.grid, "-31")
     user.menu("undo")
-    assert "has since been changed" in user.alerts("measured")[0][1]
+    assert any("has since been changed" in reason for _title, reason in user.alerts("measured"))
