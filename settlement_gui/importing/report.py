@@ -13,6 +13,7 @@ from settlement_gui.importing.files.opening import Contents
 from settlement_gui.importing.files.sheet import Sheet
 from settlement_gui.importing.findings import Finding, Question, Weight
 from settlement_gui.importing.forms import Forms, fingerprint
+from settlement_gui.importing.layout.split_dates import with_dates_joined
 from settlement_gui.importing.meaning.calendar import Calendar, ProjectDays
 from settlement_gui.importing.meaning.extract import Extract
 from settlement_gui.importing.meaning.legends import Convention
@@ -64,7 +65,9 @@ def read_report(
         readers = []
         for sheet in sheets:
             progress(0)
-            readers.append(SheetReader(sheet, request, forms, sheet.name in wanted, find_raw))
+            readers.append(
+                SheetReader(with_dates_joined(sheet), request, forms, sheet.name in wanted, find_raw)
+            )
     except Refusal as refusal:
         option = refusal.option if isinstance(refusal, Question) else ""
         report.findings.append(Finding(Weight.QUESTION, "", str(refusal), option=option))

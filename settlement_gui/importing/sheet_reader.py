@@ -24,7 +24,7 @@ from settlement_gui.importing.meaning.legends import Convention, legend_in, limi
 from settlement_gui.importing.native.export import export_table
 from settlement_gui.importing.native.site_workbook import SiteHeading, SiteRows, read_site_sheet, site_heading
 from settlement_gui.importing.places import NO_CELLS, Cells, Flags, Place
-from settlement_gui.importing.words.dates import Stamp, heading_stamp
+from settlement_gui.importing.words.dates import Stamp, heading_stamp, stamp_of
 from settlement_gui.importing.words.roles import REMARKS, Role
 from settlement_gui.importing.words.sign_notes import Signs, signs_in
 from settlement_gui.importing.words.vocabulary import says
@@ -92,12 +92,24 @@ class SheetReader:
         elif heading := site_heading(sheet):
             self._site_heading = heading
         elif not self._says_it_has_no_readings:
-            self._tables = self._with_columns_corrected(find_tables(sheet))
+            self._tables = self._with_columns_corrected(self._with_latest_dates(find_tables(sheet)))
 
     @property
     def _says_it_has_no_readings(self) -> bool:
         corner = self.sheet.decoded(self.sheet.codes[:_CORNER_ROWS, :1].ravel())
         return any(says("not_readings", str(cell)) for cell in corner)
+
+    def _with_latest_dates(self, tables: list[Table]) -> list[Table]:
+        """The date of each point's "last reading" is that of its figures, if the sheet gives no other."""
+        undated = (table for table in tables if Role.TIME not in table.keys)
+        roles = {
+            column.index: Role.TIME
+            for table in undated
+            for column in table.columns
+            if says("latest_reading", column.words) and stamp_of(self.sheet.cell(table.rows[0], column.index))
+        }
+        is_only_date = roles and not Surroundings.of_tables(self.sheet, tables)[0].dates
+        return find_tables(self.sheet, roles=roles) if is_only_date else tables
 
     def _with_columns_corrected(self, tables: list[Table]) -> list[Table]:
         """By the user now, or by what the project remembers of the form."""

@@ -16,7 +16,7 @@ from settlement_gui.importing.words.items import HORIZONTAL, items_in, motion_of
 from settlement_gui.importing.words.names import code_in, has_digit
 from settlement_gui.importing.words.roles import POSITIONS, QUANTITIES, READ, REMARKS, Role
 from settlement_gui.importing.words.sign_notes import signs_in
-from settlement_gui.importing.words.units import kind_of
+from settlement_gui.importing.words.units import kind_of, without_brackets
 from settlement_gui.importing.words.vocabulary import remembered, says
 
 Facet = TypeVar("Facet")
@@ -182,7 +182,7 @@ def _point_names(columns: Sequence[Column], body: Body) -> set[str]:
     dated = {(column.stamp, column.name) for column in named if column.stamp}
     if dated and len(dated) == len(dict(dated)):  # one for each date, such as "Survey 3" or the weather
         return names if len(names) == 1 and code_in(*names) else set()
-    numbered = set(filter(has_digit, names))
+    numbered = {name for name in names if has_digit(without_brackets(name))}
     has_own_readings = any(column.role in READ and not column.name for column in columns)
     is_only_a_caption = len(names) == 1 and named[0].role is not None
     return numbered if has_own_readings or is_only_a_caption or len(numbered) > 1 else names

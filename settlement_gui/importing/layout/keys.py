@@ -103,6 +103,8 @@ def _role_by_cells(
         return Role.QUANTITY
     if role in READ and not body.has_figures(column) and _holds_distinct_codes(column, body):
         return Role.LABEL  # such as "Tilt plate", over TP1 and TP2
+    if role in QUANTITIES and not body.has_figures(column) and body.holds(column, stamp_of):
+        return Role.OTHER  # such as "Initialised", over dates
     if role is Role.TIME and (Role.TIME in taken or body.holds(column, is_clock)):
         return Role.CLOCK
     if has_dates_across:

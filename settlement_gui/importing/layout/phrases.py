@@ -151,11 +151,14 @@ def _could_be_title(text: str) -> bool:
 
 
 def units(phrases: Sequence[Phrase]) -> list[Said[str]]:
+    """What follows the label, though it be no unit that is known."""
     found = []
     for phrase in phrases:
         if label := pattern("unit_label").search(folded(phrase.text)):
-            parts = re.split("[,;]", folded(f"{phrase.text} {phrase.beside}")[label.end() :])[:3]
-            found += [Said(phrase.place, unit) for unit in map(unit_in, parts) if unit]
+            parts = re.split("[,;)]", folded(f"{phrase.text} {phrase.beside}")[label.end() :])[:3]
+            known = [unit for part in parts if (unit := unit_in(f"({part.strip(' :(')})"))]
+            strange = pattern("strange_unit").fullmatch(f"({parts[0].strip(' :(')})")
+            found += [Said(phrase.place, unit) for unit in known or ([strange[0]] if strange else [])]
     return found
 
 

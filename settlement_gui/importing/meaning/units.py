@@ -11,7 +11,7 @@ from settlement_gui.importing.layout.observations import median
 from settlement_gui.importing.meaning.extract import Evidence
 from settlement_gui.importing.meaning.interpretation import Interpretation
 from settlement_gui.importing.words.roles import Role
-from settlement_gui.importing.words.units import SIZES, kind_of
+from settlement_gui.importing.words.units import RATE_UNITS, SIZES, kind_of
 from settlement_gui.importing.words.vocabulary import folded, pattern
 
 _MOST_USUAL_MOVEMENT_M = 0.2
@@ -53,9 +53,13 @@ def _main_unit(table: Interpretation, legend_unit: str) -> tuple[str, Evidence]:
             )
             raise Question(message.format(stated=stated, shown=shown), "unit", table.cells.among(slice(1)))
         return stated, Evidence.HEADING
-    if strange := pattern("strange_unit").search(folded(table.heading(role).text)):
+    strange = pattern("strange_unit").search(folded(table.heading(role).text))
+    noted = "" if shown or kind_of(extract.unit) or extract.unit in RATE_UNITS else extract.unit
+    if strange or noted:
         message = _("The unit {unit} is not one that the program knows.")
-        raise Question(message.format(unit=strange[0]), "unit", table.cells.among(slice(1)))
+        raise Question(
+            message.format(unit=strange[0] if strange else noted), "unit", table.cells.among(slice(1))
+        )
     if shown:
         return shown, Evidence.ARITHMETIC
     if extract.is_exact:

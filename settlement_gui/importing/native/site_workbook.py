@@ -14,6 +14,7 @@ from settlement_gui.domain.site import Soil, SupportType
 from settlement_gui.domain.survey import CONSTANT_COLUMNS
 from settlement_gui.domain.works import EXCAVATION_FIELDS, STAGE_FIELDS, Stage, Weather
 from settlement_gui.importing.files.sheet import Sheet
+from settlement_gui.importing.findings import Question
 from settlement_gui.importing.layout.observing import Reporter, Resolver
 from settlement_gui.importing.places import Cells
 from settlement_gui.importing.words.dates import stamp_of
@@ -62,6 +63,8 @@ def site_heading(sheet: Sheet) -> SiteHeading | None:
         texts = {column: cell for column, cell in entries if isinstance(cell, str)}
         if not any(_is_headed(text, "pit") for text in texts.values()):
             continue
+        if sum(says("programme_heading", text) for text in texts.values()) > 1:
+            raise Question(_("This is a programme of works. Import it on the Works page."), "")
         fields = {column: field for column, text in texts.items() if (field := _field(text))}
         given = set(fields.values())
         others = [cell for column, cell in entries if column not in fields]

@@ -21,6 +21,7 @@ _QUANTITIES = (
     *("limit", "design", "rate", "mouth", "total", "change", "variation"),
     *("level", "water_depth", "movement", "measure", "reading", "value"),
 )
+_SINCE = {"previous": "step", "initial": "whole"}
 _MONITORED = ("movement", "measure", "water_depth")
 _VAGUE = (_NONE, "value", "reading", "movement", "measure", "variation")  # a heading above may say more
 _DOUBTS = {"foreign": 5, "sideways": 5, "derived": 9}  # the points that each qualifier takes from every claim
@@ -116,6 +117,8 @@ def heading_of(text: str) -> Heading:
         tokens += [token for part in bracketed if _TOKEN.fullmatch(part) for token in _tokens(part)]
     periods = [token["period"] for token in tokens if "period" in token]
     quantities = [token["quantity"] for token in tokens if "quantity" in token]
+    if _compares(tokens):
+        periods = [_SINCE.get(period, period) for period in periods]
     qualifiers = {token["qualifier"] for token in tokens if "qualifier" in token}
     if _names_what_is_monitored_last(tokens):
         qualifiers.discard("foreign")
@@ -151,6 +154,14 @@ def _key_in(words: str) -> Role | None:
 def _tokens(words: str, skipping: str = "") -> list[dict[str, str]]:
     tokens = [WORDS["token"][int(found.lastgroup[1:])] for found in _TOKEN.finditer(words) if found.lastgroup]
     return [token for token in tokens if skipping not in token]
+
+
+def _compares(tokens: Sequence[dict[str, str]]) -> bool:
+    """ "Difference, previous" is from the previous survey, where "previous difference" is that survey's own."""
+    words = [
+        token.get("quantity") or token["period"] for token in tokens if token.keys() & {"quantity", "period"}
+    ]
+    return "total" not in words and words[:1] == ["change"] and words[1:2] in (["previous"], ["initial"])
 
 
 def _names_what_is_monitored_last(tokens: Sequence[dict[str, str]]) -> bool:

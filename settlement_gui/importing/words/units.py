@@ -72,7 +72,11 @@ def unit_in(text: str) -> str:
 @remembered
 def without_unit(text: str) -> str:
     """Folded, and without what stands in brackets."""
-    return _UNIT.sub("", _BRACKETS.sub("", folded(text))).strip(" /:,*")
+    return _UNIT.sub("", without_brackets(text)).strip(" /:,*")
+
+
+def without_brackets(text: str) -> str:
+    return _BRACKETS.sub("", folded(text))
 
 
 @remembered
