@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from settlement_gui.charts.chart import Chart, Curve, Mark, Role
+from settlement_gui.charts.chart import Chart, Curve, Line, Mark, Role
 from settlement_gui.domain.building import ASSUMED_HEIGHT_M, Building, Category, Construction
 from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.items import Item
@@ -142,7 +142,8 @@ def profile_chart(site: Snapshot, outlook: FacadeOutlook) -> Chart:
     now, ahead = outlook
     sign = site.shown_sign(now.facade.points[0].item)
     ends = [0, -1]
-    marks: list[Mark] = []
+    studs = zip(now.facade.points, now.facade.along_m.tolist(), strict=True)
+    marks: list[Mark] = [Line(point.name, Role.STATION, x=along_m) for point, along_m in studs]
     if len(now.along_m) > 2:
         marks.append(Curve(_("Rigid tilt"), now.along_m[ends], sign * now.movement_mm[ends], Role.BASELINE))
     if ahead:
@@ -159,8 +160,8 @@ def profile_chart(site: Snapshot, outlook: FacadeOutlook) -> Chart:
 def damage_table(
     site: Snapshot, forecasts: Mapping[int, Forecast], pit_ids: Collection[int] = ()
 ) -> tuple[Table, list[str]]:
-    """For a report: each building's worst façade, and what the categories rest on. It has no rows if there is none."""
-    rows: list[list[Value]] = []
+    """Each building's worst façade, the worst first, and what the categories rest on. It may have no rows."""
+    ranked: list[tuple[tuple[float, float], list[Value]]] = []
     names_by_note = defaultdict(list)
     for (pit_id, name), points in site.structures.items():
         building = building_of(site, points)
@@ -171,9 +172,12 @@ def damage_table(
             now = outlooks[0].now
             strain_percent = None if now.strain is None else 100 * now.strain
             labels = map(_category_text, categories(outlooks))
-            rows.append([name, _dated_name(site, now), strain_percent, *_ratios(now), *labels])
+            ranked.append(
+                (now.severity, [name, _dated_name(site, now), strain_percent, *_ratios(now), *labels])
+            )
             for note in assumptions(building, outlooks):
                 names_by_note[note].append(name)
+    rows = [row for _severity, row in sorted(ranked, key=lambda pair: pair[0], reverse=True)]
     days = _("In {days} days").format(days=site.settings.horizon_days)
     headings = [_("Structure"), _("Façade"), _("Strain\n(%)"), *_measure_headings(), days]
     notes = [

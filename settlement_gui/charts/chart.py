@@ -24,6 +24,7 @@ class Role(Enum):
     SERIES = auto()  # one of several lines, coloured in turn
     SERIES_FORECAST = auto()  # of the series before it
     BASELINE = auto()  # such as "no change"
+    STATION = auto()  # where a point stands along a profile
     LIMIT = auto()
     WARNING = auto()
     DIGGING = auto()

@@ -1,6 +1,6 @@
 """The trigger levels as lines, for any chart of a point."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -14,6 +14,7 @@ from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 
+MM_PER_M = 1000
 _CRAMPED_TIMES = 3  # with values this many times the limit, the lines lie too close for a label each
 
 
@@ -28,11 +29,18 @@ def total_lines(
         (limit.minimum, _("Minimum {amount:g} {unit}")),
         (limit.maximum, _("Maximum {amount:g} {unit}")),
     ):
-        drawn_at = (amount - site.datum(point.id)) * 1000 if item.is_limited_by_change else amount
+        drawn_at = (amount - site.datum(point.id)) * MM_PER_M if item.is_limited_by_change else amount
         if np.isfinite(drawn_at):
             label = words.format(amount=amount, unit=item.unit)
             lines.append(Line(label, Role.LIMIT, y=drawn_at, colour=site.settings.colour_of(Level.RED)))
     return [replace(line, x=line.y, y=None) for line in lines] if across else lines
+
+
+def shared_lines(site: Snapshot, points: Sequence[Point]) -> list[Line]:
+    """Those that hold for all of the points, since a line would mislead about any that it does not apply to."""
+    totals = np.concatenate([site.movement(point.id).value for point in points])
+    first, *others = (total_lines(site, point, totals) for point in points)
+    return [line for line in first if all(line in lines for lines in others)]
 
 
 def rate_lines(site: Snapshot, point: Point, rates: Floats) -> list[Line]:

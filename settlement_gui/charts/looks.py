@@ -23,6 +23,7 @@ _COLOURS = {
     Role.REPLAYED_FORECAST: ("#c2418c", "#f283c0"),
     Role.EXCLUDED: ("#7b8494", "#8d96a7"),
     Role.BASELINE: ("#7b8494", "#8d96a7"),
+    Role.STATION: ("#7b8494", "#8d96a7"),
     Role.LIMIT: ("#d92d20", "#ff6b5e"),
     Role.WARNING: ("#b98900", "#e0b341"),
     Role.DIGGING: ("#b07d48", "#c9955f"),
@@ -52,6 +53,7 @@ _STYLES = {
     Role.REPLAYED_FORECAST: Look("", "none", "cross"),
     Role.EXCLUDED: Look("", "none", "cross"),
     Role.BASELINE: Look("", "dashed"),
+    Role.STATION: Look("", "dotted"),
     Role.WARNING: Look("", "dotted"),
     Role.PLANNED_DIG_LEVEL: Look("", "dashed"),
 }

@@ -33,6 +33,7 @@ _NAMES_ROWS = 2.0  # every point of a row
 _FEW_POINTS = 40  # so few are all named at any scale
 _LEADERS = (1.0, 2.0, 3.4, 5.2)  # their lengths, in text sizes
 _QUIET_SCALE = 0.78  # of the text's size
+_LARGE_BUILDING = 2  # one this many times as wide as its name has it inside, and a smaller one above
 _LARGE_PIT = 8  # one this many times as wide as its name has it written larger
 
 
@@ -58,7 +59,10 @@ class PlanLabels:
             self._name_pit(shape, muted)
         for (_pit_id, name), corners in self.layout.buildings.items():
             footprint = self.frame.to_sheet(corners)
-            if np.ptp(footprint.real) > self.sheet.text_width(name) / 2:
+            widths = np.ptp(footprint.real) / self.sheet.text_width(name)
+            if widths > _LARGE_BUILDING:
+                self.lettering.put(name, footprint[:-1].mean(), muted, (0,), is_backed=False)
+            elif widths > 1 / _LARGE_BUILDING:
                 top = complex(footprint[:-1].real.mean(), footprint.imag.min())
                 self.lettering.put(name, top, muted, (ABOVE,), (self.sheet.text_size / 2,), is_backed=False)
 

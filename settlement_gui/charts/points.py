@@ -6,18 +6,17 @@ from datetime import date, timedelta
 import numpy as np
 
 from settlement_gui.charts.chart import Band, Bars, Chart, Curve, Line, Mark, Role, Spans
-from settlement_gui.charts.levels import rate_lines, total_lines
+from settlement_gui.charts.levels import MM_PER_M, rate_lines, shared_lines, total_lines
 from settlement_gui.domain.forecast import TRACKED_HORIZONS_DAYS, Estimates, Forecast, IssuedForecast
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _, short_date
 from settlement_gui.domain.profile_ahead import profile_ahead
 from settlement_gui.domain.programme import Activity, programme_of
-from settlement_gui.domain.readings import DAY, Floats, Status, day_of
+from settlement_gui.domain.readings import DAY, Floats, Readings, Status, day_of
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.works import Weather
 
-_MM_PER_M = 1000
 _PROFILES_DAYS_BACK = (30, 7, 0)
 _BAR_SHARE = 0.75  # of the usual time between readings
 _NARROWEST_INTERVAL_DAYS = 0.15
@@ -105,25 +104,29 @@ def crossing_line(crossing: date) -> Line:
     return Line(short_date(crossing), Role.FORECAST, x=np.datetime64(crossing))
 
 
+def series_marks(site: Snapshot, point: Point, label: str, forecast: Forecast | None) -> list[Mark]:
+    """One of several points on a chart. Its forecast takes its colour, and has no band."""
+    time, total = site.movement(point.id)
+    marks: list[Mark] = [Curve(label, time, site.shown_sign(point.item) * total)]
+    if forecast and len(time):
+        _band, curve = forecast_marks(site, point, forecast, "", Role.SERIES_FORECAST)
+        marks.append(curve)
+    return marks
+
+
 def overlay_chart(
     site: Snapshot, points: Sequence[Point], forecasts: Mapping[int, Forecast], title: str = ""
 ) -> Chart:
-    """Several points of one unit. Each forecast takes the colour of the curve before it."""
-    first = points[0]
-    sign = site.shown_sign(first.item)
+    """Several points of one item, with their control value if they share it."""
+    item = points[0].item
     is_one_pit = len({point.pit_id for point in points}) == 1
     marks: list[Mark] = []
     for point in points:
-        time, total = site.movement(point.id)
         name = point.name if is_one_pit else f"{point.name} · {site.pits[point.pit_id].name}"
-        marks.append(Curve(name, time, sign * total))
-        if point.id in forecasts:
-            marks.append(forecast_marks(site, point, forecasts[point.id], "", Role.SERIES_FORECAST)[1])
-    if len({site.limit(point.id, site.today).total for point in points}) == 1:
-        totals = np.concatenate([site.movement(point.id).value for point in points])
-        marks += [line for line in total_lines(site, first, totals) if line.role is Role.LIMIT]
+        marks += series_marks(site, point, name, forecasts.get(point.id))
+    marks += [line for line in shared_lines(site, points) if line.role is Role.LIMIT]
     return Chart(
-        title or first.item.label, "", axis_label(first.item), marks, time_axis=True, y_down=sign < 0
+        title or item.label, "", axis_label(item), marks, time_axis=True, y_down=site.shown_sign(item) < 0
     )
 
 
@@ -146,24 +149,31 @@ def rate_chart(site: Snapshot, point: Point) -> Chart:
     )
 
 
+def surveys_back(site: Snapshot, hole: Point, days_back: Sequence[int]) -> list[Readings]:
+    """Its profiles as they stood so many days before its latest, or else its first. Each comes once, in order."""
+    readings = site.readings_of(hole.id)
+    readings = readings[(readings.status == Status.OK) & ~np.isnan(readings.depth_m)]
+    times = np.unique(readings.time)
+    if not len(times):
+        return []
+    latest_by = times.searchsorted(times[-1] - np.array(days_back) * DAY, "right") - 1
+    return [readings[readings.time == time] for time in times[np.unique(latest_by.clip(0))]]
+
+
 def deflection_chart(site: Snapshot, point: Point, forecast: Forecast | None = None) -> Chart:
     """The latest profile, those of a week and a month before, and for an inclinometer the one ahead."""
     sign = site.shown_sign(point.item)
-    readings = site.readings_of(point.id)
-    readings = readings[(readings.status == Status.OK) & ~np.isnan(readings.depth_m)]
-    times = np.unique(readings.time)
+    surveys = surveys_back(site, point, _PROFILES_DAYS_BACK)
     marks: list[Mark] = []
-    if len(times):
-        latest_by = times.searchsorted(times[-1] - np.array(_PROFILES_DAYS_BACK) * DAY, "right") - 1
-        for time in times[np.unique(latest_by.clip(0))]:
-            profile = readings[readings.time == time]
-            role = Role.READING if time == times[-1] else Role.SERIES
-            marks.append(Curve(short_date(day_of(time)), sign * profile.value, profile.depth_m, role))
+    for survey in surveys:
+        role = Role.READING if survey is surveys[-1] else Role.SERIES
+        marks.append(
+            Curve(short_date(day_of(survey.time[0]), site.today), sign * survey.value, survey.depth_m, role)
+        )
     if forecast and (ahead := profile_ahead(site, point, forecast)):
         marks.append(Curve(forecast_label(forecast), ahead.value_mm, ahead.depth_m, Role.FORECAST))
-    marks += [
-        line for line in total_lines(site, point, readings.value, across=True) if line.role is Role.LIMIT
-    ]
+    values = np.concatenate([[], *(survey.value for survey in surveys)])
+    marks += [line for line in total_lines(site, point, values, across=True) if line.role is Role.LIMIT]
     axis = _("Vertical movement (mm)") if point.item.is_vertical else _("Into the pit (mm)")
     return Chart(f"{point.name} · {point.item.label}", axis, _("Depth (m)"), marks, y_down=True)
 
@@ -194,5 +204,5 @@ def works_spans(site: Snapshot, pit_id: int, last_day: date) -> Iterator[Spans]:
 def _shown(site: Snapshot, point: Point, values: Floats) -> Floats:
     """From the stored unit and sign to the chart's."""
     if point.item.is_limited_by_change:
-        return (values - site.datum(point.id)) * _MM_PER_M
+        return (values - site.datum(point.id)) * MM_PER_M
     return site.shown_sign(point.item) * values

@@ -20,7 +20,8 @@ _RECENT_DAYS = 30  # within which a fuller survey is looked for
 
 def chart_beside(site: Snapshot, point: Point, forecasts: Mapping[int, Forecast]) -> Chart | None:
     if point.item.is_by_depth:
-        return deflection_chart(site, point, forecasts.get(point.id))
+        chart = deflection_chart(site, point, forecasts.get(point.id))
+        return chart if any(isinstance(mark, Curve) for mark in chart.marks) else None
     return trough_chart(site, point, forecasts) if point.item.is_settlement else None
 
 

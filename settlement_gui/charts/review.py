@@ -8,13 +8,14 @@ from datetime import date
 import numpy as np
 
 from settlement_gui.charts.chart import Chart, Curve, Mark, Role, axis_values, extent, since
-from settlement_gui.charts.levels import total_lines
+from settlement_gui.charts.levels import shared_lines
+from settlement_gui.charts.points import series_marks
 from settlement_gui.charts.ticks import DAY_S
 from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _
 from settlement_gui.domain.programme import depths_dug
-from settlement_gui.domain.readings import Times, day_of
+from settlement_gui.domain.readings import Times
 from settlement_gui.domain.review_plot import ReviewPlot
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
@@ -56,26 +57,14 @@ def _chart(
     items = list(dict.fromkeys(point.item for point in points))
     sign = site.shown_sign(items[0])
     marks: list[Mark] = []
-    values = []
     for point in points:
-        time, total = site.movement(point.id)
-        values.append(total)
         words = [point.name]
         if len(items) > 1:
             words.append(point.item.short_label)
         if names_pits:
             words.append(site.pits[point.pit_id].name)
-        marks.append(Curve(" · ".join(words), time, sign * total))
-        if len(time) and point.id in forecasts:
-            ahead = forecasts[point.id].movement
-            joint = slice(-1, None) if day_of(time[-1]) == ahead.origin else slice(0)
-            days = np.concatenate([time[joint], ahead.days])
-            marks.append(Curve("", days, sign * np.append(total[joint], ahead.value), Role.SERIES_FORECAST))
-            values.append(ahead.value)
-    # A level line would mislead about any point that it does not apply to.
-    levels = [site.limit(point.id, site.today).total_levels for point in points]
-    if all(own == levels[0] for own in levels):
-        marks += total_lines(site, points[0], np.concatenate(values))
+        marks += series_marks(site, point, " · ".join(words), forecasts.get(point.id))
+    marks += shared_lines(site, points)
     title = ", ".join(item.label for item in items)
     if items[0].is_limited_by_change:
         title = _("{item}, change").format(item=title)

@@ -208,6 +208,7 @@ def _figures(on: SectionSheet, more: Sequence[LatestReading]) -> Iterator[Shape]
     """What has no place in the picture is listed above the pit, and then in the ground behind the wall."""
     gauges = [*on.cut.others, *(support.gauge for support in on.cut.supports if not _is_drawn(on, support))]
     gauges += more
+    gauges.sort(key=lambda gauge: on.state_of(gauge).rank)  # a low sheet may not have room for all
     size = on.sheet.text_size
     step = 1.1 * on.sheet.line_height
     above = size + 1j * np.arange(size, on.ground - 3.6 * size, step)

@@ -92,6 +92,9 @@ class SectionSheet:
         start = places[0] + size * (-1 + 0.85j)
         self.lettering.put(_("From the wall (m)"), start, muted, (LEFT,), is_backed=False)
 
+    def state_of(self, gauge: LatestReading) -> State:
+        return self._states.get(gauge.point.id, State.CANNOT_ASSESS)
+
     def symbol(self, gauge: LatestReading, place: complex) -> Iterator[Shape]:
         size = 0.9 * self.sheet.text_size
         self.lettering.keep_clear(line(place), size)

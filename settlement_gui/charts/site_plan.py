@@ -32,6 +32,7 @@ _MARGIN = 2.2  # in text sizes, round a fitted plan, for the labels of its outer
 _SYMBOL_M = 4.0  # symbols grow with the scale as if they were this wide, between the two sizes below
 _SYMBOL_SIZES = (0.45, 0.85)  # in text sizes
 _FEW_ALARMS = 40  # so few are drawn large at any scale
+_LOW_SHEET = 24  # in text sizes; a lower sheet has room only for the warnings among its notes
 _ZONE_OPACITY = 0.07
 _RING = np.exp(2j * np.pi * np.linspace(0, 1, 25))
 
@@ -93,7 +94,15 @@ class Plan:
     @cached_property
     def _warnings(self) -> list[str]:
         """What even the barest plan must say."""
-        warnings = [_("Schematic plan.")] if self.layout.is_schematic(self.pit_id) else []
+        warnings = []
+        if self.figures.is_forecast and self.figures.day:
+            warnings.append(_("As forecast for {day}.").format(day=short_date(self.figures.day)))
+        elif self.figures.is_forecast:
+            warnings.append(_("There is no forecast."))
+        if self.figures.is_by_total:
+            warnings.append(_("While it plays, points are judged by their totals alone."))
+        if self.layout.is_schematic(self.pit_id):
+            warnings.append(_("Schematic plan."))
         left_off = [(point, state) for point, state in self.left_off if self.pit_id in (None, point.pit_id)]
         if left_off:
             warnings.append(
@@ -110,18 +119,12 @@ class Plan:
         if Layer.VALUES in self.layers and Layer.NAMES in self.layers:
             has_both_ways = any(self.is_shown[row] for row in self.layout.read_both_ways)
             both_ways = _("V is vertical, and H into the pit.") if has_both_ways else ""
-            notes.insert(0, f"{_('Figures are totals in mm.')} {both_ways}".strip())
-        if self.figures.is_forecast and self.figures.day:
-            notes.insert(0, _("As forecast for {day}.").format(day=short_date(self.figures.day)))
-        elif self.figures.is_forecast:
-            notes.insert(0, _("There is no forecast."))
+            notes.append(f"{_('Figures are totals in mm.')} {both_ways}".strip())
         if any(
             shape.source is OutlineSource.PROPOSED and self.pit_id in (None, shape.pit.id)
             for shape in self.layout.pits
         ):
             notes.append(_("A dashed outline is proposed from the wall-top points."))
-        if self.figures.is_by_total:
-            notes.append(_("While it plays, points are judged by their totals alone."))
         return notes
 
     def key(self, sheet: Sheet) -> DrawingKey:
@@ -139,7 +142,8 @@ class Plan:
             entries.append(
                 line_entry(sheet, text, role_colour(Role.READING, sheet.is_dark), sheet.hairline, True)
             )
-        below = DrawingKey(sheet, entries, self.notes)
+        is_low = sheet.height < _LOW_SHEET * sheet.text_size
+        below = DrawingKey(sheet, entries, self._warnings if is_low else self.notes)
         beside = DrawingKey(sheet, entries, self.notes, is_beside=True)
         if beside.height > sheet.height:
             return below
@@ -206,6 +210,8 @@ class Plan:
             if Layer.KEY in self.layers:
                 yield Strokes(zones, role_colour(Role.READING, sheet.is_dark), sheet.hairline, True)
         footprints = [frame.to_sheet(corners) for corners in self.layout.buildings.values()]
+        for footprint in footprints:
+            lettering.keep_clear_of_line(footprint)
         yield Area(footprints, ink.building, opacity)
         yield Strokes(footprints, ink.muted, sheet.hairline)
         for shape in self.layout.pits:

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from settlement_gui.charts.points import surveys_back
 from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _, listed, short_date
 from settlement_gui.domain.profile_ahead import profile_ahead
-from settlement_gui.domain.readings import DAY, Floats, Status, day_of
+from settlement_gui.domain.readings import Floats, day_of
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.geometry.digging import dig_depth_m
@@ -96,6 +97,10 @@ def wall_section(site: Snapshot, section: Section, forecasts: Mapping[int, Forec
     forecast_day = day_of(forecast.days[-1]) if forecast else None
     trough, has_distances = gathering.trough()
     hole = gathering.nearest(Item.WALL_DEFLECTION)
+    shapes = _wall_shapes(site, hole) if hole else []
+    others = [gauge for item in _LISTED_ITEMS if (gauge := gathering.nearest(item))]
+    if hole and not shapes:
+        others.insert(0, hole)
     well = gathering.nearest(Item.WATER_LEVEL, _WATER_REACH_M)
     dug_m = dig_depth_m(site, section.pit_id, gathering.day)
     if dug_m is None:
@@ -110,11 +115,11 @@ def wall_section(site: Snapshot, section: Section, forecasts: Mapping[int, Forec
         trough,
         has_distances,
         hole,
-        _wall_shapes(site, hole.point) if hole else (),
+        shapes,
         [*gathering.supports(Item.STRUT_FORCE), *gathering.supports(Item.ANCHOR_FORCE)],
         well,
         gathering.water_depth_m(well) if well else None,
-        [gauge for item in _LISTED_ITEMS if (gauge := gathering.nearest(item))],
+        others,
         list(dict.fromkeys(gathering.notes)),
     )
 
@@ -209,12 +214,8 @@ class _Gathering:
         return ground_m - well.value
 
 
-def _wall_shapes(site: Snapshot, hole: Point) -> list[WallShape]:
-    readings = site.readings_of(hole.id)
-    readings = readings[(readings.status == Status.OK) & ~np.isnan(readings.depth_m)]
-    times = np.unique(readings.time)
-    if not len(times):
-        return []
-    earlier = times[times <= times[-1] - _EARLIER_DAYS * DAY][-1:]
-    surveys = [readings[readings.time == time] for time in (*earlier, times[-1])]
-    return [WallShape(day_of(survey.time[0]), survey.depth_m, survey.value) for survey in surveys]
+def _wall_shapes(site: Snapshot, hole: LatestReading) -> list[WallShape]:
+    """None if the latest report gave only the hole's greatest deflection."""
+    surveys = surveys_back(site, hole.point, (_EARLIER_DAYS, 0))
+    shapes = [WallShape(day_of(survey.time[0]), survey.depth_m, survey.value) for survey in surveys]
+    return shapes if shapes and shapes[-1].day == hole.day else []

@@ -99,6 +99,12 @@ def test_the_drawing_of_a_format_1_project_keeps_its_place():
     assert extent.tolist() == [-10 + 5j, 90 + 5j, 90 + 55j, -10 + 55j]
 
 
+def test_a_hole_whose_report_gives_only_its_greatest_deflection_is_listed():
+    made = site({"DB1-1": [0, -1], "DB1-2": [0, -1], point("CX1", Item.WALL_DEFLECTION): [40, 52]})
+    written = [text.text for text in labels(worst_section(made, PIT.id, {}), sheet_of(1200, 600))]
+    assert "Wall deflection  CX1  52.0 mm" in written
+
+
 def test_a_strut_in_alarm_is_listed_though_another_carries_more():
     loads = {
         point(name, Item.STRUT_FORCE, strut_level=1): [900, load_kn]

@@ -183,6 +183,22 @@ def test_the_buildings_page_gives_a_category_that_follows_the_buildings_details(
     assert Role.ESTIMATE in roles(page.settlement)
 
 
+def test_the_buildings_page_follows_a_picked_point_and_ranks_every_building(user):
+    series = {}
+    for structure, middle_mm in (("Hall", -12), ("School", -30)):
+        for number, moved_mm in enumerate((-5, middle_mm, -5)):
+            stud = point(f"{structure}{number}", Item.BUILDING, structure=structure, x_m=10 * number, y_m=0)
+            series[stud] = [moved_mm]
+    user.open(site(series))
+    page = user.page("buildings")
+    user.select("School1")
+    assert page.verdict.text().startswith("Damage category 3")
+    user.select("Hall1")
+    assert page.verdict.text().startswith("Damage category 1")
+    assert page.tabs.isTabVisible(2)
+    assert [row[0] for row in page.every_building.table.rows] == ["School", "Hall"]
+
+
 def test_users_text_stays_plain_on_every_page(user):
     markup = "<b>A&B</b>"
     points = [point(name, Item.BUILDING, structure=markup) for name in (markup, "=1+1", "{0}")]

@@ -13,6 +13,8 @@ from settlement_gui.ui.jobs import Job
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import STRETCH, Picker, column, label, panel, row, tool
 
+_LEAST_HEIGHT_PX = 340  # any lower, and the struts' labels run together
+
 
 class SectionTab(QWidget):
     def __init__(self, session: Session) -> None:
@@ -21,6 +23,7 @@ class SectionTab(QWidget):
         self._job: Job | None = None
         self._wanted: Point | None = None
         self.view = DrawingView(session)
+        self.view.setMinimumHeight(_LEAST_HEIGHT_PX)
         self.pit = Picker(picked=self.refresh)
         self.section = Picker(picked=self.refresh)
         for picker, name in ((self.pit, _("Pit")), (self.section, _("Section"))):

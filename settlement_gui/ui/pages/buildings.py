@@ -10,6 +10,7 @@ from settlement_gui.charts.buildings import (
     assumptions,
     building_of,
     categories,
+    damage_table,
     facade_outlooks,
     facade_table,
     profile_chart,
@@ -34,12 +35,16 @@ _MOST_CURVES = 8  # as many as there are colours
 _MOST_ROWS = 4  # of the façades' table that are in view at once
 _DAMAGE_TAB = 0
 _SETTLEMENT_TAB = 1
+_ALL_TAB = 2
+_GIVING_WAY = 2, 1  # of every building's table: the strain, and then the façade
 
 
 class _Findings(NamedTuple):
     outlooks: list[FacadeOutlook]
     summary: Table
     history: Chart
+    every_building: Table
+    every_note: list[str]
 
 
 class BuildingsPage(Page):
@@ -67,30 +72,37 @@ class BuildingsPage(Page):
         ):
             self.tabs.addTab(title)
             self._bodies.addWidget(panel(column(table, (chart, 1), spacing=6)))
+        self.every_building = FittedTable(session, giving_way=_GIVING_WAY)
+        self._every_note = label("", "muted", wraps=True)
+        self.tabs.addTab(_("All buildings"))
+        self._bodies.addWidget(panel(column((self.every_building, 1), self._every_note, spacing=6)))
         self.tabs.currentChanged.connect(self._show_tab)
         head = row(self.structure, self.tabs, STRETCH, self.details)
-        return column(head, self.verdict, self.note, (self._bodies, 1), spacing=4)
+        self._words = panel(column(self.verdict, self.note, spacing=4))
+        return column(head, self._words, (self._bodies, 1), spacing=4)
 
     def lack(self) -> str:
         if self.session.site.points and not structures.structures(self.session.site):
             return _("The project has no building or pipeline points.")
         return super().lack()
 
-    def follow_selection(self) -> None:
-        """The page keeps to its own choice of structure."""
-
     def refresh(self) -> None:
+        """It goes to the structure of a point that is picked, and otherwise stays where it was."""
         site = self.session.site
         held = self.structure.value
+        picked = self.take_pick()
         found = structures.structures(site)
-        same = (new for new in found if held and (new.pit_id, new.name) == (held.pit_id, held.name))
-        self.structure.offer(
-            [(f"{new.name} · {site.pits[new.pit_id].name}", new) for new in found], next(same, None)
-        )
+        wanted = [new for new in found if picked in new.points]
+        wanted += [new for new in found if held and (new.pit_id, new.name) == (held.pit_id, held.name)]
+        options = [(f"{new.name} · {site.pits[new.pit_id].name}", new) for new in found]
+        self.structure.offer(options, next(iter(wanted), None))
         self._show_structure()
 
     def _show_tab(self) -> None:
         self._bodies.setCurrentIndex(self.tabs.currentIndex())
+        for of_one in (self.structure, self.details):
+            of_one.setEnabled(self.tabs.currentIndex() != _ALL_TAB)
+        self._words.setVisible(self.tabs.currentIndex() != _ALL_TAB)
 
     def _show_structure(self) -> None:
         site = self.session.site
@@ -102,7 +114,8 @@ class BuildingsPage(Page):
         def work_out(_progress: Progress) -> _Findings:
             outlooks = facade_outlooks(site, structure.points, forecasts) if structure.is_named else []
             history = replace(review_charts(site, plotted, forecasts)[0], title=structure.name)
-            return _Findings(outlooks, structures.structure_table(site, structure, forecasts), history)
+            summary = structures.structure_table(site, structure, forecasts)
+            return _Findings(outlooks, summary, history, *damage_table(site, forecasts))
 
         def show(findings: _Findings) -> None:
             self._show_findings(structure, findings)
@@ -136,7 +149,10 @@ class BuildingsPage(Page):
         self.note.setVisible(bool(building) or not structure.is_named)
 
         self.tabs.setTabEnabled(_DAMAGE_TAB, bool(outlooks))
-        if not (outlooks and had_facades):
+        self.tabs.setTabVisible(_ALL_TAB, len(findings.every_building.rows) > 1)
+        self.every_building.show_table(findings.every_building)
+        self._every_note.setText(" ".join(findings.every_note))
+        if not (outlooks and had_facades) and self.tabs.currentIndex() != _ALL_TAB:
             self.tabs.setCurrentIndex(_DAMAGE_TAB if outlooks else _SETTLEMENT_TAB)
         self.summary.show_table(findings.summary)
         self.summary.fit_height()

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLayout, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QLayout, QTabBar
 
 from settlement_gui.domain.language import _
 from settlement_gui.ui.drawings.plan_tab import PlanTab
@@ -25,19 +25,20 @@ class DrawingsPage(Page):
 
         # Each tab's controls share a line with the tabs, which leaves a small screen room to draw.
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False, objectName="inner")
-        self._bodies = QStackedWidget()
-        for title, tab in zip((_("Plan"), _("Section"), _("Review plot")), self._tabs, strict=True):
+        for title in (_("Plan"), _("Section"), _("Review plot")):
             self.tabs.addTab(title)
-            self._bodies.addWidget(tab)
         self.tabs.currentChanged.connect(self.refresh)
         head = row(self.tabs, *((tab.controls, 1) for tab in self._tabs))
-        self._show_controls()
-        return column(head, (self._bodies, 1), spacing=4)
+        for tab in self._tabs[1:]:
+            tab.hide()
+            tab.controls.hide()
+        return column(head, *((tab, 1) for tab in self._tabs), spacing=4)
 
-    def _show_controls(self) -> None:
-        self._bodies.setCurrentIndex(self.tabs.currentIndex())
-        for tab in self._tabs:
-            tab.controls.setHidden(tab is not self._bodies.currentWidget())
+    def _show_tab(self) -> None:
+        """The others are hidden and not stacked, so that only this one's height counts on a low screen."""
+        for index, tab in enumerate(self._tabs):
+            tab.setHidden(index != self.tabs.currentIndex())
+            tab.controls.setHidden(index != self.tabs.currentIndex())
 
     def use_drawing(self, path: Path) -> None:
         """Puts a DXF file or a picture under the plan."""
@@ -55,7 +56,7 @@ class DrawingsPage(Page):
             self.tabs.setFocus()
 
     def refresh(self) -> None:
-        self._show_controls()
+        self._show_tab()
         if point := self.take_pick():
             self.section.follow(point)
         self._tabs[self.tabs.currentIndex()].refresh()
