@@ -138,6 +138,14 @@ def _figures(score: "Score") -> tuple[Value, ...]:
     return score.horizon_days, score.count, score.error, score.no_change_error, 100 * score.in_band
 
 
+def _gain_in_words(record: LogRecord | None) -> str:
+    if record is None:
+        return ""
+    if not record.has_helped:
+        return _("None so far")
+    return _("{gain:.0%} at {days} days").format(gain=record.gain, days=record.lead_days)
+
+
 def _by_item(site: Snapshot, forecasts: Sequence[SiteForecast], notes: str) -> Outcome:
     from settlement_gui.prediction.forecast.notes import at_rest_note
     from settlement_gui.prediction.scoring.backtest import issued, scores
@@ -147,10 +155,8 @@ def _by_item(site: Snapshot, forecasts: Sequence[SiteForecast], notes: str) -> O
     for item in sorted({point.item for point in site.points.values()}, key=lambda item: item.rank):
         record = forecasts[-1].log_records.get(item)
         for score in list(scores(site, kept, [item]))[-1:]:
-            rows.append(
-                (f"{item.label} ({item.unit})", *_figures(score), 100 * record.gain if record else None)
-            )
-    headings = [_("Item"), *_headings(), _("Gain from\nthe log (%)")]
+            rows.append((f"{item.label} ({item.unit})", *_figures(score), _gain_in_words(record)))
+    headings = [_("Item"), *_headings(), _("Error saved\nby the log")]
     at_rest = forecasts[-1].item_notes
     summary = f"{notes} {at_rest_note(at_rest)}" if at_rest else notes
     return Outcome(Table(_("Every item"), headings, rows, (0, 0, 0, 2, 2, 0, 0)), [], summary)

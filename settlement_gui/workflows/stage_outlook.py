@@ -106,7 +106,8 @@ class StageOutlook:
     def _headline(self, points: Sequence[Point]) -> str:
         endings = [self.endings[point][IN_FORCE] for point in points]
         day = short_date(self.ends[IN_FORCE], self.site.today)
-        if all(ending.chance is None for ending in endings):
+        limited = sum(ending.chance is not None for ending in endings)
+        if not limited:
             return _("The stage ends on {day}. These points have no control value to judge them by.").format(
                 day=day
             )
@@ -115,7 +116,7 @@ class StageOutlook:
         message = _(
             "By {day}, points likely to pass their control value: {likely} of {count}. Already past it: {past}."
         )
-        return message.format(day=day, likely=likely, count=len(points), past=past)
+        return message.format(day=day, likely=likely, count=limited, past=past)
 
     def _row(self, point: Point, names_item: bool) -> list[Value]:
         sign = self.site.shown_sign(point.item)
@@ -171,8 +172,9 @@ class Planner:
         if not endings:
             raise Refusal(_("This pit has no point with a forecast."))
         ranked = dict(sorted(endings.items(), key=lambda pair: _urgency(site, pair[0], pair[1][IN_FORCE])))
+        notes += in_force.pit_notes[pit_id]
         scores = self._scores(site, part_of(progress, 0.5, 1))
-        return StageOutlook(site, pit_id, stage, ends, ranked, in_force, scores, [*notes, *in_force.notes])
+        return StageOutlook(site, pit_id, stage, ends, ranked, in_force, scores, notes)
 
     def _scores(self, site: Snapshot, progress: Progress) -> dict[Item, "Score"]:
         from settlement_gui.prediction.scoring.stages import stage_scores  # the models are slow to import

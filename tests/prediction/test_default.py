@@ -196,6 +196,27 @@ def test_critical_points_that_alone_are_read_are_followed():
     assert forecast(site(series)).points[P1.id].value[-1] < -14
 
 
+def test_a_range_for_months_ahead_is_wider_on_the_side_that_the_point_is_moving_towards():
+    ahead = forecast(site(quiet_loop(pace_mm=0.5)), 120).points[P1.id]
+    assert ahead.value[-1] - ahead.lower[-1] > 1.1 * (ahead.upper[-1] - ahead.value[-1])
+
+
+def test_models_are_replayed_on_the_same_readings():
+    series = quiet_loop(pace_mm=0.8)
+    series["P1"][30:] = series["P1"][29]
+    made = site(series)
+    replay = backtest(made, [Model.AUTO, Model.NO_CHANGE])
+    default, still = (replay_scores(made, own, [Item.GROUND])[-1] for own in replay.forecasts.values())
+    assert still.error == approx(default.no_change_error)
+
+
+def test_a_loop_that_only_wanders_is_forecast_about_as_well_as_by_no_change():
+    walks = np.random.default_rng(3).normal(0, 0.4, (8, 120)).cumsum(axis=1)
+    made = site({f"P{number}": walk + walks[0] for number, walk in enumerate(walks)})
+    score = replay_scores(made, backtest(made, [Model.AUTO]).forecasts[Model.AUTO], [Item.GROUND])[-1]
+    assert score.error < 1.05 * score.no_change_error
+
+
 def test_the_default_beats_the_baselines_with_an_honest_band(simulated):
     replay = backtest(simulated, [Model.AUTO, Model.LINE])
     default, line = (replay_scores(simulated, own, [Item.GROUND])[-1] for own in replay.forecasts.values())

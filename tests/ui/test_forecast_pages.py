@@ -8,10 +8,14 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QCheckBox
 
 from settlement_gui.charts.chart import Curve, Line, Role
+from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.programme import Activity, Span, plan_names, programme_of
 from settlement_gui.domain.readings import Readings
+from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.works import LogEntry, Stage
+from settlement_gui.ui.pages import models
+from settlement_gui.workflows.accuracy import accuracy
 from settlement_gui.workflows.demo import store_site
 from settlement_gui.workflows.research import Study
 from tests.prediction.helpers import quiet_loop
@@ -154,6 +158,19 @@ def test_the_models_page_scores_every_item_and_the_chances(user):
     assert page.sentence.text().startswith("Replayed here")
     assert [row[0] for row in page.by_item.table.table.rows] == ["Ground settlement (mm)", "Strut force (kN)"]
     assert "Brier score" in page.chances.summary.text()
+
+
+def test_the_models_page_is_replayed_again_only_when_its_scores_could_change(user, monkeypatch):
+    user.open(site(quiet_loop(2, 12), total=28))
+    user.page("models")
+    replays = []
+    monkeypatch.setattr(models, "accuracy", lambda *given: replays.append(given) or accuracy(*given))
+    user.session.edit(Edit("Rename", [Setting("title", "Another")]))
+    user.wait()
+    assert not replays
+    user.session.edit(Edit("Dig", [Span(PIT.id, Activity.DIG, day(1), day(4), 3.0)]))
+    user.wait()
+    assert len(replays) == 1
 
 
 def test_research_plots_the_network_beside_the_default_and_fills_a_gap(user):

@@ -67,11 +67,16 @@ class Bands:
         )
 
     def around(self, last: Floats, moves: Floats, leads: Integers) -> Floats:
-        """(value, lower, upper) by leads by points. Past the last checked lead, the band grows in proportion."""
+        """(value, lower, upper) by leads by points.
+
+        Past the last checked lead, the side that a point is moving towards grows in proportion to the lead. Movement
+        is seldom undone, so the other side grows only as its root.
+        """
         shares = between(CHECKED_LEADS, leads)
         beyond = np.maximum(leads / CHECKED_LEADS[-1], 1)[:, None]
+        growth = np.where([moves > 0, moves < 0], np.sqrt(beyond), beyond)
         factors = self._factors()
-        halves = shares @ (factors * self._expected) * beyond + shares @ factors * _MOVE_SHARE * np.abs(moves)
+        halves = shares @ (factors * self._expected) * growth + shares @ factors * _MOVE_SHARE * np.abs(moves)
         below, above = np.maximum.accumulate(halves, axis=1)
         value = last + moves
         return np.array([value, value - below, value + above])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from settlement_gui.domain.items import Item
-from settlement_gui.domain.language import _
+from settlement_gui.domain.language import _, listed
 from settlement_gui.domain.programme import USUAL_LIFT_M, Activity
 from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.snapshot import Snapshot
@@ -27,7 +27,7 @@ class Note(NamedTuple):
     pit_ids: Sequence[int] = ()  # none if it holds for the whole site
 
     def text(self, site: Snapshot, pit_ids: Sequence[int]) -> str:
-        return self.words.replace("{pits}", ", ".join(site.pits[pit_id].name for pit_id in pit_ids))
+        return self.words.replace("{pits}", listed([site.pits[pit_id].name for pit_id in pit_ids]))
 
 
 def notes_by_pit(site: Snapshot, notes: Sequence[Note]) -> dict[int, list[str]]:
@@ -41,7 +41,7 @@ def at_rest_note(items: Iterable[Item]) -> str:
     message = _(
         "{item}: following the trend has not beaten “no change” on this site, so the forecast stays near the last reading unless a point is clearly on the move."
     )
-    return message.format(item=", ".join(item.label for item in items))
+    return message.format(item=" · ".join(item.label for item in items))
 
 
 def plan_notes(inputs: Inputs, today: int, days: int) -> Iterator[Note]:

@@ -1,7 +1,7 @@
 """How good forecasts have been on this site: replayed for each model, and as they were really issued."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
@@ -91,14 +91,16 @@ def backtest(
     progress: Progress = quietly,
     items: Collection[Item] = tuple(Item),
 ) -> Backtest:
-    """Each model forecasts from the same past days, knowing only what had been read by then."""
+    """Each model forecasts from the same past days, knowing only what had been read by then.
+
+    So that their errors compare, none is given a point that the first model does not forecast on that day.
+    """
     origins = _origins(site, items)
     forecasts = {}
     for done, model in enumerate(models):
         step = part_of(progress, done / len(models), (done + 1) / len(models))
-        forecasts[model] = list(
-            ModelRun(model, paper).forecasts(site, origins, max(TRACKED_HORIZONS_DAYS), step, items)
-        )
+        made = list(ModelRun(model, paper).forecasts(site, origins, max(TRACKED_HORIZONS_DAYS), step, items))
+        forecasts[model] = list(map(_on_the_points_of, forecasts.get(models[0], made), made))
     message = _("Replayed from {count} days between {first} and {last}.")
     notes = [message.format(count=len(origins), first=origins[0], last=origins[-1])]
     if any(forecast.log_records for forecast in forecasts.get(Model.AUTO, ())):
@@ -108,6 +110,11 @@ def backtest(
     if site.settings.simulated:
         notes.append(_("This site is simulated."))
     return Backtest(forecasts, notes)
+
+
+def _on_the_points_of(first: SiteForecast, forecast: SiteForecast) -> SiteForecast:
+    shared = {point_id: own for point_id, own in forecast.points.items() if point_id in first.points}
+    return replace(forecast, points=shared)
 
 
 def _origins(site: Snapshot, items: Collection[Item]) -> list[date]:

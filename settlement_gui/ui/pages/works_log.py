@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
-from settlement_gui.domain.language import _
+from settlement_gui.domain.language import _, listed
 from settlement_gui.domain.programme import stored_spans
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.works import EXCAVATION_FIELDS, Stage
@@ -79,7 +79,7 @@ def _guide(site: Snapshot, pit_id: int) -> str:
     if entered := dict.fromkeys(span.activity.label for span in stored_spans(site, pit_id)):
         said.append(
             _("Forecasts take these from the programme, and not from here: {works}.").format(
-                works=", ".join(entered)
+                works=listed(list(entered))
             )
         )
     return " ".join(said)

@@ -94,7 +94,7 @@ class ProgrammeTab(QWidget):
             )
         if self.plan.value != IN_FORCE:
             return _("Alerts do not follow this plan until you adopt it. Compare it under Stage ahead.")
-        return " ".join(forecast.notes if forecast else ())
+        return " ".join(forecast.pit_notes.get(self._pit_id, ()) if forecast else ())
 
     def _enable(self) -> None:
         is_live = not self._session.as_of
