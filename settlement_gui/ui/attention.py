@@ -39,7 +39,7 @@ class Attention(QObject):
         self._session = session
         self._watcher = watcher
         self._show_page = show_page
-        self.notices = Notices()
+        self.notices = Notices(advice_topics=("silent", "finished", "plan"))
         self.notifier = Notifier(self, session)
         self._tray = QSystemTrayIcon(theme.application_icon(), self)
         self._announced: set[Hashable] = set()

@@ -266,6 +266,10 @@ def test_in_a_low_window_advice_waits_below_the_pressing_bars(user):
     assert user.notices["silent"]
     shown = [text.text() for text in bars.findChildren(QLabel) if text.isVisible()]
     assert shown == [user.notices["alarm"], "Not saved"]
+    bars.put("sending", "Not sent", style="caution")
+    user.session.replay(day(1))
+    user.wait()
+    assert user.notices["replay"] in [text.text() for text in bars.findChildren(QLabel) if text.isVisible()]
 
 
 def test_no_point_past_a_level_is_shown_as_normal(user, settlement, tmp_path):

@@ -1,6 +1,6 @@
 """Messages that stand in place above the pages, each with the action that deals with it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -16,8 +16,9 @@ _MOST_BARS_IF_LOW = 2
 
 
 class Notices(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, advice_topics: Collection[str]) -> None:
         super().__init__()
+        self._advice_topics = advice_topics
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._stack = column(spacing=1)
         self.setLayout(self._stack)
@@ -65,8 +66,8 @@ class Notices(QWidget):
         self._make_room()
 
     def _make_room(self) -> None:
-        """In a low window, mere advice waits until the bars above it have gone."""
+        """In a low window, advice has only the room that the other bars leave."""
         is_low = self.window().height() < _LOW_WINDOW_PX
-        for topic, bar in self._bars.items():
-            is_advice = _STYLES[self._ranks[topic]] == "notice"
-            bar.setHidden(is_low and is_advice and self._stack.indexOf(bar) >= _MOST_BARS_IF_LOW)
+        advice = [bar for topic, bar in self._bars.items() if topic in self._advice_topics]
+        for count, bar in enumerate(advice, len(self._bars) - len(advice) + 1):
+            bar.setHidden(is_low and count > _MOST_BARS_IF_LOW)
