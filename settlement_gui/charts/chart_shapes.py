@@ -25,10 +25,10 @@ _CURVE_WIDTH = 1.6
 _LARGE_DOT = 6.0
 _SMALL_DOT = 3.6
 _SYMBOL_REACH = 3.5
-# Counts of a curve's points that are in view.
+# Counts of points.
 _FEW_DOTS = 30  # so few are drawn large
 _MOST_DOTS = 200  # more would merge into a thick line
-_LONG_CURVE = 400  # Qt strokes a wide line slowly, so a longer one is a hairline
+_MOST_WIDE = 1200  # Qt strokes a wide line slowly, so a chart with more points than this has hairlines
 _DIAMOND = closed(line(1, 1j, -1, -1j))
 _CROSS = line(-1 - 1j, 1 + 1j, 0, 1 - 1j, -1 + 1j)
 
@@ -42,6 +42,8 @@ class ChartShapes:
         self._x_range = x_range
         self._y_range = y_range
         self._lettering = Lettering(sheet)
+        count = sum(len(mark.x) for mark in chart.marks if isinstance(mark, Curve))
+        self._curve_width = _CURVE_WIDTH if count <= _MOST_WIDE else 0
 
     def __iter__(self) -> Iterator[Shape]:
         """What is shaded comes first, and the labels last."""
@@ -89,7 +91,7 @@ class ChartShapes:
         runs = [run[np.isfinite(run)] for run in np.split(places, np.flatnonzero(~np.isfinite(places)))]
         in_view = places[np.isfinite(places) & (places.real >= 0) & (places.real <= self._sheet.width)]
         if look.line != "none":
-            yield _stroked(runs, look, 0 if len(places) > _LONG_CURVE else _CURVE_WIDTH)
+            yield _stroked(runs, look, self._curve_width)
             for run in filter(len, runs):
                 self._lettering.keep_clear_of_line(run)
         if look.symbol == "diamond":

@@ -122,11 +122,7 @@ class PointPage(Page):
             return []
         if point.id not in forecast.points:
             return [forecast.skipped.get(point.id, "")]
-        notes = [
-            forecast.item_notes.get(point.item, ""),
-            *forecast.notes,
-            *forecast.pit_notes.get(point.pit_id, ()),
-        ]
+        notes = [forecast.item_notes.get(point.item, ""), *forecast.pit_notes.get(point.pit_id, ())]
         if forecast.points[point.id].rests_on_estimate:
             notes.append(
                 _("The forecast starts from an estimate, because the point missed its last reading.")
