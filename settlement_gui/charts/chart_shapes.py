@@ -76,15 +76,23 @@ class ChartShapes:
             ring = np.append(x + self._down(mark.lower), (x + self._down(mark.upper))[::-1])
             return Area([ring[np.isfinite(ring)]], look.colour, _BAND_OPACITY)
         if isinstance(mark, Bars):
-            x = axis_values(mark.x)
-            half = mark.width / 2 * (DAY_S if self._chart.time_axis else 1)
-            tips = self._down(np.nan_to_num(mark.y))
-            ring = _columns(self._across(x - half), self._across(x + half), self._down(0), tips)
-            return Area([ring], look.colour, _BAR_OPACITY)
+            return Area([self._bars(mark)], look.colour, _BAR_OPACITY)
         is_rain = mark.role is Role.RAIN
         height = _RAIN_HEIGHT if is_rain else self._sheet.height
         ring = _columns(self._across(mark.starts), self._across(mark.ends), 0j, 1j * height)
         return Area([ring], look.colour, _BAR_OPACITY if is_rain else _SPAN_OPACITY)
+
+    def _bars(self, mark: Bars) -> Places:
+        """Of a logger's many in one pixel, only the tallest each way is drawn, and none is thinner than the pixel."""
+        x = self._across(mark.x)
+        y = np.nan_to_num(mark.y)
+        tallest_first = np.argsort(-np.abs(y))
+        slots = 2 * np.floor(x) + (y > 0)
+        rows = tallest_first[np.unique(slots[tallest_first], return_index=True)[1]]
+        width = mark.width * (DAY_S if self._chart.time_axis else 1)
+        half = max(width / np.ptp(self._x_range) * self._sheet.width, 1) / 2
+        rows = rows[(x[rows] > -half) & (x[rows] < self._sheet.width + half)]
+        return _columns(x[rows] - half, x[rows] + half, self._down(0), self._down(y[rows]))
 
     def _curve(self, mark: Curve, look: Look) -> Iterator[Shape]:
         places = self._across(mark.x) + self._down(mark.y)

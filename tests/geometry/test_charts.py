@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from settlement_gui.charts.chart import Chart, Curve, Line, Role
+from settlement_gui.charts.chart import Bars, Chart, Curve, Line, Role
 from settlement_gui.charts.chart_shapes import ChartShapes
 from settlement_gui.charts.drawing import Sheet, Strokes, Text
 from settlement_gui.charts.looks import looks_of
@@ -80,3 +80,12 @@ def test_a_control_values_label_stays_on_the_chart(y):
 def test_no_two_curves_of_a_full_review_plot_look_alike():
     curves = [Curve("", np.zeros(1), np.zeros(1)) for _number in range(MOST_POINTS)]
     assert len({look for _mark, look in looks_of(curves)}) == MOST_POINTS
+
+
+def test_a_loggers_bars_are_thinned_without_losing_a_spike():
+    rates = np.full(9000, -1.0)
+    rates[4321] = -10
+    chart = Chart("", "", "", [Bars("", np.arange(9000.0), rates)])
+    (ring,) = next(iter(ChartShapes(chart, SHEET, (0, 9000), (-10, 0)))).rings
+    assert len(ring) == 4 * SHEET.width
+    assert ring.imag.max() == SHEET.height
