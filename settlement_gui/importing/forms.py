@@ -28,6 +28,7 @@ def _letters(text: str) -> str:
     return re.sub(r"[\d\W]+", "", folded(text))
 
 
+@remembered
 def fingerprint(*cells: object) -> str:
     """Alike from one day's report to the next, so without digits. Projects store it."""
     words = dict.fromkeys(_letters(cell) for cell in cells if isinstance(cell, str))

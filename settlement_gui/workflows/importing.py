@@ -18,7 +18,14 @@ from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.site import Point, natural_order
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.importing.choices import Choices, Request, Restart
-from settlement_gui.importing.files.opening import SUFFIXES, Contents, bytes_of, read_ahead, read_sheets
+from settlement_gui.importing.files.opening import (
+    SUFFIXES,
+    WORKBOOK_SUFFIXES,
+    Contents,
+    bytes_of,
+    read_ahead,
+    read_sheets,
+)
 from settlement_gui.importing.files.sheet import Sheet
 from settlement_gui.importing.findings import Finding, Weight
 from settlement_gui.importing.forms import Forms, remembered_forms
@@ -175,6 +182,8 @@ class _Reader:
 
 
 def _level_file(path: Path, request: Request) -> Report | None:
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        return None
     try:
         data = bytes_of(path)
     except Refusal:  # loading it says why

@@ -84,7 +84,7 @@ def _xlsx_styles(xml: bytes) -> tuple[set[int], set[int]]:
 
 def _xlsx_look(xml: bytes, struck: set[int], percent: set[int]) -> Look:
     look = Look()
-    if b'hidden="1"' in xml or b'hidden="true"' in xml:
+    if b'hidden="' in xml:
         for tag in _HIDDEN.finditer(xml):
             given = {name: int(number) for name, number in re.findall(rb'\b(r|min|max)="(\d+)"', tag[0])}
             if b"r" in given:
@@ -95,7 +95,7 @@ def _xlsx_look(xml: bytes, struck: set[int], percent: set[int]) -> Look:
         for styles, places in ((struck, look.struck), (percent, look.percentages)):
             if int(style) in styles:
                 places.add((int(row) - 1, column_numbered(letters.decode())))
-    if b"<f>" in xml or b"<f " in xml:
+    if b"><f" in xml:
         found = _EMPTY_FORMULA.findall(xml)
         look.uncalculated.update((int(row) - 1, column_numbered(letters.decode())) for letters, row in found)
     return look

@@ -25,7 +25,8 @@ from settlement_gui.importing.files import documents, limits, looks, text, workb
 from settlement_gui.importing.files.sheet import Sheet
 from settlement_gui.importing.findings import Question
 
-SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".et", ".ods", ".csv", ".tsv")  # of reports, surely
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".et", ".ods")
+SUFFIXES = (*WORKBOOK_SUFFIXES, ".csv", ".tsv")  # of reports, surely
 _READ_AHEAD = 3  # files
 _ZIP = b"PK"
 _COMPOUND = b"\xd0\xcf\x11\xe0"  # the container of xls, et, doc, and any workbook with a password

@@ -1,5 +1,6 @@
 """A sheet as a grid of cells, with what each is as a number, and how it looks."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,13 +16,22 @@ from settlement_gui.domain.readings import Floats
 from settlement_gui.importing.files.limits import limit_cells
 from settlement_gui.importing.places import Flags, Indices, Place
 from settlement_gui.importing.words.dates import ISO_MOMENT
-from settlement_gui.importing.words.numbers import PLAIN_NUMBER, arrowed_number, numbers_among, typed_number
+from settlement_gui.importing.words.numbers import (
+    PLAIN_NUMBER,
+    arrowed_number,
+    may_be_number,
+    numbers_among,
+    typed_number,
+)
 from settlement_gui.importing.words.units import UNITS
 from settlement_gui.importing.words.vocabulary import WORDS
 
 Cell = str | float | datetime | time | None
 Entry = tuple[int, Cell]  # a filled cell, with its column
+Entries = tuple[Entry, ...]
 MergeEnds = Mapping[Place, int]  # the last column of each merged range, by its first cell
+_NUMBER_OR_MOMENT = re.compile(f"{PLAIN_NUMBER.pattern}|{ISO_MOMENT.pattern}")
+_DITTOS = set(WORDS["words"]["dittos"])
 BLANK = 0  # the code of an empty cell
 
 
@@ -106,8 +116,8 @@ class Sheet:
     def decoded(self, codes: Indices) -> list[Cell]:
         return list(map(self.distinct.__getitem__, codes.tolist()))
 
-    def entries(self, row: int) -> list[Entry]:
-        return [(column, cell) for column, cell in enumerate(self.row(row)) if cell is not None]
+    def entries(self, row: int) -> Entries:
+        return tuple([(column, cell) for column, cell in enumerate(self.row(row)) if cell is not None])
 
     @property
     def cells(self) -> Sequence[list[Cell]]:
@@ -117,7 +127,7 @@ class Sheet:
     @cached_property
     def texts(self) -> list[str]:
         """Each distinct text, but for plain numbers and dates, of which a logger writes thousands."""
-        return list(filterfalse(ISO_MOMENT.fullmatch, filterfalse(PLAIN_NUMBER.fullmatch, self._all_texts)))
+        return list(filterfalse(_NUMBER_OR_MOMENT.fullmatch, self._all_texts))
 
     @cached_property
     def _all_texts(self) -> list[str]:
@@ -128,20 +138,27 @@ class Sheet:
         wanted = set(texts)
         if not wanted:
             return np.zeros(self.codes.shape, bool)
-        return np.array([cell in wanted for cell in self.distinct])[self.codes]
+        return np.fromiter(map(wanted.__contains__, self.distinct), bool)[self.codes]
 
     @cached_property
     def ditto_codes(self) -> list[int]:
-        return [self.distinct.index(text) for text in WORDS["words"]["dittos"] if text in self._all_texts]
+        return list(map(self.distinct.index, _DITTOS.intersection(self.texts)))
+
+    @cached_property
+    def _worded_numbers(self) -> list[str]:
+        return list(filter(may_be_number, self.texts))
 
     @cached_property
     def arrowed(self) -> dict[str, float]:
-        return {text: number for text in self.texts if (number := arrowed_number(text)) is not None}
+        return {text: number for text in self._worded_numbers if (number := arrowed_number(text)) is not None}
 
     @cached_property
     def number_of_code(self) -> Floats:
         """Each distinct cell as a number, however it was typed, or NaN."""
-        typed: Mapping[Any, float] = numbers_among(self._all_texts) | self.arrowed
+        has_typed_numbers = len(self.texts) < len(self._all_texts) or self._worded_numbers
+        typed: Mapping[Any, float] = (
+            numbers_among(self._all_texts) | self.arrowed if has_typed_numbers else {}
+        )
         numbers = np.array(
             [cell if type(cell) is float else typed.get(cell, np.nan) for cell in self.distinct]
         )
@@ -150,12 +167,11 @@ class Sheet:
     @cached_property
     def unit_of_code(self) -> NDArray[np.int8] | None:
         """The unit typed beside each distinct number, as an index into UNITS. None if no number has one."""
-        numbers = map(self.distinct.__getitem__, np.flatnonzero(~np.isnan(self.number_of_code)).tolist())
-        worded = set(self.texts).intersection(numbers)
-        units = {
-            text: UNITS.index(typed.unit) for text in worded if (typed := typed_number(text)) and typed.unit
+        typed = {text: typed_number(text) for text in self._worded_numbers}
+        units: Mapping[Any, int] = {
+            text: UNITS.index(number.unit) for text, number in typed.items() if number and number.unit
         }
-        return np.array([units.get(cell, 0) for cell in self.distinct], np.int8) if units else None  # type: ignore[arg-type]
+        return np.array([units.get(cell, 0) for cell in self.distinct], np.int8) if units else None
 
     @cached_property
     def numbers(self) -> Floats:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from settlement_gui.importing.files.sheet import Cell, Entry, Sheet
+from settlement_gui.importing.files.sheet import Cell, Entries, Sheet
 from settlement_gui.importing.layout.columns import OF_EVERY_DATE, axes_in_corner, label_of_row
 from settlement_gui.importing.layout.keys import is_clock, is_code, is_words
 from settlement_gui.importing.places import Flags, any_in_row
@@ -80,20 +80,22 @@ def _may_be_depths(sheet: Sheet) -> Flags:
     return (counts >= 2) & ((sizes[:, 1:] > sizes[:, :-1]).sum(axis=1) + 1 == counts)
 
 
-def _texts(entries: list[Entry]) -> list[str]:
+def _texts(entries: Entries) -> list[str]:
     return [cell for _column, cell in entries if isinstance(cell, str)]
 
 
-def _roles(entries: list[Entry]) -> list[Role | None]:
+@remembered
+def _roles(entries: Entries) -> list[Role | None]:
     return [role_of(text) for text in _texts(entries) if not stamps_in(text)]
 
 
-def _labelled_cells(entries: list[Entry]) -> list[tuple[str, Cell]]:
+def _labelled_cells(entries: Entries) -> list[tuple[str, Cell]]:
     """Each text, with the cell after it."""
     return [(label, value) for (_left, label), (_right, value) in pairwise(entries) if isinstance(label, str)]
 
 
-def _names_columns(entries: list[Entry]) -> bool:
+@remembered
+def _names_columns(entries: Entries) -> bool:
     roles = set(_roles(entries))
     has_values = any(re.search(r"[:：].", text) for text in _texts(entries))
     is_dated = roles & AXES == {Role.TIME} and any(
@@ -102,7 +104,8 @@ def _names_columns(entries: list[Entry]) -> bool:
     return bool(roles & AXES and roles & QUANTITIES) and not has_values and not is_dated
 
 
-def _is_dates_row(entries: list[Entry]) -> bool:
+@remembered
+def _is_dates_row(entries: Entries) -> bool:
     """Several dates of one standing, unlike "previous survey" beside "this survey"."""
     dated = [cell for _column, cell in entries if heading_stamp(cell)]
     if len(dated) < 2 or (len(set(dated)) == 1 and is_labelled(str(dated[0]))):  # each page repeats the day
@@ -115,7 +118,8 @@ def _is_dates_row(entries: list[Entry]) -> bool:
     return len({re.sub(r"\d", "", lead) for lead in leads}) == 1 and len(labels) <= 1
 
 
-def _is_remark_row(entries: list[Entry]) -> bool:
+@remembered
+def _is_remark_row(entries: Entries) -> bool:
     """A row of the report's head or foot, such as "Weather: fine" or a date beside its label."""
     if _is_dates_row(entries) or _names_columns(entries):
         return False
@@ -131,7 +135,7 @@ def _is_remark_row(entries: list[Entry]) -> bool:
     return label_count > 0 and not is_mostly_headings
 
 
-def _has_label_and_value(entries: list[Entry]) -> bool:
+def _has_label_and_value(entries: Entries) -> bool:
     """Such as "Time" beside 09:30, or "Units" beside the row's only unit."""
     for label, value in _labelled_cells(entries):
         is_value = _VALUES_OF_LABELS.get(role_of(label))
@@ -203,10 +207,10 @@ def _heads_depths(sheet: Sheet, row: int) -> bool:
     return isinstance(corner, str) and bool(axes_in_corner(corner))
 
 
-def _next_entries(sheet: Sheet, row: int) -> list[Entry]:
+def _next_entries(sheet: Sheet, row: int) -> Entries:
     """Of the first of the next few rows that has any."""
     later = map(sheet.entries, range(row + 1, min(row + 1 + _NEARBY, sheet.height)))
-    return next(filter(None, later), [(0, None)])
+    return next(filter(None, later), ((0, None),))
 
 
 def _headings_below_figures(sheet: Sheet, names_row: int, lowest: int) -> int:

@@ -59,6 +59,7 @@ class Body:
         return numbers[~np.isnan(numbers)]
 
 
+@remembered
 def is_words(cell: Cell) -> bool:
     return isinstance(cell, str) and not typed_number(cell) and not stamp_of(cell) and not is_mark(cell)
 
@@ -67,6 +68,7 @@ def is_clock(cell: Cell) -> bool:
     return not stamp_of(cell) and clock_of(cell) is not None
 
 
+@remembered
 def is_code(cell: Cell) -> bool:
     return isinstance(cell, str) and is_words(cell) and code_in(cell) == clean_name(cell)
 

@@ -13,6 +13,7 @@ from settlement_gui.domain.readings import Floats, Times
 from settlement_gui.importing.layout.groups import Slot
 from settlement_gui.importing.places import Cells, Indices
 from settlement_gui.importing.words.headings import Heading
+from settlement_gui.importing.words.marks import Mark
 from settlement_gui.importing.words.units import UNITS
 
 _POWERS_OF_TEN = 10.0 ** np.arange(7)
@@ -50,6 +51,10 @@ class Figures(Cells):
     def usual_unit(self) -> str:
         """The unit that most of them are given in, if any is."""
         return UNITS[np.bincount(self.unit[self.unit > 0], minlength=1).argmax()]
+
+    @cached_property
+    def has_arrows(self) -> bool:
+        return Mark.ARROW.value in self.mark.tobytes()
 
     @cached_property
     def known(self) -> Floats:

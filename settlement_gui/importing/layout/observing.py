@@ -24,9 +24,11 @@ from settlement_gui.importing.words.headings import Heading, heading_of, role_of
 from settlement_gui.importing.words.marks import Mark, mark_of
 from settlement_gui.importing.words.roles import QUANTITIES, READ, REMARKS, Role
 from settlement_gui.importing.words.units import UNITS, scales, unit_in
+from settlement_gui.importing.words.vocabulary import remembered
 
 Resolver = Callable[[Sequence[Stamp], Place], list[datetime]]
 Reporter = Callable[[str, Cells], None]
+_label = remembered(Label)  # each day's report has the same
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +56,7 @@ def observe(
     heads = [(group.head.name, group.words) for group in groups]
     head_codes = {head: code for code, head in enumerate(dict.fromkeys(heads))}
     labels = [
-        Label(name or head_name or whole.name, pit or whole.pit, item, words)
+        _label(name or head_name or whole.name, pit or whole.pit, item, words)
         for name, pit, item in rows.subjects.values
         for head_name, words in head_codes
     ]

@@ -33,7 +33,8 @@ def key_of(table: Table, role: Role, convert: Callable[[Cell], Value]) -> Key[Va
     if role not in table.keys:
         return Key([convert(None)], np.zeros(len(table.rows), np.int32))
     codes = table.sheet.codes[table.rows, table.keys[role]]
-    is_repeat = np.zeros(len(codes), bool) if table.is_exact else np.isin(codes, table.sheet.ditto_codes)
+    dittos = () if table.is_exact else table.sheet.ditto_codes
+    is_repeat = np.isin(codes, dittos) if dittos else np.zeros(len(codes), bool)
     # Whoever merges or leaves out repeats never writes one. Otherwise a blank is an omission.
     if _may_repeat(table, role) and not ((np.diff(codes) == 0) & (codes[1:] != BLANK)).any():
         is_repeat |= codes == BLANK

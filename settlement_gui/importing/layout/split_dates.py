@@ -7,15 +7,13 @@ from settlement_gui.importing.places import Cells
 from settlement_gui.importing.words.vocabulary import WORDS, folded
 
 _PARTS = WORDS["date"]["part_headings"]
+_YEAR_HEADINGS = {case(year) for year, _month, _day in _PARTS for case in (str.lower, str.title, str.upper)}
 
 
 def with_dates_joined(sheet: Sheet) -> Sheet:
     """The whole date stands in the year's column. A blank year or month is the one above."""
-    years = {year for year, _month, _day in _PARTS}
-    starts = Cells.where(
-        sheet.having(text for text in sheet.texts if len(text) <= 4 and folded(text) in years)
-    )
-    if not len(starts):
+    year_headings = _YEAR_HEADINGS.intersection(sheet.texts)
+    if not year_headings:
         return sheet
     distinct = list(sheet.distinct)
     codes = sheet.codes.copy()
@@ -24,7 +22,7 @@ def with_dates_joined(sheet: Sheet) -> Sheet:
         codes[row, left : left + 3] = len(distinct), BLANK, BLANK
         distinct.append(text)
 
-    for top, left in starts:
+    for top, left in Cells.where(sheet.having(year_headings)):
         if [folded(str(cell)) for cell in sheet.row(top)[left : left + 3]] not in _PARTS:
             continue
         join(top, left, "Date")

@@ -166,9 +166,9 @@ class Interpretation:
     def amount(self, role: Role) -> Floats:
         """In the item's unit and the file's sign."""
         amount = self.converted(role, self.item.unit)
-        is_arrowed = self.mark(role) == Mark.ARROW.value
-        if not is_arrowed.any():
+        if role not in self.figures or not self.figures[role].has_arrows:
             return amount
+        is_arrowed = self.mark(role) == Mark.ARROW
         moves_up_or_down = self.item.is_vertical and role not in LEVELS
         return np.where(is_arrowed, amount * self.sign if moves_up_or_down else np.nan, amount)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from settlement_gui.domain.items import Item
-from settlement_gui.importing.files.sheet import Entry, Sheet
+from settlement_gui.importing.files.sheet import Sheet
 from settlement_gui.importing.layout.surroundings import COVER_ROWS
 from settlement_gui.importing.words.headings import heading_of, role_of
 from settlement_gui.importing.words.items import items_in
@@ -28,7 +28,7 @@ def _rows_of_items(sheet: Sheet) -> Iterator[tuple[str, list[tuple[str, str]]]]:
     """Each row that names an item, with its other cells and the heading of each."""
     headings: dict[int, str] = {}
     for row in range(min(sheet.height, COVER_ROWS)):
-        entries: list[Entry] = sheet.entries(row)
+        entries = sheet.entries(row)
         texts = {column: clean_name(cell) for column, cell in entries if isinstance(cell, str | float)}
         if any(map(_heads_a_legend, texts.values())) and not sheet.is_number[row].any():
             headings = texts

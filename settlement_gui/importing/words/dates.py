@@ -128,6 +128,7 @@ def stamp_of(cell: object, bare: bool = False) -> Stamp | None:
     return next((_stamp(match) for match in matches if match), None)
 
 
+@remembered
 def heading_stamp(cell: object) -> Stamp | None:
     """The date over a column, where "6/14" is one too."""
     if not isinstance(cell, str):

@@ -134,6 +134,7 @@ def heading_of(text: str) -> Heading:
     )
 
 
+@remembered
 def role_of(text: str) -> Role | None:
     return heading_of(text).role
 

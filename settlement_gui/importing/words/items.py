@@ -13,6 +13,7 @@ HORIZONTAL = "horizontal"
 _MOST_SPARE_LETTERS = 2  # in a text that is only an item's name, as 周边 is in 周边地表沉降
 
 
+@remembered
 def motions_in(text: str) -> list[str]:
     return [motion for motion in WORDS["motion"] if says(motion, text, "motion")]
 
@@ -83,6 +84,7 @@ def _subjects(words: str) -> list[str]:
     return subjects
 
 
+@remembered
 def is_only_an_item(text: str) -> bool:
     """Such as 地表竖向位移, and unlike "pavement outside the school"."""
     rest = re.sub(r"\W|_", "", without_item_words(folded(text)))

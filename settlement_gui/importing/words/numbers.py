@@ -46,6 +46,10 @@ def typed_number(text: str) -> TypedNumber | None:
 
 
 @remembered
+def may_be_number(text: str) -> bool:
+    return typed_number(text) is not None or arrowed_number(text) is not None
+
+
 def arrowed_number(text: str) -> float | None:
     """A figure whose direction stands before it, as in ↓5.2. Up is positive."""
     found = pattern("arrowed").fullmatch(folded(text))

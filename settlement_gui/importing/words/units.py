@@ -90,6 +90,7 @@ def is_only_a_unit(text: str) -> bool:
     return bool(unit_in(text)) and not without_unit(text)
 
 
+@cache
 def kind_of(unit: str) -> str:
     """Alike for units that convert to each other. Empty for an unknown one."""
     return next((kind for kind, sizes in SIZES.items() if unit in sizes), "")
