@@ -49,6 +49,8 @@ class Archive:
         self._readings: list[Readings] = []
         self._shelves: dict[Method, list[_Shelf]] = {}
         self._by_point: dict[type, dict[int, list[Any]]] = {}
+        self._reported: dict[int, Readings] = {}  # by point id: the site's, shared with later archives
+        self._coming: dict[int, Readings] | None = None  # the edits' readings, by point id
         self._stored_surveys = set(site.records(Survey))
 
     def after(self, edits: Iterable[Edit]) -> Self:
@@ -60,6 +62,7 @@ class Archive:
         later._readings = list(self._readings)
         later._shelves = {}
         later._by_point = {}
+        later._coming = None
         for edit in edits:
             later._take(edit)
         return later
@@ -116,25 +119,30 @@ class Archive:
 
     def readings(self, point_id: int) -> Readings:
         """As reported: without the corrections."""
-        held = self.site.readings_of(point_id)
-        if self.site.corrections:
-            held = replace(held, value=(held.value - self.site.offsets(held)).round(6))
-        if not self._readings:
+        if point_id not in self._reported:
+            held = self.site.readings_of(point_id)
+            if self.site.corrections:
+                held = replace(held, value=(held.value - self.site.offsets(held)).round(6))
+            self._reported[point_id] = held
+        if self._coming is None:
+            every = Readings.joined(self._readings).in_order()
+            self._coming = {int(every.point_id[span.start]): every[span] for span in spans_of(every.point_id)}
+        held = self._reported[point_id]
+        coming = self._coming.get(point_id)
+        if coming is None:
             return held
-        if Readings not in self._by_point:
-            coming = Readings.joined(self._readings)
-            coming = coming[np.argsort(coming.point_id, kind="stable")]
-            spans = spans_of(coming.point_id)
-            self._by_point[Readings] = {int(coming.point_id[span.start]): [coming[span]] for span in spans}
-        if point_id not in self._by_point[Readings]:
-            return held
-        joined = Readings.joined([held, *self._by_point[Readings][point_id]]).in_order()
+        joined = Readings.joined([held, coming])
+        if len(coming) == 1 and not (held.time[-1:] >= coming.time).any():  # the next day's one reading
+            return joined
+        joined = joined.in_order()
         keys = reading_keys(joined.time, joined.depth_m)
         return joined[np.diff(keys, append=-1) != 0]
 
     def observations(self, point_id: int) -> Observations:
         """Those in force, in time order."""
         rows = self.every_observation(point_id)
+        if len(rows) < 2:
+            return rows
         rows = rows.take(np.argsort(rows["time"], kind="stable"))
         time = rows["time"]
         survey_ids = rows["survey_id"]
@@ -161,7 +169,9 @@ class Archive:
             times = np.append(self.site.readings_of(point_id).time, np.datetime64("NaT"))
             has_reading = times[times[:-1].searchsorted(stored["time"])] == stored["time"]
             stored = stored if has_reading.all() else stored[has_reading]
-        return np.concatenate([stored, coming], dtype=stored.dtype) if len(coming) else stored
+        if len(stored) and len(coming):
+            return np.concatenate([stored, coming], dtype=stored.dtype)
+        return coming if len(coming) else stored
 
     def observed(self, survey: Survey) -> set[tuple[int, datetime]]:
         """The points that it read, each with when."""

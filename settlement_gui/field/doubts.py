@@ -1,6 +1,8 @@
 """What a survey's own figures say against it, apart from any forecast."""
 
-from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,18 +26,34 @@ REACH_M = 2.0  # a mark that has moved further than this since its last survey i
 _DEEPEST_WATER_M = 150  # deeper than any pit's pipes
 
 
+_Doubts = Iterator[tuple[int, str]]  # each with its survey's place among the times
+
+
 def doubts_about(archive: Archive, point_id: int, reduced: Reduced, time: np.datetime64) -> list[str]:
+    return [doubt for _time, doubt in doubts_between(archive, point_id, reduced, time, time)]
+
+
+def doubts_between(
+    archive: Archive, point_id: int, reduced: Reduced, first: np.datetime64, last: np.datetime64
+) -> list[tuple[np.datetime64, str]]:
+    """Each with the time of its survey, in order."""
     every = reduced.observations
-    rows = _at(every, time)
-    if not (rows["status"] == Status.OK).any():
-        is_unreadable = (rows["status"] == Status.UNREADABLE).any()
-        return [_("Its figures cannot be read, or disagree.")] if is_unreadable else []
+    earlier_time = every["time"][: every["time"].searchsorted(first)][-1:]
+    rows = _between(every, earlier_time[0] if len(earlier_time) else first, last)
+    times, surveys = np.unique(rows["time"], return_inverse=True)
+    is_read = np.bincount(surveys, rows["status"] == Status.OK) > 0
+    is_unreadable = np.bincount(surveys, rows["status"] == Status.UNREADABLE) > 0
+    found: list[tuple[int, str]] = []
     match method_of(archive.points[point_id].item):
-        case Method.PROBE:
-            return _of_hole(archive, point_id, rows, _at(reduced.sources, time))
-        case Method.GAUGE:
-            return _of_gauges(archive, point_id, rows, every[: bisect_left(every["time"], time)])
-    return []
+        case Method.PROBE if is_read.any():
+            found += _of_hole(archive, point_id, rows, surveys, _between(reduced.sources, times[0], last))
+        case Method.GAUGE if is_read.any():
+            found += _of_gauges(archive, point_id, rows, surveys)
+    found = [(survey, doubt) for survey, doubt in found if is_read[survey]]
+    for survey in np.flatnonzero(is_unreadable & ~is_read).tolist():
+        found.append((survey, _("Its figures cannot be read, or disagree.")))
+    found.sort(key=itemgetter(0))
+    return [(times[survey], doubt) for survey, doubt in found if times[survey] >= first]
 
 
 def are_out_of_reach(
@@ -78,49 +96,72 @@ def is_confirmed(archive: Archive, point_id: int, time: np.datetime64) -> bool:
     return bool(((apart_mm > 0) & (apart_mm <= _SAME_LEVEL_MM)).any())  # the very same figure is a copy
 
 
-def _at(rows: Observations, time: np.datetime64) -> Observations:
-    return rows[bisect_left(rows["time"], time) : bisect_right(rows["time"], time)]
+def _between(rows: Observations, first: np.datetime64, last: np.datetime64) -> Observations:
+    return rows[rows["time"].searchsorted(first) : rows["time"].searchsorted(last, "right")]
 
 
-def _of_hole(archive: Archive, point_id: int, rows: Observations, used: Observations) -> list[str]:
-    doubts = []
-    read = rows[rows["status"] == Status.OK]
-    departures = formulas.checksum_departures(read["a0"], read["a180"])
+def _marked(is_marked: NDArray[np.bool_], labels: NDArray[Any]) -> Iterator[tuple[int, str]]:
+    """Of a grid of surveys by depths or gauges: each survey that has a mark, with the labels of its marks."""
+    for survey in np.flatnonzero(is_marked.any(axis=1)).tolist():
+        texts = [
+            label if isinstance(label, str) else f"{label:g}" for label in labels[is_marked[survey]].tolist()
+        ]
+        yield survey, listed(texts, most=6)
+
+
+def _of_hole(
+    archive: Archive, point_id: int, rows: Observations, surveys: NDArray[np.intp], used: Observations
+) -> _Doubts:
+    """`used` has a row for each reading that these surveys gave."""
+    times = np.unique(rows["time"])
+    used = used[~np.isnan(used["depth_m"])]
+    is_read = rows["status"] == Status.OK
+    read = rows[is_read]
+    depths_m = np.union1d(read["depth_m"], used["depth_m"])
+    a0, a180 = np.full((2, len(times), len(depths_m)), np.nan)
+    cells = surveys[is_read], depths_m.searchsorted(read["depth_m"])
+    a0[cells] = read["a0"]
+    a180[cells] = read["a180"]
+    is_used = np.zeros(a0.shape, bool)
+    is_used[times.searchsorted(used["time"]), depths_m.searchsorted(used["depth_m"])] = True
+
+    departures = np.abs(formulas.checksum_departures(a0, a180))
     most = _CHECKSUM_SINE * abs(archive.constants(point_id).probe_constant or np.inf)
-    if len(unsteady := read[np.abs(departures) > most]):
+    for survey, depths in _marked(departures > most, depths_m):
         message = _("A0 + A180 departs from the hole's usual sum by up to {counts:.0f}, at {depths} m.")
-        doubts.append(message.format(counts=np.abs(departures).max(), depths=_depths(unsteady)))
-    if len(unread := used[used["status"] != Status.OK]):
+        yield survey, message.format(counts=np.nanmax(departures[survey]), depths=depths)
+    for survey, depths in _marked(is_used & np.isnan(a0), depths_m):
         message = _("Not read at {depths} m, where the hole is taken to lean as it last did.")
-        doubts.append(message.format(depths=_depths(unread)))
-    if len(extra := read[~np.isin(read["depth_m"], used["depth_m"])]):
+        yield survey, message.format(depths=depths)
+    for survey, depths in _marked(~is_used & ~np.isnan(a0), depths_m):
         message = _("The reference survey has no depth of {depths} m, so those counts are not used.")
-        doubts.append(message.format(depths=_depths(extra)))
-    return doubts
+        yield survey, message.format(depths=depths)
 
 
-def _depths(rows: Observations) -> str:
-    return listed([f"{depth_m:g}" for depth_m in rows["depth_m"].tolist()], most=6)
+def _of_gauges(archive: Archive, point_id: int, rows: Observations, surveys: NDArray[np.intp]) -> _Doubts:
+    names, gauges = np.unique(rows["gauge"], return_inverse=True)
+    statuses = np.full((surveys[-1] + 1, len(names)), Status.NOT_MEASURED)
+    forces_kn, temperatures_c = np.full((2, *statuses.shape), np.nan)
+    statuses[surveys, gauges] = rows["status"]
+    forces_kn[surveys, gauges] = gauge_forces_kn(archive, point_id, rows)
+    temperatures_c[surveys, gauges] = rows["temperature_c"]
+    is_read = statuses == Status.OK
+    forces_kn[~is_read] = np.nan
 
-
-def _of_gauges(archive: Archive, point_id: int, rows: Observations, earlier: Observations) -> list[str]:
-    doubts = []
-    read = rows[rows["status"] == Status.OK]
-    last = _at(earlier, earlier["time"][-1]) if len(earlier) else earlier
-    last = last[last["status"] == Status.OK]
-    expected = {*last["gauge"].tolist(), *rows["gauge"][rows["status"] != Status.NOT_MEASURED].tolist()}
-    if missing := sorted(expected - {"", *read["gauge"].tolist()}):
+    is_expected = statuses != Status.NOT_MEASURED
+    is_expected[1:] |= is_read[:-1]
+    for survey, missing in _marked(is_expected & ~is_read & (names != ""), names):
         message = _("Gauge {gauges} gave no reading, so the force is the mean of the others.")
-        doubts.append(message.format(gauges=listed(missing)))
-    for row in read[np.isnan(read["temperature_c"])][:1]:
-        *_others, thermal_kn_per_c, zero_c = gauge_constants(archive, point_id, str(row["gauge"]))
-        if np.nan_to_num(thermal_kn_per_c) and not np.isnan(zero_c):
-            doubts.append(_("No temperature was read, so the force is not corrected for it."))
-    if len(read) > 2:
-        forces_kn = gauge_forces_kn(archive, point_id, read)
-        middle_kn = np.median(forces_kn)
-        is_stray = np.abs(forces_kn - middle_kn) > max(_STRAY_GAUGE_SHARE * abs(middle_kn), _LIGHT_LOAD_KN)
-        if is_stray.any():
-            message = _("Gauge {gauges} is far from the others.")
-            doubts.append(message.format(gauges=listed(read["gauge"][is_stray].tolist())))
-    return doubts
+        yield survey, message.format(gauges=missing)
+    constants = np.array([gauge_constants(archive, point_id, name) for name in names.tolist()])
+    *_others, thermal_kn_per_c, zero_c = constants.T
+    is_corrected = (np.nan_to_num(thermal_kn_per_c) != 0) & ~np.isnan(zero_c)
+    for survey, _names in _marked(is_read & is_corrected & np.isnan(temperatures_c), names):
+        yield survey, _("No temperature was read, so the force is not corrected for it.")
+    middle_kn = formulas.medians(forces_kn)
+    is_stray = np.abs(forces_kn - middle_kn) > np.maximum(
+        _STRAY_GAUGE_SHARE * np.abs(middle_kn), _LIGHT_LOAD_KN
+    )
+    is_stray[is_read.sum(axis=1) < 3] = False  # of two, neither is the stray
+    for survey, strays in _marked(is_stray, names):
+        yield survey, _("Gauge {gauges} is far from the others.").format(gauges=strays)

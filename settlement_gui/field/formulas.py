@@ -37,7 +37,14 @@ def summed_from_top_mm(offsets_mm: Floats, top_mm: Any) -> Floats:
 def checksum_departures(a0: Floats, a180: Floats) -> Floats:
     """A0 + A180 is twice the probe's bias, which is the same all down the hole. This is each depth's departure."""
     checksums = a0 + a180
-    return checksums - np.median(checksums)
+    return checksums - medians(checksums)
+
+
+def medians(values: Floats) -> Floats:
+    """Along the last axis, which is kept, and of those that are not NaN."""
+    counts = np.count_nonzero(~np.isnan(values), axis=-1, keepdims=True)
+    middles = np.concatenate([(counts - 1) // 2, counts // 2], axis=-1)
+    return np.take_along_axis(np.sort(values), middles, axis=-1).mean(axis=-1, keepdims=True)
 
 
 def wire_force_kn(frequency_hz: Any, zero_hz: Any, factor_kn: Any) -> Floats:

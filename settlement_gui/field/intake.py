@@ -14,11 +14,11 @@ from settlement_gui.domain.site import Pit, Point
 from settlement_gui.domain.survey import CONSTANT_COLUMNS, Constants, Method, Reference, Survey
 from settlement_gui.field.archive import Archive
 from settlement_gui.field.cells import Unclear
-from settlement_gui.field.doubts import doubts_about
+from settlement_gui.field.doubts import doubts_between
 from settlement_gui.field.draft import Draft
 from settlement_gui.field.level_intake import take_field_book, take_level_file
 from settlement_gui.field.levelling.lines import LevelFile
-from settlement_gui.field.observations import Observations, method_of, spans_of
+from settlement_gui.field.observations import Observations, method_of
 from settlement_gui.field.raw import Asked, Finding, Raw, Taken
 from settlement_gui.field.raw_tables import Form, RawTable
 from settlement_gui.field.reduction import CARRIED, Reduced, reduce
@@ -157,14 +157,13 @@ def _say_doubts(by_survey: dict[int, Draft], archive: Archive, point_id: int, re
     if not len(sources):
         return
     added = sources[np.isin(sources["survey_id"], list(by_survey))]
-    for span in spans_of(added["time"]):
-        time, survey_id = added[span.start][["time", "survey_id"]].item()
-        survey = archive.one(Survey, survey_id)
-        for doubt in doubts_about(archive, point_id, reduced, np.datetime64(time, "s")):
-            text = f"{point.name} {time_text(time)}: {doubt}"
-            by_survey[survey_id].taken.findings.append(
-                Finding("warning", survey.sheet if survey else "", text)
-            )
+    if not len(added):
+        return
+    survey_ids = dict(zip(added["time"].tolist(), added["survey_id"].tolist(), strict=True))
+    for time, doubt in doubts_between(archive, point_id, reduced, added["time"][0], added["time"][-1]):
+        if survey := archive.one(Survey, survey_ids.get(time.item())):
+            text = f"{point.name} {time_text(time.item())}: {doubt}"
+            by_survey[survey.id].taken.findings.append(Finding("warning", survey.sheet, text))
 
 
 def _finish(draft: Draft, raws: Sequence[Raw], is_useless: bool) -> None:

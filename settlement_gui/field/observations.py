@@ -2,6 +2,7 @@
 
 import io
 import zlib
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -22,8 +23,10 @@ _FIGURES = {
     Method.WATER: [("water_depth_m", "<f8")],
     Method.COORDINATES: [("easting_m", "<f8"), ("northing_m", "<f8")],
 }
+_DTYPES = {method: np.dtype(_WHERE + figures) for method, figures in _FIGURES.items()}
 
 
+@cache
 def method_of(item: Item) -> Method | None:
     """How an item is observed. None for one that is read directly, such as a crack's width."""
     if item.direction is Direction.INTO_PIT:
@@ -37,7 +40,7 @@ def method_of(item: Item) -> Method | None:
 
 def observations_of(method: Method, count: int = 0, **columns: Any) -> Observations:
     """A figure that is not given is NaN."""
-    made = np.zeros(count, _WHERE + _FIGURES[method])
+    made = np.zeros(count, _DTYPES[method])
     for name, kind in _FIGURES[method]:
         if kind.startswith("<f"):
             made[name] = np.nan

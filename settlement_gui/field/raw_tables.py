@@ -33,7 +33,7 @@ from settlement_gui.field.cells import (
 _MOST_TITLE_ROWS = 12
 _MOST_COLUMNS = 40  # a wider table has a column for each date, which no raw table has
 _LONGEST_HEADING = 40
-_LONGEST_FIGURE = 8  # characters. A longer text that ends in a digit may be a labelled date
+_FIGURE = re.compile(r"[-+]?[\d.,]+")
 _BRACKETED = re.compile(r"[(\[](.*)[)\]]")
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d{3}")
 _LABELS = {"pit", "point", "item", "time", "remark", "gauge", "line", "from", "to"}  # the rest are figures
@@ -83,7 +83,7 @@ class RawTable:
             raise Unclear(message.format(heading=columns[1].heading))
         if nth < len(columns):
             place = columns[nth].place
-            return [self.cells[row][place] for row in self.rows]
+            return [self._decoded[row][place] for row in self.rows]
         return [None if nth else facts.get(field) for facts in self._body[1]]
 
     def filled_down(self, field: str, nth: int = 0) -> list[Cell]:
@@ -129,11 +129,18 @@ class RawTable:
         return numbers_in(cells, by_text) * (METRES_BY_UNIT[unit] / METRES_BY_UNIT[wanted_unit])
 
     @cached_property
+    def _decoded(self) -> Cells:
+        """A sheet decodes a row each time that it is asked for one."""
+        return list(self.cells)
+
+    @cached_property
     def _numbers_by_text(self) -> dict[Cell, float]:
         places = [column.place for field in self.columns.keys() - _LABELS for column in self.columns[field]]
         facts = {id(facts): facts for facts in self._body[1]}.values()
         stated = [cell for labelled in facts for field, cell in labelled.items() if field not in _LABELS]
-        return numbers_by_text([*stated, *(self.cells[row][place] for row in self.rows for place in places)])
+        return numbers_by_text(
+            [*stated, *(self._decoded[row][place] for row in self.rows for place in places)]
+        )
 
     @cached_property
     def _body(self) -> tuple[list[int], list[dict[str, Cell]]]:
@@ -146,7 +153,7 @@ class RawTable:
         facts: dict[str, Cell] = {}
         rows = []
         row_facts = []
-        for row, cells in enumerate(self.cells):
+        for row, cells in enumerate(self._decoded):
             first = cells[places[0]]
             if row == self.heading_row or (first is not None and first == headings[places[0]]):
                 continue
@@ -169,7 +176,7 @@ def _is_summary(cell: Cell) -> bool:
 
 def _is_figure(cell: Cell) -> bool:
     """A quick test, which spares most rows the search for labels."""
-    return type(cell) is float or (type(cell) is str and cell[-1:].isdigit() and len(cell) <= _LONGEST_FIGURE)
+    return type(cell) is float or (type(cell) is str and _FIGURE.fullmatch(cell) is not None)
 
 
 def _has_entry(cells: Sequence[Cell], places: list[int], remarks: list[int]) -> bool:

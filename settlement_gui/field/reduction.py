@@ -78,9 +78,10 @@ def has_moved_by(archive: Archive, point_id: int, time: np.datetime64) -> bool:
 
 def _settlements(archive: Archive, constants: Constants, rows: Observations) -> Reduced:
     initial_m = _given(constants.initial_level_m)
-    first = rows[rows["status"] == Status.OK][:1]
-    if np.isnan(initial_m) and len(first) and not has_moved_by(archive, constants.point_id, first["time"][0]):
-        initial_m = first["level_m"][0]
+    if constants.initial_level_m is None:
+        first = rows[rows["status"] == Status.OK][:1]
+        if len(first) and not has_moved_by(archive, constants.point_id, first["time"][0]):
+            initial_m = first["level_m"][0]
     total_mm = (rows["level_m"] - initial_m) * 1000
     return _reduced(rows, total_mm, Lack.INITIAL_LEVEL, level_m=rows["level_m"], initial_level_m=initial_m)
 

@@ -268,13 +268,13 @@ def _from_new_initial(before: Archive, after: Archive, point_id: int, reduced: R
 
 def tied_initial_m(readings: Readings, time: np.datetime64) -> float | None:
     """The initial level that a point's nearest earlier reading with both a level and a total implies."""
-    tied = readings[~np.isnan(readings.level_m + readings.value) & (readings.status == Status.OK)]
+    tied = np.flatnonzero(~np.isnan(readings.level_m + readings.value) & (readings.status == Status.OK))
     if not len(tied):
         return None
-    at = max(int(tied.time.searchsorted(time, "right")) - 1, 0)
-    implied_m = round(float(tied.level_m[at] - tied.value[at] / 1000), 8)
-    is_stated = abs(implied_m - tied.initial_level_m[at]) * 1000 < _ROUNDED_MM
-    return float(tied.initial_level_m[at]) if is_stated else implied_m
+    at = tied[max(int(readings.time[tied].searchsorted(time, "right")) - 1, 0)]
+    implied_m = round(float(readings.level_m[at] - readings.value[at] / 1000), 8)
+    stated_m = float(readings.initial_level_m[at])
+    return stated_m if abs(implied_m - stated_m) * 1000 < _ROUNDED_MM else implied_m
 
 
 def carried_on(archive: Archive, point_id: int, may_skip_time: bool = True) -> Constants | Reference | None:

@@ -202,7 +202,8 @@ def _entries(
         entry = Entry(point, archive.pits[point.pit_id].name, Stage.DUE)
         if point.id in read:
             readings = archive.readings(point.id)
-            entry = _judged(entry, archive, readings[readings.time <= last], view.day, forecast)
+            so_far = readings[: readings.time.searchsorted(last, "right")]
+            entry = _judged(entry, archive, so_far, view.day, forecast)
         if entry.stage is Stage.DUE and point.id in held_back:
             yield entry._replace(stage=Stage.AGAIN, why=held_back[point.id])
         elif entry.value is None and point.id in lacks:
@@ -224,7 +225,7 @@ def _judged(
     """`readings` end with the day's."""
     point = entry.point
     time = readings.time[-1]
-    latest = readings[readings.time == time]
+    latest = readings[readings.time.searchsorted(time) :]
     doubts = []
     if (latest.status == Status.UNREADABLE).any() or method_of(point.item) in (Method.PROBE, Method.GAUGE):
         reduced = reduce(archive, point.id)
@@ -240,8 +241,7 @@ def _judged(
             Status.NOT_MEASURED: Stage.DUE,
         }
         return entry._replace(stage=stages.get(status, Stage.IN), why=" ".join(doubts) or status.label)
-    earlier = readings[(readings.time < np.datetime64(day)) & (readings.status == Status.OK)]
-    low, high, complaint = _expected(archive.site, point, earlier, day, forecast)
+    low, high, complaint = _expected(archive.site, point, readings, day, forecast)
     remark = _("First reading: nothing to check it against")
     if low is not None and high is not None:
         remark = ""
@@ -266,7 +266,7 @@ def _greatest(site: Snapshot, survey: Readings, point: Point) -> float | None:
 
 
 def _expected(
-    site: Snapshot, point: Point, earlier: Readings, day: date, forecast: SiteForecast | None
+    site: Snapshot, point: Point, readings: Readings, day: date, forecast: SiteForecast | None
 ) -> tuple[float | None, float | None, str]:
     """The least and the most, and what to say of a value outside them."""
     band = forecast.points.get(point.id) if forecast else None
@@ -276,6 +276,7 @@ def _expected(
         low = middle - _BAND_WIDENING * (middle - float(band.lower[ahead]))
         high = middle + _BAND_WIDENING * (float(band.upper[ahead]) - middle)
         return low, high, _("{amount} outside its forecast band.")
+    earlier = readings[(readings.time < np.datetime64(day)) & (readings.status == Status.OK)]
     last = _greatest(site, earlier[earlier.time == earlier.time[-1:]], point)
     if last is None:
         return None, None, ""

@@ -94,6 +94,18 @@ def test_a_folder_brings_the_constants_with_the_observations(settlement, tmp_pat
     assert values(settlement, tmp_path / "new.pitproj") == approx([-2, 620])
 
 
+def test_depths_to_water_under_the_trades_headings_follow_a_corrected_collar(settlement, project):
+    settlement(
+        "import", project, table(project.with_name("w.csv"), "孔号,日期,水位埋深(m)", ["W1", "2021-06-01", 5])
+    )
+    settlement(
+        "import",
+        project,
+        table(project.with_name("fix.csv"), POINTS, ["A", "W1", "water_level", *[""] * 4, 4]),
+    )
+    assert values(settlement, project) == approx([-1])
+
+
 def test_a_corrected_points_sheet_recomputes(settlement, project):
     settlement(
         "import", project, dini(project.with_name("job.dat"), loop(("P1", 4.498))), "--date", "2021-06-01"

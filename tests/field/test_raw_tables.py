@@ -261,6 +261,15 @@ def test_a_dead_gauge_is_left_out_of_the_mean_and_named(crew):
     assert "Gauge 2 gave no reading" in said(taken)
 
 
+def test_a_gauge_that_strays_or_drops_out_is_named_on_its_own_day(with_strut):
+    days = {1: (1600, 1600, 1600), 2: (1600, 1600, 1900), 3: (1600, 1600), 4: (1600, 1600)}
+    rows = [["ZCL1", day, gauge, hz] for day in days for gauge, hz in zip("abc", days[day], strict=False)]
+    assert [finding.text for finding in with_strut.take_rows("gauge,frequency_hz", *rows).findings] == [
+        "ZCL1 2021-06-02: Gauge c is far from the others.",
+        "ZCL1 2021-06-03: Gauge c gave no reading, so the force is the mean of the others.",
+    ]
+
+
 def test_a_tables_constant_never_replaces_the_projects(crew):
     crew.add("ZCL1", Item.STRUT_FORCE, gauge_factor_kn=0.002, zero_hz=1500)
     assert "zero_hz 1400 ≠ 1500" in said(crew.take_rows("frequency_hz,zero_hz", ["ZCL1", 1, 1600, 1400]))
