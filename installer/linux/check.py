@@ -5,6 +5,7 @@ import os
 import shutil
 from pathlib import Path
 
+from installer.libraries import left_to_the_system
 from installer.linux.package import RUNTIME
 from installer.notices.gather import NOTICES
 from installer.project import BUILD, DEB
@@ -67,9 +68,17 @@ def _check(debian: Debian, older_package: Path | None) -> None:
         print("skipped  the upgrade, which needs --older")
         debian.install(DEB)
     check_notices(debian.root / "usr/share/doc/settlement" / NOTICES)
+    _check_libraries(debian)
     do_a_days_work(debian)
     debian.apt("remove", "settlement")
     expect("removing the package leaves nothing of the program", not (debian.root / RUNTIME).exists())
+
+
+def _check_libraries(debian: Debian) -> None:
+    """The trial itself loads neither the Wayland plugins nor the input methods."""
+    present = debian.terminal("ldconfig", "--print-cache").lower().split()
+    missing = left_to_the_system(debian.root / RUNTIME).difference(present)
+    expect("the package's dependencies bring every library that it links to", missing, set())
 
 
 def main() -> None:

@@ -24,7 +24,8 @@ def import_readings(computer: Computer) -> None:
     lines = [",".join(map(str, row)) + "\n" for row in [_TITLE, _HEADINGS, *rows[:_DAYS_IN_CSV]]]
     text_file.write_text("".join(lines), "gb18030")
     workbook = openpyxl.Workbook()
-    for row in [_HEADINGS, *rows[_DAYS_IN_CSV:]]:
+    workbook.worksheets[0].append(_HEADINGS)
+    for row in rows[_DAYS_IN_CSV:]:
         workbook.worksheets[0].append(row)
     workbook.save(text_file.with_suffix(".xlsx"))
     computer.terminal("settlement", "import", computer.project, computer.work)

@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 import stat
 import sys
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from multiprocessing import Barrier, synchronize
@@ -101,5 +102,5 @@ def upgrade(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    trials = {"share": share, "upgrade": upgrade}
+    trials: dict[str, Callable[..., None]] = {"share": share, "upgrade": upgrade}
     trials[sys.argv[1]](*map(Path, sys.argv[2:]))
