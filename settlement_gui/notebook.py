@@ -11,9 +11,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from settlement_gui.domain.forecast import LONGEST_HORIZON_DAYS
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
+from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.prediction.options import Model
 from settlement_gui.storage.project import Project
 from settlement_gui.workflows import export, forecasting, status
@@ -41,13 +43,19 @@ class MonitoredProject:
     def __repr__(self) -> str:
         return f"open_project({str(self._project.path)!r})"
 
+    def _site(self) -> Snapshot:
+        site = self._project.snapshot()
+        if caution := status.newer_records_note(site):
+            warnings.warn(caution, stacklevel=3)
+        return site
+
     def readings(self) -> pd.DataFrame:
         """A row for each reading, with any corrections applied."""
-        return _typed(pd.DataFrame(export.reading_columns(self._project.snapshot())))
+        return _typed(pd.DataFrame(export.reading_columns(self._site())))
 
     def status(self, as_of: Days = None) -> pd.DataFrame:
         """A row for each point, now or on each day given."""
-        site = self._project.snapshot()
+        site = self._site()
         reviews = (self._monitor.measure(site, day) for day in days_or_now(_days(as_of)))
         rows = (row for review in reviews for row in status.status_rows(review.assessment))
         return _frame(status.STATUS_COLUMNS, rows)
@@ -56,17 +64,19 @@ class MonitoredProject:
         self, as_of: Days = None, days: int = 7, items: str | Iterable[str] = (), model: str = "auto"
     ) -> pd.DataFrame:
         """A row for each point and day ahead. `items` may be "all"; without it, the settlement points."""
-        site = self._project.snapshot()
+        site = self._site()
+        if days not in range(1, LONGEST_HORIZON_DAYS + 1):
+            raise Refusal(_("A forecast runs for 1 to {days} days.").format(days=LONGEST_HORIZON_DAYS))
         if model not in list(Model):
             raise _none_of(model, Model)
-        forecasts = forecasting.forecasts(site, _days(as_of), days, model, items=_items(items))
+        forecasts = forecasting.forecasts(site, _days(as_of), int(days), model, items=_items(items))
         rows = (row for forecast in forecasts for row in export.forecast_rows(site, forecast))
         return _frame(export.FORECAST_COLUMNS, rows)
 
     def alerts(self, as_of: Days = None) -> pd.DataFrame:
         """The conditions that hold, whatever has been done about them."""
         rows: list[status.Row] = []
-        for review in self._monitor.reviews(self._project.snapshot(), _days(as_of)):
+        for review in self._monitor.reviews(self._site(), _days(as_of)):
             rows += status.alert_rows(review.assessment)
             if review.assessment.failure:
                 warnings.warn(review.assessment.failure, stacklevel=2)
@@ -74,7 +84,7 @@ class MonitoredProject:
 
     def open_alarms(self, as_of: Days = None) -> pd.DataFrame:
         """The alarms that wait to be closed, eased ones too."""
-        site = self._project.snapshot()
+        site = self._site()
         reviews = (self._monitor.measure(site, day) for day in days_or_now(_days(as_of)))
         return _frame(
             status.ALERT_COLUMNS, (row for review in reviews for row in status.open_alarm_rows(review))
@@ -84,11 +94,11 @@ class MonitoredProject:
 def _days(given: Days) -> list[date]:
     if given is None:
         return []
-    several = [given] if isinstance(given, date | str) else given
-    try:
-        return [pd.to_datetime(day, format="ISO8601").date() for day in several]
-    except ValueError:
-        raise Refusal(_("Give each day in the form 2021-07-20.")) from None
+    several = list(given) if pd.api.types.is_list_like(given) else [given]  # type: ignore[arg-type]
+    moments = [pd.to_datetime(str(day), format="ISO8601", errors="coerce") for day in several]
+    if any(map(pd.isna, moments)):
+        raise Refusal(_("Give each day in the form 2021-07-20."))
+    return [moment.date() for moment in moments]
 
 
 def _items(given: str | Iterable[str]) -> list[Item]:

@@ -7,9 +7,6 @@ from typing import Self
 from settlement_gui.domain.choices import Choice
 from settlement_gui.domain.language import N_, _
 
-# What a user may say that a report is in.
-REPORT_UNITS = ("mm", "cm", "m", "kN", "MN", "t", "kPa", "MPa", "mm/m", "%")
-
 
 class Direction(Enum):
     """What a positive stored value means."""

@@ -14,7 +14,8 @@ class Record:
     KIND: ClassVar[str]
     IDENTITY: ClassVar[tuple[str, ...]]
     LATER_IDENTITY: ClassVar[tuple[str, ...]]
-    CREDITS: ClassVar[tuple[str, ...]]
+    CREDITS: ClassVar[tuple[str, ...]] = ()
+    TOGETHER: ClassVar[tuple[tuple[str, ...], ...]] = ()
 
     def __init_subclass__(
         cls,
@@ -23,16 +24,19 @@ class Record:
         identity: tuple[str, ...],
         later_identity: tuple[str, ...] = (),
         credits: tuple[str, ...] = (),
+        together: tuple[tuple[str, ...], ...] = (),
     ) -> None:
         """`identity` names the fields that tell one record of this kind from another.
 
         `later_identity` names those added since the kind was released, which count only when not at their defaults.
         `credits` names text that says who or why. Where two merged copies differ in it, both texts are kept.
+        `together` names groups of fields that mean nothing apart. A merge or an undo takes each group whole.
         """
         cls.KIND = kind
         cls.IDENTITY = identity
         cls.LATER_IDENTITY = later_identity
         cls.CREDITS = credits
+        cls.TOGETHER = together
 
 
 def digest_of(data: bytes) -> str:

@@ -63,7 +63,7 @@ class Pit(Record, kind="pit", identity=("id",)):
 
 
 @dataclass(frozen=True)
-class Point(Record, kind="point", identity=("id",)):
+class Point(Record, kind="point", identity=("id",), together=(("x_m", "y_m"),)):
     id: int
     pit_id: int
     item: Item

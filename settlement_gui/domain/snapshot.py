@@ -285,12 +285,14 @@ class Snapshot:
             pit_id: [row if row.day <= day else replace(row, planned=True, weather=None) for row in rows]
             for pit_id, rows in self.log.items()
         }
+        # A link holds from the new point's first reading, whenever that turns out to be.
+        corrections = [made for made in self.corrections if made.replaces or made.start.date() <= day]
         is_known = self.readings.time <= end_of(day)
         return replace(
             self,
             readings=self.readings if is_known.all() else self.readings[is_known],
             log=log,
-            corrections=[correction for correction in self.corrections if correction.start.date() <= day],
+            corrections=corrections,
             alert_events=[event for event in self.alert_events if event.reading_time.date() <= day],
             replayed_day=day,
         )

@@ -14,6 +14,7 @@ KEPT_NEWEST = 5
 KEPT_DAYS = 7  # and the last backup of this many days
 _FAT_TICK = timedelta(seconds=2)  # a USB stick stamps files no finer
 _STAMP = "%Y-%m-%d %H%M%S.%f"
+_STAMP_PATTERN = "????-??-?? ??????.??????"
 
 
 class Backup(NamedTuple):
@@ -21,10 +22,12 @@ class Backup(NamedTuple):
     path: Path
 
 
-def backups_of(path: Path) -> list[Backup]:
-    """Newest first."""
-    found = _folder(path).glob("????-??-?? ??????.??????" + file.SUFFIX)
-    return sorted((Backup(datetime.strptime(backup.stem, _STAMP), backup) for backup in found), reverse=True)
+def backups_of(path: Path, with_kept: bool = False) -> list[Backup]:
+    """Newest first. The files that an upgrade or a restore replaced are kept for good, under a prefix."""
+    prefix = "*" if with_kept else ""
+    found = _folder(path).glob(prefix + _STAMP_PATTERN + file.SUFFIX)
+    backups = [Backup(datetime.strptime(kept.stem[-len(_STAMP_PATTERN) :], _STAMP), kept) for kept in found]
+    return sorted(backups, reverse=True)
 
 
 def back_up(path: Path, unless_within: timedelta | None = None) -> None:
@@ -67,11 +70,11 @@ def restore(path: Path, backup: Backup) -> Path:
 def upgrade(path: Path) -> None:
     """Bring a file of format 1 to the present format, after a backup that is never rolled away."""
     with file.connected(path) as db:
-        db.execute(
-            "PRAGMA locking_mode = EXCLUSIVE"
-        )  # nobody may write between the reading and the replacing
+        # Nobody may write between the reading and the replacing.
+        db.execute("PRAGMA locking_mode = EXCLUSIVE")
         db.execute("BEGIN EXCLUSIVE")
-        db.execute("COMMIT")
+        db.execute("UPDATE project SET uuid = ''")  # a trial, so that a read-only file gets no backup
+        db.execute("ROLLBACK")
         if schema.format_of(db) == 1:
             file.replace(db, _new_path(path, "format 1 "))
             with closing(format_1.converted(db)) as converted:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from settlement_gui.domain.alert import AlertEvent
 from settlement_gui.domain.edit import RecordConflict, Stamp
 from settlement_gui.domain.limits import ControlValue
+from settlement_gui.domain.readings import Correction
 from settlement_gui.storage import changes, kinds, records
 from settlement_gui.storage.kinds import Key
 from settlement_gui.storage.ledger import History
@@ -29,11 +30,11 @@ class Shelf:
 
     @cached_property
     def in_use(self) -> list[Any]:
-        """In order of key. Every version of a disputed control value stays, so that the strictest applies."""
+        """In order of key. Every version of a disputed control value or correction stays, so that the worst applies."""
         found: list[Any] = []
         for key in sorted(self.entries):
             versions = self.entries[key].versions
-            found += versions if key.kind == ControlValue.KIND else versions[:1]
+            found += versions if key.kind in (ControlValue.KIND, Correction.KIND) else versions[:1]
         return found
 
     @cached_property

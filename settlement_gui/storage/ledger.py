@@ -22,6 +22,11 @@ Versions = Callable[[History], list[Revision]]  # what a history comes to; see `
 WITHDRAWAL = Revision(0, NO_PARENT, None)
 
 
+def holding(content: Any) -> Revision:
+    """A revision that is yet to be given its change and parent."""
+    return Revision(0, NO_PARENT, content)
+
+
 def tips(history: History) -> list[Revision]:
     replaced = {revision.parent for revision in history}
     return [revision for revision in history if revision.change not in replaced]
@@ -69,10 +74,14 @@ def versions(history: History) -> list[Revision]:
 
 
 def _was_corrected(tip: Revision, rivals: History, history: History) -> bool:
-    """Whether another copy arrived at this same content on its own, and then changed it."""
-    alike = {revision.change for revision in history if revision.content == tip.content}
-    alike -= ancestors(tip, history)
-    return any(alike & ancestors(rival, history) for rival in rivals if rival.content != tip.content)
+    """Whether another copy arrived at this same content on its own, and then changed it.
+
+    Going back to what this one replaced, as an undo does, corrects nothing.
+    """
+    own = ancestors(tip, history)
+    alike = {revision.change for revision in history if revision.content == tip.content} - own
+    known = contents(within(history, own))
+    return any(alike & ancestors(rival, history) for rival in rivals if rival.content not in known)
 
 
 def contents(revisions: Iterable[Revision]) -> set[Any]:

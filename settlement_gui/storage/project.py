@@ -46,6 +46,7 @@ class Project:
         """A file of format 1 is upgraded, unless it is read-only or `upgrades` is off. It can be read either way."""
         self.path = Path(path)
         self.uuid = file.verify(self.path)
+        self.times_replaced = 0  # by a copy that lacks something that was here
         self._current = Current()
         self._current_changes: frozenset[int] = frozenset()
         self._held = Held()
@@ -67,8 +68,16 @@ class Project:
                 file.create(path)
         return cls(path)
 
+    @contextmanager
+    def _transaction(self, write: bool = False) -> Iterator[sqlite3.Connection]:
+        with file.transaction(self.path, write=write) as db:
+            if schema.uuid_of(db) != self.uuid:
+                message = _("{path} has been replaced by a different project. Open it again.")
+                raise Refusal(message.format(path=self.path))
+            yield db
+
     def _upgrade(self) -> None:
-        with file.transaction(self.path) as db:
+        with self._transaction() as db:
             is_old = schema.format_of(db) < schema.FORMAT
         if is_old:
             backups.upgrade(self.path)
@@ -76,7 +85,7 @@ class Project:
     @contextmanager
     def _reading(self) -> Iterator[sqlite3.Connection]:
         """The file, or if that is still in format 1 a conversion of it in memory."""
-        with file.transaction(self.path) as db:
+        with self._transaction() as db:
             if schema.format_of(db) == schema.FORMAT:
                 yield db
                 return
@@ -90,14 +99,14 @@ class Project:
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
         self._upgrade()
-        with file.transaction(self.path, write=True) as db:
+        with self._transaction(write=True) as db:
             yield db
 
     # Reading
 
     def differs_from(self, site: Snapshot) -> bool:
         """Whether the file has changed, or been replaced, since that snapshot."""
-        with file.transaction(self.path) as db:
+        with self._transaction() as db:
             now = changes.ids(db)
         return len(now) != site.revision or now != self._current_changes
 
@@ -105,7 +114,8 @@ class Project:
         """Reads again only the span of time that has changed since the last call."""
         with self._reading() as db:
             now = changes.ids(db)
-            if not self._current_changes <= now:  # the file was replaced
+            if not self._current_changes <= now:
+                self.times_replaced += 1
                 self._current = Current()
                 self._current_changes = frozenset()
             if span := blocks.span_written_by(db, list(now - self._current_changes)):
@@ -182,13 +192,23 @@ class Project:
         self.require_copy(other)
         if other.path.samefile(self.path):
             return
-        other.snapshot()  # damage in that copy must not get into this one
+        other._require_whole(self._attached())
         with other._reading() as theirs, self._writing() as db:
             writing.copy_news(theirs, db)
             for _round in ("points", "then their pits"):
                 for removal, ids in removals.contested(db).items():
                     step = Step(_("Take back a removal"), partial(removals.take_back, removal, ids))
                     changes.make(db, step, "", self.path)
+
+    def _attached(self) -> set[str]:
+        with self._reading() as db:
+            return {digest for (digest,) in db.execute("SELECT digest FROM attachments")}
+
+    def _require_whole(self, unneeded_files: set[str]) -> None:
+        """Damage in one copy must not get into another."""
+        site = self.snapshot()
+        for digest in self._attached() - unneeded_files:
+            site.attachment(digest)
 
     def save_copy(self, target: Path) -> None:
         if target.exists() and target.samefile(self.path):

@@ -68,7 +68,7 @@ def load(db: sqlite3.Connection, span: Span = Span(), point_ids: Sequence[int] |
         # Of conflicting values the larger is used, so that no alarm is lost while they wait for a choice.
         versions = sorted(ledger.versions(histories.history(reading)), key=_severity, reverse=True)
         in_use[reading] = versions[0].place if versions else NONE
-        if len({version.content[:2] for version in versions}) > 1:
+        if _disagree(versions):
             rivals = _as_readings(rows.taken(np.array([version.place for version in versions])))
             stamps = tuple(changes.stamp(db, version.change) for version in versions)
             conflicts.append(ReadingConflict(_key_at(rows, versions[0].place), rivals, stamps))
@@ -150,8 +150,17 @@ def _stored_source(db: sqlite3.Connection, source: Source | None) -> int | None:
 
 
 def _severity(version: Revision) -> tuple[object, ...]:
-    status, value, *_levels = version.content
-    return status == Status.OK, abs(value or 0), repr(version.content)
+    """Of equal values, the one that is known to have moved further from its initial level."""
+    status, value, level_m, initial_m = version.content
+    moved_m = -1 if None in (value, initial_m) else abs((value if level_m is None else level_m) - initial_m)
+    return status == Status.OK, abs(value or 0), moved_m, repr(version.content)
+
+
+def _disagree(versions: Sequence[Revision]) -> bool:
+    """A water level's change counts from its initial level, so that matters as much as its value."""
+    values = {version.content[:2] for version in versions}
+    initial_levels_m = {version.content[-1] for version in versions} - {None}
+    return len(values) > 1 or len(initial_levels_m) > 1
 
 
 def _as_rows(readings: Readings, **more: int) -> Rows:

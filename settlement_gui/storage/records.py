@@ -30,8 +30,7 @@ def changed_by(db: sqlite3.Connection, *changes: int) -> Histories:
 
 @cache
 def versions_of(kind: str) -> Versions:
-    known = kinds.class_of(kind)
-    return partial(fields.versions, credits=known.CREDITS if known else ())
+    return partial(fields.versions, kind=kinds.class_of(kind) or Record)
 
 
 def versions(key: Key, history: History) -> list[Revision]:
@@ -59,7 +58,7 @@ def write(db: sqlite3.Connection, change: int, put: Iterable[Record], remove: It
         made[key] = ledger.superseding(
             history, change, _as_stored(key, record, history), versions_of(key.kind)
         )
-    return _insert(db, made)
+    return insert(db, made)
 
 
 def _as_stored(key: Key, record: Record | None, history: History) -> list[Revision]:
@@ -69,7 +68,7 @@ def _as_stored(key: Key, record: Record | None, history: History) -> list[Revisi
     # Of a conflict's versions, the one that is being chosen supplies the fields that are not understood.
     chosen = [body for body in bodies if len(bodies) > 1 and kinds.decoded(key, body).record == record]
     replaced = next(iter(chosen + bodies), None)
-    return [ledger.WITHDRAWAL._replace(content=kinds.encoded(record, replaced))]
+    return [ledger.holding(kinds.encoded(record, replaced))]
 
 
 def undo(
@@ -78,13 +77,13 @@ def undo(
     """Write what each record held before `undone`. One that is `needed` is not withdrawn."""
     made = {}
     for key, history in held.items():
-        earlier = fields.undone(history, undone, versions_of(key.kind))
+        earlier = fields.undone(history, undone, kinds.class_of(key.kind) or Record)
         if earlier or (earlier is not None and key not in needed):
             made[key] = ledger.superseding(history, change, earlier, versions_of(key.kind))
-    return _insert(db, made)
+    return insert(db, made)
 
 
-def _insert(db: sqlite3.Connection, made: Mapping[Key, Sequence[Revision]]) -> bool:
+def insert(db: sqlite3.Connection, made: Mapping[Key, Sequence[Revision]]) -> bool:
     rows = [(*key, *revision[:3]) for key, revisions in made.items() for revision in revisions]
     db.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?)", rows)
     return bool(rows)

@@ -5,13 +5,14 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
+from settlement_gui.domain.alert import AlertEvent
 from settlement_gui.domain.site import Pit, Point
-from settlement_gui.storage import changes, fields, ledger, readings, records
+from settlement_gui.storage import changes, failures, ledger, readings, records
 from settlement_gui.storage.kinds import Key
 from settlement_gui.storage.ledger import NO_PARENT, History
 from settlement_gui.storage.schema import AMONG
 
-_OWNER_FIELDS = ("pit_id", "point_id")
+_OWNER_PATHS = ("pit_id", "point_id", "key[0]")  # the last is the point of an alert
 
 
 def id_in(key: Key) -> int:
@@ -29,15 +30,22 @@ def with_readings(db: sqlite3.Connection, point_ids: Sequence[int]) -> set[int]:
 
 
 def with_points(db: sqlite3.Connection) -> set[int]:
-    held = records.histories(db, "kind = ?", Point.KIND)
-    bodies = (version.content for key, history in held.items() for version in records.versions(key, history))
-    return {owner for body in bodies for owner in _owners(body)}
+    return _owners_of_live(records.histories(db, "kind = ?", Point.KIND))
 
 
-def removed_points(db: sqlite3.Connection) -> set[int]:
-    ever_removed = "kind = ? AND key IN (SELECT key FROM records WHERE kind = ? AND body IS NULL)"
-    held = records.histories(db, ever_removed, Point.KIND, Point.KIND)
+def removed(db: sqlite3.Connection, kind: type[Pit | Point]) -> set[int]:
+    ever_removed = "kind = ?1 AND key IN (SELECT key FROM records WHERE kind = ?1 AND body IS NULL)"
+    held = records.histories(db, ever_removed, kind.KIND)
     return {id_in(key) for key, history in held.items() if not ledger.live_tips(history)}
+
+
+def all_exist(db: sqlite3.Connection, kind: type[Pit | Point], ids: set[int]) -> bool:
+    if not ids:
+        return True
+    query = f"SELECT count(DISTINCT key) FROM records WHERE kind = ? AND key {AMONG}"
+    keys = [key_for(kind, own_id).identity for own_id in ids]
+    (count,) = db.execute(query, [kind.KIND, json.dumps(keys)]).fetchone()
+    return count == len(ids) and ids.isdisjoint(removed(db, kind))
 
 
 def belongings(db: sqlite3.Connection, ids: Collection[int]) -> list[Key]:
@@ -45,22 +53,46 @@ def belongings(db: sqlite3.Connection, ids: Collection[int]) -> list[Key]:
 
     A pit's points are not among them, since one that another window has just added must stay.
     """
-    if not ids:
-        return []
-    is_owned = " OR ".join(f"json_extract(body, '$.{name}') {AMONG}" for name in _OWNER_FIELDS)
-    ever_owned = f"(kind, key) IN (SELECT kind, key FROM records WHERE kind != ? AND ({is_owned}))"
-    held = records.histories(db, ever_owned, Point.KIND, *[json.dumps(list(ids))] * len(_OWNER_FIELDS))
+    held = _ever_owned_by(db, ids)
     return [key for key, history in held.items() if not _owners(records.last_body(history)).isdisjoint(ids)]
 
 
+def _ever_owned_by(db: sqlite3.Connection, ids: Collection[int]) -> records.Histories:
+    if not ids:
+        return {}
+    is_owned = " OR ".join(f"json_extract(body, '$.{path}') {AMONG}" for path in _OWNER_PATHS)
+    ever_owned = f"(kind, key) IN (SELECT kind, key FROM records WHERE kind != ? AND ({is_owned}))"
+    return records.histories(db, ever_owned, Point.KIND, *[json.dumps(list(ids))] * len(_OWNER_PATHS))
+
+
 def _owners(body: str) -> set[int]:
-    stored = fields.split(body)
-    return {int(stored[name]) for name in _OWNER_FIELDS if stored.get(name, b"").isdigit()}
+    with failures.parsing():
+        stored = json.loads(body)
+    alert_key = stored.get("key")
+    found = (
+        stored.get("pit_id"),
+        stored.get("point_id"),
+        alert_key[0] if isinstance(alert_key, list) else None,
+    )
+    return {owner for owner in found if isinstance(owner, int)}
+
+
+def _with_belongings(db: sqlite3.Connection, ids: Collection[int]) -> set[int]:
+    """An alert's history is not counted, since any open window adds to it unasked."""
+    held = {key: history for key, history in _ever_owned_by(db, ids).items() if key.kind != AlertEvent.KIND}
+    return _owners_of_live(held)
+
+
+def _owners_of_live(held: records.Histories) -> set[int]:
+    bodies = (version.content for key, history in held.items() for version in records.versions(key, history))
+    return {owner for body in bodies for owner in _owners(body)}
 
 
 def contested(db: sqlite3.Connection) -> dict[int, set[int]]:
-    """By the change that removed them: the pits and points that another copy has edited, read or added a point to."""
-    used = with_points(db) | with_readings(db, list(removed_points(db)))
+    """By the change that removed them: the pits and points that another copy has edited, read or added anything to."""
+    gone_points = removed(db, Point)
+    used = with_points(db) | with_readings(db, list(gone_points))
+    used |= _with_belongings(db, gone_points | removed(db, Pit))
     found = defaultdict(set)
     for key, history in records.histories(db, "kind IN (?, ?)", Pit.KIND, Point.KIND).items():
         tips = ledger.tips(history)
@@ -86,12 +118,12 @@ def take_back(removal: int, ids: Collection[int], db: sqlite3.Connection, change
     }
     own = {key: withdrawn.pop(key) for key in list(withdrawn) if _is_one_of(key, ids)}
     first_act = changes.first_act(db, removal)
-    removed = {id_in(key) for key, history in own.items() if _withdraws(history, first_act)}
+    deleted = {id_in(key) for key, history in own.items() if _withdraws(history, first_act)}
     for key, history in withdrawn.items():
-        if key.kind != Point.KIND and _owners(records.last_body(history)) & removed:
+        if key.kind != Point.KIND and _owners(records.last_body(history)) & deleted:
             own[key] = history
     has_records = records.undo(db, change, removal, own)
-    has_readings = bool(removed) and readings.undo(db, change, removal, withdrawn_of=list(removed))
+    has_readings = bool(deleted) and readings.undo(db, change, removal, withdrawn_of=list(deleted))
     return has_records or has_readings
 
 

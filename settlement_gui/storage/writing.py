@@ -13,20 +13,29 @@ from settlement_gui.domain.site import Pit, Point
 from settlement_gui.storage import changes, kinds, readings, records, removals, track_record
 from settlement_gui.storage.schema import AMONG
 
+# Attaching a file again mends one that was damaged.
+_ATTACH = "INSERT INTO attachments VALUES (?1, ?2) ON CONFLICT DO UPDATE SET data = ?2 WHERE data != ?2"
+
 
 def edit(wanted: Edit, db: sqlite3.Connection, change: int) -> bool:
     removed = [record for record in wanted.remove if isinstance(record, Pit | Point)]
     removed_keys = [kinds.key_of(kinds.checked(record)) for record in wanted.remove]
     removed_keys += removals.belongings(db, {record.id for record in removed})
     has_records = records.write(db, change, wanted.put, removed_keys)
-    gone = list(removals.removed_points(db)) if wanted.batches else []
-    if gone and any(np.isin(batch.readings.point_id, gone).any() for batch in wanted.batches):
-        raise Refusal(_("One of these points has been removed meanwhile, so nothing was stored."))
+    _require_owners(db, wanted)
     removed_points = [record.id for record in removed if isinstance(record, Point)]
     has_readings = readings.write(db, change, wanted.batches, removed_points)
     files = [(digest_of(data), data) for data in wanted.attachments]
-    has_files = db.executemany("INSERT OR IGNORE INTO attachments VALUES (?, ?)", files).rowcount > 0
+    has_files = db.executemany(_ATTACH, files).rowcount > 0
     return has_records or has_readings or has_files
+
+
+def _require_owners(db: sqlite3.Connection, wanted: Edit) -> None:
+    """Another program may have removed a point, or put back a backup that lacks it, since the edit was drawn up."""
+    point_ids = set().union(*(np.unique(batch.readings.point_id).tolist() for batch in wanted.batches))
+    pit_ids = {record.pit_id for record in wanted.put if isinstance(record, Point)}
+    if not (removals.all_exist(db, Point, point_ids) and removals.all_exist(db, Pit, pit_ids)):
+        raise Refusal(_("One of these points has been removed meanwhile, so nothing was stored."))
 
 
 def undo(undone: int, db: sqlite3.Connection, change: int) -> bool:

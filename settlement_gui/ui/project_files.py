@@ -5,7 +5,6 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from settlement_gui.domain.edit import Edit
-from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.snapshot import Snapshot
@@ -37,8 +36,6 @@ class ProjectFiles:
 
     def new(self) -> None:
         def create(path: Path) -> Project:
-            if path.exists():
-                raise Refusal(_("{path} exists, and was left alone. Choose another name.").format(path=path))
             project = Project.create(path)
             project.apply([Edit(_("Project settings"), [Setting("title", path.stem)])])
             return project

@@ -12,7 +12,7 @@ from settlement_gui.alerts.assessment import Assessment
 from settlement_gui.alerts.register import Register
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.forecast import Forecast
-from settlement_gui.domain.jobs import Progress
+from settlement_gui.domain.jobs import Progress, Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.storage.backups import back_up
@@ -79,6 +79,7 @@ class Session(QObject):
         self._picked: list[int] = []  # until the user picks a point, the most urgent one is selected
         self.undo_steps: list[Step] = []
         self.redo_steps: list[Step] = []
+        self._times_replaced = 0
         self._is_unreachable = False
         self._assessed_on = date.today()
 
@@ -245,14 +246,25 @@ class Session(QObject):
         self._revert(self.redo_steps, self.undo_steps)
 
     def _revert(self, source: list[Step], target: list[Step]) -> None:
+        """An edit that is still on its way to the file is the one that the user means, so this waits its turn."""
+        self.use_project(_ignore, lambda _none: self._revert_last(source, target))
+
+    def _revert_last(self, source: list[Step], target: list[Step]) -> None:
+        from settlement_gui.workflows.surveys import revert  # slow to import
+
         if not source:
             return
         step = source.pop()
         author = self.preferences.author
 
         def show(reverted: tuple[list[int], Snapshot]) -> None:
-            target.append(Step(step.label, reverted[0]))
-            self.take(reverted[1])
+            changes, site = reverted
+            if changes:
+                target.append(Step(step.label, changes))
+            else:
+                message = _("“{action}” was left as it is, because it has been changed since.")
+                self.informed.emit(message.format(action=step.label))
+            self.take(site)
 
         def refuse(error: Exception) -> None:
             source.append(step)
@@ -260,7 +272,7 @@ class Session(QObject):
 
         label = _("Undo {action}").format(action=step.label)
         self.use_project(
-            lambda project: (project.revert(step.changes, label, author), _ready(project)),
+            lambda project: (revert(project, step.changes, label, author), _ready(project)),
             show,
             _("Saving"),
             refuse,
@@ -291,9 +303,21 @@ class Session(QObject):
 
     def take(self, site: Snapshot) -> None:
         self.live = site
+        self._heed_replacement()
         self.reassess()
         if self.as_of:
             self._watch_the_present()
+
+    def _heed_replacement(self) -> None:
+        if self.project and self.project.times_replaced > self._times_replaced:
+            self._times_replaced = self.project.times_replaced
+            self.undo_steps.clear()
+            self.redo_steps.clear()
+            message = _(
+                "{path} has been replaced by another copy, which lacks changes that were shown here."
+                " Merging a backup brings back those that it holds."
+            )
+            self.failed.emit(Refusal(message.format(path=self.project.path)))
 
     def _watch_the_present(self) -> None:
         """While an earlier day is shown, a change that raises an alarm today brings the window back to now."""

@@ -80,6 +80,9 @@ def _of_reading(site: Snapshot, conflict: ReadingConflict, number: int) -> tuple
     words = Status(conflict.versions.status[number]).label
     if not np.isnan(value):
         words = f"{value:zg} {item.unit} {words}"
+    initial_m = conflict.versions.initial_level_m
+    if not np.isnan(initial_m[number]) and np.nanmin(initial_m) != np.nanmax(initial_m):
+        words += " · " + _("initial level {level:g} m").format(level=initial_m[number])
     return f"{name}{depth} · {item.short_label} · {pit} · {time_text(key.time)}", words
 
 

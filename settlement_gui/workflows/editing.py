@@ -70,7 +70,10 @@ def removed(site: Snapshot, pits: Sequence[Pit], points: Sequence[Point]) -> Edi
     """All that belongs to them goes with them, so a later point of the same name inherits nothing."""
     pit_ids = {pit.id for pit in pits}
     in_pits = [point for point in site.points.values() if point.pit_id in pit_ids]
-    return Edit(_("Remove pits and points"), remove=[*pits, *dict.fromkeys([*points, *in_pits])])
+    gone = {point.id: point for point in (*points, *in_pits)}
+    # A successor keeps the total that it carries, which can no longer be worked out.
+    links = [link for link in site.corrections if link.replaces in gone and link.point_id not in gone]
+    return Edit(_("Remove pits and points"), links, [*pits, *gone.values()])
 
 
 def _reason(text: str) -> str:

@@ -1,6 +1,7 @@
 """Every benchmark in one command: python -m tests.benchmarks [NAME ...] [--records FOLDER]
 
-FOLDER holds real series, one CSV file each, with the columns that `settlement export` prints.
+FOLDER holds real series, a CSV file each with the columns that `settlement export` prints. It also holds whole sites, a
+folder each of files that `settlement import` reads, with the works log as log.csv.
 """
 
 import argparse
@@ -17,7 +18,7 @@ SIMULATED = (
     *("peers", "refresh", "logger", "monitor", "window", "commands", "field", "reports", "drawings"),
     *("plan", "network", "studies", "soak"),
 )
-ON_RECORDS = ("accuracy", "warning", "estimates", "remeasuring")
+ON_RECORDS = ("accuracy", "whole_site", "warning", "estimates", "remeasuring")
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(SIMULATED + ON_RECORDS))

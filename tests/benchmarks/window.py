@@ -124,7 +124,14 @@ def write_pdf(session, path):
     def write(progress):
         from settlement_gui.workflows.reports import write_report
 
-        write_report(session.live, session.live.last_day, session.live.last_day, path, progress)
+        write_report(
+            session.live,
+            session.live.last_day,
+            session.live.last_day,
+            path,
+            progress,
+            session.monitor.forecaster,
+        )
 
     session.work("", write, print)
 

@@ -57,7 +57,15 @@ def test_an_empty_project_gives_empty_tables_with_their_types(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "given", [{"as_of": "03/04/2021"}, {"items": "wall"}, {"model": "best"}, {"days": 0}]
+    "given",
+    [
+        {"as_of": "03/04/2021"},
+        {"items": "wall"},
+        {"model": "best"},
+        {"days": 0},
+        {"days": "7"},
+        {"as_of": ""},
+    ],
 )
 def test_a_bad_argument_is_refused(path, given):
     with pytest.raises(Refusal):

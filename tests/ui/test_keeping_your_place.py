@@ -1,5 +1,6 @@
 """The day shown, the page and the selection stay as the user left them."""
 
+import shutil
 import subprocess
 import sys
 
@@ -111,3 +112,24 @@ def test_changing_the_language_keeps_the_page_the_day_the_point_and_undo(tmp_pat
     path = stored(site(SETTLING, total=30), tmp_path / "site.pitproj").path
     done = subprocess.run([sys.executable, "-c", RESTYLED, tmp_path, path], capture_output=True, text=True)
     assert done.stdout.split() == ["False", "readings", "2021-06-12", "P2", "1"], done.stderr
+
+
+def test_undo_during_a_save_takes_back_that_edit_and_not_the_one_before(user):
+    user.open(site({"P1": [-1, -2]}, total=30))
+    user.session.edit(Edit("Type", batches=[Batch(readings(point("P1"), {2: -35}))]))
+    user.wait()
+    user.session.edit(Edit("Mistype", batches=[Batch(readings(point("P1"), {3: -999}))]))
+    user.menu("undo")
+    assert user.values("P1") == [-1, -2, -35]
+
+
+def test_an_older_copy_put_in_the_files_place_is_announced(user, tmp_path):
+    path = user.open(site({"P1": [-1, -2]}, total=30)).path
+    older = shutil.copy(path, tmp_path / "older.pitproj")
+    user.session.edit(Edit("Type", batches=[Batch(readings(point("P1"), {2: -35}))]))
+    user.wait()
+    shutil.copyfile(older, path)
+    user.session.reload()
+    user.wait()
+    assert "replaced by another copy" in user.notices["error"]
+    assert user.session.undo_steps == []

@@ -32,16 +32,19 @@ def run_demo(given: Namespace) -> None:
 
 def run_export(given: Namespace) -> None:
     from settlement_gui.workflows.export import READING_COLUMNS, reading_rows
+    from settlement_gui.workflows.status import newer_records_note
 
-    print_table(READING_COLUMNS, reading_rows(Project(given.project).snapshot()))
+    site = Project(given.project).snapshot()
+    print_table(READING_COLUMNS, reading_rows(site))
+    if site.not_understood:
+        warn(newer_records_note(site))
 
 
 def run_merge(given: Namespace) -> None:
     receipt = merge(Project(given.project), given.other)
     print(receipt)
     if receipt.after.conflicts:
-        warn(
-            _(
-                "Both values of each conflict are kept, and the more severe is used. Open the project to choose."
-            )
+        words = _(
+            "Both values of each conflict are kept, and the more severe is used. Open the project to choose."
         )
+        warn(words)

@@ -16,7 +16,7 @@ from settlement_gui.workflows import conflicts
 
 
 def offer_backups(parent: QWidget, session: Session, path: Path, preamble: str = "") -> None:
-    backups = backups_of(path)
+    backups = backups_of(path, with_kept=True)
     if not backups:
         return session.failed.emit(Refusal(f"{preamble} {_('There is no backup of it yet.')}".strip()))
 
@@ -27,12 +27,8 @@ def offer_backups(parent: QWidget, session: Session, path: Path, preamble: str =
 
         session.open(restored)
 
-    table = Table(
-        _("Restore a backup"),
-        [_("Made"), _("Size (MB)")],
-        [(backup.at.replace(microsecond=0), backup.path.stat().st_size / 1e6) for backup in backups],
-        1,
-    )
+    rows = [(at.replace(microsecond=0), kept.stat().st_size / 1e6, kept.name) for at, kept in backups]
+    table = Table(_("Restore a backup"), [_("Made"), _("Size (MB)"), _("File")], rows, decimals=1)
     note = _("The present file is kept in the backup folder, so nothing is lost by restoring.")
     return show_table(parent, session, table, f"{preamble} {note}".strip(), _("Restore"), restore_chosen)
 
