@@ -69,11 +69,11 @@ def situation_for(
         _situation_of(review, brief),
         earlier_states=earlier_states,
         forecasts=forecast.points if forecast else {},
-        forecast_notes=_forecast_notes(review.assessment, brief),
         revised=_revised_lately(live, brief),
     )
     if brief.kind is ReportKind.NOTICE and not brief.point_ids:
         situation = _of_the_worst_level(situation)
+    situation = replace(situation, forecast_notes=_forecast_notes(review.assessment, situation.brief))
     if brief.kind.covers_a_period:
         situation = replace(situation, history=_history(situation, replays, part_of(progress, 0.8, 1)))
     return situation
@@ -108,8 +108,12 @@ def _reported_days(live: Snapshot, brief: Brief) -> list[date]:
 def _forecast_notes(assessment: Assessment, brief: Brief) -> list[str]:
     if not (forecast := assessment.forecast):
         return [assessment.failure]
-    items = {point.item for point in chosen_points(assessment.site, brief) if point.id in forecast.points}
+    points = [point for point in chosen_points(assessment.site, brief) if point.id in forecast.points]
+    items = {point.item for point in points}
     notes = list(forecast.notes)
+    if brief.pit_ids or brief.point_ids:
+        pit_ids = dict.fromkeys(point.pit_id for point in points)
+        notes = list(dict.fromkeys(note for pit_id in pit_ids for note in forecast.pit_notes.get(pit_id, ())))
     if unskilled := [item.label for item in forecast.item_notes if item in items]:
         message = _("On this site the forecast has done no better than assuming no change for: {items}.")
         notes.append(message.format(items=wording.clauses(unskilled)))

@@ -134,6 +134,9 @@ def test_water_is_given_as_the_form_has_it(tmp_path):
             [40, pytest.approx(28.85, abs=0.06)],
         ),
         (["Temperature", "Trend"], [[18.5, "down"], [18.5, "down"], [18.5, "down"]], [None, None]),
+        (["Before"], [[-10.0], [-20.1], [-5.0]], [-10.4]),
+        (["Predicted (mm)", "Slope"], [[22.5, "1:704"], [18.1, "1:850"], [9.7, "1:2100"]], [22.5, None]),
+        (["Alert level"], [["1:500"], ["1:500"], ["1:500"]], ["1:500"]),
         (["Interval (days)"], [[3], [3], [3]], [1]),
     ],
 )
@@ -164,6 +167,17 @@ def test_a_point_past_its_level_is_no_longer_called_normal(tmp_path):
 )
 def test_a_typed_greatest_value_becomes_the_days(tmp_path, old, new):
     assert filled(site(SERIES), totals_form(tmp_path, below=[old]))[0][7] == new
+
+
+def test_weather_with_no_label_goes_and_the_next_survey_moves_on(tmp_path):
+    old = totals_form(tmp_path, below=[["Sunny", "22 °C", "Next survey due: 3 June 2021"]])
+    assert filled(site(SERIES), old)[0][7] == ["", "", "Next survey due: 4 June 2021"]
+
+
+def test_a_figure_keeps_the_unit_that_was_typed_after_it(tmp_path):
+    made = site({point("QX1", Item.TILT): [0.8, 0.84, 0.9]})
+    rows = [["建筑物倾斜监测日报"], ["监测日期：2021.06.02"], ["点号", "倾斜率"], ["QX1", "0.84‰"]]
+    assert filled(made, workbook(tmp_path / "old.xlsx", rows))[0][3] == ["QX1", "0.9‰"]
 
 
 def test_a_figure_of_the_earlier_day_in_a_sentence_is_refused(tmp_path):
@@ -221,6 +235,7 @@ def test_what_is_no_form_for_the_day_is_refused(tmp_path):
         ("30th June 2021", "1st July 2021"),
         ("30-Jun-21", "1-Jul-21"),
         ("日报20210630", "日报20210701"),
+        ("二〇二一年六月三十日", "二〇二一年七月一日"),
         ("民國110年6月30日", "民國110年7月1日"),
         ("２０２１年６月３０日", "２０２１年７月１日"),
     ],

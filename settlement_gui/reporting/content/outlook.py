@@ -1,6 +1,5 @@
 """What a report says of the forecast."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from settlement_gui.domain.language import _, short_date
@@ -19,7 +18,7 @@ def what_is_coming(situation: Situation) -> str:
     paragraphs = [
         _crossings(situation, forecast) if forecast else _("No forecast could be made."),
         sentences([_greatest_move(situation, forecast), planned]),
-        sentences([*_gaps(situation, forecast), *_own_notes(situation)]),
+        sentences([*_gaps(situation, forecast), *situation.forecast_notes]),
     ]
     return "\n".join(filter(None, paragraphs))
 
@@ -47,19 +46,6 @@ def _gaps(situation: Situation, forecast: Sequence[Point]) -> Iterator[str]:
         yield message.format(count=unjudged)
     if forecast and (unforecast := len(situation.by_urgency) - len(forecast)):
         yield _("Points with no forecast: {count}.").format(count=unforecast)
-
-
-def _own_notes(situation: Situation) -> Iterator[str]:
-    """The forecast is of the whole site. Its notes are cut down to the pits of this report."""
-    own = {pit.name for pit in situation.pits}
-    names = sorted((re.escape(pit.name) for pit in situation.site.pits.values()), key=len, reverse=True)
-    name = rf"(?<![A-Za-z0-9])(?:{'|'.join(names)})(?![A-Za-z0-9])"
-    for note in situation.forecast_notes:
-        listing = re.search(rf"{name}(?:(?:, |、){name})*", note)
-        if not listing or len(own) == len(names):
-            yield note
-        elif kept := [found for found in re.findall(name, listing[0]) if found in own]:
-            yield note[: listing.start()] + _(", ").join(kept) + note[listing.end() :]
 
 
 def _greatest_move(situation: Situation, points: Sequence[Point]) -> str:

@@ -1,6 +1,5 @@
 """The type on paper, and what keeps it searchable in a PDF."""
 
-import os
 import re
 import sys
 from collections.abc import Collection
@@ -20,11 +19,9 @@ _LAST_MAPPED = 0xFFFF  # Qt maps glyphs back to the Basic Multilingual Plane onl
 
 @cache
 def require_fonts() -> object:
-    """Fonts need an application. Windows finds none offscreen, and has a desktop even for a scheduled task."""
-    arguments = ["settlement"]
-    if sys.platform != "win32" and "QT_QPA_PLATFORM" not in os.environ:
-        arguments += ["-platform", "offscreen"]
-    return QGuiApplication.instance() or QGuiApplication(arguments)
+    """Fonts need an application. Windows finds none offscreen, whatever the environment asks for."""
+    platform = "windows" if sys.platform == "win32" else "offscreen"
+    return QGuiApplication.instance() or QGuiApplication(["settlement", "-platform", platform])
 
 
 def paper_font(height_dots: int, is_bold: bool = False) -> QFont:

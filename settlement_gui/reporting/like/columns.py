@@ -2,14 +2,14 @@
 
 import math
 import operator
-from collections import defaultdict
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 
 from settlement_gui.reporting.content.columns import NOT_READ
 from settlement_gui.reporting.like.figures import DAILY, places_of
-from settlement_gui.reporting.like.form import Field, FormRow, FormTable
+from settlement_gui.reporting.like.form import MM_PER_M, Field, FormRow, FormTable
 from settlement_gui.reporting.like.words import says
 from settlement_gui.reporting.like.workbook import Address, Content, Workbook
 
@@ -18,21 +18,24 @@ Column = Mapping[int, Address]  # by the place of the row in its table
 _HEADING_ROWS = 3  # the most that a table's heading takes
 _WIDEST_HEADING = 5  # in columns; a wider merged cell is a title
 _MOST_POINTS_ON_A_LINE = 4  # blocks side by side; with more, the points run across the sheet
-_ROUNDED_SOURCE = 0.01  # how far a figure may be out for being worked from one that was then rounded
+_LEAST_TELLING = 3
+_MOST_SLACK = 0.02  # of a figure; a formula that magnifies rounding by more proves nothing
 _SCALES = (1, -1, 100, -100, 1000, -1000, 0.001, -0.001)  # a sign, a percentage or a change of unit
 _OPERATIONS: Sequence[Callable[[float, float], float]] = (
-    operator.truediv,
     operator.mul,
     operator.sub,
     operator.add,
-    lambda figure, partner: abs(figure / partner),
+    lambda figure, partner: figure / partner if partner else math.nan,
+    lambda figure, partner: abs(figure / partner) if partner else math.nan,
     lambda figure, partner: abs(partner) - abs(figure),
+    lambda level_m, change_mm: level_m - change_mm / MM_PER_M,
+    lambda level_m, change_mm: level_m + change_mm / MM_PER_M,
 )
 
 
 @dataclass(frozen=True)
 class Derived:
-    """A typed column that follows from a daily one and perhaps a fixed one, as a share of the limit does."""
+    """A typed column that follows from a daily one and perhaps one more, as a share of the limit does."""
 
     cells: Column
     source: Column
@@ -43,15 +46,27 @@ class Derived:
 
     def figures(self, book: Workbook) -> dict[Address, Content]:
         """From the cells as they now stand."""
-        figures: dict[Address, Content] = {}
-        for place, address in self.cells.items():
-            figure = book.number(self.source.get(place))
-            partner = book.number(self.partner.get(place)) if self.partner else 1
-            if figure is None or not partner:
-                figures[address] = NOT_READ
-            else:
-                figures[address] = round(self.scale * self.operation(figure, partner), self.places) + 0.0
-        return figures
+        figures = {cell: round(self._figure(book, place), self.places) for place, cell in self.cells.items()}
+        return {cell: NOT_READ if math.isnan(figure) else figure + 0.0 for cell, figure in figures.items()}
+
+    def holds(self, book: Workbook, source_step: float) -> bool:
+        """To the last digit of every figure, allowing that the source may have been rounded since."""
+        for place, cell in self.cells.items():
+            if (stated := book.number(cell)) is not None:
+                figure = self._figure(book, place)
+                slack = min(
+                    abs(self._figure(book, place, source_step / 2) - figure), _MOST_SLACK * abs(stated)
+                )
+                if not abs(figure - stated) <= slack + 0.51 * 10**-self.places:
+                    return False
+        return True
+
+    def _figure(self, book: Workbook, place: int, nudge: float = 0) -> float:
+        figure = book.number(self.source.get(place))
+        partner = book.number(self.partner.get(place)) if self.partner else 1
+        if figure is None or partner is None:
+            return math.nan
+        return self.scale * self.operation(figure + nudge, partner)
 
 
 @dataclass
@@ -70,7 +85,9 @@ def further_columns(book: Workbook, table: FormTable, taken: Collection[Address]
         found.cells.update(column.values())
         typed = {place: cell for place, cell in column.items() if book.formula(cell) is None}
         values = [value for cell in typed.values() if (value := book.value(cell)) not in (None, "")]
-        is_numeric = any(book.number(cell) is not None for cell in typed.values())
+        is_numeric = any(
+            book.number(cell) is not None or says("ratio", book.text(cell)) for cell in typed.values()
+        )
         is_limit = not table.limit_cells.isdisjoint(column.values())
         if own := _field_of(heading, values):
             found.table = _with_field(found.table, own, column)
@@ -89,8 +106,9 @@ def further_columns(book: Workbook, table: FormTable, taken: Collection[Address]
 
 
 def _field_of(heading: str, values: Sequence[Content]) -> Field | None:
-    is_worded = all(isinstance(value, str) for value in values)
-    if is_worded and (says("state", heading) or any(says("normal", str(value)) for value in values)):
+    is_worded = not any(re.search(r"\d", str(value)) for value in values)
+    is_judging = any(says("normal", str(value)) or says("alarm_mark", str(value)) for value in values)
+    if is_worded and (says("state", heading) or is_judging):
         return Field.STATE
     if says("previous_date", heading) and says("date", heading):
         return Field.PREVIOUS_TIME
@@ -116,29 +134,19 @@ def _cells_of(table: FormTable, own: Field) -> Column:
     return {place: row.cells[own] for place, row in enumerate(table.rows) if own in row.cells}
 
 
-def _derivation(
-    book: Workbook, table: FormTable, column: Column, partners: Sequence[Column]
-) -> Derived | None:
-    """The first that gives every figure of the column, to its last digit."""
-    stated = {cell: number for cell in column.values() if (number := book.number(cell)) is not None}
-    if len(set(stated.values())) < 2:
+def _derivation(book: Workbook, table: FormTable, column: Column, fixed: Sequence[Column]) -> Derived | None:
+    """The simplest that holds. Too few different figures could fit one by chance."""
+    stated = {number for cell in column.values() if (number := book.number(cell)) is not None}
+    if len(stated) < _LEAST_TELLING:
         return None
-    places = max(map(places_of, stated.values()))
-    sources = filter(None, (_cells_of(table, own) for own in DAILY))
-    sample = dict([(place, cell) for place, cell in column.items() if stated.get(cell)][:1])
-
-    def gives(derived: Derived) -> bool:
-        pairs = ((figure, stated[cell]) for cell, figure in derived.figures(book).items() if cell in stated)
-        return all(
-            isinstance(figure, float)
-            and math.isclose(figure, number, rel_tol=_ROUNDED_SOURCE, abs_tol=10**-places / 2)
-            for figure, number in pairs
-        )
-
-    for source, partner, operation, scale in product(sources, [None, *partners], _OPERATIONS, _SCALES):
-        derived = Derived(column, source, partner, operation, scale, places)
-        if gives(replace(derived, cells=sample)) and gives(derived):
-            return derived
+    places = max(map(places_of, stated))
+    daily = [cells for own in DAILY if (cells := _cells_of(table, own))]
+    for partner, source in product([None, *fixed, *daily], daily):
+        source_places = max(places_of(book.number(cell) or 0) for cell in source.values())
+        for operation, scale in product(_OPERATIONS if partner else [operator.mul], _SCALES):
+            derived = Derived(column, source, partner, operation, scale, places)
+            if derived.holds(book, 10**-source_places):
+                return derived
     return None
 
 
@@ -149,14 +157,18 @@ def _columns(book: Workbook, table: FormTable, taken: Collection[Address]) -> It
     if len(lines) * _MOST_POINTS_ON_A_LINE < len(table.rows):
         return
     starts = sorted({start for _line, start in places})
-    columns: dict[int, dict[int, Address]] = defaultdict(dict)
-    for address in book.cells:
-        if address.sheet == table.sheet and address.row in lines and address not in taken:
-            start = max((start for start in starts if start <= address.column), default=starts[0])
-            if (address.row, start) in places:
-                columns[address.column][places[address.row, start]] = address
-    for number, column in columns.items():
-        yield _heading(book, Address(table.sheet, min(lines), number)), column
+    numbers = {
+        address.column for address in book.cells if address.sheet == table.sheet and address.row in lines
+    }
+    for number in sorted(numbers):
+        own_start = max((start for start in starts if start <= number), default=starts[0])
+        cells = {
+            place: Address(table.sheet, line, number)
+            for (line, start), place in places.items()
+            if start == own_start
+        }
+        if column := {place: cell for place, cell in cells.items() if cell not in taken}:
+            yield _heading(book, Address(table.sheet, min(lines), number)), column
 
 
 def _line_of(row: FormRow) -> tuple[int, int]:

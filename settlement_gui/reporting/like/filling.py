@@ -61,6 +61,8 @@ class _Filling:
         daily = one_day_tables(tables)
         histories = {table.sheet for table in tables} - {table.sheet for table in daily}
         self._notes.add(notes.HISTORIES, sorted(histories))
+        worded = {address.sheet for address in book.constants()} - {table.sheet for table in tables}
+        self._notes.add(notes.NO_READINGS, sorted(worded))
         for address, result in formulas.results(book).items():
             if book.value(address) is None:  # the program that saved it stores no results
                 book.put(address, result)
@@ -133,6 +135,8 @@ class _Filling:
             for address, content in filler.wanted.items():
                 if content is None and address not in worded and self._book.value(address) is not None:
                     self._notes.add(notes.BLANK, [address])
+                if isinstance(content, float) and (unit := self._book.unit(address)):
+                    content = f"{content:.15g}{unit}"
                 self._book.put(address, content)
             self._notes.add(notes.CLEARED, filler.cleared_remarks)
 

@@ -20,7 +20,6 @@ _NEXT_LABEL = re.compile(r"\s{2,}|\n|[\s，,；;][^\s\d:：，,；;]{2,12}[:：]
 _COUNT = re.compile(
     r"第\s*[(（]?\s*(\d{1,6})\s*[)）]?\s*[次期号]|(?:report|survey)\s+(?:no\.?\s*)?(\d{1,6})\b(?![-/.])", re.I
 )
-_HOURS = re.compile(r"\d{1,2}[:：]\d\d\s*[-~～至]\s*\d{1,2}[:：]\d\d")
 _WEEKDAY = re.compile(r"(?<=星期)[一二三四五六日天]|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b", re.I)
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _LABEL_REACH = 4  # how many columns away a label's value may be
@@ -86,9 +85,11 @@ class Labels:
     def splices(self, text: str, label: str = "", address: Address | None = None) -> list[Splice]:
         """For any text: a cell's, a text box's or a page header's. Of two that overlap, the first found stands."""
         found = [*self._worded(text, address), *self._dated(text, label), *self._counted(text)]
-        for hours in _HOURS.finditer(text):
-            found.append(Splice(*hours.span(), ""))
-            self.blanked += [address] if address else []
+        weather = self._day.wording["weather"]
+        for name, new in (("bare_weather", weather), ("bare_reading", "")):
+            for bare in pattern(name).finditer(text):
+                found.append(Splice(*bare.span(), new))
+                self.blanked += [address] if address and not new else []
         kept: list[Splice] = []
         for splice in found:
             if all(splice.end <= other.start or splice.start >= other.end for other in kept):
@@ -109,9 +110,8 @@ class Labels:
             return counted_on(old, self._day.step)
         if name == "number":
             dates = self._dated(old, "")
-            self.number = self._day.number or (
-                spliced(old, dates) if dates else counted_on(old, self._day.step)
-            )
+            following = spliced(old, dates) if dates else counted_on(old, self._day.step)
+            self.number = self._day.number or following
             return self.number
         new = self._day.wording.get(name, "")
         if address and name in ("verdict", "advice"):

@@ -19,6 +19,7 @@ UNCORRECTED = N_("Given as reported, without the project's correction: {places}.
 DRAFTED = N_("The verdict is a draft from the data, to be read before signing: {places}.")
 REWORDED = N_("These sentences were given today's figures, and should be read again: {places}.")
 NOT_REWORDED = N_("These sentences name points, and were left as they were: {places}.")
+NO_READINGS = N_("These sheets have no readings, and may still say what was so on the earlier day: {places}.")
 BLANK = N_("The project has nothing for these cells, so they are blank: {places}.")
 CLEARED = N_("The earlier day's remarks were cleared: {places}.")
 WITHDRAWN = N_("Hidden or struck rows of the earlier day were emptied: {places}.")
@@ -27,7 +28,7 @@ UNWORKED = N_("These formulas have no result until Excel opens the file: {places
 OUTSIDE = N_("These figures are outside the tables, and were left as they were: {places}.")
 HISTORIES = N_("These sheets hold several days, and were left as they were: {places}.")
 _IN_ORDER = (
-    *(NO_ROW, TOO_FEW_ROWS, UNREAD, UNCORRECTED, DRAFTED, REWORDED, NOT_REWORDED),
+    *(NO_ROW, TOO_FEW_ROWS, UNREAD, UNCORRECTED, DRAFTED, REWORDED, NOT_REWORDED, NO_READINGS),
     *(BLANK, CLEARED, WITHDRAWN, REPLACED, UNWORKED, OUTSIDE, HISTORIES),
 )
 

@@ -97,14 +97,13 @@ class TableFiller:
         if Field.CLOCK in row.cells:
             yield Field.CLOCK, self._clock_like(row, now)
         if Field.PREVIOUS_TIME in row.cells:
-            yield (
-                Field.PREVIOUS_TIME,
-                self._time_like(row, Field.PREVIOUS_TIME, previous) if previous else None,
-            )
+            yield Field.PREVIOUS_TIME, self._time_like(row, Field.PREVIOUS_TIME, previous)
         if Field.INTERVAL in row.cells:
             yield Field.INTERVAL, float((now.date() - previous.date()).days) if previous else None
 
-    def _time_like(self, row: FormRow, field: Field, moment: datetime) -> Content:
+    def _time_like(self, row: FormRow, field: Field, moment: datetime | None) -> Content:
+        if not moment:
+            return None
         old = self._book.value(row.cells[field])
         if isinstance(old, float):
             return self._book.serial(moment.date() if Field.CLOCK in row.cells else moment)

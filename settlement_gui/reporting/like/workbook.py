@@ -26,7 +26,7 @@ MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 _RELATION_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 _KEEP_SPACES = "{http://www.w3.org/XML/1998/namespace}space"
 _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
-_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+_NUMBER = re.compile(r"(?P<figure>[-+]?\d+(\.\d+)?)(?P<unit> ?(‰|%|[mc]?m(/d)?|kN|kPa))?[*!▲△★]*")
 _BOOK = "xl/workbook.xml"
 _RELATIONS = "xl/_rels/workbook.xml.rels"
 _MOST_UNPACKED_MB = 200
@@ -169,12 +169,17 @@ class Workbook:
         return value if isinstance(value, str) else ""
 
     def number(self, address: Address | None) -> float | None:
-        """Even one that was typed as text."""
+        """Even one that was typed as text, or with its unit."""
         value = self.value(address)
         if not isinstance(value, str):
             return value
-        plain = unicodedata.normalize("NFKC", value).replace("−", "-").strip()
-        return float(plain) if _NUMBER.fullmatch(plain) else None
+        typed = _typed_number(value)
+        return float(typed["figure"]) if typed else None
+
+    def unit(self, address: Address) -> str:
+        """What was typed after a figure, as in "0.84‰"."""
+        typed = _typed_number(self.text(address))
+        return typed["unit"] or "" if typed else ""
 
     def formula(self, address: Address) -> Element | None:
         cell = self.cells.get(address)
@@ -287,6 +292,10 @@ class Workbook:
             for entry in list(listing):
                 if (entry.get("Target") or entry.get("PartName") or "").endswith("calcChain.xml"):
                     listing.remove(entry)
+
+
+def _typed_number(text: str) -> re.Match[str] | None:
+    return _NUMBER.fullmatch(unicodedata.normalize("NFKC", text).replace("−", "-").strip())
 
 
 def _runs(string: Element) -> list[Element]:
