@@ -50,6 +50,10 @@ class ControlValue(
     identity=("item", "pit_id", "point_id", "start"),
     later_identity=("structure", "strut_level"),
     credits=("source", "author"),
+    together=(
+        ("total", "yellow_total", "orange_total"),
+        ("rate_per_day", "yellow_rate_per_day", "orange_rate_per_day"),
+    ),
 ):
     """Positive amounts in the item's limit unit. A blank leaves an earlier or wider value in force."""
 

@@ -176,3 +176,11 @@ def test_a_damaged_photo_is_not_merged_and_is_mended_by_attaching_it_again(offic
     laptop.apply([Edit("Attach", attachments=[photo])])
     office.merge(laptop)
     assert office.snapshot().attachment(digest_of(photo)) == photo
+
+
+def test_a_total_and_another_copys_lower_levels_are_not_mixed(office, laptop):
+    put(office, ControlValue(Item.GROUND, total=20))
+    put(laptop, ControlValue(Item.GROUND).with_levels([22, 26, 30]))
+    merge_both_ways(office, laptop)
+    (conflict,) = office.snapshot().conflicts
+    assert {(version.yellow_total, version.total) for version in conflict.versions} == {(None, 20), (22, 30)}
