@@ -1,6 +1,7 @@
 """What a survey's own figures say against it, apart from any forecast."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from operator import itemgetter
 from typing import Any
 
@@ -12,7 +13,7 @@ from settlement_gui.domain.readings import Status
 from settlement_gui.domain.survey import Constants, Method
 from settlement_gui.field import formulas
 from settlement_gui.field.archive import Archive
-from settlement_gui.field.observations import Observations, method_of
+from settlement_gui.field.observations import Observations, figures_of, method_of, spans_of
 from settlement_gui.field.reduction import Reduced, gauge_constants, gauge_forces_kn
 
 # One face misread by this many counts per unit sine bends a 0.5 m step by 0.3 mm: 30 counts on a classic probe.
@@ -21,7 +22,14 @@ _CHECKSUM_SINE = 0.0012
 # more than a light load, is more likely to be faulty.
 _STRAY_GAUGE_SHARE = 1.0
 _LIGHT_LOAD_KN = 200
-_SAME_LEVEL_MM = 1.0  # two good levellings of one point agree this well
+# Two good measurements of one thing agree this well.
+_REPEATABILITY = {
+    Method.LEVEL: {"level_m": 0.001},
+    Method.PROBE: {"depth_m": 0, "a0": 30, "a180": 30},
+    Method.GAUGE: {"frequency_hz": 2},
+    Method.WATER: {"water_depth_m": 0.02},
+    Method.COORDINATES: {"easting_m": 0.002, "northing_m": 0.002},
+}
 REACH_M = 2.0  # a mark that has moved further than this since its last survey is no longer there to be read
 _DEEPEST_WATER_M = 150  # deeper than any pit's pipes
 
@@ -35,7 +43,7 @@ def doubts_about(archive: Archive, point_id: int, reduced: Reduced, time: np.dat
 
 def doubts_between(
     archive: Archive, point_id: int, reduced: Reduced, first: np.datetime64, last: np.datetime64
-) -> list[tuple[np.datetime64, str]]:
+) -> list[tuple[datetime, str]]:
     """Each with the time of its survey, in order."""
     every = reduced.observations
     earlier_time = every["time"][: every["time"].searchsorted(first)][-1:]
@@ -53,7 +61,7 @@ def doubts_between(
     for survey in np.flatnonzero(is_unreadable & ~is_read).tolist():
         found.append((survey, _("Its figures cannot be read, or disagree.")))
     found.sort(key=itemgetter(0))
-    return [(times[survey], doubt) for survey, doubt in found if times[survey] >= first]
+    return [(times[survey].item(), doubt) for survey, doubt in found if times[survey] >= first]
 
 
 def are_out_of_reach(
@@ -87,13 +95,19 @@ def last_level_m(archive: Archive, point_id: int) -> list[float]:
 
 
 def is_confirmed(archive: Archive, point_id: int, time: np.datetime64) -> bool:
-    """Whether the point's level was measured twice for that time, with the same result."""
-    if method_of(archive.points[point_id].item) is not Method.LEVEL:
-        return False
+    """Whether the point was measured twice for that time, with the same result. The very same figures are a copy."""
+    method = method_of(archive.points[point_id].item)
     rows = archive.every_observation(point_id)
-    levels_m = rows["level_m"][rows["time"] == time]
-    apart_mm = np.abs(levels_m[:-1] - levels_m[-1:]) * 1000
-    return bool(((apart_mm > 0) & (apart_mm <= _SAME_LEVEL_MM)).any())  # the very same figure is a copy
+    rows = rows[(rows["time"] == time) & (rows["status"] == Status.OK)]
+    if method is None or not len(rows):
+        return False
+    *earlier, last = (rows[span] for span in spans_of(rows["survey_id"]))
+    limits = _REPEATABILITY[method]
+    return any(
+        all((np.abs(survey[name] - last[name]).round(9) <= most).all() for name, most in limits.items())
+        for survey in earlier
+        if len(survey) == len(last) and figures_of(method, survey) != figures_of(method, last)
+    )
 
 
 def _between(rows: Observations, first: np.datetime64, last: np.datetime64) -> Observations:

@@ -93,13 +93,7 @@ class Draft:
 
     def _time_in_titles(self, raw: Raw, table: RawTable) -> datetime | None:
         """The one date above the table, else in its sheet's name, else in its file's."""
-        titles = [
-            cell
-            for row in table.cells[: table.heading_row]
-            for cell in row
-            if isinstance(cell, str | datetime)
-        ]
-        for texts in (titles, [raw.sheet], [raw.file]):
+        for texts in (table.titles, [raw.sheet], [raw.file]):
             times = times_in(texts, [None] * len(texts), self.asked.day_first)
             times = np.unique(times[~np.isnat(times)])
             if len(times) > 1:

@@ -161,8 +161,8 @@ def _say_doubts(by_survey: dict[int, Draft], archive: Archive, point_id: int, re
         return
     survey_ids = dict(zip(added["time"].tolist(), added["survey_id"].tolist(), strict=True))
     for time, doubt in doubts_between(archive, point_id, reduced, added["time"][0], added["time"][-1]):
-        if survey := archive.one(Survey, survey_ids.get(time.item())):
-            text = f"{point.name} {time_text(time.item())}: {doubt}"
+        if survey := archive.one(Survey, survey_ids.get(time)):
+            text = f"{point.name} {time_text(time)}: {doubt}"
             by_survey[survey.id].taken.findings.append(Finding("warning", survey.sheet, text))
 
 

@@ -18,6 +18,7 @@ from settlement_gui.field.cells import Unclear, spelling
 from settlement_gui.field.cells import names_in as texts_in
 from settlement_gui.field.doubts import REACH_M, last_level_m
 from settlement_gui.field.draft import Draft
+from settlement_gui.field.levelling.checks import typing_remarks
 from settlement_gui.field.levelling.closure import Closure, Height, Levelled, agreed, level
 from settlement_gui.field.levelling.field_book import read_field_book
 from settlement_gui.field.levelling.lines import LevelFile, Line
@@ -225,7 +226,7 @@ class _LevelIntake:
         return measured
 
     def _doubt_datums(self, book: Book, levelled: Levelled, heights: Sequence[Height]) -> None:
-        """A loop closes just as well from a wrong starting height, unless it starts from a known benchmark."""
+        """A loop closes just as well from a wrong starting height, unless crew and project agree on its benchmark."""
         shifts_by_line = defaultdict(list)
         for height in heights:
             point_id = self._points[height.key].id
@@ -235,7 +236,9 @@ class _LevelIntake:
                 shifts_by_line[height.line].append(height.height_m - last_m)
         for place, shifts_m in shifts_by_line.items():
             least_m = _WRONG_DATUM_M if len(shifts_m) > 1 else _LONE_POINT_M
-            if any(book.keys[name] in book.benchmarks_m for name in book.lines[place].marks):
+            line = book.lines[place]
+            is_tied = any(book.keys[name] in book.benchmarks_m for name in line.marks)
+            if is_tied and not any(typing_remarks(line, book)):
                 least_m = REACH_M
             if min(map(abs, shifts_m)) >= least_m and np.ptp(shifts_m) < _ALIKE_M:
                 message = _(

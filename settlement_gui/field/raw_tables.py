@@ -5,6 +5,7 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from enum import Enum
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
@@ -71,6 +72,12 @@ class RawTable:
     def rows(self) -> list[int]:
         """Those with an observation, or with the reason for none. From 0."""
         return self._body[0]
+
+    @property
+    def titles(self) -> list[Cell]:
+        """The texts and dates above the headings."""
+        above = self.cells[: self.heading_row]
+        return [cell for row in above for cell in row if isinstance(cell, str | datetime)]
 
     def has(self, field: str) -> bool:
         return field in self.columns or any(field in facts for facts in self._body[1])

@@ -1,5 +1,7 @@
 """A raw table's rows as observations of the project's points."""
 
+import re
+
 import numpy as np
 
 from settlement_gui.domain.language import _, listed
@@ -7,7 +9,15 @@ from settlement_gui.domain.readings import Status
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.survey import Method
 from settlement_gui.field import formulas
-from settlement_gui.field.cells import Unclear, item_named, names_in, status_of, statuses_in
+from settlement_gui.field.cells import (
+    Unclear,
+    code_in,
+    item_named,
+    names_in,
+    spelling,
+    status_of,
+    statuses_in,
+)
 from settlement_gui.field.draft import Draft
 from settlement_gui.field.naming import item_for, usual_item
 from settlement_gui.field.observations import Observations, observations_of
@@ -58,12 +68,17 @@ def _placed(draft: Draft, raw: Raw, table: RawTable, method: Method) -> Observat
     """A row for each of the table's, with its point and time. A strut's or a hole's name may be merged down."""
     is_merged = method is Method.PROBE or "gauge" in table.columns
     names = names_in(table.filled_down("point") if is_merged else table.column("point"))
+    may_add = table.has("point")
     if not table.has("point"):
-        names = [raw.sheet or raw.file.rpartition(".")[0]] * len(names)
-    pits = [draft.asked.pit or pit for pit in names_in(table.filled_down("pit"))]
+        titled = _name_in_titles(draft, raw, table, method)
+        names = [titled or raw.sheet or raw.file.rpartition(".")[0]] * len(names)
+        may_add = bool(titled)
+    pits = names_in(table.filled_down("pit"))
+    if draft.asked.pit:  # it renames a table's one pit, and never makes two pits one
+        has_several = len(set(map(spelling, filter(None, pits)))) > 1
+        pits = [pit if pit and has_several else draft.asked.pit for pit in pits]
     labels = list(zip(pits, names, names_in(table.filled_down("item")), strict=True))
     shared_pit = draft.pit_of(set(names), method)
-    may_add = table.has("point")
     points = {label: _point(draft, method, shared_pit, may_add, *label) for label in dict.fromkeys(labels)}
     point_ids = {label: point.id if point else _NO_POINT for label, point in points.items()}
     rows = observations_of(
@@ -81,6 +96,18 @@ def _placed(draft: Draft, raw: Raw, table: RawTable, method: Method) -> Observat
     draft.leave_out(raw, rows["row"][[not name for name in names]].tolist(), _("No point is named."))
     draft.leave_out(raw, rows["row"][np.isnat(rows["time"])].tolist(), _("The date cannot be read."))
     return rows
+
+
+def _name_in_titles(draft: Draft, raw: Raw, table: RawTable, method: Method) -> str:
+    """Such as CX5 in the title CX5测斜记录, else in the sheet's name, else in the file's."""
+    for texts in (table.titles, [raw.sheet], [raw.file]):
+        codes = {
+            code_in(word) for text in texts if isinstance(text, str) for word in re.split(r"[\s_]", text)
+        }
+        names = [code for code in codes if draft.names.named(code, method) or item_for(code, method)]
+        if names:
+            return names[0] if len(names) == 1 else ""
+    return ""
 
 
 def _point(

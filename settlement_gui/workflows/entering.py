@@ -180,7 +180,7 @@ class _Keyboard:
         )
         day = others.time[nearest].item().date()
         text = message.format(point=point.name, old=sign * old, new=sign * new, unit=point.item.unit, day=day)
-        is_mirrored = abs(new + old) < abs(new - old) / 3
+        is_mirrored = abs(new + old) < abs(new - old) / 3  # far nearer with its sign turned
         return text + _(" Is the sign right?") if is_mirrored else text
 
     def _shifted(self, readings: Readings, sign: int) -> Readings:

@@ -50,11 +50,11 @@ def trace(site: Snapshot, key: ReadingKey) -> Trace | None:
     every = archive.observations(key.point_id)
     time = np.datetime64(key.time, "s")
     rows = every[every["time"] == time]
-    survey = archive.one(Survey, int(rows["survey_id"][0])) if len(rows) else None
+    own = rows[rows["depth_m"] == key.depth_m] if "depth_m" in (rows.dtype.names or ()) else rows
+    survey = archive.one(Survey, int((own if len(own) else rows)["survey_id"][0])) if len(rows) else None
     if survey is None:
         return None
     reduced = reduce(archive, key.point_id)
-    own = rows[rows["depth_m"] == key.depth_m] if survey.method is Method.PROBE else rows
     where = [survey.file, survey.sheet, *(_("row {row}").format(row=row) for row in own["row"][:1].tolist())]
     summary = " › ".join(filter(None, where)) + "".join(f" · {_figures(row)}" for row in own[:4])
     doubts = doubts_about(archive, key.point_id, reduced, time)

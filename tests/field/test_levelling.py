@@ -112,6 +112,15 @@ def test_a_collapse_that_is_levelled_from_a_known_benchmark_is_stored(crew):
     assert crew.values("DBC2") == approx([0, -130])
 
 
+def test_another_mark_with_a_benchmarks_name_does_not_shift_its_points(crew):
+    levelled(crew, 1, loop(("DBC1", 4.5)))
+    crew.add("P1", initial_level_m=3.0)
+    crew.add("P2", initial_level_m=3.1)
+    taken = levelled(crew, 2, loop(("P1", 3.0), ("P2", 3.1), start=("BM1", 3.85)))
+    assert "about +0.350 m from their last levels" in said(taken)
+    assert crew.values("P1") == []
+
+
 def test_two_heights_for_one_point_give_no_reading(crew):
     crew.add("P1", initial_level_m=4.5)
     taken = levelled(crew, 1, loop(("~P1", 4.5), ("1", 4.0), ("~P1", 4.47)))

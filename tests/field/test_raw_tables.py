@@ -6,12 +6,12 @@ import openpyxl
 import pytest
 from pytest import approx
 
-from settlement_gui.domain.edit import Batch, Edit
+from settlement_gui.domain.edit import Batch, Edit, ReadingKey
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.outline import Outline
 from settlement_gui.domain.readings import Readings, Status
 from settlement_gui.domain.survey import HoleDatum, Survey
-from settlement_gui.workflows import calibrating, surveys
+from settlement_gui.workflows import calibrating, surveys, tracing
 from tests.field.instruments import table
 from tests.sites import PIT, moment, workbook
 
@@ -61,6 +61,8 @@ def test_one_depth_that_is_read_again_mends_the_whole_profile(with_hole):
     taken = with_hole.take_rows(PROBE, *hole(2, None, 50, None))
     assert with_hole.values("CX1")[3:] == approx([3, 2, 1])
     assert taken.findings == []
+    trace = tracing.trace(with_hole.site, ReadingKey(with_hole.point("CX1").id, moment(1), 1.0))
+    assert trace.survey in taken.edit.put
 
 
 def test_steps_below_the_reference_survey_count_from_their_own_first_reading(with_hole):
@@ -170,6 +172,22 @@ def test_a_chinese_form_with_its_hole_and_date_above_the_table(crew):
     taken = crew.take(workbook(crew.folder / "测斜.xlsx", rows))
     assert crew.values("CX7") == approx([0, 0, 3, 2])
     assert taken.findings == []
+
+
+@pytest.mark.parametrize(
+    ("title", "file"), [("CX5测斜记录", "a.csv"), ("Inclinometer", "CX5_2021-06-01.csv")]
+)
+def test_a_hole_that_is_named_only_in_a_title_or_the_files_name(crew, title, file):
+    crew.take(
+        table(crew.folder / file, title, ["Depth", "A0", "A180", "probe_constant"], [0.5, 9, -9, 25_000]), 1
+    )
+    assert crew.values("CX5") == [0]
+
+
+def test_the_pit_that_is_asked_for_never_makes_two_pits_one(crew):
+    rows = [[pit, "DB1", "2021-06-01", level_m] for pit, level_m in (("A", 3.5), ("B", 3.6))]
+    crew.take(table(crew.folder / "a.csv", "pit,point,time,level_m", *rows), pit="A")
+    assert sorted(crew.site.readings.level_m) == [3.5, 3.6]
 
 
 @pytest.fixture

@@ -100,6 +100,14 @@ def test_a_second_measurement_that_agrees_confirms_the_movement(user):
     assert page.table.table.rows[0][-1].endswith("A second measurement confirms it.")
 
 
+def test_a_second_dip_that_agrees_confirms_the_water(user):
+    page = survey_of(user, site({point("SW1", Item.WATER_LEVEL): [-1.0] * 30}))
+    paste(user, "point\twater_depth_m\tcollar_level_m\nSW1\t7\t4")
+    assert tab(user, page, 0) == ["SW1"]
+    paste(user, "SW1\t7.01")
+    assert tab(user, page, 0) == []
+
+
 def test_a_bare_column_goes_to_the_due_points_from_the_selected_one_down(user):
     page = survey_of(user, settling_site())
     paste(user, "3.9940\n3.9939\n")
