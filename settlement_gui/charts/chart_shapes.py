@@ -76,11 +76,11 @@ class ChartShapes:
             ring = np.append(x + self._down(mark.lower), (x + self._down(mark.upper))[::-1])
             return Area([ring[np.isfinite(ring)]], look.colour, _BAND_OPACITY)
         if isinstance(mark, Bars):
-            return Area([self._bars(mark)], look.colour, _BAR_OPACITY)
+            return Area([self._bars(mark)], look.colour, _BAR_OPACITY, is_crisp=True)
         is_rain = mark.role is Role.RAIN
         height = _RAIN_HEIGHT if is_rain else self._sheet.height
         ring = _columns(self._across(mark.starts), self._across(mark.ends), 0j, 1j * height)
-        return Area([ring], look.colour, _BAR_OPACITY if is_rain else _SPAN_OPACITY)
+        return Area([ring], look.colour, _BAR_OPACITY if is_rain else _SPAN_OPACITY, is_crisp=True)
 
     def _bars(self, mark: Bars) -> Places:
         """Of a logger's many in one pixel, only the tallest each way is drawn, and none is thinner than the pixel."""

@@ -41,6 +41,7 @@ class Area:
     rings: Sequence[Places]
     colour: str
     opacity: float = 1.0
+    is_crisp: bool = False  # with no smoothing, which is slow where there are hundreds of upright edges
 
 
 @dataclass(frozen=True, eq=False)

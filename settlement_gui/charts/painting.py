@@ -73,7 +73,9 @@ def _paint_area(painter: QPainter, area: Area) -> None:
         path.addPolygon(_polygon(ring))
     colour = QColor(area.colour)
     colour.setAlphaF(area.opacity)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, not area.is_crisp)
     painter.fillPath(path, colour)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 
 def _paint_strokes(painter: QPainter, strokes: Strokes) -> None:

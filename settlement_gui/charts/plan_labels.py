@@ -23,6 +23,7 @@ from settlement_gui.geometry.sections import GROUND_ITEMS
 _MOST_LEADING = (8, 48)  # points that get a leader, on a small plan and on a large one
 _ROOM_FOR_A_LEADER = 20  # in square text sizes
 _MOST_FAILURES = 10  # once so many leaders have found no room, the sheet is full
+# So that a frame is drawn in time: the points that are given a label, and those that are considered for one.
 _MOST_NAMED = 160
 _MOST_TRIED = 500
 _ROW_SPACING_M = 5.0  # between the points of a section

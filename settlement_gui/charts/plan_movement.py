@@ -27,7 +27,7 @@ _BAND_OPACITY = 0.6  # so that a site drawing shows through
 _LONGEST_DEEP_ARROW = 3.5
 _LONGEST_SURFACE_ARROW = 2.0
 _LEAST_ARROW_SCALE_MM = 10.0  # so that a survey's noise is not drawn as large movement
-_MOST_ARROWS = 400
+_MOST_ARROWS = 400  # of a kind, so that a frame is drawn in time
 
 
 @dataclass(frozen=True, eq=False)

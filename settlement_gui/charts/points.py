@@ -17,9 +17,8 @@ from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.works import Weather
 
-_PROFILES_DAYS_BACK = (30, 7, 0)
+_PROFILES_DAYS_BACK = (30, 7, 0)  # from a hole's latest survey
 _BAR_SHARE = 0.75  # of the usual time between readings
-_NARROWEST_INTERVAL_DAYS = 0.15
 
 
 def axis_label(item: Item) -> str:
@@ -136,7 +135,7 @@ def rate_chart(site: Snapshot, point: Point) -> Chart:
     rates = site.rates_per_day(point.id)
     is_known = ~np.isnan(rates)
     interval_days = float(np.median(np.diff(time) / DAY)) if len(time) > 1 else 1.0
-    width_days = _BAR_SHARE * min(max(interval_days, _NARROWEST_INTERVAL_DAYS), 1)
+    width_days = _BAR_SHARE * min(interval_days, 1)
     bars = Bars("", time[is_known], sign * rates[is_known], Role.READING, width_days)
     unit = _("{unit}/d").format(unit=point.item.limit_unit)
     return Chart(

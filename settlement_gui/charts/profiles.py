@@ -1,6 +1,6 @@
 """The charts beside a point's history: the trough of its section, or its profile down a hole."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from settlement_gui.charts.levels import total_lines
 from settlement_gui.charts.points import deflection_chart, forecast_label
 from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.language import _, short_date
-from settlement_gui.domain.readings import day_of
+from settlement_gui.domain.readings import Floats, day_of
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.geometry.positions import site_geometry
@@ -28,43 +28,44 @@ def chart_beside(site: Snapshot, point: Point, forecasts: Mapping[int, Forecast]
 def trough_chart(site: Snapshot, point: Point, forecasts: Mapping[int, Forecast]) -> Chart | None:
     """Against distance from the wall, or in the order of the names where distances are unknown."""
     section = section_of(site, point)
-    if not section or len(section.row) < 2:
+    if not section:
         return None
     positions = site_geometry(site).positions
-    x = np.array(
-        [positions[own.id].distance_m if own.id in positions else None for own in section.row], float
-    )
-    is_placed = not np.isnan(x).any()
-    if not is_placed:
-        x = np.arange(len(x), dtype=float)
-    sign = site.shown_sign(point.item)
-    days, values = site.daily(own.id for own in section.row)
-    marks: list[Mark] = []
-    if len(days):
-        marks += [line for line in total_lines(site, point, values[:, -1]) if line.role is Role.LIMIT]
-        # While a survey is only partly entered, the last fuller one stays in view.
-        counts = (~np.isnan(values)).sum(axis=0)
-        fuller = int(np.flatnonzero(2 * counts > counts[-_RECENT_DAYS:].max())[-1])
-        for day in sorted({fuller, len(days) - 1}):
-            is_read = ~np.isnan(values[:, day])
-            role = Role.READING if day == fuller else Role.SERIES
-            marks.append(
-                Curve(
-                    short_date(day_of(days[day]), site.today), x[is_read], sign * values[is_read, day], role
-                )
-            )
-    if ahead := [forecasts[own.id] for own in section.row if own.id in forecasts]:
-        places = x[[own.id in forecasts for own in section.row]]
-        value, lower, upper = (
-            sign * np.array([(own.value[-1], own.lower[-1], own.upper[-1]) for own in ahead]).T
-        )
-        marks = [
-            Band("", places, lower, upper),
-            *marks,
-            Curve(forecast_label(ahead[0]), places, value, Role.FORECAST),
-        ]
+    distances_m = np.array([positions[member.id].distance_m for member in section.row], float)
+    is_placed = not np.isnan(distances_m).any()
+    x = distances_m if is_placed else np.arange(len(section.row), dtype=float)
+    marks = [*_forecast_marks(site, section.row, x, forecasts), *_measured_marks(site, point, section.row, x)]
     title = _("Section {name}").format(name=section.name)
+    y_down = site.shown_sign(point.item) < 0
     if is_placed:
-        return Chart(title, _("From the wall (m)"), "mm", marks, y_down=sign < 0)
-    names = [own.name.removeprefix(own.section).lstrip("-_. ") for own in section.row]
-    return Chart(title, "", "mm", marks, y_down=sign < 0, categories=names)
+        return Chart(title, _("From the wall (m)"), "mm", marks, y_down=y_down)
+    names = [member.name.removeprefix(member.section).lstrip("-_. ") for member in section.row]
+    return Chart(title, "", "mm", marks, y_down=y_down, categories=names)
+
+
+def _measured_marks(site: Snapshot, point: Point, row: Sequence[Point], x: Floats) -> Iterator[Mark]:
+    """While a survey is only partly entered, the last fuller one stays in view."""
+    days, values = site.daily(member.id for member in row)
+    if not len(days):
+        return
+    yield from (line for line in total_lines(site, point, values[:, -1]) if line.role is Role.LIMIT)
+    counts = np.isfinite(values).sum(axis=0)
+    fuller = int(np.flatnonzero(2 * counts > counts[-_RECENT_DAYS:].max())[-1])
+    for day in sorted({fuller, len(days) - 1}):
+        is_read = np.isfinite(values[:, day])
+        label = short_date(day_of(days[day]), site.today)
+        shown_mm = site.shown_sign(point.item) * values[is_read, day]
+        yield Curve(label, x[is_read], shown_mm, Role.READING if day == fuller else Role.SERIES)
+
+
+def _forecast_marks(
+    site: Snapshot, row: Sequence[Point], x: Floats, forecasts: Mapping[int, Forecast]
+) -> Iterator[Mark]:
+    ahead = [forecasts[member.id] for member in row if member.id in forecasts]
+    if not ahead:
+        return
+    x = x[[member.id in forecasts for member in row]]
+    ends_mm = [(forecast.value[-1], forecast.lower[-1], forecast.upper[-1]) for forecast in ahead]
+    value, lower, upper = site.shown_sign(row[0].item) * np.array(ends_mm).T
+    yield Band("", x, lower, upper)
+    yield Curve(forecast_label(ahead[0]), x, value, Role.FORECAST)

@@ -20,7 +20,7 @@ from settlement_gui.domain.review_plot import ReviewPlot
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 
-MOST_POINTS = 24
+MOST_POINTS = 24  # as many as can be given a look of their own
 _MARGIN = 0.015  # of the time axis, at each end
 
 
@@ -37,7 +37,7 @@ def review_charts(
     for point in sorted(points, key=lambda point: point.item.rank):
         by_axis[_axis_of(point.item)].append(point)
     pit_ids = list(dict.fromkeys(point.pit_id for point in points))
-    charts = [_chart(site, own, forecasts, names_pits=len(pit_ids) > 1) for own in by_axis.values()]
+    charts = [_chart(site, alike, forecasts, names_pits=len(pit_ids) > 1) for alike in by_axis.values()]
     if first_day:
         charts = [since(chart, np.datetime64(first_day)) for chart in charts]
     times_s = np.concatenate([[], *(extent(chart)[0] for chart in charts)])

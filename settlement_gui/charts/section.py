@@ -14,7 +14,7 @@ from settlement_gui.charts.key import DrawingKey, KeyEntry, line_entry
 from settlement_gui.charts.lettering import ABOVE, BELOW, LEFT, RIGHT
 from settlement_gui.charts.looks import inks, role_colour
 from settlement_gui.charts.section_curves import Trough, deflection_shapes
-from settlement_gui.charts.section_sheet import SectionSheet
+from settlement_gui.charts.section_layout import SectionLayout
 from settlement_gui.charts.symbols import state_entry
 from settlement_gui.charts.wall_section import LatestReading, Support, WallSection, wall_section
 from settlement_gui.domain.alert import State
@@ -26,7 +26,7 @@ from settlement_gui.geometry.positions import site_geometry
 from settlement_gui.geometry.sections import Section, nearest, pit_sections
 
 _WATER_OPACITY = 0.1
-_SAME_DEPTH_M = 0.05
+_SAME_DEPTH_M = 0.05  # depths are written to a tenth of a metre
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,23 +46,23 @@ class SectionDrawing:
 
     def shapes(self, sheet: Sheet) -> list[Shape]:
         key = self._key(sheet)
-        on = SectionSheet(sheet, self.cut, self.states, key.room.imag)
-        key.reserve(on.lettering)
+        layout = SectionLayout(sheet, self.cut, self.states, key.room.imag)
+        key.reserve(layout.lettering)
         # Whatever is labelled first gets the best place, which is not the order of painting.
-        axes = [*on.depth_axis(), *on.distance_axis()]
-        supports = list(_supports(on))
-        trough = Trough(on).shapes() if self.cut.trough else ()
-        curves = [*trough, *deflection_shapes(on)]
-        ground = [*_soil(on), *_water(on)]
-        figures = list(_figures(on, self._alarmed_fellows()))
+        axes = [*layout.depth_axis(), *layout.distance_axis()]
+        supports = list(_supports(layout))
+        trough = Trough(layout).shapes() if self.cut.trough else ()
+        curves = [*trough, *deflection_shapes(layout)]
+        ground = [*_soil(layout), *_water(layout)]
+        figures = list(_figures(layout, self._alarmed_fellows()))
         return [
             *ground,
             *axes,
             *supports,
-            *_wall(on),
+            *_wall(layout),
             *curves,
             *figures,
-            *on.lettering.shapes(),
+            *layout.lettering.shapes(),
             *key.shapes(),
         ]
 
@@ -109,118 +109,131 @@ class SectionDrawing:
         return DrawingKey(sheet, entries, cut.notes)
 
 
-def _soil(on: SectionSheet) -> Iterator[Shape]:
-    cut = on.cut
-    ink = inks(on.sheet.is_dark)
-    brown = role_colour(Role.DIG_LEVEL, on.sheet.is_dark)
-    width = 1.5 * on.sheet.hairline
-    yield Area([rectangle(complex(on.wall, on.ground), complex(on.right, on.bottom))], ink.soil)
-    yield Strokes([on.across_ground(0)], brown, width)
+def _soil(layout: SectionLayout) -> Iterator[Shape]:
+    cut = layout.cut
+    ink = inks(layout.sheet.is_dark)
+    brown = role_colour(Role.DIG_LEVEL, layout.sheet.is_dark)
+    width = 1.5 * layout.sheet.hairline
+    yield Area(
+        [rectangle(complex(layout.wall, layout.ground), complex(layout.right, layout.bottom))], ink.soil
+    )
+    yield Strokes([layout.across_ground(0)], brown, width)
     if cut.dig_depth_m is None:
         return
-    floor = on.across_pit(cut.dig_depth_m)
-    yield Area([rectangle(floor[0], complex(on.wall, on.bottom))], ink.soil)
+    floor = layout.across_pit(cut.dig_depth_m)
+    yield Area([rectangle(floor[0], complex(layout.wall, layout.bottom))], ink.soil)
     yield Strokes([floor], brown, width)
     levels = [(_("Dug to {depth:.1f} m"), cut.dig_depth_m, brown)]
     for text, depth_m, colour in (
-        (_("Planned {depth:.1f} m"), cut.planned_depth_m, role_colour(Role.FORECAST, on.sheet.is_dark)),
+        (_("Planned {depth:.1f} m"), cut.planned_depth_m, role_colour(Role.FORECAST, layout.sheet.is_dark)),
         (_("Formation {depth:.1f} m"), cut.site.pits[cut.section.pit_id].depth_m, ink.muted),
     ):
         if depth_m and depth_m > levels[-1][1] + _SAME_DEPTH_M:
             levels.append((text, depth_m, colour))
-            yield Strokes([on.across_pit(depth_m)], colour, on.sheet.hairline, is_dashed=True)
+            yield Strokes([layout.across_pit(depth_m)], colour, layout.sheet.hairline, is_dashed=True)
     # Each label hangs under its line, or under a deeper one that would strike it through.
     for text, depth_m, colour in levels:
         under_m = depth_m
         for _text, deeper_m, _colour in levels:
-            if 0 < on.y_of(deeper_m) - on.y_of(under_m) < on.sheet.line_height:
+            if 0 < layout.y_of(deeper_m) - layout.y_of(under_m) < layout.sheet.line_height:
                 under_m = deeper_m
         sides = RIGHT + BELOW, RIGHT + 2.4 * BELOW
-        on.lettering.put_along(text.format(depth=depth_m), on.across_pit(under_m), colour, sides)
+        layout.lettering.put_along(text.format(depth=depth_m), layout.across_pit(under_m), colour, sides)
 
 
-def _wall(on: SectionSheet) -> Iterator[Shape]:
-    corner = complex(on.wall, on.ground - on.sheet.text_size / 4)
-    opposite = complex(on.wall + on.sheet.text_size / 2, on.y_of(on.toe_m))
-    yield Area([rectangle(corner, opposite)], inks(on.sheet.is_dark).wall)
+def _wall(layout: SectionLayout) -> Iterator[Shape]:
+    corner = complex(layout.wall, layout.ground - layout.sheet.text_size / 4)
+    opposite = complex(layout.wall + layout.sheet.text_size / 2, layout.y_of(layout.toe_m))
+    yield Area([rectangle(corner, opposite)], inks(layout.sheet.is_dark).wall)
 
 
-def _is_drawn(on: SectionSheet, support: Support) -> bool:
-    return support.level.depth_m is not None and support.level.depth_m <= on.depth_m
+def _is_drawn(layout: SectionLayout, support: Support) -> bool:
+    return support.level.depth_m is not None and support.level.depth_m <= layout.depth_m
 
 
-def _supports(on: SectionSheet) -> Iterator[Shape]:
+def _supports(layout: SectionLayout) -> Iterator[Shape]:
     """A strut crosses the pit, and an anchor slopes back into the ground."""
-    ink = inks(on.sheet.is_dark)
-    for support in on.cut.supports:
-        if not _is_drawn(on, support):
+    ink = inks(layout.sheet.is_dark)
+    for support in layout.cut.supports:
+        if not _is_drawn(layout, support):
             continue
         level, gauge, _fellows = support
-        member = on.across_pit(level.depth_m or 0)
+        member = layout.across_pit(level.depth_m or 0)
         if gauge.point.item is Item.ANCHOR_FORCE:
-            member = line(member[1], member[1] + (on.right - on.wall) * (0.4 + 0.1j))
+            member = line(member[1], member[1] + (layout.right - layout.wall) * (0.4 + 0.1j))
         yield Strokes(
-            [member], ink.faint if level.is_inferred else ink.muted, 3 * on.sheet.hairline, level.is_inferred
+            [member],
+            ink.faint if level.is_inferred else ink.muted,
+            3 * layout.sheet.hairline,
+            level.is_inferred,
         )
-        text = _figure_text(on, gauge)
+        text = _figure_text(layout, gauge)
         if level.design_kn:
             text += " · " + _("{share:.0%} of capacity").format(share=gauge.value / level.design_kn)
-        start = member[0] + 0.8 * on.sheet.text_size
-        yield from on.symbol(gauge, start)
-        ends = line(start + 0.4 * on.sheet.text_size, member[1])
-        on.lettering.put_along(text, ends, ink.text, (RIGHT, RIGHT + BELOW, RIGHT + ABOVE))
+        start = member[0] + 0.8 * layout.sheet.text_size
+        yield from layout.symbol(gauge, start)
+        ends = line(start + 0.4 * layout.sheet.text_size, member[1])
+        layout.lettering.put_along(text, ends, ink.text, (RIGHT, RIGHT + BELOW, RIGHT + ABOVE))
 
 
-def _water(on: SectionSheet) -> Iterator[Shape]:
+def _water(layout: SectionLayout) -> Iterator[Shape]:
     """Where its depth is not known it is dashed, and stands just below the ground."""
-    well = on.cut.well
+    well = layout.cut.well
     if not well:
         return
-    size = on.sheet.text_size
-    blue = role_colour(Role.RAIN, on.sheet.is_dark)
-    depth_m = on.cut.water_depth_m
-    table = on.across_ground(0) + 1.5j * size if depth_m is None else on.across_ground(depth_m)
-    yield Strokes([table], blue, 1.3 * on.sheet.hairline, is_dashed=depth_m is None)
+    size = layout.sheet.text_size
+    blue = role_colour(Role.RAIN, layout.sheet.is_dark)
+    depth_m = layout.cut.water_depth_m
+    table = layout.across_ground(0) + 1.5j * size if depth_m is None else layout.across_ground(depth_m)
+    yield Strokes([table], blue, 1.3 * layout.sheet.hairline, is_dashed=depth_m is None)
     if depth_m is not None:
-        yield Area([rectangle(table[0], complex(on.right, on.bottom))], blue, _WATER_OPACITY)
+        yield Area([rectangle(table[0], complex(layout.right, layout.bottom))], blue, _WATER_OPACITY)
     if depth_m is not None and well.ahead:
-        ahead = on.across_ground(min(max(depth_m + well.value - well.ahead.value[-1], 0), on.depth_m))
-        yield Strokes([ahead], role_colour(Role.FORECAST, on.sheet.is_dark), on.sheet.hairline, True)
+        ahead = layout.across_ground(min(max(depth_m + well.value - well.ahead.value[-1], 0), layout.depth_m))
+        yield Strokes([ahead], role_colour(Role.FORECAST, layout.sheet.is_dark), layout.sheet.hairline, True)
     tip = table[1] - 1.2 * size
     yield Area([tip + size * line(0, -0.35 - 0.55j, 0.35 - 0.55j)], blue)
     place = tip + 0.9j * size
-    yield from on.symbol(well, place)
-    change_m = well.value - on.cut.site.datum(well.point.id)
-    text = f"{Item.WATER_LEVEL.label}  {_figure_text(on, well)}"
+    yield from layout.symbol(well, place)
+    change_m = well.value - layout.cut.site.datum(well.point.id)
+    text = f"{Item.WATER_LEVEL.label}  {_figure_text(layout, well)}"
     longer = text + " · " + _("change {change:+z.2f} m").format(change=change_m)
-    for words in (longer, text, _figure_text(on, well)):
-        if on.lettering.put(
-            words, place, inks(on.sheet.is_dark).text, (LEFT, LEFT + BELOW), (0.7 * size,), is_backed=False
+    for words in (longer, text, _figure_text(layout, well)):
+        if layout.lettering.put(
+            words,
+            place,
+            inks(layout.sheet.is_dark).text,
+            (LEFT, LEFT + BELOW),
+            (0.7 * size,),
+            is_backed=False,
         ):
             break
 
 
-def _figure_text(on: SectionSheet, gauge: LatestReading) -> str:
-    return f"{on.cut.dated(gauge)}  {on.value_text(gauge)} {gauge.point.item.unit}"
+def _figure_text(layout: SectionLayout, gauge: LatestReading) -> str:
+    return f"{layout.cut.dated(gauge)}  {layout.value_text(gauge)} {gauge.point.item.unit}"
 
 
-def _figures(on: SectionSheet, more: Sequence[LatestReading]) -> Iterator[Shape]:
+def _figures(layout: SectionLayout, more: Sequence[LatestReading]) -> Iterator[Shape]:
     """What has no place in the picture is listed above the pit, and then in the ground behind the wall."""
-    gauges = [*on.cut.others, *(support.gauge for support in on.cut.supports if not _is_drawn(on, support))]
+    gauges = [
+        *layout.cut.others,
+        *(support.gauge for support in layout.cut.supports if not _is_drawn(layout, support)),
+    ]
     gauges += more
-    gauges.sort(key=lambda gauge: on.state_of(gauge).rank)  # a low sheet may not have room for all
-    size = on.sheet.text_size
-    step = 1.1 * on.sheet.line_height
-    above = size + 1j * np.arange(size, on.ground - 3.6 * size, step)
-    behind = on.wall + 2 * size + 1j * np.arange(on.bottom - size, on.ground + size, -step)
+    gauges.sort(key=lambda gauge: layout.state_of(gauge).rank)  # a low sheet may not have room for all
+    size = layout.sheet.text_size
+    step = 1.1 * layout.sheet.line_height
+    above = size + 1j * np.arange(size, layout.ground - 3.6 * size, step)
+    behind = layout.wall + 2 * size + 1j * np.arange(layout.bottom - size, layout.ground + size, -step)
     places = iter([*above, *behind])
     for gauge in gauges:
-        text = f"{gauge.point.item.label}  {_figure_text(on, gauge)}"
+        text = f"{gauge.point.item.label}  {_figure_text(layout, gauge)}"
         for place in places:
-            if on.lettering.put(
-                text, place, inks(on.sheet.is_dark).text, (RIGHT,), (0.8 * size,), is_backed=False
+            if layout.lettering.put(
+                text, place, inks(layout.sheet.is_dark).text, (RIGHT,), (0.8 * size,), is_backed=False
             ):
-                yield from on.symbol(gauge, place)
+                yield from layout.symbol(gauge, place)
                 break
 
 

@@ -9,7 +9,7 @@ from settlement_gui.charts.chart import Role
 from settlement_gui.charts.drawing import Area, Dots, Shape, Strokes, line
 from settlement_gui.charts.lettering import ABOVE, AROUND, BELOW, LEFT, RIGHT
 from settlement_gui.charts.looks import inks, role_colour
-from settlement_gui.charts.section_sheet import SectionSheet, ticks
+from settlement_gui.charts.section_layout import SectionLayout, ticks
 from settlement_gui.charts.wall_section import LatestReading
 from settlement_gui.domain.alert import Level
 from settlement_gui.domain.language import _
@@ -22,32 +22,32 @@ _FILL_OPACITY = 0.13
 
 
 def _limit_mm(
-    on: SectionSheet, gauges: Sequence[LatestReading], direction: int, greatest_mm: float
+    layout: SectionLayout, gauges: Sequence[LatestReading], direction: int, greatest_mm: float
 ) -> float | None:
     """The control value that these points share in that direction, if it is near enough to draw."""
-    site = on.cut.site
-    limits_mm = {site.limit(gauge.point.id, on.cut.day).total.facing(direction) for gauge in gauges}
+    site = layout.cut.site
+    limits_mm = {site.limit(gauge.point.id, layout.cut.day).total.facing(direction) for gauge in gauges}
     limit_mm = limits_mm.pop()
     return limit_mm if not limits_mm and limit_mm <= _FARTHEST_LIMIT * greatest_mm else None
 
 
-def _limit_line(on: SectionSheet, ends: Places) -> Shape:
-    return Strokes([ends], on.cut.site.settings.colour_of(Level.RED), on.sheet.hairline)
+def _limit_line(layout: SectionLayout, ends: Places) -> Shape:
+    return Strokes([ends], layout.cut.site.settings.colour_of(Level.RED), layout.sheet.hairline)
 
 
-def _curve(on: SectionSheet, places: Places, role: Role) -> Shape:
-    on.lettering.keep_clear_of_line(places)
-    width = on.sheet.hairline * (1 if role is Role.BASELINE else 2)
-    return Strokes([places], role_colour(role, on.sheet.is_dark), width, is_dashed=role is Role.FORECAST)
+def _curve(layout: SectionLayout, places: Places, role: Role) -> Shape:
+    layout.lettering.keep_clear_of_line(places)
+    width = layout.sheet.hairline * (1 if role is Role.BASELINE else 2)
+    return Strokes([places], role_colour(role, layout.sheet.is_dark), width, is_dashed=role is Role.FORECAST)
 
 
 class Trough:
     """Above the ground that it belongs to, with settlement downward."""
 
-    def __init__(self, on: SectionSheet) -> None:
-        self._on = on
-        self._gauges = [gauge for _distance_m, gauge in on.cut.trough]
-        self._x = on.x_of(np.array([distance_m for distance_m, _gauge in on.cut.trough]))
+    def __init__(self, layout: SectionLayout) -> None:
+        self._layout = layout
+        self._gauges = [gauge for _distance_m, gauge in layout.cut.trough]
+        self._x = layout.x_of(np.array([distance_m for distance_m, _gauge in layout.cut.trough]))
         self._now_mm = np.array([gauge.value for gauge in self._gauges])
         forecasts = [gauge.ahead for gauge in self._gauges if gauge.ahead]
         ends_mm = [(ahead.value[-1], ahead.lower[-1], ahead.upper[-1]) for ahead in forecasts]
@@ -56,11 +56,11 @@ class Trough:
         amounts_mm = np.append(self._now_mm, self._ahead_mm)
         self._highest_mm = amounts_mm.max(initial=0)
         lowest_mm = amounts_mm.min(initial=min(self._highest_mm - _LEAST_RANGE_MM, 0))
-        self._limit_mm = _limit_mm(on, self._gauges, -1, -lowest_mm)
+        self._limit_mm = _limit_mm(layout, self._gauges, -1, -lowest_mm)
         self._lowest_mm = min(lowest_mm, -(self._limit_mm or 0))
         # In text sizes: the title stands above it, and the points' names and any forecast figures below.
-        self._top = 1.8 * on.sheet.text_size
-        self._height = on.ground - (3.2 if forecasts else 2.2) * on.sheet.text_size - self._top
+        self._top = 1.8 * layout.sheet.text_size
+        self._height = layout.ground - (3.2 if forecasts else 2.2) * layout.sheet.text_size - self._top
 
     def _level(self, movement_mm: Any) -> Any:
         """As the imaginary part of a place."""
@@ -68,124 +68,139 @@ class Trough:
         return 1j * (self._top + share * self._height)
 
     def _across(self, movement_mm: float) -> Places:
-        return line(self._on.wall, self._on.right) + self._level(movement_mm)
+        return line(self._layout.wall, self._layout.right) + self._level(movement_mm)
 
     def shapes(self) -> Iterator[Shape]:
-        on = self._on
+        layout = self._layout
         yield from self._axis()
         now = self._x + self._level(self._now_mm)
-        blue = role_colour(Role.READING, on.sheet.is_dark)
+        blue = role_colour(Role.READING, layout.sheet.is_dark)
         yield Area([np.concatenate([now, self._x[[-1, 0]] + self._level(0)])], blue, _FILL_OPACITY)
         if len(self._ahead_mm):
             x = self._x[[gauge.ahead is not None for gauge in self._gauges]]
             value, lower, upper = x + self._level(self._ahead_mm.T)
             yield Area(
-                [np.append(lower, upper[::-1])], role_colour(Role.FORECAST, on.sheet.is_dark), _FILL_OPACITY
+                [np.append(lower, upper[::-1])],
+                role_colour(Role.FORECAST, layout.sheet.is_dark),
+                _FILL_OPACITY,
             )
-            yield _curve(on, value, Role.FORECAST)
+            yield _curve(layout, value, Role.FORECAST)
         if self._limit_mm:
-            yield _limit_line(on, self._across(-self._limit_mm))
-        yield _curve(on, now, Role.READING)
-        yield Dots(now, blue, 0.42 * on.sheet.text_size)
+            yield _limit_line(layout, self._across(-self._limit_mm))
+        yield _curve(layout, now, Role.READING)
+        yield Dots(now, blue, 0.42 * layout.sheet.text_size)
         for gauge, x in zip(self._gauges, self._x, strict=True):
-            yield from on.symbol(gauge, complex(x, on.ground))
+            yield from layout.symbol(gauge, complex(x, layout.ground))
         self._label(now)
 
     def _axis(self) -> Iterator[Shape]:
-        on = self._on
-        ink = inks(on.sheet.is_dark)
-        size = on.sheet.text_size
+        layout = self._layout
+        ink = inks(layout.sheet.is_dark)
+        size = layout.sheet.text_size
         item = self._gauges[0].point.item
         for tick_mm in ticks(self._lowest_mm, self._highest_mm, self._height, 1.3 * size):
             ends = self._across(tick_mm)
-            yield Strokes([ends], ink.floor if tick_mm else ink.faint, on.sheet.hairline)
-            text = f"{on.cut.site.shown_sign(item) * tick_mm:zg}"
-            on.lettering.put(text, ends[0], ink.muted, (LEFT,), (size / 3,), is_backed=False)
-        on.lettering.put(
-            f"{item.label} (mm)", complex(on.wall, 0.9 * size), ink.text, (RIGHT,), is_backed=False
+            yield Strokes([ends], ink.floor if tick_mm else ink.faint, layout.sheet.hairline)
+            text = f"{layout.cut.site.shown_sign(item) * tick_mm:zg}"
+            layout.lettering.put(text, ends[0], ink.muted, (LEFT,), (size / 3,), is_backed=False)
+        layout.lettering.put(
+            f"{item.label} (mm)", complex(layout.wall, 0.9 * size), ink.text, (RIGHT,), is_backed=False
         )
 
     def _label(self, now: Places) -> None:
         """The deepest first, since a crowded row may not have room for all."""
-        on = self._on
-        put = on.lettering.put
-        ink = inks(on.sheet.is_dark)
-        size = on.sheet.text_size
+        layout = self._layout
+        put = layout.lettering.put
+        ink = inks(layout.sheet.is_dark)
+        size = layout.sheet.text_size
         deepest_first = [(self._gauges[row], now[row]) for row in self._now_mm.argsort()]
         for gauge, place in deepest_first:
             is_by_limit = bool(
                 self._limit_mm and abs(self._level(-self._limit_mm).imag - place.imag) < 2 * size
             )
             gaps = 0.45 * size, 0.9 * size
-            put(on.number(gauge, gauge.value), place, ink.text, (ABOVE, *AROUND), gaps, is_backed=is_by_limit)
-            on_ground = complex(place.real, on.ground)
-            put(on.cut.dated(gauge), on_ground, ink.muted, (ABOVE, BELOW), (0.6 * size,), is_backed=False)
-        purple = role_colour(Role.FORECAST, on.sheet.is_dark)
+            put(
+                layout.number(gauge, gauge.value),
+                place,
+                ink.text,
+                (ABOVE, *AROUND),
+                gaps,
+                is_backed=is_by_limit,
+            )
+            on_ground = complex(place.real, layout.ground)
+            put(layout.cut.dated(gauge), on_ground, ink.muted, (ABOVE, BELOW), (0.6 * size,), is_backed=False)
+        purple = role_colour(Role.FORECAST, layout.sheet.is_dark)
         for gauge, place in deepest_first:
             if gauge.ahead:
                 ahead_mm = gauge.ahead.value[-1]
                 lower = place.real + self._level(min(ahead_mm, gauge.value))
                 put(
-                    f"({on.number(gauge, ahead_mm)})",
+                    f"({layout.number(gauge, ahead_mm)})",
                     lower,
                     purple,
                     (BELOW, RIGHT + BELOW, LEFT + BELOW),
                     (0.4 * size,),
                 )
         if self._limit_mm:
-            red = role_colour(Role.LIMIT, on.sheet.is_dark)
+            red = role_colour(Role.LIMIT, layout.sheet.is_dark)
             ends = self._across(-self._limit_mm)
-            on.lettering.put_along(f"{self._limit_mm:g} mm", ends, red, (RIGHT + ABOVE, RIGHT + BELOW))
+            layout.lettering.put_along(f"{self._limit_mm:g} mm", ends, red, (RIGHT + ABOVE, RIGHT + BELOW))
 
 
-def deflection_shapes(on: SectionSheet) -> Iterator[Shape]:
+def deflection_shapes(layout: SectionLayout) -> Iterator[Shape]:
     """From the face of the wall into the pit."""
-    hole = on.cut.hole
-    if not (hole and on.cut.shapes):
+    hole = layout.cut.hole
+    if not (hole and layout.cut.shapes):
         return
-    sheet = on.sheet
+    sheet = layout.sheet
     ink = inks(sheet.is_dark)
     size = sheet.text_size
-    latest = on.cut.shapes[-1]
-    ahead = on.cut.shape_ahead
-    amounts_mm = np.concatenate([shape.deflection_mm for shape in filter(None, [*on.cut.shapes, ahead])])
+    latest = layout.cut.shapes[-1]
+    ahead = layout.cut.shape_ahead
+    amounts_mm = np.concatenate([shape.deflection_mm for shape in filter(None, [*layout.cut.shapes, ahead])])
     greatest_mm = max(np.abs(amounts_mm).max(), _LEAST_RANGE_MM)
-    limit_mm = _limit_mm(on, [hole], 1, greatest_mm)
+    limit_mm = _limit_mm(layout, [hole], 1, greatest_mm)
     greatest_mm = max(greatest_mm, limit_mm or 0)
-    room = _DEFLECTION_SHARE * (on.wall - on.left)
+    room = _DEFLECTION_SHARE * (layout.wall - layout.left)
     inward = -room / greatest_mm
 
-    axis = complex(on.wall, on.ground - 0.7 * size)
+    axis = complex(layout.wall, layout.ground - 0.7 * size)
     marks = ticks(0, greatest_mm, room, 2.2 * size)
     tick_lines = [line(place, place + 0.25j * size) for place in axis + inward * marks]
     yield Strokes([line(axis, axis - room), *tick_lines], ink.muted, sheet.hairline)
     for tick_mm in marks:
-        on.lettering.put(
+        layout.lettering.put(
             f"{tick_mm:g}", axis + inward * tick_mm, ink.muted, (ABOVE,), (size / 8,), is_backed=False
         )
-    title = f"{hole.point.item.label} {on.cut.dated(hole)} (mm)"
-    on.lettering.put(title, axis - size * (3 + 2j), ink.text, (LEFT, LEFT + ABOVE), is_backed=False)
+    title = f"{hole.point.item.label} {layout.cut.dated(hole)} (mm)"
+    layout.lettering.put(title, axis - size * (3 + 2j), ink.text, (LEFT, LEFT + ABOVE), is_backed=False)
 
-    now = on.wall + inward * latest.deflection_mm + 1j * on.y_of(latest.depth_m)
-    face = on.wall + 1j * now.imag[[-1, 0]]
+    now = layout.wall + inward * latest.deflection_mm + 1j * layout.y_of(latest.depth_m)
+    face = layout.wall + 1j * now.imag[[-1, 0]]
     yield Area([np.append(now, face)], role_colour(Role.READING, sheet.is_dark), _FILL_OPACITY)
     if limit_mm:
-        limit = on.wall + inward * limit_mm + 1j * line(on.ground, on.bottom)
-        yield _limit_line(on, limit)
-    for shape, role in ((on.cut.shapes[0], Role.BASELINE), (ahead, Role.FORECAST), (latest, Role.READING)):
+        limit = layout.wall + inward * limit_mm + 1j * line(layout.ground, layout.bottom)
+        yield _limit_line(layout, limit)
+    for shape, role in (
+        (layout.cut.shapes[0], Role.BASELINE),
+        (ahead, Role.FORECAST),
+        (latest, Role.READING),
+    ):
         if shape:
-            yield _curve(on, on.wall + inward * shape.deflection_mm + 1j * on.y_of(shape.depth_m), role)
+            yield _curve(
+                layout, layout.wall + inward * shape.deflection_mm + 1j * layout.y_of(shape.depth_m), role
+            )
     peak = int(np.abs(latest.deflection_mm).argmax())
-    yield from on.symbol(hole, now[peak])
+    yield from layout.symbol(hole, now[peak])
     # The label stands behind the wall, where no strut or dig level runs.
-    behind = complex(on.wall + size, now[peak].imag)
+    behind = complex(layout.wall + size, now[peak].imag)
     yield Strokes([line(now[peak], behind)], ink.muted, sheet.hairline * 0.7)
-    text = _("{amount} mm at {depth:g} m").format(amount=on.value_text(hole), depth=latest.depth_m[peak])
-    on.lettering.put(
+    text = _("{amount} mm at {depth:g} m").format(amount=layout.value_text(hole), depth=latest.depth_m[peak])
+    layout.lettering.put(
         f"{hole.point.name}  {text}", behind, ink.text, (RIGHT, RIGHT + BELOW), scale=1, is_backed=False
     )
     if limit_mm:
         red = role_colour(Role.LIMIT, sheet.is_dark)
-        on.lettering.put(
+        layout.lettering.put(
             f"{limit_mm:g} mm", limit[1] - 0.9j * size, red, (LEFT, RIGHT), (size / 4,), is_backed=False
         )

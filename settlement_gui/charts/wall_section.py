@@ -92,23 +92,23 @@ class WallSection:
 
 
 def wall_section(site: Snapshot, section: Section, forecasts: Mapping[int, Forecast]) -> WallSection:
-    gathering = _Gathering(site, section, forecasts)
+    instruments = _Instruments(site, section, forecasts)
     forecast = next(iter(forecasts.values()), None)
     forecast_day = day_of(forecast.days[-1]) if forecast else None
-    trough, has_distances = gathering.trough()
-    hole = gathering.nearest(Item.WALL_DEFLECTION)
+    trough, has_distances = instruments.trough()
+    hole = instruments.nearest(Item.WALL_DEFLECTION)
     shapes = _wall_shapes(site, hole) if hole else []
-    others = [gauge for item in _LISTED_ITEMS if (gauge := gathering.nearest(item))]
+    others = [gauge for item in _LISTED_ITEMS if (gauge := instruments.nearest(item))]
     if hole and not shapes:
         others.insert(0, hole)
-    well = gathering.nearest(Item.WATER_LEVEL, _WATER_REACH_M)
-    dug_m = dig_depth_m(site, section.pit_id, gathering.day)
+    well = instruments.nearest(Item.WATER_LEVEL, _WATER_REACH_M)
+    dug_m = dig_depth_m(site, section.pit_id, instruments.day)
     if dug_m is None:
-        gathering.notes.append(_("The works give no dig level."))
+        instruments.notes.append(_("The works give no dig level."))
     return WallSection(
         site,
         section,
-        gathering.day,
+        instruments.day,
         forecast_day,
         dug_m,
         dig_depth_m(site, section.pit_id, forecast_day, is_planned=True) if forecast_day else None,
@@ -116,15 +116,15 @@ def wall_section(site: Snapshot, section: Section, forecasts: Mapping[int, Forec
         has_distances,
         hole,
         shapes,
-        [*gathering.supports(Item.STRUT_FORCE), *gathering.supports(Item.ANCHOR_FORCE)],
+        [*instruments.supports(Item.STRUT_FORCE), *instruments.supports(Item.ANCHOR_FORCE)],
         well,
-        gathering.water_depth_m(well) if well else None,
+        instruments.water_depth_m(well) if well else None,
         others,
-        list(dict.fromkeys(gathering.notes)),
+        list(dict.fromkeys(instruments.notes)),
     )
 
 
-class _Gathering:
+class _Instruments:
     def __init__(self, site: Snapshot, section: Section, forecasts: Mapping[int, Forecast]) -> None:
         self._site = site
         self._section = section

@@ -17,7 +17,7 @@ from settlement_gui.geometry.rings import coordinates, polygon
 # Sections stand 20 to 30 m apart. This joins each to the next, and leaves a gap where one is missing.
 LONGEST_SIDE_M = 35.0
 _WALL_MARGIN_M = 0.5  # a triangle may touch the wall, but not reach this far into the pit
-_MOST_LEVELS = 7
+_MOST_LEVELS = 7  # more shades of one colour cannot be told apart
 _FINEST_STEP_MM = 1.0  # finer than this, contours would draw the survey's noise
 
 Indices = NDArray[np.int64]

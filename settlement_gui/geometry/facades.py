@@ -114,15 +114,15 @@ def _sides(corners: Places) -> Iterator[tuple[complex, complex]]:
 
 def _facade_between(start: complex, end: complex, points: Sequence[Point], places: Places) -> Facade:
     length_m = abs(end - start)
-    own = (places - start) * length_m / (end - start)  # along the wall, and out from it
-    is_on_wall = np.abs(own - np.clip(own.real, 0, length_m)) <= _WALL_WIDTH_M
+    on_wall = (places - start) * length_m / (end - start)  # along the wall, and out from it
+    is_on_wall = np.abs(on_wall - np.clip(on_wall.real, 0, length_m)) <= _WALL_WIDTH_M
     rows: list[int] = []
-    for row in sorted(np.flatnonzero(is_on_wall).tolist(), key=lambda row: own[row].real):
-        if not rows or own[row].real - own[rows[-1]].real >= SHORTEST_BAY_M:
+    for row in sorted(np.flatnonzero(is_on_wall).tolist(), key=lambda row: on_wall[row].real):
+        if not rows or on_wall[row].real - on_wall[rows[-1]].real >= SHORTEST_BAY_M:
             rows.append(row)
     if rows[0] > rows[-1]:  # so that it reads in the order of the names
         rows.reverse()
-    return Facade([points[row] for row in rows], np.abs(own.real[rows] - own.real[rows[0]]))
+    return Facade([points[row] for row in rows], np.abs(on_wall.real[rows] - on_wall.real[rows[0]]))
 
 
 def run_of(points: Sequence[Point]) -> list[Facade]:

@@ -68,11 +68,11 @@ def _worked_out(site: Snapshot) -> SiteGeometry:
     outlines = {outline.pit_id: outline for outline in site.records(Outline) if _is_sound(outline)}
     proposed = set()
     positions: dict[int, Position] = {}
-    for pit_id, own in points.items():
-        if pit_id not in outlines and (proposal := proposed_outline(pit_id, own)):
+    for pit_id, members in points.items():
+        if pit_id not in outlines and (proposal := proposed_outline(pit_id, members)):
             outlines[pit_id] = proposal
             proposed.add(pit_id)
-        positions |= _positions(own, outlines.get(pit_id))
+        positions |= _positions(members, outlines.get(pit_id))
     return SiteGeometry(outlines, frozenset(proposed), dict(points), positions)
 
 

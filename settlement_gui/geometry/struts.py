@@ -13,7 +13,8 @@ from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.geometry.digging import dig_depth_m
 
-_MOST_LEVELS = 15
+_MOST_LEVELS = 15  # a greater number in a name is no level
+_LEAST_CORRELATION = 0.5  # between a number and the day of the first reading; a weaker one shows nothing
 _CLEARANCE_M = 0.8  # a strut is built about this far above the floor of its lift
 
 
@@ -34,17 +35,19 @@ def strut_levels(site: Snapshot, gauges: Sequence[Point]) -> list[GaugedLevel]:
         by_number[gauge.strut_level or named.get(gauge)].append(gauge)
     levels = []
     for number in sorted(by_number, key=lambda number: number or np.inf):
-        own = by_number[number]
-        pit_id = own[0].pit_id
+        gauged = by_number[number]
+        pit_id = gauged[0].pit_id
         entered = next(
             (level for level in site.strut_levels if (level.pit_id, level.number) == (pit_id, number)), None
         )
         depth_m = entered.depth_m if entered else None
-        is_inferred = depth_m is None or any(gauge in named for gauge in own)
+        is_inferred = depth_m is None or any(gauge in named for gauge in gauged)
         if number and depth_m is None:
-            dug_m = dig_depth_m(site, pit_id, min(first_read[gauge] for gauge in own))
+            dug_m = dig_depth_m(site, pit_id, min(first_read[gauge] for gauge in gauged))
             depth_m = None if dug_m is None else max(dug_m - _CLEARANCE_M, 0)
-        levels.append(GaugedLevel(number, own, depth_m, entered.design_kn if entered else None, is_inferred))
+        levels.append(
+            GaugedLevel(number, gauged, depth_m, entered.design_kn if entered else None, is_inferred)
+        )
     return levels
 
 
@@ -59,7 +62,7 @@ def _levels_in_names(first_read: dict[Point, date]) -> dict[Point, int]:
     if len(set(days)) < 2:
         return {}
     best: dict[Point, int] = {}
-    best_fit = 0.5  # a weaker correlation shows nothing
+    best_fit = _LEAST_CORRELATION
     for column in np.array(list(numbers.values()), int).T:
         if column.min() >= 1 and column.min() < column.max() <= _MOST_LEVELS:
             fit = np.corrcoef(column, days)[0, 1]

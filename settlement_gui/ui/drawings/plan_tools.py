@@ -19,7 +19,7 @@ from settlement_gui.geometry.layout import OutlineSource, placement
 from settlement_gui.ui.drawings.plan_view import ARROW_KEYS, REACH_PX, PlanView, Tool
 from settlement_gui.workflows import underlay
 
-_MOST_LABELS = 12
+_MOST_LABELS = 12  # of the site drawing, that are shown round the pointer
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 

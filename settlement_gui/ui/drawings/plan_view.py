@@ -30,7 +30,7 @@ _KEY_STEP_PX = 40
 _KEY_ZOOM = 1.25
 _WHEEL_ZOOM = 1.0015  # for each eighth of a degree
 _REST_MS = 120  # the backdrop is drawn afresh once the view has been still for this long
-_MOST_SELECTED = 20
+_MOST_SELECTED = 20  # that are ringed and named
 ARROW_KEYS = {Qt.Key.Key_Left: -1 + 0j, Qt.Key.Key_Right: 1 + 0j, Qt.Key.Key_Up: -1j, Qt.Key.Key_Down: 1j}
 
 

@@ -31,7 +31,7 @@ def ticks(low: float, high: float, room: float, spacing: float) -> Floats:
     return step * np.arange(np.ceil(low / step), np.floor(high / step) + 1) + 0.0
 
 
-class SectionSheet:
+class SectionLayout:
     def __init__(self, sheet: Sheet, cut: WallSection, states: Mapping[int, State], foot: float) -> None:
         self.sheet = sheet
         self.cut = cut
