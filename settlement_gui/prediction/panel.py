@@ -44,6 +44,11 @@ class Groups:
         """Of the chosen points; zero for a group with none."""
         return self.sum(np.where(chosen, values, 0)) / np.maximum(self.sum(chosen), 1)
 
+    def mean_of_others(self, values: Floats, chosen: Flags) -> Floats:
+        """For each point, over the chosen points of its group but itself; zero where there are none."""
+        counted = values * chosen
+        return (self.sum(counted)[self.of] - counted) / np.maximum(self.sum(chosen)[self.of] - chosen, 1)
+
 
 @dataclass(frozen=True, eq=False)
 class Panel:

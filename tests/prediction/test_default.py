@@ -57,6 +57,23 @@ def test_a_failure_after_a_long_calm_is_forecast_to_go_on(days, count, names):
     assert (np.diff(ahead.value) < 0).all()
 
 
+@pytest.mark.parametrize(("days", "pace"), [(7, -0.8), (14, -0.5), (7, 0.8)])
+@pytest.mark.parametrize(("item", "scale"), [(Item.GROUND, 1), (Item.STRUT_FORCE, 100)])
+def test_a_departure_that_no_single_step_shows_is_forecast_to_go_on(days, pace, item, scale):
+    series = failing(quiet_loop(20, 60, pace_mm=0, noise_mm=0.2), ["P1"], days, pace)
+    result = forecast(site({point(name, item): scale * (20 + values) for name, values in series.items()}))
+    moved = result.points[point("P1", item).id].value[-1] / scale - 20 - series["P1"][-1]
+    assert moved / (7 * pace) > 0.3
+
+
+@pytest.mark.parametrize(("days", "pace"), [(3, -1.2), (5, -0.7)])
+def test_a_whole_loop_that_sets_off_after_a_long_calm_is_forecast_to_go_on(days, pace):
+    calm = quiet_loop(20, 60, pace_mm=0, noise_mm=0.2)
+    series = failing(calm, list(calm), days, pace)
+    moved = forecast(site(series)).points[P1.id].value[-1] - series["P1"][-1]
+    assert moved / (7 * pace) > 0.4
+
+
 def test_a_failing_point_does_not_drag_its_loop():
     calm = quiet_loop(6, 60)
     neighbour = point("P2").id

@@ -78,13 +78,14 @@ def test_a_zone_may_be_a_range_of_chainage():
     )
 
 
-def test_a_local_failure_is_followed_though_the_plan_says_that_work_has_stopped():
+@pytest.mark.parametrize("pace_mm", [2, 0.6])
+def test_a_local_failure_is_followed_though_the_plan_says_that_work_has_stopped(pace_mm):
     made = dug_site([*PAST_LIFTS, span(Activity.BOTTOM_SLAB, 50, 90)])
     is_failing = made.readings.point_id == P1.id
     value = made.readings.value.copy()
-    value[is_failing] -= 2 * np.maximum(np.arange(60) - 54, 0)
+    value[is_failing] -= pace_mm * np.maximum(np.arange(60) - 53, 0)
     ahead = forecast(replace(made, readings=replace(made.readings, value=value))).points[P1.id]
-    assert ahead.value[-1] < value[is_failing][-1] - 7
+    assert ahead.value[-1] < value[is_failing][-1] - 3.5 * pace_mm
 
 
 @pytest.mark.parametrize(("has_exact_log", "least", "most"), [(True, 0.35, 1), (False, 0, 0.35)])

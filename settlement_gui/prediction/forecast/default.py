@@ -8,9 +8,10 @@ from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.site import Point
 from settlement_gui.prediction.forecast.bands import Bands
 from settlement_gui.prediction.forecast.contest import Contest, Rules
+from settlement_gui.prediction.forecast.departures import Departures, fastest
 from settlement_gui.prediction.forecast.errors import Pending
 from settlement_gui.prediction.forecast.planned import Planned
-from settlement_gui.prediction.forecast.runs import Runs, at_least
+from settlement_gui.prediction.forecast.runs import Runs, at_least, least_moves
 from settlement_gui.prediction.forecast.tracker import CHECKED_LEADS, Projection, Surveys
 from settlement_gui.prediction.forecast.trend import Trend
 from settlement_gui.prediction.forecast.works import Works
@@ -36,6 +37,8 @@ class DefaultTracker:
         self._items = items
         self._surveys = Surveys(loops)
         self._runs = Runs(loops)
+        self._loop_runs = Runs(loops)  # of each loop's mean, whose noise is far less than one point's
+        self._departures = Departures(loops)
         self._trend = Trend(loops, items)
         self._contest = Contest(loops, items, priors, RULES)
         self._bands = Bands(loops, items)
@@ -52,7 +55,10 @@ class DefaultTracker:
         self._contest.add(np.stack([moved, moved - trend_then], axis=1), is_scored)
 
         self._runs.observe(surveys.step, surveys)
+        self._departures.observe(surveys, self._runs.usual_noise)
         is_apart = self._runs.is_apart(surveys)
+        loop_step = surveys.loops.mean(surveys.step, surveys.has_step & surveys.speaks & ~is_apart)
+        self._loop_runs.observe(loop_step[surveys.loops.of], surveys)
         self._trend.observe(surveys.step, surveys, is_apart)
         trend = self._trend.moves(CHECKED_LEADS)
         belief = self._belief(CHECKED_LEADS)
@@ -64,7 +70,7 @@ class DefaultTracker:
 
         if self._planned:
             self._planned.score(surveys, works, moved, is_scored, ~self._is_unknown)
-            self._planned.learn(surveys, works, self._trend.share, is_apart)
+            self._planned.learn(surveys, works, self._trend.share, is_apart, self._departures.pace)
             self._planned.remember(surveys, works, moves, belief)
 
     def project(self, leads: Integers, works: Works, is_planned: Flags) -> Projection:
@@ -94,5 +100,7 @@ class DefaultTracker:
         return self._contest.weights(leads)[:, 1]
 
     def _moves(self, believed: Floats, leads: Integers) -> Floats:
-        least = self._runs.least_moves(leads, self._surveys.age_days)
+        loop_pace = self._trend.share * self._loop_runs.full_pace
+        pace = fastest(self._runs.pace, self._departures.pace, loop_pace)
+        least = least_moves(pace, leads, self._surveys.age_days)
         return at_least(believed, least) * ~self._surveys.is_carried

@@ -15,10 +15,11 @@ from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.site import Point
 from settlement_gui.prediction.forecast.bands import Bands
 from settlement_gui.prediction.forecast.contest import Contest, Rules
+from settlement_gui.prediction.forecast.departures import fastest
 from settlement_gui.prediction.forecast.errors import Pending
 from settlement_gui.prediction.forecast.pace import Pace, paced_moves
 from settlement_gui.prediction.forecast.response import Response
-from settlement_gui.prediction.forecast.runs import Runs, at_least
+from settlement_gui.prediction.forecast.runs import Runs, at_least, least_moves
 from settlement_gui.prediction.forecast.tracker import CHECKED_LEADS, Surveys, scale_of
 from settlement_gui.prediction.forecast.trend import Trend
 from settlement_gui.prediction.forecast.works import DRIVER_COUNT, RAIN, Works
@@ -56,6 +57,7 @@ class Planned:
         self._response = Response(points, loops, items)
         self._rest = Trend(loops, items)  # of what the response leaves unexplained
         self._runs = Runs(loops)
+        self._least_pace = np.zeros(len(points))  # of movement that the works do not explain
         self._contest = Contest(loops, items, priors, RULES)
         self._bands = Bands(loops, items)
         self._pending_terms = Pending(CHECKED_LEADS, (len(_Terms._fields), len(points)))
@@ -87,12 +89,15 @@ class Planned:
                     records[item] = LogRecord(lead, int(count), *means)
         return records
 
-    def learn(self, surveys: Surveys, works: Works, share: Floats, is_apart: Flags) -> None:
+    def learn(
+        self, surveys: Surveys, works: Works, share: Floats, is_apart: Flags, departing_pace: Floats
+    ) -> None:
         self._pace.observe(surveys, works, share)
         unexplained = self._response.observe(surveys, works)
         self._rest.observe(unexplained, surveys, is_apart)
         # A point that leaves its loop behind is followed whatever the works would explain.
         self._runs.observe(np.where(is_apart, surveys.step, unexplained), surveys)
+        self._least_pace = fastest(self._runs.pace, departing_pace)
 
     def remember(self, surveys: Surveys, works: Works, alone: Floats, belief: Floats) -> None:
         self._pending_terms.add(np.stack(self._terms(surveys, works, alone, belief, CHECKED_LEADS), axis=1))
@@ -127,7 +132,7 @@ class Planned:
             self._pace.work_then,
             response.gain,
             self._rest.moves(leads) + response.gain * driven,
-            self._runs.least_moves(leads, surveys.age_days),
+            least_moves(self._least_pace, leads, surveys.age_days),
             weights[:, 1],
             weights[:, 2],
         )
