@@ -116,6 +116,18 @@ def test_the_forms_own_unit_and_sign_are_kept(tmp_path):
     assert "with no row in the form: Ground DB3." in notes
 
 
+def test_the_total_of_a_stage_that_has_ended_stays(tmp_path):
+    headings = ["点号", "累计变量(mm)", "围护结构施工期间累计值(mm)", "总累计值(mm)"]
+    rows = [
+        ["地表沉降监测日报"],
+        ["监测日期：2021.06.02"],
+        headings,
+        ["DB1", -6.4, -4, -10.4],
+        ["DB2", -15.1, -5.5, -20.6],
+    ]
+    assert filled(site(SERIES), workbook(tmp_path / "old.xlsx", rows))[0][3] == ["DB1", -7.15, -4, -11.15]
+
+
 def test_water_is_given_as_the_form_has_it(tmp_path):
     made = site({point("SW1", Item.WATER_LEVEL): [-2.38, -2.46, -2.543]})
     headings = ["孔号", "管口高程(m)", "水位埋深(m)", "水位高程(m)", "本次变化(mm)"]

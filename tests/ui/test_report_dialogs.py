@@ -3,6 +3,7 @@ from openpyxl import load_workbook
 from settlement_gui.domain.edit import Batch, Edit
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.reports import IssuedReport
+from settlement_gui.reporting.document import Banner
 from tests.reporting.papers import coloured, pages, text_of
 from tests.sites import daily_report, day, point, readings, site
 
@@ -22,10 +23,10 @@ def test_a_verdict_is_edited_beside_the_preview_and_issued(user):
     user.menu("report")
     dialog = previewed(user)
     assert "At the Red level: Ground settlement P1" in dialog.words["verdict"].toPlainText()
-    assert (
-        coloured(dialog.preview.images[0], dialog.preview.proof.document.parts[0].blocks[1].colour).mean()
-        > 0.005
+    banner = next(
+        block for block in dialog.preview.proof.document.parts[0].blocks if isinstance(block, Banner)
     )
+    assert coloured(dialog.preview.images[0], banner.colour).mean() > 0.005
     dialog.scope.ticks["items"].tick_only("Ground")
     previewed(user)
     user.fill(**{"Analysis and verdict": "Stop digging at P1.", "Report no.": "RB-031"})

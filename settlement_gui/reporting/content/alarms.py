@@ -13,12 +13,12 @@ from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Value
 from settlement_gui.reporting.content import wording
 from settlement_gui.reporting.content.columns import NOT_READ, Column, grid_of, state_column
-from settlement_gui.reporting.content.situation import Situation, by_pit_and_item
+from settlement_gui.reporting.content.situation import Situation, by_item
 from settlement_gui.reporting.document import Grid
 from settlement_gui.reporting.issued import Revised, full_number
 
 _BY_PEOPLE = (Action.ACKNOWLEDGED, Action.NOTED, Action.CLOSED)
-_SHOWN_BY_THE_FIGURES = (Rule.TOTAL, Rule.RATE, Rule.SUSTAINED_RATE)
+_TOLD_BY_THEIR_NAMES = (Rule.TOTAL, Rule.RATE, Rule.SUSTAINED_RATE, Rule.LOSS)
 _MOST_NAMES = 30  # in one cell
 _MOST_REVISED_ROWS = 40
 
@@ -68,7 +68,7 @@ def _rules_text(situation: Situation, point: Point) -> str:
         alert = opened.alert
         if alert.key.kind is Kind.MEASURED and not opened.has_eased:
             rule = _("{rule} ({level})").format(rule=alert.key.rule.label, level=situation.word(alert.level))
-            texts.append(rule if alert.key.rule in _SHOWN_BY_THE_FIGURES else alert.reason)
+            texts.append(rule if alert.key.rule in _TOLD_BY_THEIR_NAMES else alert.reason)
     return wording.clauses(texts) or situation.standings[point.id].reason
 
 
@@ -151,7 +151,9 @@ def _matters(situation: Situation, point: Point) -> Iterator[str]:
 def dormant_text(situation: Situation) -> str:
     """Points that nobody reads any more, and nobody has retired."""
     texts = []
-    for points in by_pit_and_item(situation.dormant_points):
+    for pit_id in dict.fromkeys(point.pit_id for point in situation.dormant_points):
+        points = [point for point in situation.dormant_points if point.pit_id == pit_id]
+        items = wording.series_of([item.label for item in by_item(points)], 2)
         at_a_level = [point for point in points if situation.state(point) in wording.LEVEL_STATES]
         message = _("{count}, last read {day}, then {tally}") if at_a_level else _("{count}, last read {day}")
         detail = message.format(
@@ -159,7 +161,7 @@ def dormant_text(situation: Situation) -> str:
             day=max(situation.last_entered(point) or date.min for point in points),
             tally=wording.tally(situation, at_a_level),
         )
-        texts.append(f"{situation.pit_name(points[0])} {points[0].item.label} ({detail})")
+        texts.append(f"{situation.pit_name(points[0])} {items} ({detail})")
     if not texts:
         return ""
     return _("Left out, as no longer read though not retired: {groups}.").format(

@@ -15,6 +15,7 @@ from settlement_gui.reporting.content.situation import Situation, by_item
 from settlement_gui.reporting.content.wording import LEVEL_STATES, amount_text, named_by_item, sentences
 from settlement_gui.reporting.document import Banner, labelled
 
+_MOST_NAMED = 15  # at a level below red, so that the verdict stays on page 1
 _ADVICE = {
     State.RED: N_(
         "Inform the client, the designer, the supervising engineer and the contractor at once. They should find the "
@@ -91,6 +92,8 @@ def _findings(situation: Situation) -> Iterator[str]:
     for state in LEVEL_STATES:
         if points := in_state(situation, state):
             names = named_by_item(situation, points, most=3 if state is State.RED else 2)
+            if state is not State.RED and len(points) > _MOST_NAMED:
+                names = _("{count} points, which the table of alarms lists").format(count=len(points))
             yield _("At the {level} level: {points}.").format(level=situation.word(state), points=names)
     if unknown := len(in_state(situation, State.CANNOT_ASSESS)):
         message = ngettext(
@@ -178,6 +181,8 @@ def extremes(situation: Situation, points: Sequence[Point]) -> Iterator[str]:
         yield from greatest(_("The greatest heave is {amount}, at {point}."), rising)
     elif item.is_total or item.is_limited_by_change:
         yield from greatest(_("The greatest total is {amount}, at {point}."), totals)
+    elif not situation.brief.kind.covers_a_period:
+        yield from greatest(_("The greatest reading is {amount}, at {point}."), totals)
     else:
         yield from greatest(_("The greatest of the last readings is {amount}, at {point}."), totals)
     if situation.brief.kind.covers_a_period:

@@ -32,7 +32,7 @@ class LikeDialog(Form):
             )
         )
         # Yesterday's report is the form for today's.
-        self._preference = f"own_form/{min(site.pits, default=0)}"
+        self._preference = f"own_form/{session.project.path.name if session.project else ''}"
         self.form_path = QLineEdit(session.preferences.get(self._preference))
         chooser = panel(row((self.form_path, 1), button(_("Choose…"), self._choose)))
         chooser.setFixedHeight(chooser.sizeHint().height())
