@@ -78,6 +78,8 @@ class ChartShapes:
         if isinstance(mark, Bars):
             return Area([self._bars(mark)], look.colour, _BAR_OPACITY, is_crisp=True)
         is_rain = mark.role is Role.RAIN
+        if is_rain:
+            self._lettering.keep_clear_of_box(0j, complex(self._sheet.width, _RAIN_HEIGHT))
         height = _RAIN_HEIGHT if is_rain else self._sheet.height
         ring = _columns(self._across(mark.starts), self._across(mark.ends), 0j, 1j * height)
         return Area([ring], look.colour, _BAR_OPACITY if is_rain else _SPAN_OPACITY, is_crisp=True)

@@ -134,7 +134,7 @@ class Lettering:
         self._leaders.append(line((origin + start) / 2, end))
         return True
 
-    def shapes(self) -> list[Shape]:
+    def shapes(self, backing_opacity: float = _BACKING_OPACITY) -> list[Shape]:
         ink = inks(self._sheet.is_dark)
         leaders = Strokes(self._leaders, ink.muted, self._sheet.hairline)
-        return [leaders, Area(self._backings, ink.paper, _BACKING_OPACITY), *self._texts]
+        return [leaders, Area(self._backings, ink.paper, backing_opacity), *self._texts]

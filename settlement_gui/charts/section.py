@@ -62,7 +62,7 @@ class SectionDrawing:
             *_wall(layout),
             *curves,
             *figures,
-            *layout.lettering.shapes(),
+            *layout.lettering.shapes(backing_opacity=1),
             *key.shapes(),
         ]
 
@@ -169,7 +169,7 @@ def _supports(layout: SectionLayout) -> Iterator[Shape]:
         )
         text = _figure_text(layout, gauge)
         if level.design_kn:
-            text += " · " + _("{share:.0%} of capacity").format(share=gauge.value / level.design_kn)
+            text += f" · {gauge.value / level.design_kn:.0%}"
         start = member[0] + 0.8 * layout.sheet.text_size
         yield from layout.symbol(gauge, start)
         ends = line(start + 0.4 * layout.sheet.text_size, member[1])

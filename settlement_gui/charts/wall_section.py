@@ -191,6 +191,8 @@ class _Instruments:
                 point = max(gauges, key=lambda point: (gauges[point].day, abs(gauges[point].value)))
                 if len(gauges) > 1:
                     self.notes.append(_("Strut loads are each level's greatest in the pit."))
+            if level.design_kn and level.depth_m is not None:
+                self.notes.append(_("Percentages are of the design capacity."))
             if level.is_inferred and level.depth_m is not None:
                 self.notes.append(_("Dashed struts are at inferred depths."))
             yield Support(level, gauges[point], [gauge for gauge in fellows if gauge.point != point])
@@ -203,7 +205,7 @@ class _Instruments:
             levels_m = self._site.readings_of(point.id).level_m
             if ground_m is None and np.isfinite(levels_m).any():
                 ground_m = float(levels_m[np.isfinite(levels_m)][-1])
-                note = _("The water is drawn below the level of {name}.").format(name=point.name)
+                note = _("The water's depth is from the ground at {name}.").format(name=point.name)
         if ground_m is None or not 0 <= ground_m - well.value <= _DEEPEST_WATER_M:
             self.notes.append(
                 _("The water is not to scale, for want of the pit's ground level on its datum.")

@@ -8,10 +8,11 @@ from settlement_gui.domain.language import _
 from settlement_gui.domain.record import Record
 
 _LEAST_BASELINE_M = 0.5
+_PLACED_DRAWING = "file_name", "digest", "is_picture", "origin_m", "factor_m", "is_scaled"
 
 
 @dataclass(frozen=True)
-class Underlay(Record, kind="underlay", identity=()):
+class Underlay(Record, kind="underlay", identity=(), together=(_PLACED_DRAWING,)):
     """A place on the drawing, x + iy with y upward, stands on the site at origin + factor × place.
 
     The complex factor both scales and turns it. A picture's places are pixels from its bottom left corner.

@@ -1,7 +1,11 @@
+import re
+
+import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QApplication, QLabel, QTextBrowser
 
 from settlement_gui.charts.chart import Role
+from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.items import Item
 from tests.sites import day, moment, point, site
 
@@ -41,6 +45,27 @@ def test_pits_and_points_are_added_edited_moved_and_removed_with_undo(user, tmp_
     for action, pit_name in (("undo", "South"), ("undo", "North"), ("redo", "South")):
         user.menu(action)
         assert [key.pit for key in user.session.site.points_by_key] == [pit_name]
+
+
+def test_a_form_keeps_what_was_stored_while_it_was_open(user):
+    project = user.open(site(THREE))
+    user.select("DB1-1")
+    user.menu("edit")
+    project.apply([Edit("Survey", [point("DB1-1", x_m=100, y_m=200)])])
+    user.fill(Structure="School")
+    user.enter()
+    assert project.snapshot().points[point("DB1-1").id] == point(
+        "DB1-1", x_m=100, y_m=200, structure="School"
+    )
+
+
+def test_several_points_are_given_a_structure_at_once(user):
+    user.open(site(THREE))
+    user.session.select(list(user.session.site.points)[:2])
+    user.menu("edit")
+    user.fill(Structure="School")
+    user.enter()
+    assert [edited.structure for edited in user.session.site.points.values()] == ["School", "School", ""]
 
 
 def test_a_pit_takes_its_struts_depths_and_its_ground_level(user, tmp_path):
@@ -213,8 +238,10 @@ def test_users_text_stays_plain_on_every_page(user):
     assert "\t-31.00\t" in QApplication.clipboard().text()
 
 
+@pytest.mark.parametrize("user", [("en", "light"), ("zh_CN", "light")], indirect=True)
 def test_the_guide_has_its_text_and_pictures(user):
     user.menu("guide")
     browser = user.dialog.findChild(QTextBrowser)
     assert len(browser.toPlainText()) > 1000
-    assert "![" in browser.toMarkdown()
+    pictures = re.findall(r"!\[.*?\]\((.+?)\)", browser.toMarkdown(), re.DOTALL)
+    assert [browser.loadResource(0, name).isNull() for name in pictures] == [False] * 4

@@ -1,18 +1,20 @@
 """Add or edit a pit, points, or what is known of a building."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from settlement_gui.domain.building import ASSUMED_HEIGHT_M, Building, Construction
+from settlement_gui.charts.buildings import building_of
+from settlement_gui.domain.building import ASSUMED_HEIGHT_M, Construction
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import N_, _
 from settlement_gui.domain.site import Pit, Point, Soil, StrutLevel, SupportType
+from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.geometry.positions import site_geometry
 from settlement_gui.importing.native.site_workbook import typed_soils
 from settlement_gui.ui.dialogs.form import Form
@@ -32,6 +34,27 @@ _BLANK = ("", None)
 _GRADES = (1, 2, 3)
 _OFFERED_STRUT_LEVELS = 9
 _GREATEST_STRAIN_PERCENT = 2  # far past the worst category, so a greater figure is in another unit
+
+
+Fields = dict[str, Any]  # of a record, by name
+Named = TypeVar("Named", Pit, Point)
+
+
+def _changes(at_first: Fields, typed: Fields) -> Fields:
+    """Only these are saved, so that what an import or another window stored while the form was open stays."""
+    return {field: value for field, value in typed.items() if value != at_first[field]}
+
+
+def _still_stored(stored: Mapping[int, Named], opened: Named) -> Named:
+    if opened.id not in stored:
+        raise Refusal(_("{name} has been removed meanwhile.").format(name=opened.name))
+    return stored[opened.id]
+
+
+def _store(session: Session, saved: Callable[[Snapshot], Edit]) -> None:
+    """It is tried first, so that a refusal keeps the form open."""
+    saved(session.live)
+    session.edit(saved)
 
 
 def _numbers(text: str) -> list[float]:
@@ -64,21 +87,28 @@ def edit_pit(parent: QWidget, session: Session, pit: Pit | None = None) -> None:
     held_capacities = ", ".join(f"{level.design_kn:g}" for level in held)
     held_depths = ", ".join(f"{level.depth_m:g}" for level in held if level.depth_m is not None)
 
+    def typed() -> Fields:
+        return {
+            "name": name.text(),
+            "start": start.value if has_start.isChecked() else None,
+            "grade": grade.value,
+            "support_type": support.value,
+            "soils": typed_soils([word for word in re.split("[,，、;]", soils.text()) if word.strip()]),
+            **{field: edit.value for field, edit in numbers.items()},
+        }
+
     def submit() -> None:
-        sizes: dict[str, Any] = {field: edit.value for field, edit in numbers.items()}
-        new = replace(
-            old,
-            name=name.text(),
-            start=start.value if has_start.isChecked() else None,
-            grade=grade.value,
-            support_type=support.value,
-            soils=typed_soils([word for word in re.split("[,，、;]", soils.text()) if word.strip()]),
-            **sizes,
-        )
-        levels = held  # which may skip a number or a depth, as two lists cannot say
+        changes = _changes(at_first, typed())
+        levels = None  # those stored may skip a number or a depth, as two lists cannot say
         if (capacities.text(), depths.text()) != (held_capacities, held_depths):
             levels = _strut_levels(old.id, capacities.text(), depths.text())
-        session.edit(editing.pit_saved(session.live, new, levels))
+
+        def saved(site: Snapshot) -> Edit:
+            current = _still_stored(site.pits, pit) if pit else old
+            kept = [level for level in site.strut_levels if level.pit_id == old.id]
+            return editing.pit_saved(site, replace(current, **changes), kept if levels is None else levels)
+
+        _store(session, saved)
 
     form = Form(parent, _("Edit the pit") if pit else _("Add a pit"), _("Save"), submit)
     name = form.text(_("Name"), old.name)
@@ -99,6 +129,7 @@ def edit_pit(parent: QWidget, session: Session, pit: Pit | None = None) -> None:
     capacities.setPlaceholderText("3000, 4500, 4000")
     depths = form.text(_("Struts' depths, top down (m)"), held_depths)
     depths.setPlaceholderText("1.0, 5.5, 9.5")
+    at_first = typed()
     form.present(620)
 
 
@@ -116,18 +147,24 @@ def edit_point(
         return
     old = point or Point(0, pit_id or next(iter(site.pits)), Item.GROUND, "")
 
+    def typed() -> Fields:
+        return {
+            "name": name.text(),
+            "pit_id": pit.value,
+            "item": item.value,
+            "structure": structure.text().strip(),
+            "strut_level": level.value,
+            **{field: edit.value for field, edit in numbers.items()},
+        }
+
     def submit() -> None:
-        places: dict[str, Any] = {field: edit.value for field, edit in numbers.items()}
-        new = replace(
-            old,
-            name=name.text(),
-            pit_id=pit.value,
-            item=item.value,
-            structure=structure.text().strip(),
-            strut_level=level.value,
-            **places,
-        )
-        session.edit(editing.point_saved(session.live, new))
+        changes = _changes(at_first, typed())
+
+        def saved(now: Snapshot) -> Edit:
+            current = _still_stored(now.points, point) if point else old
+            return editing.point_saved(now, replace(current, **changes))
+
+        _store(session, saved)
 
     form = Form(parent, _("Edit the point") if point else _("Add a point"), _("Save"), submit)
     name = form.text(_("Name"), old.name)
@@ -143,6 +180,7 @@ def edit_point(
                 numbers[field].setPlaceholderText(_("{metres:z.1f}, from the outline").format(metres=metres))
     structure = form.text(_("Structure"), old.structure)
     level = _pick_strut_level(form, old.strut_level)
+    at_first = typed()
     form.present()
 
 
@@ -150,11 +188,17 @@ def edit_points(parent: QWidget, session: Session, points: Sequence[Point]) -> N
     """What several points can share: their pit, structure and strut level."""
 
     def submit() -> None:
-        moved = editing.points_moved(session.live, points, pit.value).put if pit.value else ()
-        typed: dict[str, Any] = {"structure": structure.text().strip(), "strut_level": level.value}
-        given = {field: value for field, value in typed.items() if value}
-        by_id = {point.id: point for point in (*points, *moved) if isinstance(point, Point)}
-        session.edit(Edit(_("Edit points"), [replace(point, **given) for point in by_id.values()]))
+        pit_id = pit.value
+        typed: Fields = {"pit_id": pit_id, "structure": structure.text().strip(), "strut_level": level.value}
+        changes = {field: value for field, value in typed.items() if value}
+
+        def saved(site: Snapshot) -> Edit:
+            current = [_still_stored(site.points, point) for point in points]
+            if pit_id:
+                editing.points_moved(site, current, pit_id)  # which refuses a name that is taken there
+            return Edit(_("Edit points"), [replace(point, **changes) for point in current])
+
+        _store(session, saved)
 
     form = Form(parent, _("Edit points"), _("Save"), submit)
     form.explain(_("{count} points are selected. A blank leaves each as it is.").format(count=len(points)))
@@ -166,19 +210,30 @@ def edit_points(parent: QWidget, session: Session, points: Sequence[Point]) -> N
     form.present()
 
 
-def edit_building(parent: QWidget, session: Session, building: Building) -> None:
+def edit_building(parent: QWidget, session: Session, points: Sequence[Point]) -> None:
+    """The one that these points are on."""
+    building = building_of(session.live, points)
+    if building is None:
+        return
+
+    def typed() -> Fields:
+        return {
+            "height_m": height.value,
+            "construction": construction.value,
+            "horizontal_strain_percent": strain.value,
+        }
+
     def submit() -> None:
         if height.value == 0:
             raise Refusal(_("A height must be above zero."))
         if (strain.value or 0) > _GREATEST_STRAIN_PERCENT:
             raise Refusal(_("Give the strain in percent: 0.3 mm in a metre is 0.03."))
-        new = replace(
-            building,
-            height_m=height.value,
-            construction=construction.value,
-            horizontal_strain_percent=strain.value,
+        changes = _changes(at_first, typed())
+        session.edit(
+            lambda site: Edit(
+                _("Building details"), [replace(building_of(site, points) or building, **changes)]
+            )
         )
-        session.edit(Edit(_("Building details"), [new]))
 
     form = Form(parent, _("Building details"), _("Save"), submit)
     form.explain(building.name, "strong")
@@ -191,4 +246,5 @@ def edit_building(parent: QWidget, session: Session, building: Building) -> None
             "Levelling does not show how a building is stretched. Give the designer's figure, or one from taping."
         )
     )
+    at_first = typed()
     form.present()

@@ -175,8 +175,7 @@ class BuildingsPage(Page):
             self.settlement.show_chart(replace(chart, marks=[*chart.marks, *marks]), keeps_view=True)
 
     def _edit_building(self) -> None:
-        if building := building_of(self.session.live, self.structure.value.points):
-            edit_building(self, self.session, building)
+        edit_building(self, self.session, self.structure.value.points)
 
 
 def _verdict(outlooks: list[FacadeOutlook]) -> str:

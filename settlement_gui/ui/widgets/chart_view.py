@@ -30,6 +30,7 @@ _SPANS = (1e-3, 1e9)
 # Left at each end of the x axis: a share of its span, and the least, which holds the half of a bar.
 _TIME_MARGIN = (0.015, DAY_S)
 _MARGIN = (0.06, 0.6)
+_LEAST_Y_MARGIN = 0.01  # round a curve that is flat
 _SAMPLES = {"dot": "●", "diamond": "◇", "cross": "×", "dashed": "╍", "dotted": "┈"}  # by symbol, else by line
 _WASH_STRENGTH = 0.45  # of the legend's sample of what is shaded
 _JOINER = "\u2060"  # keeps a legend's entry on one line, in Chinese too
@@ -57,6 +58,9 @@ class ChartView(QFrame):
         )
         self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.plot.scene().sigMouseMoved.connect(self._hover)
+        self._is_fitted = True  # until the user pans or zooms
+        self.plot.box.sigRangeChangedManually.connect(self._leave_fit)
+        self.plot.box.sigResized.connect(self._refit)
         self.more = self._menu_button()
         head = row((self._legend, 1), self.more)
         head.setContentsMargins(6, 0, 0, 0)
@@ -108,18 +112,24 @@ class ChartView(QFrame):
         self.plot.box.invertY(chart.y_down)
 
     def fit(self) -> None:
-        x, y = extent(self.chart)
-        if not (len(x) and len(y)):
-            return
-        share, least = _TIME_MARGIN if self.chart.time_axis else _MARGIN
-        margin_x = max(np.ptp(x) * share, least)
-        room_px = max(self.plot.height() - 2 * _LABEL_PX - self.plot.x_axis.height(), 2 * _LABEL_PX)
-        margin_y = max(np.ptp(y) * max(_LABEL_PX / room_px, 0.06), 0.01)
-        self.plot.box.setRange(
-            xRange=self.chart.x_range or (x.min() - margin_x, x.max() + margin_x),
-            yRange=(y.min() - margin_y, y.max() + margin_y),
-            padding=0,
-        )
+        self._is_fitted = True
+        x, _y = extent(self.chart)
+        if len(x):
+            share, least = _TIME_MARGIN if self.chart.time_axis else _MARGIN
+            margin = max(np.ptp(x) * share, least)
+            self.plot.show_x(self.chart.x_range or (x.min() - margin, x.max() + margin))
+        self._refit()
+
+    def _leave_fit(self) -> None:
+        self._is_fitted = False
+
+    def _refit(self) -> None:
+        """With room for a label above and below, which depends on the chart's height."""
+        _x, y = extent(self.chart)
+        if len(y) and self._is_fitted:
+            room_px = max(self.plot.box.height() - 2 * _LABEL_PX, 2 * _LABEL_PX)
+            margin = max(np.ptp(y) * _LABEL_PX / room_px, _LEAST_Y_MARGIN)
+            self.plot.box.setYRange(y.min() - margin, y.max() + margin, padding=0)
 
     def _hover(self, place: QPointF) -> None:
         """Shows the values at the nearest x."""
