@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -14,6 +14,7 @@ from settlement_gui.domain.choices import Choice
 from settlement_gui.domain.language import N_, _
 from settlement_gui.domain.readings import Floats, Times
 from settlement_gui.domain.record import Record
+from settlement_gui.domain.site import identity
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.works import STAGE_FIELDS, LogEntry, Stage, carried_forward
 
@@ -49,7 +50,7 @@ class Side(Choice):
 
 
 @dataclass(frozen=True)
-class Span(Record, kind="span", identity=("pit_id", "plan", "activity", "zone", "level", "start")):
+class Span(Record, kind="span", identity=("pit_id", "plan", "id"), together=(("start", "end"),)):
     """One activity, from its first day to its last."""
 
     pit_id: int
@@ -61,6 +62,15 @@ class Span(Record, kind="span", identity=("pit_id", "plan", "activity", "zone", 
     zone: str = ""  # a `Side`, a range of chainage such as 40-80, or any name; none for the whole pit
     planned: bool = False  # nobody has yet confirmed that it happened
     plan: str = IN_FORCE
+    id: int = field(default=0, compare=False)  # from its first `key`, and kept when it is edited
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "id", self.id or identity(*self.key))
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """What no two spans of a pit's plan share."""
+        return self.activity.value, self.zone, self.level, self.start
 
     @property
     def days(self) -> int:

@@ -20,6 +20,7 @@ from settlement_gui.domain.programme import (
     programme_of,
     stored_spans,
 )
+from settlement_gui.domain.site import identity
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Table
 
@@ -151,11 +152,12 @@ def span_table(spans: Sequence[Span]) -> Table:
 
 
 def _saved(label: str, site: Snapshot, pit_id: int, plan: str, spans: Sequence[Span]) -> Edit:
-    """The plan becomes exactly these spans. Of two with one identity, the later stands."""
-
-    def identity(span: Span) -> tuple[object, ...]:
-        return tuple(getattr(span, name) for name in Span.IDENTITY)
-
-    wanted = {identity(span): span for span in (replace(span, plan=plan) for span in spans)}
-    gone = [span for span in stored_spans(site, pit_id, plan) if identity(span) not in wanted]
+    """The plan becomes exactly these spans. Of two with one key, the later stands."""
+    wanted: dict[int, Span] = {}
+    for span in {span.key: span for span in spans}.values():
+        span_id = span.id
+        while span_id in wanted:  # as when a span is added where another first stood
+            span_id = identity(span_id)
+        wanted[span_id] = replace(span, plan=plan, id=span_id)
+    gone = [span for span in stored_spans(site, pit_id, plan) if span.id not in wanted]
     return Edit(label, list(wanted.values()), gone)

@@ -1,10 +1,15 @@
 """The commands that forecast, keep the programme and run studies."""
 
+import shutil
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pytest import approx
 
+from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.items import Item
+from settlement_gui.storage.project import Project
 from tests.prediction.helpers import quiet_loop
 from tests.prediction.test_works import PAST_LIFTS, dug_site
 from tests.sites import day, point, site, stored, workbook
@@ -67,6 +72,18 @@ def test_a_revised_programme_replaces_the_dates_that_it_moves(settlement, projec
         "programme", project, "--import", written(f"{SPANS}A,dig,{day(65)},{day(72)},13\n")
     ).rows
     assert [row["start"] for row in rows[3:]] == [str(day(65))]
+
+
+def test_a_span_moved_on_one_copy_and_deepened_on_another_is_one_span_after_a_merge(settlement, project):
+    lift = PAST_LIFTS[0]
+    Project(project).apply([Edit("Add", [lift])])
+    laptop = shutil.copy(project, project.with_name("laptop.pitproj"))
+    Project(project).apply([Edit("Move", [replace(lift, start=day(5))])])
+    Project(laptop).apply([Edit("Deepen", [replace(lift, depth_m=4.0)])])
+    settlement("merge", project, laptop)
+    assert [(row["start"], row["depth_m"]) for row in settlement("programme", project).rows] == [
+        (str(day(5)), "4.0")
+    ]
 
 
 def test_a_programme_is_read_under_a_title_and_in_chinese(settlement, project, tmp_path):

@@ -28,16 +28,8 @@ def with_spans(made, spans):
 
 
 def edited(made, edit):
-    return with_spans(made, {*made.records(Span), *edit.put} - {*edit.remove} - _outdated(made, edit))
-
-
-def _outdated(made, edit):
-    def identity(own):
-        return [getattr(own, name) for name in Span.IDENTITY]
-
-    return {
-        old for old in made.records(Span) for new in edit.put if identity(old) == identity(new) and old != new
-    }
+    stored = {(own.plan, own.id): own for own in made.records(Span) if own not in edit.remove}
+    return with_spans(made, (stored | {(own.plan, own.id): own for own in edit.put}).values())
 
 
 def dug_site(spans, days=60, places=None):
@@ -134,6 +126,18 @@ def test_a_daily_log_is_read_as_spans_until_spans_are_entered():
 
     made = edited(made, programme.spans_changed(made, PIT.id, "", [span(DIG, 9, 11, 6)], [logged[1]]))
     assert programme_of(made, PIT.id) == [logged[0], span(DIG, 9, 11, 6), logged[2]]
+
+
+def test_a_span_that_is_moved_stays_one_record_and_leaves_room_for_another():
+    made = dug_site(PAST_LIFTS[:1])
+    moved = replace(PAST_LIFTS[0], start=day(6))
+    edit = programme.spans_changed(made, PIT.id, "", [moved], PAST_LIFTS[:1])
+    assert edit.remove == []
+
+    made = edited(made, edit)
+    earlier = span(DIG, 3, 5, 1.0)
+    made = edited(made, programme.spans_changed(made, PIT.id, "", [earlier]))
+    assert programme_of(made, PIT.id) == [earlier, moved]
 
 
 def test_a_slower_plan_cuts_the_lift_under_way_and_keeps_the_past():

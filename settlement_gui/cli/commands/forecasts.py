@@ -36,6 +36,7 @@ def add_commands(commands: Commands) -> None:
 
 def run_forecast(given: Namespace) -> None:
     from settlement_gui.workflows import forecasting
+    from settlement_gui.workflows.status import newer_records_note
 
     project = Project(given.project)
     site = project.snapshot()
@@ -43,7 +44,8 @@ def run_forecast(given: Namespace) -> None:
     forecasts = list(forecasting.forecasts(site, given.as_of, given.days, given.model, items=items))
     latest = forecasts[-1]
     notes = [note for forecast in forecasts for note in forecast.notes]
-    for note in dict.fromkeys([*notes, *latest.item_notes.values()]):
+    notes += [*latest.item_notes.values(), newer_records_note(site)]
+    for note in dict.fromkeys(filter(None, notes)):
         warn(note)
     for point_id, reason in latest.skipped.items():
         pit, item, name = site.key_of(point_id)

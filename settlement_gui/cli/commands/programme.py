@@ -64,6 +64,7 @@ def run_programme(given: Namespace) -> None:
 
 def run_stage(given: Namespace) -> None:
     from settlement_gui.workflows.stage_outlook import STAGE_COLUMNS, Planner, stages_ahead
+    from settlement_gui.workflows.status import newer_records_note
 
     site = Project(given.project).snapshot()
     if given.as_of:
@@ -79,7 +80,7 @@ def run_stage(given: Namespace) -> None:
     if not outlooks:
         raise Refusal(_("The programme has no such stage ahead."))
     notes = [note for outlook in outlooks for note in (*map(outlook.evidence, outlook.items), *outlook.notes)]
-    for note in dict.fromkeys(notes):
+    for note in dict.fromkeys(filter(None, [*notes, newer_records_note(site)])):
         warn(note)
     print_table(STAGE_COLUMNS, [row for outlook in outlooks for row in outlook.rows()])
 

@@ -96,7 +96,7 @@ def backtest(
     So that their errors compare, none is given a point that the first model does not forecast on that day.
     """
     origins = _origins(site, items)
-    forecasts = {}
+    forecasts: dict[Model, list[SiteForecast]] = {}
     for done, model in enumerate(models):
         step = part_of(progress, done / len(models), (done + 1) / len(models))
         made = list(ModelRun(model, paper).forecasts(site, origins, max(TRACKED_HORIZONS_DAYS), step, items))

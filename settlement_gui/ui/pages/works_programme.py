@@ -134,6 +134,7 @@ class ProgrammeTab(QWidget):
                 depth.value,
                 programme.level_in(level.text()),
                 programme.zone_in(zone.text()),
+                id=span.id if span in self._spans else 0,
             )
             self._change(self.plan.value, [programme.checked(self._session.site, given)], [span])
 
