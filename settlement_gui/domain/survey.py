@@ -31,7 +31,7 @@ class HoleDatum(Choice):
 
 
 @dataclass(frozen=True)
-class Constants(Record, kind="constants", identity=("point_id",)):
+class Constants(Record, kind="constants", identity=("point_id",), together=(("datum", "top_point_id"),)):
     """What turns one point's raw observations into readings."""
 
     point_id: int

@@ -23,7 +23,7 @@ _CHECKSUM_SINE = 0.0012
 _STRAY_GAUGE_SHARE = 1.0
 _LIGHT_LOAD_KN = 200
 # Two good measurements of one thing agree this well.
-_REPEATABILITY = {
+_REPEATABILITY: dict[Method, dict[str, float]] = {
     Method.LEVEL: {"level_m": 0.001},
     Method.PROBE: {"depth_m": 0, "a0": 30, "a180": 30},
     Method.GAUGE: {"frequency_hz": 2},

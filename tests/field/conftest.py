@@ -13,6 +13,10 @@ from tests.field.instruments import table
 from tests.sites import PIT, point
 
 
+def said(taken):
+    return " | ".join(finding.text for finding in taken.findings)
+
+
 class Crew:
     """Takes raw files into a project, and corrects its constants."""
 

@@ -6,12 +6,9 @@ from settlement_gui.domain.edit import Batch, Edit, ReadingKey
 from settlement_gui.domain.readings import Readings, Status
 from settlement_gui.domain.survey import Benchmark, Method
 from settlement_gui.workflows import calibrating, tracing
+from tests.field.conftest import said
 from tests.field.instruments import Run, dini, loop, table
 from tests.sites import moment
-
-
-def said(taken):
-    return " | ".join(finding.text for finding in taken.findings)
 
 
 def levelled(crew, day, *runs, **asked):

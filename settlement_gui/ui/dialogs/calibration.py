@@ -74,12 +74,13 @@ class _ConstantsDialog(Form):
 
     def _show(self) -> None:
         site = self._session.live
-        in_pit = [point for point in site.points.values() if point.pit_id == self.pit.value]
-        self.method.offer(
-            labelled(method for method in Method if any(method_of(point.item) is method for point in in_pit))
-        )
-        points = [point for point in in_pit if method_of(point.item) is self.method.value]
-        headings = calibrating.HEADINGS[self.method.value]
+        pit_id = self.pit.value
+        in_pit = [point for point in site.points.values() if point.pit_id == pit_id]
+        methods = {method_of(point.item) for point in in_pit}
+        self.method.offer(labelled(method for method in Method if method in methods))
+        method = self.method.value
+        points = [point for point in in_pit if method_of(point.item) is method]
+        headings = calibrating.HEADINGS[method]
         self._held = calibrating.calibrations(site, points)
         self._fields = list(headings)
         records = [self._changed.get(_key(held.record), held.record) for held in self._held]
@@ -88,8 +89,8 @@ class _ConstantsDialog(Form):
             [held.name for held in self._held],
             [[number_text(getattr(record, field)) for field in self._fields] for record in records],
         )
-        self._steel.setVisible(self.method.value is Method.GAUGE)
-        self._shown = self.pit.value, self.method.value
+        self._steel.setVisible(method is Method.GAUGE)
+        self._shown = pit_id, method
 
     def _note_changes(self) -> None:
         for held, texts in zip(self._held, self.grid.texts if self._held else [], strict=True):

@@ -108,10 +108,12 @@ class ReadingsPage(Page):
         site = self.session.site
         old = self.model.sheet
         key = self._current_key()
-        in_pit = [point for point in site.points.values() if point.pit_id == self.pit.value]
+        pit_id = self.pit.value  # read once: every call into Qt may have to wait for a worker
+        in_pit = [point for point in site.points.values() if point.pit_id == pit_id]
         items = dict.fromkeys(point.item for point in in_pit)
         self.item.offer([(f"{held.label} ({held.unit})", held) for held in items], item or ...)
-        points = [point for point in in_pit if point.item is self.item.value]
+        item = self.item.value
+        points = [point for point in in_pit if point.item is item]
         has_levels = bool(points) and points[0].item.is_vertical
         self.quantity.offer(
             labelled(shown for shown in Quantity if has_levels or shown is not Quantity.LEVEL)
