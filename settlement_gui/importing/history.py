@@ -1,5 +1,6 @@
 """What is already known of each point, to check a report against: the project, and earlier files of the same import."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -8,13 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settlement_gui.domain.readings import Floats, Readings, Status
+from settlement_gui.importing.places import Flags, Indices
 
-_MERGED_AT_ONCE = 8
+Keys = NDArray[np.complex128]
+Side = Literal["at", "before", "after"]
+_MERGED_AT_ONCE = 8  # runs
+_SOUGHT_AT_ONCE = 100_000  # readings, which bounds the memory that a search takes
 _ID_BITS_DROPPED = 12  # of a point's 63, so that a float holds the rest exactly with a depth in mm added
 _NEVER = np.datetime64("NaT", "s")
 
 
-def keys_of(readings: Readings) -> NDArray[np.complex128]:
+def keys_of(readings: Readings) -> Keys:
     """NumPy sorts and searches complex numbers by their real part first: here the series, then the time."""
     keys = np.empty(len(readings), np.complex128)
     keys.real = (readings.point_id >> _ID_BITS_DROPPED) + np.fmax(np.rint(readings.depth_m * 1000), -1)
@@ -29,7 +34,7 @@ class _Run:
     readings: Readings
 
     @cached_property
-    def index(self) -> tuple[NDArray[np.complex128], NDArray[np.intp]]:
+    def index(self) -> tuple[Keys, Indices]:
         """The keys in order, and the row of each."""
         keys = keys_of(self.readings)
         order = np.argsort(keys, kind="stable")
@@ -38,7 +43,7 @@ class _Run:
         return (keys, order) if is_last.all() else (keys[is_last], order[is_last])
 
     @cached_property
-    def usable_index(self) -> tuple[NDArray[np.complex128], NDArray[np.intp]]:
+    def usable_index(self) -> tuple[Keys, Indices]:
         keys, rows = self.index
         has_value = self.readings.status[rows] == Status.OK.value
         return (keys, rows) if has_value.all() else (keys[has_value], rows[has_value])
@@ -82,15 +87,21 @@ class History:
     def after(self, wanted: Readings) -> Readings:
         return self._nearest(wanted, "after")
 
-    def _nearest(self, wanted: Readings, where: Literal["at", "before", "after"]) -> Readings:
+    def _nearest(self, wanted: Readings, where: Side) -> Readings:
         found = None
-        if not self.runs or not len(wanted):
-            return _nothing(wanted)
-        keys = keys_of(wanted)
+        for start in range(0, len(wanted) if self.runs else 0, _SOUGHT_AT_ONCE):
+            keys = keys_of(wanted[start : start + _SOUGHT_AT_ONCE])
+            for is_better, readings, rows in self._ever_nearer(keys, where):
+                found = found or Readings(*map(np.array, _nothing(wanted).columns))
+                for target, source in zip(found.columns, readings.columns, strict=True):
+                    target[start : start + _SOUGHT_AT_ONCE][is_better] = source[rows]
+        return found or _nothing(wanted)
+
+    def _ever_nearer(self, keys: Keys, where: Side) -> Iterator[tuple[Flags, Readings, Indices]]:
+        """Run by run: the keys that it has a nearer reading for, with its readings and the row of each."""
         gaps = np.full(len(keys), np.inf)
-        reach = _reach(keys.imag, 0 if where == "at" else gaps, where)
         for run in reversed(self.runs):  # the newest stands where two have one key
-            if not run.meets(*reach):
+            if not run.meets(*_reach(keys.imag, gaps, where)):
                 continue
             held, rows = run.index if where == "at" else run.usable_index
             if not len(held):
@@ -101,17 +112,11 @@ class History:
             gap = -apart.imag if where == "before" else apart.imag
             is_better = (apart.real == 0) & (gap == 0 if where == "at" else gap > 0) & (gap < gaps)
             if is_better.any():
-                found = found or Readings(*map(np.array, _nothing(wanted).columns))
                 gaps[is_better] = gap[is_better]
-                chosen = rows[places[is_better]]
-                for target, source in zip(found.columns, run.readings.columns, strict=True):
-                    target[is_better] = source[chosen]
-                if where != "at":
-                    reach = _reach(keys.imag, gaps, where)
-        return found or _nothing(wanted)
+                yield is_better, run.readings, rows[places[is_better]]
 
 
-def _reach(times: Floats, gaps: Floats | float, where: str) -> tuple[float, float]:
+def _reach(times: Floats, gaps: Floats, where: Side) -> tuple[float, float]:
     """The span of time in which a nearer reading could lie."""
     earliest = times - gaps if where == "before" else times
     latest = times + gaps if where == "after" else times

@@ -15,6 +15,7 @@ from settlement_gui.importing.findings import Weight
 from settlement_gui.importing.meaning.extract import Evidence
 from settlement_gui.importing.meaning.interpretation import Interpretation
 from settlement_gui.importing.reconcile.proposal import Proposal, ReadTable
+from settlement_gui.importing.words.roles import Role
 
 _MOST_PITS = 4  # that are named
 
@@ -62,7 +63,13 @@ def grounds_in_words(table: Interpretation) -> Iterator[str]:
     yield _going_by(sign_in_words(table), [grounds.sign])
     for role, figures in table.figures.items():
         letters = column_letters(max(int(figures.column[0]), min(figures.headings)))
-        yield _going_by(f"{letters}: {role.label}", grounds.roles[role])
+        yield _going_by(f"{letters}: {_caption(role, table)}", grounds.roles[role])
+
+
+def _caption(role: Role, table: Interpretation) -> str:
+    if role is not Role.LEVEL:
+        return role.label
+    return _("Elevation") if table.item.is_vertical else _("Value")
 
 
 def _going_by(decision: str, evidence: Sequence[Evidence]) -> str:
@@ -78,8 +85,9 @@ def column_captions(tables: Sequence[ReadTable]) -> dict[int, tuple[str, str]]:
         for role, column in table.extract.outline.keys.items():
             found[column][role.label] = ""
         for role, figures in table.figures.items():
+            caption = _caption(role, table)
             for column in figures.headings:
-                found[column][role.label] = _going_by(role.label, table.grounds.roles[role])
+                found[column][caption] = _going_by(caption, table.grounds.roles[role])
     return {column: captions.popitem() for column, captions in found.items() if len(captions) == 1}
 
 
@@ -107,7 +115,7 @@ def waiting_in_words(proposals: Sequence[Proposal]) -> Iterator[str]:
 def account_in_words(proposal: Proposal) -> str:
     account = proposal.account
     message = _(
-        "Of {all:,} numbers: {read:,} read, {checked:,} cross-checks that agreed, {keys:,} dates, depths or other entries, {listed:,} listed."
+        "Of {all:,} numbers: {read:,} read, {checked:,} cross-checks that agreed, {keys:,} dates, depths or other entries, {listed:,} not stored, each with its reason."
     )
     return message.format(all=sum(account), **account._asdict())
 

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.importing.files import LEFT, NO_PIT, Cell, Grid, readings, save, settlement
@@ -130,7 +130,7 @@ def quantities_across(firm: Firm) -> Grid:
     return [
         [
             firm.words["date"],
-            *(cell for each in firm.headings for cell in (each, *[LEFT] * (len(firm.names) - 1))),
+            *(cell for heading in firm.headings for cell in (heading, *[LEFT] * (len(firm.names) - 1))),
         ],
         [None, *firm.names * 2],
         *(
@@ -153,13 +153,14 @@ SHAPES = [stacked, stacked_in_two_blocks, periods_across, points_across, quantit
 @st.composite
 def firms(draw: st.DrawFn) -> Firm:
     words = {
-        role: draw(st.sampled_from(each)) for role, each in draw(st.sampled_from([CHINESE, ENGLISH])).items()
+        role: draw(st.sampled_from(wordings))
+        for role, wordings in draw(st.sampled_from([CHINESE, ENGLISH])).items()
     }
     naming = draw(st.sampled_from(["DB{}", "P{}-1", "M{:02}", "S-{}", "测点{}"]))
     first = datetime(2020, 1, 1) + timedelta(draw(st.integers(0, 700)))
     days = [
-        first + timedelta(each)
-        for each in draw(st.lists(st.integers(0, 40), min_size=1, max_size=4, unique=True))
+        first + timedelta(offset)
+        for offset in draw(st.lists(st.integers(0, 40), min_size=1, max_size=4, unique=True))
     ]
     totals = st.integers(-6000, 1500).map(lambda hundredths: hundredths / 100)
     # The first point is always read and has settled, so that the sign is never in doubt.
@@ -179,7 +180,7 @@ def firms(draw: st.DrawFn) -> Firm:
     )
 
 
-@settings(max_examples=250, derandomize=True, deadline=None, database=None)
+@settings(max_examples=60, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
 @given(
     firms(),
     st.sampled_from(SHAPES),

@@ -92,11 +92,13 @@ def _from_changes(work: Conversion) -> Floats:
 
 
 def _from_levels_alone(work: Conversion) -> Floats:
-    """From the point's own initial level; else tied to a level whose total the project has; else from the first."""
+    """From the point's own initial level; else tied to a level whose total is known; else from the first."""
     table = work.table
     history = work.known.history
     level_m = table.level_m(Role.LEVEL)
-    previous_m = first_known(table.level_m(Role.PREVIOUS_LEVEL), level_m)
+    previous_m = table.level_m(Role.PREVIOUS_LEVEL)
+    previous_mm = table.sign * table.amount(Role.PREVIOUS_TOTAL)
+    first_m = first_known(previous_m, level_m)
     initial_m = work.constant("initial_level_m")
     is_reset = is_said_reset(table)
     neighbours = work.before, history.at(work.where), history.after(work.where)
@@ -104,12 +106,13 @@ def _from_levels_alone(work: Conversion) -> Floats:
     is_first = np.zeros(len(level_m), bool)
     for rows in work.series(level_m):
         first = rows[0]
-        ties = [(0.0, initial_m[first])] if not np.isnan(initial_m[first]) else []
-        ties += [
-            (held.value[first], held.level_m[first]) for held in neighbours if not np.isnan(held.value[first])
+        held = [(readings.value[first], readings.level_m[first]) for readings in neighbours]
+        stated = [(0.0, initial_m[first]), (previous_mm[first], previous_m[first])]
+        ties = [tie for tie in stated if not np.isnan(tie).any()] + [
+            tie for tie in held if not np.isnan(tie[0])
         ]
         is_first[first] = not ties
-        start_mm, start_m = ties[0] if ties else (0.0, previous_m[first])
+        start_mm, start_m = ties[0] if ties else (0.0, first_m[first])
         steps_m = np.where(is_reset[rows], 0, np.diff(level_m[rows], prepend=start_m))
         value[rows] = start_mm + np.cumsum(steps_m) * 1000
     message = _("There is no total or initial level, so movement is counted from each point's first level.")

@@ -112,7 +112,9 @@ def grouped(columns: Sequence[Column], keys: Collection[Role], body: Body) -> Gr
 
 def _may_be_misjudged(column: Column) -> bool:
     """Set aside for one word of its heading, though others name a quantity."""
-    return column.role is Role.OTHER and column.heading.is_worded and "foreign" in column.heading.qualifiers
+    heading = column.heading
+    is_worded = heading.quantity == "total" or (heading.is_worded and "foreign" in heading.qualifiers)
+    return column.role is Role.OTHER and is_worded
 
 
 def _may_hide_readings(members: Sequence[Column], is_a_series: bool) -> bool:

@@ -11,11 +11,12 @@ from settlement_gui.domain.readings import Floats
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.layout.groups import Slot
 from settlement_gui.importing.layout.observations import Figures, median
+from settlement_gui.importing.meaning.arithmetic import Identity
 from settlement_gui.importing.meaning.claims import likeliest
 from settlement_gui.importing.meaning.extract import Evidence
 from settlement_gui.importing.meaning.scoring import Candidate, Scorer
 from settlement_gui.importing.words.headings import PLAIN
-from settlement_gui.importing.words.roles import Role
+from settlement_gui.importing.words.roles import LIMITS, Role
 from settlement_gui.importing.words.units import kind_of
 
 Options = Mapping[Role, Sequence[Slot]]
@@ -158,12 +159,12 @@ def _contradicts(scorer: Scorer, slot: Slot, role: Role) -> bool:
 
 
 def _is_settled(scorer: Scorer, candidate: Candidate) -> bool:
-    """The readings are stated under a plain heading, and no arithmetic is against it. Most reports are so."""
+    """Most reports are so: the readings stand under a plain heading, with no arithmetic or spare column against them."""
     is_stated = scorer.source(candidate) == ((Role.TOTAL,) if scorer.item.is_total else (Role.LEVEL,))
+    fits = [fit for _identity, fit in scorer.fits(candidate)]
+    has_rival = scorer.item.is_total and not fits and bool(_spare_totals(scorer, candidate))
     return (
-        is_stated
-        and _is_plain(scorer, candidate)
-        and not any(fit.is_failure for _id, fit in scorer.fits(candidate))
+        is_stated and _is_plain(scorer, candidate) and not (has_rival or any(fit.is_failure for fit in fits))
     )
 
 
@@ -259,25 +260,47 @@ def _has_doubted_readings(figures: Figures) -> bool:
     return heading.quantity in ("movement", "measure") and "derived" not in heading.qualifiers
 
 
+def _is_anchored(scorer: Scorer, candidate: Candidate, identity: Identity) -> bool:
+    """Whether words name what it counts from. Without them, a change from the last level fits as well as a total."""
+    return Role.INITIAL not in identity.roles or scorer.claim(candidate[Role.INITIAL], Role.INITIAL) > 0
+
+
+def _spare_totals(scorer: Scorer, candidate: Candidate) -> list[Slot]:
+    """Columns with no role, though they are called totals."""
+    spare = {slot: scorer.figures[slot].heading for slot in scorer.claims if slot not in candidate.values()}
+    return [
+        slot
+        for slot, heading in spare.items()
+        if (heading.quantity == "total" or heading.period == "whole")
+        and not heading.key
+        and heading.role not in LIMITS
+    ]
+
+
 def _unexplained(scorer: Scorer, best: Candidate) -> list[Slot]:
-    """Columns that could be the total, where no heading plainly gives one and no arithmetic proves one."""
+    """Columns that could be the total, where no heading plainly gives one."""
     if not scorer.item.is_total or (
         Role.TOTAL in best and scorer.claim(best[Role.TOTAL], Role.TOTAL) >= PLAIN
     ):
         return []
-    if any(fit.is_proof and Role.TOTAL in identity.roles for identity, fit in scorer.fits(best)):
-        return []
+    is_proved = any(
+        fit.is_proof and Role.TOTAL in identity.roles and _is_anchored(scorer, best, identity)
+        for identity, fit in scorer.fits(best)
+    )
+    is_plain = _is_plain(scorer, best) or (
+        Role.TOTAL in best and scorer.claim(best[Role.TOTAL], Role.TOTAL) > PLAIN / 2
+    )
+    doubtful = [
+        slot for slot in _spare_totals(scorer, best) if _may_be_readings(scorer, slot) or not is_plain
+    ]
+    has_units = any(scorer.figures[slot].usual_unit for slot in best.values())
+    for slot in scorer.claims.keys() - best.values() if not is_proved else ():
+        figures = scorer.figures[slot]
+        is_a_length = kind_of(figures.usual_unit) == "mm" and figures.usual_unit != "m"
+        is_bare = not (has_units or figures.usual_unit) and bool((figures.known % 1).any())
+        if not scorer.claims[slot] and _may_be_readings(scorer, slot) and (is_a_length or is_bare):
+            doubtful.append(slot)
     values, _is_signed = _readings(scorer, best)
     is_from_levels = scorer.source(best) == (Role.LEVEL, Role.INITIAL)
     size = 0 if values is None or is_from_levels else median(np.abs(values))
-    has_units = any(scorer.figures[slot].usual_unit for slot in best.values())
-    found = []
-    for slot in scorer.claims.keys() - best.values():
-        figures = scorer.figures[slot]
-        is_a_length = kind_of(figures.usual_unit) == "mm" and figures.usual_unit != "m"
-        is_bare = not figures.usual_unit and bool((figures.known % 1).any())
-        says_total = figures.heading.quantity == "total" or figures.heading.period == "whole"
-        is_unknown = not scorer.claims[slot] and (is_a_length or (is_bare and not has_units))
-        if _may_be_readings(scorer, slot) and (says_total or is_unknown) and figures.size > size:
-            found.append(slot)
-    return found
+    return [slot for slot in doubtful if scorer.figures[slot].size > size]

@@ -99,6 +99,8 @@ class Scorer:
         if self.item.is_total:
             tests.append((self._smaller, (Role.CHANGE, Role.TOTAL), Evidence.SIZE))
             tests.append((self._near_level, (Role.LEVEL, Role.INITIAL), Evidence.SIZE))
+            if Role.INITIAL not in candidate and Role.TOTAL not in candidate:
+                tests.append((self._near_level, (Role.LEVEL, Role.PREVIOUS_LEVEL), Evidence.SIZE))
             tests.append((self._is_customary, (Role.TOTAL, Role.LEVEL, Role.INITIAL), Evidence.SHAPE))
         elif not self.item.is_limited_by_change:
             tests.append((self._smaller, (Role.TOTAL, Role.LEVEL), Evidence.SIZE))

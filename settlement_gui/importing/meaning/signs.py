@@ -27,6 +27,7 @@ _POSITIVE_AND_NEGATIVE = {
     Direction.COMPRESSION: ("compression", "tension"),
     Direction.TENSION: ("tension", "compression"),
 }
+_SAMPLED = 100_000  # readings, of a logger's millions
 _NEARLY_ALL = 0.9
 _LEAST_WITNESSES = 3
 _ROUNDING_MM = 0.06
@@ -107,7 +108,7 @@ def _from_file(table: Interpretation, notes: FileNotes) -> Sign | None:
     if extract.is_exact:
         return _sign(noted, Evidence.TITLE) or Sign(1, Evidence.FORMAT)
     noted = noted or _noted(item, [notes.on_cover])
-    if item.is_vertical and not table.has(Role.TOTAL, Role.CHANGE):
+    if item.is_vertical and not table.has(Role.TOTAL, Role.CHANGE, Role.PREVIOUS_TOTAL):
         return Sign(1, Evidence.ARITHMETIC)
     shown = _from_levels(table) if item.is_vertical else None
     if noted and shown == -noted and _proves(table, shown):
@@ -171,14 +172,16 @@ def _from_project(placed: Sequence[Placed], history: History) -> Sign:
     """By the points' other readings and the form's usual sign, else as written. Never by majority: columns heave."""
     item = placed[0].table.item
 
-    def amounts(role: Role | None) -> Floats:
-        return np.concatenate([table.amount(role or table.source) for table, *_rest in placed])
+    sample = slice(None, None, sum(len(entry.where) for entry in placed) // _SAMPLED + 1)
 
-    given = amounts(Role.TOTAL if item.is_total else None)
+    def amounts(role: Role | None) -> Floats:
+        return np.concatenate([table.amount(role or table.source)[sample] for table, *_rest in placed])
+
+    given = first_known(amounts(Role.TOTAL), amounts(Role.PREVIOUS_TOTAL)) if item.is_total else amounts(None)
     is_doubtful = item.is_settlement and _nearly_all(given > 0, given)
     factor = _only({entry.usual for entry in placed})
     if history:
-        where = Readings.joined([entry.where for entry in placed])
+        where = Readings.joined([entry.where[sample] for entry in placed])
         before = history.before(where).value
         nearest = first_known(history.at(where).value, before, history.after(where).value)
         previous = first_known(amounts(Role.PREVIOUS_TOTAL), given - amounts(Role.CHANGE))

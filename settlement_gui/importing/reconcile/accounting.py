@@ -25,22 +25,6 @@ class Fate(IntEnum):
     READ = 5
 
 
-def _read_cells(read: ReadTable) -> list[Cells]:
-    """Those that its readings were taken or worked out from."""
-    table = read.interpretation
-    has_value = read.is_kept & ~np.isnan(read.value)
-    found = [table.cells.among(slice(None) if has_value.all() else has_value)]
-    is_derived = has_value & np.isnan(table.number(Role.TOTAL if table.item.is_total else Role.LEVEL))
-    if is_derived.any():
-        roles = (
-            (Role.LEVEL, Role.INITIAL)
-            if table.has(Role.LEVEL, Role.INITIAL)
-            else (Role.CHANGE, Role.PREVIOUS_TOTAL)
-        )
-        found += [table.figures[role].among(is_derived) for role in roles if table.has(role)]
-    return found
-
-
 def _roles_by_column(outline: Outline, tables: Sequence[ReadTable]) -> dict[int, Role]:
     own = (read.interpretation for read in tables if read.interpretation.extract.outline.rows is outline.rows)
     return {
@@ -62,7 +46,7 @@ def account_for(
             fates[outline.rows, column] = Fate.KEY
     marked = [(finding.cells, Fate.LISTED) for finding in findings if finding.weight is not Weight.WARNING]
     marked += [(proof.cells, Fate.CHECKED) for table in tables for proof in table.proofs]
-    marked += [(cells, Fate.READ) for table in tables for cells in _read_cells(table)]
+    marked += [(cells, Fate.READ) for table in tables for cells in table.source_cells]
     for cells, fate in marked:
         fates[cells.row, cells.column] = fate
     fates *= numbers.is_number

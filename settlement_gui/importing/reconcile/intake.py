@@ -100,9 +100,10 @@ class Intake:
     def _changes(self, work: Conversion, held: Readings, readings: Readings, is_held: Flags) -> Flags:
         """Which of the held readings are revised, or gain a level."""
         # An export prints corrected values, and an excluded reading stays so when its report comes again.
-        as_corrected = held.value + self._site.offsets(readings)
-        gap = np.minimum(np.abs(held.value - readings.value), np.abs(as_corrected - readings.value))
-        is_alike = (gap <= _SAME_VALUE) & (readings.status <= held.status)
+        is_alike = np.abs(held.value - readings.value) <= _SAME_VALUE
+        if self._site.corrections:
+            is_alike |= np.abs(held.value + self._site.offsets(readings) - readings.value) <= _SAME_VALUE
+        is_alike &= readings.status <= held.status
         is_same = is_held & np.where(np.isnan(readings.value), held.status == readings.status, is_alike)
         self.unchanged_count += int(is_same.sum())
 

@@ -18,6 +18,7 @@ from settlement_gui.importing.convert.proofs import Proof
 from settlement_gui.importing.findings import Finding, Weight
 from settlement_gui.importing.meaning.interpretation import Interpretation
 from settlement_gui.importing.places import Cells
+from settlement_gui.importing.words.roles import Role
 
 
 class Account(NamedTuple):
@@ -52,6 +53,19 @@ class ReadTable(NamedTuple):
     @property
     def cells(self) -> Cells:
         return self.interpretation.cells.among(slice(None) if self.is_kept.all() else self.is_kept)
+
+    @property
+    def source_cells(self) -> list[Cells]:
+        """Those that its values were taken or worked out from."""
+        table = self.interpretation
+        has_value = self.is_kept & ~np.isnan(self.value)
+        found = [table.cells.among(slice(None) if has_value.all() else has_value)]
+        is_derived = has_value & np.isnan(table.number(Role.TOTAL if table.item.is_total else Role.LEVEL))
+        if is_derived.any():
+            has_levels = table.has(Role.LEVEL, Role.INITIAL)
+            roles = (Role.LEVEL, Role.INITIAL) if has_levels else (Role.CHANGE, Role.PREVIOUS_TOTAL)
+            found += [table.figures[role].among(is_derived) for role in roles if table.has(role)]
+        return found
 
 
 @dataclass

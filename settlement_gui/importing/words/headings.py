@@ -16,7 +16,7 @@ _LONGEST_HEADING = 80
 _NONE = "none"
 
 # Where a heading has several, the first of these holds: "previous total" is a total, and "rate of change" a rate.
-_PERIODS = ("whole", "step", "window", "stage", "previous", "initial", "this", "now")
+_PERIODS = ("whole", "step", "previous", "window", "stage", "initial", "this", "now")
 _QUANTITIES = (
     *("limit", "design", "rate", "mouth", "total", "change", "variation"),
     *("level", "water_depth", "movement", "measure", "reading", "value"),

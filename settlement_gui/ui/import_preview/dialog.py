@@ -30,7 +30,6 @@ from settlement_gui.ui.import_preview.sheet_model import TINTS, SheetModel
 from settlement_gui.ui.jobs import Job
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import (
-    STRETCH,
     column,
     label,
     panel,
@@ -113,17 +112,16 @@ class ImportPreview(Form):
         self.model = SheetModel()
         self.grid = Grid(self._session, self.model)
         self.grid.horizontalHeader().setDefaultSectionSize(_COLUMN_WIDTH)
+        self.grid.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.corrections = Corrections(self.attempt)
         self.tally = label("", "strong", wraps=True)
         self.adopts = QCheckBox(checked=False)
         swatches = (
-            f'<span style="background: {colour}">{"&nbsp;" * 4}</span> {_(text)}'
+            f'<span style="background: {colour}">{"&nbsp;" * 4}</span>&nbsp;{_(text).replace(" ", "&nbsp;")}'
             for colour, text in TINTS.values()
         )
         key = QLabel(" &nbsp; ".join(swatches), objectName="muted", wordWrap=True)
-        sheet = panel(
-            column(self.tabs, (self.grid, 1), row((key, 1), STRETCH, self._marking_button()), spacing=4)
-        )
+        sheet = panel(column(self.tabs, (self.grid, 1), row((key, 1), self._marking_button()), spacing=4))
         right = panel(column((split((sheet, 7), (self.lines, 3)), 1), self.corrections, spacing=6))
         self.put(split((self.files, 1), (right, 5), across=True), 1)
         self.files.setVisible(len(self._paths) > 1)

@@ -82,7 +82,8 @@ class SheetModel(GridModel):
             self._tint(Cells.of(filter(None, [table.interpretation.date_cell])), Tint.KEY)
             for proof in table.proofs:
                 self._tint(proof.cells, Tint.CHECKED)
-            self._tint(table.cells, Tint.READ)
+            for cells in (table.cells, *table.source_cells):
+                self._tint(cells, Tint.READ)
         for finding in proposal.findings:
             if finding.sheet == sheet.name and finding.weight is not Weight.NOTE:
                 self._tint(finding.cells, Tint.DOUBTED if finding.weight is Weight.WARNING else Tint.LEFT_OUT)
@@ -90,9 +91,8 @@ class SheetModel(GridModel):
 
     def _tint(self, cells: Cells, tint: Tint) -> None:
         """Clipped, in case the file has changed since it was read."""
-        self.tints[np.minimum(cells.row, self.sheet.height), np.minimum(cells.column, self.sheet.width)] = (
-            tint
-        )
+        rows = np.minimum(cells.row, self.sheet.height)
+        self.tints[rows, np.minimum(cells.column, self.sheet.width)] = tint
 
     def spills(self) -> Iterator[tuple[int, int, int]]:
         """The row, column and width of each long text near the top that runs on over blanks, as it does in Excel."""
