@@ -23,7 +23,6 @@ MOST_VERTICES = 500_000
 _DEEPEST_NESTING = 16  # of blocks; any deeper, and one contains itself
 _FARTHEST = 1e12  # a national grid in millimetres stays below this
 _BINARY_HEAD = b"Auto"  # of "AutoCAD Binary DXF"
-_PADDING = b" \t\r\n\x00\x1a"  # old programs end a file with these
 _TAIL_BYTES = 4096  # in which a whole file has its EOF
 _LONGEST_NAME = 40  # longer text is a note, and no point's name
 _CURVE_ERROR = 0.002  # of a curve's own size, when it is turned into straight pieces
@@ -78,9 +77,9 @@ def _check_file(path: Path) -> None:
 
 def _check_pairs(path: Path) -> None:
     """A text DXF file is pairs of lines: a group code, and its value. Checking those is far quicker than parsing it."""
-    lines = path.read_bytes().rstrip(_PADDING).split(b"\n")
+    lines = path.read_bytes().rpartition(b"EOF")[0].splitlines()
     values_by_code = defaultdict(list)
-    for text, value in zip(lines[::2], lines[1::2], strict=True):
+    for text, value in zip(lines[::2], lines[1::2], strict=False):
         values_by_code[text].append(value)
     entity_count = 0
     for text, values in values_by_code.items():

@@ -84,7 +84,9 @@ def test_too_many_lines_are_refused_before_the_file_is_parsed(tmp_path, monkeypa
     "respell",
     [
         lambda data: data.replace(b"\n", b"\r\n"),
+        lambda data: data.replace(b"\n", b"\r"),
         lambda data: data + b"\r\n\x1a",
+        lambda data: data + b"saved by a converter\n",
         lambda data: b"999\nsaved by a converter\n" + data,
     ],
 )
