@@ -24,6 +24,7 @@ from settlement_gui.reporting.quoted import readings_of_entries
 from settlement_gui.reporting.saving import save, scratch_file
 from settlement_gui.workflows.own_form import form_tables
 from settlement_gui.workflows.reports import issue_edit, measured_situation
+from settlement_gui.workflows.status import newer_records_note
 
 _SUFFIXES = (".xlsx", ".xlsm")
 
@@ -50,7 +51,7 @@ def write_like(
     figures = issued.packed(readings_of_entries(situation.site, written))
     brief = replace(brief, number=filled.number or brief.number or issued.next_number(live, brief))
     edit = issue_edit(brief, issued.revision_of(live, brief, figures), new, filled.data, figures, author)
-    return edit, filled.notes.texts()
+    return edit, list(filter(None, (newer_records_note(live), *filled.notes.texts())))
 
 
 def _require_own_file(old: Path, new: Path) -> None:

@@ -121,7 +121,6 @@ def _shown_share(book: Workbook, meaning: Interpretation, role: Role) -> float:
     """A cell that is formatted as a percentage shows a hundred times what it holds."""
     figures = meaning.figures[role]
     for (row, column), shown in zip(figures, figures.number.tolist(), strict=True):
-        held = book.number(Address(meaning.sheet, row, column))
-        if held and np.isclose(shown, 100 * held):
-            return 100
+        if held := book.number(Address(meaning.sheet, row, column)):
+            return 100 if np.isclose(shown, 100 * held) else 1
     return 1

@@ -29,6 +29,7 @@ from settlement_gui.reporting.saving import save
 from settlement_gui.workflows.forecast_record import forecast_record, replayed
 from settlement_gui.workflows.forecasting import Forecaster
 from settlement_gui.workflows.monitor import Monitor, Review
+from settlement_gui.workflows.status import newer_records_note
 
 __all__ = ["Situation"]
 
@@ -91,7 +92,8 @@ def _situation_of(review: Review, brief: Brief) -> Situation:
     entries = {} if brief.kind.covers_a_period else entries_of(site, points, brief.last, brief.last)
     pit_ids = {point.pit_id for point in points}
     stages = {pit_id: works.stage_text(site, site.pits[pit_id], brief.last) for pit_id in pit_ids}
-    return Situation(site, brief, review.assessment.standings, review.register.open, entries, stages)
+    caution = newer_records_note(site)
+    return Situation(site, brief, review.assessment.standings, review.register.open, entries, stages, caution)
 
 
 def _reported_days(live: Snapshot, brief: Brief) -> list[date]:

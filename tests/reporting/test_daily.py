@@ -69,6 +69,12 @@ def test_a_site_with_no_control_values_is_not_called_normal():
     assert "not to be taken as normal" in passage(report.parts[0], "Analysis")
 
 
+@pytest.mark.parametrize("kind", [ReportKind.DAILY, ReportKind.NOTICE])
+def test_records_that_could_not_be_read_are_owned_up_to(kind):
+    report = document(site({"P1": [-1, -40]}, total=30, not_understood=2), kind)
+    assert "only a newer version can read: 2" in banner(report)
+
+
 def test_a_pit_finished_months_ago_supplies_no_worst_point_and_is_dated():
     made = two_pits({"P1": {199: -1, 200: -2}, in_other_pit("OLD"): [-50, -60]}, total=30)
     summary = document(made).parts[0]

@@ -198,6 +198,25 @@ def test_a_figure_of_the_earlier_day_in_a_sentence_is_refused(tmp_path):
     assert not (tmp_path / "new.xlsx").exists()
 
 
+def test_a_limit_that_matches_a_reading_by_chance_is_left(tmp_path):
+    rows, _notes = filled(
+        site(SERIES), totals_form(tmp_path, below=[["Levelled to 0.4 mm. The limit is 5.3 mm."]])
+    )
+    assert rows[7][0] == "Levelled to 0.4 mm. The limit is 5.3 mm."
+
+
+def test_a_formula_may_round_a_change_but_gives_way_if_it_is_wrong(tmp_path):
+    rows = [
+        ["Point", "Previous total (mm)", "Total (mm)", "Change (mm)"],
+        ["DB1", -10, -10.4, "=ROUND(C4-B4,1)"],
+        ["DB2", -20.1, -20.6, "=C5+20.1"],
+    ]
+    _rows, notes = filled(site(SERIES), workbook(tmp_path / "old.xlsx", [*HEAD, *rows, SIGN]))
+    changes = [cell.value for cell in load_workbook(tmp_path / "new.xlsx").active["D"][3:5]]
+    assert changes == ["=ROUND(C4-B4,1)", 0.25]
+    assert "were replaced by it: Sheet1!D5." in notes
+
+
 def test_a_file_that_does_not_read_back_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(filling._Filling, "_write_rows", lambda self: None)
     with pytest.raises(Refusal, match="does not read back as the day's readings: DB1, DB2, DB3"):

@@ -69,7 +69,7 @@ def alarm_notice(situation: Situation) -> Document:
     blocks: list[Block] = [
         Passage("", _("To: {addressees}").format(addressees=brief.addressees)),
         Facts(facts),
-        Banner(headline, situation.tint(worst)),
+        Banner("\n".join(filter(None, (headline, situation.caution))), situation.tint(worst)),
         alarms.alarm_grid(situation, points, ""),
         *(_explanations(situation) if len(points) <= _MOST_EXPLAINED else ()),
         Passage(_("First view of the cause"), brief.verdict),

@@ -42,6 +42,7 @@ class Situation:
     open_alerts: Sequence[OpenAlert]
     entries: Mapping[int, Sequence[Entry]]  # of the last day, by point
     work_stages: Mapping[int, str]  # on that day, by pit
+    caution: str  # if the project holds records that could not be read, and so were not assessed
     earlier_states: Mapping[int, State] = field(default_factory=dict)  # at the survey before
     forecasts: Mapping[int, Forecast] = field(default_factory=dict)
     forecast_notes: Sequence[str] = ()

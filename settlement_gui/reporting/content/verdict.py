@@ -50,7 +50,7 @@ def banner(situation: Situation) -> Banner:
         text = _("The monitoring of all these points has ended.")
     else:
         text = _("No point has reached a trigger level.")
-    return Banner(sentences([text, _unclosed(situation)]), situation.tint(worst))
+    return Banner(sentences([text, _unclosed(situation), situation.caution]), situation.tint(worst))
 
 
 def _unclosed(situation: Situation) -> str:

@@ -32,6 +32,11 @@ def places_of(number: float) -> int:
     return len(f"{abs(number):.9f}".rstrip("0").partition(".")[2])
 
 
+def places_within(tolerance: float) -> int:
+    """The fewest decimals to which rounding stays within it."""
+    return math.ceil(-math.log10(2 * tolerance))
+
+
 def survey_of(entry: Entry) -> Survey | None:
     if entry.status is not Status.OK or entry.total is None:
         return None
@@ -99,7 +104,7 @@ class RowFigures:
     def _figure(self, field: Field, amount: float) -> float:
         """A rate is a quotient, and is cut to a hundredth of the limit's unit. The rest lose nothing."""
         table = self._table
-        places = math.ceil(-math.log10(2 * table.tolerance(field)))
+        places = places_within(table.tolerance(field))
         figure = round(amount / table.factors[field], places if field is Field.RATE else places + 2) + 0.0
         return abs(figure) if field in table.unsigned else figure
 

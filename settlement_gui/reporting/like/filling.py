@@ -1,6 +1,5 @@
 """Turns an earlier report into today's."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -27,7 +26,6 @@ from settlement_gui.reporting.like.workbook import Address, Content, Workbook, s
 
 # In a row's formulas, each of these may follow those before it.
 _IN_ORDER_OF_WORKING = (Field.TIME, Field.PREVIOUS_TIME, Field.INTERVAL, Field.LEVEL, Field.PREVIOUS_LEVEL)
-_WORD = re.compile(r"[A-Za-z\d][A-Za-z\d\-_]*")
 
 
 @dataclass(frozen=True)
@@ -175,13 +173,16 @@ class _Filling:
                     if address not in results or address not in filler.wanted:
                         continue
                     wanted = filler.wanted[address]
-                    if not formulas.gives(results[address], wanted, table.tolerance(field)):
+                    may_round = field in (Field.CHANGE, Field.RATE)
+                    if not formulas.gives(results[address], wanted, table.tolerance(field), may_round):
                         yield address, wanted, results[address]
                         break
 
     def _store_results(self) -> None:
         book = self._book
         for address, result in formulas.results(book).items():
+            if result is None and formulas.is_from_elsewhere(book, address):
+                continue
             book.put(address, result)
             if result is None:
                 self._notes.add(notes.UNWORKED, [address])
@@ -234,9 +235,9 @@ class _Filling:
 
     def _rewrite_floating_texts(
         self, labels: Labels, changes: Sequence[leftovers.ColumnChange]
-    ) -> dict[str, str | float]:
+    ) -> dict[str, str]:
         """Returns what is left of each."""
-        rest: dict[str, str | float] = {}
+        rest: dict[str, str] = {}
         for runs in self._book.floating_texts():
             text = "".join(run.text or "" for run in runs)
             splices = labels.splices(text) or leftovers.sentence_splices(text, changes)
@@ -244,24 +245,23 @@ class _Filling:
             rest[f"“{text[:30]}”"] = untouched(text, splices)
         return rest
 
-    def _rewrite_summaries(
-        self, labels: Labels, changes: Sequence[leftovers.ColumnChange]
-    ) -> dict[str, str | float]:
+    def _rewrite_summaries(self, labels: Labels, changes: Sequence[leftovers.ColumnChange]) -> dict[str, str]:
         """The cells that no label explained. Returns what is left of them."""
         book = self._book
         names = {row.name for table in self._tables for row in table.rows}
         updated = leftovers.update_statistics(book, labels.untouched, changes)
-        rest: dict[str, str | float] = {}
+        rest: dict[str, str] = {}
         for address, value in labels.untouched.items():
             if address in updated:
                 continue
             if isinstance(value, float):
                 self._notes.add(notes.OUTSIDE, [] if value.is_integer() else [address])
+                value = f"{leftovers.words_beside(address, labels.untouched)} {value:.15g}"
             elif splices := leftovers.sentence_splices(text := book.text(address), changes):
                 book.splice(address, splices)
                 self._notes.add(notes.REWORDED, [address])
                 value = untouched(text, splices)
-            elif says("sentence", value) and not names.isdisjoint(_WORD.findall(value)):
+            elif says("sentence", value) and leftovers.names_a_point(value, names):
                 self._notes.add(notes.NOT_REWORDED, [address])
             rest[str(address)] = value
         return rest

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from enum import Enum, auto
+from functools import cached_property
 
 from settlement_gui.domain.items import Item
 from settlement_gui.reporting.like.workbook import Address
@@ -52,7 +53,7 @@ class FormTable:
     limit_cells: frozenset[Address] = frozenset()
     unsigned: frozenset[Field] = frozenset()  # some forms give the size of a rate, without its sign
 
-    @property
+    @cached_property
     def days(self) -> set[date]:
         return {row.time.date() for row in self.rows}
 

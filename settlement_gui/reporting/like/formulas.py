@@ -13,12 +13,14 @@ from xlsxwriter.utility import xl_cell_to_rowcol
 
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
+from settlement_gui.reporting.like.figures import places_within
 from settlement_gui.reporting.like.workbook import MAIN, Address, Content, Element, Workbook
 from settlement_gui.reporting.saving import scratch_file
 
 _CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
 _RANGE = re.compile(r"'?(?P<sheet>.+?)'?!(?P<first>\$?[A-Z]+\$?\d+)(:(?P<last>\$?[A-Z]+\$?\d+))?")
 _ERROR = re.compile(r"#[A-Z/0]+[!?]?")
+_FROM_ELSEWHERE = re.compile(r"\[\d+\]|DISPIMG")
 _MOST_CHART_CELLS = 100_000
 # The elements that the schema puts before the calculation settings.
 _BEFORE_CALCULATION = ("sheets", "functionGroups", "externalReferences", "definedNames")
@@ -46,11 +48,20 @@ def results(book: Workbook) -> dict[Address, Content]:
     return found
 
 
-def gives(result: Content, wanted: Content, tolerance: float) -> bool:
+def gives(result: Content, wanted: Content, tolerance: float, may_round: bool) -> bool:
     """Where there is no figure to give, any word or mark of the form's own will do."""
-    if isinstance(wanted, float):
-        return isinstance(result, int | float) and math.isclose(result, wanted, abs_tol=tolerance)
-    return isinstance(result, str) or (result is None and wanted is None)
+    if not isinstance(wanted, float):
+        return isinstance(result, str) or (result is None and wanted is None)
+    if not isinstance(result, float | int):
+        return False
+    if may_round and math.isclose(result, round(result, places_within(10 * tolerance))):
+        tolerance *= 10
+    return math.isclose(result, wanted, abs_tol=tolerance)
+
+
+def is_from_elsewhere(book: Workbook, address: Address) -> bool:
+    """A link to another workbook, or a picture that WPS holds in a cell. Its stored result still stands."""
+    return bool(_FROM_ELSEWHERE.search(book.cells[address].findtext(f"{MAIN}f") or ""))
 
 
 def guard_formula(book: Workbook, address: Address, mark: str) -> None:

@@ -1,7 +1,7 @@
 """The earlier day's figures outside the rows of readings: a column's greatest value, or a number in a sentence."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ _SUMMED_UP = (Field.TOTAL, Field.CHANGE, Field.RATE, Field.LEVEL, Field.STAGE_TO
 _NAMED_FIELDS = {"rate": Field.RATE, "total": Field.TOTAL}
 _NAME_REACH = 3  # columns between a greatest value and its point's name
 _MEAN_PLACES = 2
+_LEAST_TELLING_SIZE = 3
+_WORD = re.compile(r"[A-Za-z\d][A-Za-z\d\-_]*")
 
 
 class Figure(NamedTuple):
@@ -124,8 +126,8 @@ def _update_cell(
     changes: Sequence[ColumnChange],
 ) -> set[Address]:
     """With the name or the depth beside it. A whole number counts only below its own column."""
-    line = [address._replace(column=column) for column in range(address.column + _NAME_REACH + 1)]
-    label = " ".join(text for place in line if isinstance(text := cells.get(place), str))
+    line = _line_of(address)
+    label = words_beside(address, cells)
     above = [change for change in changes if _is_above(change, address)]
     if value.is_integer():
         candidates = above if says("statistic", label) else []
@@ -149,6 +151,14 @@ def _update_cell(
             book.put(nearest, now.get(name))
             changed.add(nearest)
     return changed
+
+
+def _line_of(address: Address) -> list[Address]:
+    return [address._replace(column=column) for column in range(address.column + _NAME_REACH + 1)]
+
+
+def words_beside(address: Address, cells: Mapping[Address, str | float]) -> str:
+    return " ".join(text for place in _line_of(address) if isinstance(text := cells.get(place), str))
 
 
 def _marks_of(figure: Figure | None) -> dict[str, str | float]:
@@ -206,22 +216,40 @@ def _place_splices(
             yield min(spans, key=lambda span: abs(span[0] - figure.start())), text
 
 
-def left_standing(texts: Mapping[str, str | float], changes: Sequence[ColumnChange]) -> Iterator[str]:
-    """Each figure that is the earlier day's and not today's, with its place. A greatest value counts when rounded."""
-    stale: set[float] = set()
+def left_standing(texts: Mapping[str, str], changes: Sequence[ColumnChange]) -> Iterator[str]:
+    """Each figure that is the earlier day's and not today's, with its place.
+
+    Among hundreds of readings, a limit or a figure of one decimal will match some reading by chance. Such a figure
+    counts only if it was a column's greatest, or its text names a point.
+    """
+    names = {row.name for change in changes for row in change.table.rows}
+    readings: set[float] = set()
+    extremes: set[float] = set()
     for change in changes:
-        stale |= _sizes(change.old, change.field) - _sizes(change.new, change.field)
-    for place, value in texts.items():
-        figures = _DECIMAL.findall(value) if isinstance(value, str) else [f"{value:.15g}"]
-        for figure in figures:
+        readings |= _sizes(change.old) - _sizes(change.new)
+        if change.field in _SUMMED_UP:
+            extremes |= _extreme_sizes(change.old) - _extreme_sizes(change.new)
+    for place, text in texts.items():
+        for figure in _DECIMAL.findall(text):
             size = round(float(figure.lstrip("+-−")), 6)
-            if size in stale and not size.is_integer():
+            is_telling = names_a_point(text, names) or (
+                places_of(size) > 1 and not says("fixed_column", text)
+            )
+            if places_of(size) and (size in extremes or (size in readings and is_telling)):
                 yield f"{place} ({figure})"
 
 
-def _sizes(figures: Sequence[Figure], field: Field) -> set[float]:
-    sizes = {round(abs(figure.value), 6) for figure in figures}
-    if figures and field in _SUMMED_UP:
-        greatest = [abs(statistic(figures).value) for statistic in _GREATEST]
-        sizes |= {round(size, places) for size in greatest for places in (1, 2)}
-    return sizes
+def names_a_point(text: str, names: Collection[str]) -> bool:
+    return any(word in names for word in _WORD.findall(text))
+
+
+def _sizes(figures: Sequence[Figure]) -> set[float]:
+    return {round(abs(figure.value), 6) for figure in figures}
+
+
+def _extreme_sizes(figures: Sequence[Figure]) -> set[float]:
+    """The greatest of each sign, as it is and rounded. A small one rounds to a figure too common to tell."""
+    values = [0.0, *(figure.value for figure in figures)]
+    sizes = {round(-min(values), 6), round(max(values), 6)}
+    rounded = {round(size, places) for size in sizes for places in (1, 2) if size > _LEAST_TELLING_SIZE}
+    return rounded | {size for size in sizes if places_of(size) > 1 or size > _LEAST_TELLING_SIZE}
