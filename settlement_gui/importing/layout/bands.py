@@ -131,7 +131,7 @@ def _is_remark_row(entries: Entries) -> bool:
         heads_one_date = roles & {Role.POINT, Role.DEPTH} and Role.TIME not in roles
         return not heads_one_date or any(map(is_labelled, texts))
     label_count = sum(is_labelled(text) or says("head_label", text) for text in texts)
-    is_mostly_headings = roles & AXES and label_count * 3 <= len(texts)
+    is_mostly_headings = roles & (AXES | {Role.LABEL}) and label_count * 3 <= len(texts)
     return label_count > 0 and not is_mostly_headings
 
 
@@ -149,11 +149,19 @@ def _heads_table(sheet: Sheet, row: int) -> bool:
     if _is_remark_row(entries):
         return False
     if _is_dates_row(entries):
-        return not _has_figures_like_dates(sheet, row)
+        return not (_has_figures_like_dates(sheet, row) or _dates_one_survey(sheet, row))
     roles = _roles(entries)
     has_quantities = sum(role in QUANTITIES for role in roles) >= 2
     has_key = len(entries) >= 2 and not (AXES | {Role.LABEL}).isdisjoint(roles)
     return has_quantities or has_key or _heads_names(sheet, row) or _heads_figures(sheet, row)
+
+
+def _dates_one_survey(sheet: Sheet, row: int) -> bool:
+    """Labelled dates head columns only if the headings below them come round again."""
+    entries = sheet.entries(row)
+    below = _next_entries(sheet, row)
+    is_labelled_dates = _is_dates_row(entries) and any(map(is_labelled, _texts(entries)))
+    return is_labelled_dates and _names_columns(below) and len(set(_texts(below))) == len(below)
 
 
 def _has_figures_like_dates(sheet: Sheet, row: int) -> bool:
@@ -241,7 +249,7 @@ def _continues(sheet: Sheet, top: int, row: int) -> bool:
 def _groups(sheet: Sheet, row: int) -> bool:
     """Whether a row above the headings groups them, and is not a title."""
     entries = sheet.entries(row)
-    if any(says("title", text) for text in _texts(entries)):
+    if any(says("title", text) for text in _texts(entries)) or _dates_one_survey(sheet, row):
         return False
     column, cell = entries[0]
     is_indented = column > sheet.entries(row + 1)[0][0]

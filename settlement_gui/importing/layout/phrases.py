@@ -155,10 +155,14 @@ def units(phrases: Sequence[Phrase]) -> list[Said[str]]:
     found = []
     for phrase in phrases:
         if label := pattern("unit_label").search(folded(phrase.text)):
-            parts = re.split("[,;)]", folded(f"{phrase.text} {phrase.beside}")[label.end() :])[:3]
-            known = [unit for part in parts if (unit := unit_in(f"({part.strip(' :(')})"))]
-            strange = pattern("strange_unit").fullmatch(f"({parts[0].strip(' :(')})")
-            found += [Said(phrase.place, unit) for unit in known or ([strange[0]] if strange else [])]
+            parts = re.split(r"[,;)]|(?<=[a-z]) \(", folded(f"{phrase.text} {phrase.beside}")[label.end() :])[
+                :3
+            ]
+            values = [f"({part.strip(' :(')})" for part in parts]
+            known = [unit for value in values if (unit := unit_in(value))]
+            is_strange = not known and pattern("strange_unit").fullmatch(values[0])
+            is_open = is_strange or says("choice_of_units", values[0])
+            found += [Said(phrase.place, unit) for unit in (values[:1] if is_open else known)]
     return found
 
 

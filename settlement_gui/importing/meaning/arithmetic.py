@@ -123,7 +123,8 @@ class Sample:
     def fit(self, left: Term, right: Term, is_of_levels: bool) -> Fit:
         key = (left, right, is_of_levels)
         if key not in self._fits:
-            assert left[0] and right[0]
+            assert left[0]
+            assert right[0]
             ratio = self.ratio(left[0], right[0])
             steps = _UNIT_STEPS if is_of_levels else (1,)
             signs = self._signs if is_of_levels else (1,)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from settlement_gui.importing.words.items import without_item_words
 from settlement_gui.importing.words.names import without_codes
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.units import GAUGE_UNITS, RATE_UNITS, kind_of, unit_in, without_unit
@@ -117,6 +118,8 @@ def heading_of(text: str) -> Heading:
         tokens += [token for part in bracketed if _TOKEN.fullmatch(part) for token in _tokens(part)]
     periods = [token["period"] for token in tokens if "period" in token]
     quantities = [token["quantity"] for token in tokens if "quantity" in token]
+    if quantities == ["change"] and not periods and _has_unknown_word(words):
+        quantities = ["variation"]  # the word may say since when
     if _compares(tokens):
         periods = [_SINCE.get(period, period) for period in periods]
     qualifiers = {token["qualifier"] for token in tokens if "qualifier" in token}
@@ -155,6 +158,10 @@ def _key_in(words: str) -> Role | None:
 def _tokens(words: str, skipping: str = "") -> list[dict[str, str]]:
     tokens = [WORDS["token"][int(found.lastgroup[1:])] for found in _TOKEN.finditer(words) if found.lastgroup]
     return [token for token in tokens if skipping not in token]
+
+
+def _has_unknown_word(words: str) -> bool:
+    return re.search(r"[a-z]{3}", without_item_words(_TOKEN.sub(" ", words))) is not None
 
 
 def _compares(tokens: Sequence[dict[str, str]]) -> bool:
