@@ -14,7 +14,8 @@ class Choice(StrEnum):
 
     def __new__(cls, value: str, label: str = "") -> Self:
         member = str.__new__(cls, value)
-        member._value_, member._label = value, label
+        member._value_ = value
+        member._label = label
         return member
 
     @cached_property

@@ -54,7 +54,8 @@ def _merges(rows: Grid) -> Iterator[tuple[int, int, int, int]]:
     """The first and last row, and the first and last column, of each merged range."""
     for top, row in enumerate(rows):
         for left, cell in enumerate(row):
-            bottom, right = top, left
+            bottom = top
+            right = left
             while row[right + 1 : right + 2] == [LEFT]:
                 right += 1
             while bottom + 1 < len(rows) and rows[bottom + 1][left : left + 1] == [ABOVE]:

@@ -145,7 +145,8 @@ def test_coordinates_go_to_the_points_that_have_none(send, project):
     send(2, f"{heads}\nA1|531999|180999|-2.1")
 
     (point,) = Project(project).snapshot().points.values()
-    assert (point.x_m, point.y_m) == (531200.5, 180200.25)
+    assert point.x_m == 531200.5
+    assert point.y_m == 180200.25
 
 
 def test_three_trigger_levels_are_offered_as_three(send):

@@ -136,10 +136,13 @@ def test_the_weather_and_works_go_into_the_log_and_limits_are_only_offered(
 
     site = Project(project).snapshot()
     ((entry,),) = site.log.values()
-    assert (entry.day, entry.weather, entry.excavation_depth_m) == (date(2021, 6, 14), Weather.RAINY, 6.5)
+    assert entry.day == date(2021, 6, 14)
+    assert entry.weather == Weather.RAINY
+    assert entry.excavation_depth_m == 6.5
     assert "--item ground --total 30.0 --rate 3.0" in outcome.out
     (offered,) = stated_limits(preview(Project(project), {report: Request()}), site)
-    assert (offered.total, offered.rate_per_day) == (30, 3)
+    assert offered.total == 30
+    assert offered.rate_per_day == 3
 
 
 def test_marked_columns_and_corrections_hold_for_the_next_report(folder: Path, project: Path) -> None:
@@ -215,7 +218,8 @@ def test_the_previous_total_tells_heave_from_a_flipped_sign(folder: Path, projec
     assert readings(project) == expected("ground 2021-06-14: P1=-2.5\nground 2021-06-15: P1=2.5")
 
 
-DEPTHS, LEVELS = "水位\n孔号|管口高程(m)|水位埋深(m)", "水位\n孔号|管口高程(m)|水位埋深(m)|水位高程(m)"
+DEPTHS = "水位\n孔号|管口高程(m)|水位埋深(m)"
+LEVELS = "水位\n孔号|管口高程(m)|水位埋深(m)|水位高程(m)"
 
 
 @pytest.mark.parametrize(
@@ -238,7 +242,8 @@ def test_a_date_left_from_yesterday_replaces_nothing(folder: Path, project: Path
 
     _first, second = in_turn(folder, project, f"{form}\nP1|-2", f"{form}\nP1|-2.4")
 
-    assert second.status == 2 and "--date" in second.err
+    assert second.status == 2
+    assert "--date" in second.err
     assert readings(project) == expected("ground 2021-06-14: P1=-2")
 
 

@@ -47,11 +47,19 @@ S,W1,tilt,2021-06-14,,0.8,mm/m,ok
 
 def assert_is_the_site(project: Path) -> None:
     site = Project(project).snapshot()
-    (pit,), (point,), ((built, planned),) = site.pits.values(), site.points.values(), site.log.values()
-    assert (pit.name, pit.start, pit.depth_m, pit.grade) == ("N", date(2021, 6, 1), 12, 1)
-    assert (pit.support_type, pit.soils) == (SupportType.DIAPHRAGM_WALL, (Soil.CLAY, Soil.MUCKY_CLAY))
+    (pit,) = site.pits.values()
+    (point,) = site.points.values()
+    ((built, planned),) = site.log.values()
+    assert pit.name == "N"
+    assert pit.start == date(2021, 6, 1)
+    assert pit.depth_m == 12
+    assert pit.grade == 1
+    assert pit.support_type == SupportType.DIAPHRAGM_WALL
+    assert pit.soils == (Soil.CLAY, Soil.MUCKY_CLAY)
     limit = site.limit(point.id, built.day)
-    assert (point.distance_m, limit.total.below, limit.rate_per_day.below) == (5, 30, 3)
+    assert point.distance_m == 5
+    assert limit.total.below == 30
+    assert limit.rate_per_day.below == 3
     assert (built.bottom_slab, built.weather, built.planned) == (Stage.NOT_STARTED, Weather.RAINY, False)
     assert (planned.excavation_depth_m, planned.planned) == (6, True)
     assert readings(project) == expected("ground 2021-06-14: N/A1=-2.1")
@@ -68,7 +76,8 @@ def test_setting_up_a_site(sheets: dict[str, str], is_split: bool, folder: Path,
 
     outcome = settlement("import", project, folder)
 
-    assert (outcome.status, outcome.err) == (0, "")
+    assert outcome.status == 0
+    assert outcome.err == ""
     assert_is_the_site(project)
 
 
@@ -97,7 +106,8 @@ def test_an_export_is_read_back_as_it_is(folder: Path, project: Path) -> None:
 
     outcome = settlement("import", project, path)
 
-    assert (outcome.status, outcome.err) == (0, "")
+    assert outcome.status == 0
+    assert outcome.err == ""
     assert sorted(settlement("export", project).out.splitlines()) == sorted(AWKWARD.splitlines())
 
 
