@@ -113,7 +113,9 @@ class Survey(Record, kind="survey", identity=("id",), credits=("accepted",)):
     file_digest: str  # the raw file, whole
     observations_digest: str
     book_digest: str = ""  # the lines of a levelling, with what their names meant
-    line_marks: tuple[str, ...] = ()  # a fingerprint of each line, since a level's file keeps old days' lines
+    line_marks: tuple[
+        str, ...
+    ] = ()  # a fingerprint of each line, stored or failed: a job keeps old days' lines
     accepted: str = ""  # why lines that failed were stored
 
 

@@ -1,8 +1,9 @@
 """Turns raw files into edits: their observations are kept, and the readings that they give are worked out."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from settlement_gui.field.doubts import doubts_between
 from settlement_gui.field.draft import Draft
 from settlement_gui.field.level_intake import take_field_book, take_level_file
 from settlement_gui.field.levelling.lines import LevelFile
-from settlement_gui.field.observations import Observations, method_of
+from settlement_gui.field.observations import Observations, figures_of, method_of, spans_of
 from settlement_gui.field.raw import Asked, Finding, Raw, Taken
 from settlement_gui.field.raw_tables import Form, RawTable
 from settlement_gui.field.reduction import CARRIED, Reduced, reduce
@@ -40,6 +41,7 @@ def take_files(
         drafts.append(draft)
         if draft.has_observations:
             archive = archive.after([draft.edit("")])
+    _say_rivals(drafts)
     useless = _work_out(
         held, archive, [draft for draft in drafts if draft.surveys], part_of(progress, 0.4, 1)
     )
@@ -89,6 +91,30 @@ def _tie_levels(draft: Draft, levelled: set[int]) -> None:
                 initial_m = tied_initial_m(draft.held.readings(point_id), np.datetime64(survey.first))
                 if initial_m is not None:
                     draft.set_constant(point_id, "initial_level_m", initial_m)
+
+
+def _say_rivals(drafts: Sequence[Draft]) -> None:
+    """Where two of these surveys differ about one point and time the later stands, which the user must be told."""
+    surveys = [(draft, survey, rows) for draft in drafts for survey, rows in draft.surveys]
+    methods = Counter(survey.method for _draft, survey, _rows in surveys)
+    so_far: dict[tuple[int, datetime], bytes] = {}
+    for draft, survey, rows in surveys:
+        if methods[survey.method] == 1:
+            continue
+        read = rows[rows["status"] == Status.OK]
+        replaced = set()
+        for span in spans_of(read["point_id"], read["time"]):
+            point_id, time = read[span.start][["point_id", "time"]].item()
+            figures = figures_of(survey.method, read[span])
+            if so_far.get((point_id, time), figures) != figures:
+                replaced.add(draft.names.points[point_id].name)
+            so_far[point_id, time] = figures
+        if replaced:
+            message = _(
+                "An earlier file or sheet has other figures for the same time, which these replace: {names}."
+            )
+            text = message.format(names=listed(sorted(replaced)))
+            draft.taken.findings.append(Finding("warning", survey.sheet, text))
 
 
 def _work_out(held: Archive, archive: Archive, drafts: Sequence[Draft], progress: Progress) -> list[Draft]:

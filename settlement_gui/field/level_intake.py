@@ -113,7 +113,7 @@ class _LevelIntake:
         benchmarks_m = {**book.benchmarks_m, **self._new_benchmarks_m(book, levelled, stored)}
         packed = pack_book(replace(book, lines=stored, benchmarks_m=benchmarks_m))
         rows = rows[np.argsort(rows["point_id"])]
-        draft.keep(self._raw, Method.LEVEL, rows, packed, tuple(map(fingerprint, stored)))
+        draft.keep(self._raw, Method.LEVEL, rows, packed, tuple(map(fingerprint, lines)))
 
     def _of_this_survey(self, lines: Sequence[Line]) -> list[Line]:
         """An instrument's job keeps the lines of earlier days, which must not be stored again as today's."""
@@ -124,7 +124,7 @@ class _LevelIntake:
             for line, time in zip(lines, stored_at, strict=True)
             if time != self._time
         ]
-        text = _("These lines are stored already, for other days: {lines}.").format(lines=listed(old))
+        text = _("These lines came in already, for other days: {lines}.").format(lines=listed(old))
         if old and not own and not self._draft.asked.accept_reason:
             raise Unclear(text, "accept_reason")
         if old and own:

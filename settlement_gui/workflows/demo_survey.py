@@ -66,7 +66,7 @@ def write_raw_day(truth: Snapshot, day: date, folder: Path) -> list[Path]:
         "gauges.csv": _sheet(_gauge_rows(truth, read)),
         "water.csv": _sheet(_water_rows(truth, read)),
         "prisms.csv": _sheet(_prism_rows(truth, read)),
-        "again/levels.dat": _level_file(truth, {point: levels_m[point] for point in blundered}, rng),
+        "then-again/levels.dat": _level_file(truth, {point: levels_m[point] for point in blundered}, rng),
     }
     paths = []
     for name, data in files.items():

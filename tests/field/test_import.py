@@ -106,6 +106,20 @@ def test_depths_to_water_under_the_trades_headings_follow_a_corrected_collar(set
     assert values(settlement, project) == approx([-1])
 
 
+def test_two_files_that_differ_about_one_reading_are_pointed_out(settlement, project):
+    paths = [
+        table(
+            project.with_name(name),
+            "pit,point,time,level_m",
+            ["A", "P1", "2021-06-01", level_m],
+            ["A", "P2", "2021-06-01", 4],
+        )
+        for name, level_m in (("a.csv", 4.49), ("b.csv", 4.498))
+    ]
+    assert "which these replace: P1." in settlement("import", project, *paths).err
+    assert values(settlement, project) == approx([-2, 0])
+
+
 def test_a_corrected_points_sheet_recomputes(settlement, project):
     settlement(
         "import", project, dini(project.with_name("job.dat"), loop(("P1", 4.498))), "--date", "2021-06-01"

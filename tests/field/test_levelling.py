@@ -66,7 +66,15 @@ def test_the_lines_of_earlier_days_in_a_job_are_not_stored_again(crew):
     levelled(crew, 2, first, loop(("DBC1", 4.499)))
     assert crew.values("DBC1") == approx([0, -1])
     assert crew.values("DBC2") == [0]
-    assert "stored already" in said(levelled(crew, 3, first))
+    assert "came in already" in said(levelled(crew, 3, first))
+
+
+def test_yesterdays_failed_line_is_not_accepted_with_todays(crew):
+    yesterday = loop(("DBC1", 4.5)), loop(("DBC2", 4.0), errors_mm={0: 9})
+    levelled(crew, 1, *yesterday)
+    levelled(crew, 2, *yesterday, loop(("DBC1", 4.499), errors_mm={1: 2}), accept_reason="Wind")
+    assert crew.values("DBC1") == approx([0, -2])
+    assert crew.values("DBC2") == []
 
 
 def test_measuring_again_replaces_the_reading_and_the_old_file_does_not_undo_it(crew):
