@@ -15,6 +15,7 @@ from settlement_gui.importing.reconcile.proposal import ReadTable
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.units import SIZES
 from settlement_gui.reporting.like.form import Field, FormRow, FormTable
+from settlement_gui.reporting.like.words import says
 from settlement_gui.reporting.like.workbook import Address, Workbook
 from settlement_gui.workflows.importing import read_tables
 
@@ -48,17 +49,27 @@ def _form_table(book: Workbook, table: ReadTable) -> FormTable:
     columns = {
         field: Cells(key_rows, np.full_like(key_rows, keys.get(role, -1))) for role, field in _KEYS.items()
     }
-    columns |= {
-        field: meaning.figures[role] for role, field in (_FIELDS | _WORDED).items() if meaning.has(role)
-    }
+    fields = _fields_of(meaning)
+    worded = {role: field for role, field in _WORDED.items() if meaning.has(role)}
+    columns |= {field: meaning.figures[role] for role, field in (fields | worded).items()}
     return FormTable(
         sheet=table.sheet,
         item=meaning.item,
         rows=[row for row in _rows(table, columns) if not _is_withdrawn(book, row)],
-        factors={field: _factor(book, meaning, role) for role, field in _FIELDS.items() if meaning.has(role)},
+        factors={field: _factor(book, meaning, role) for role, field in fields.items()},
         limit_cells=frozenset(Address(table.sheet, *place) for limits in meaning.limits for place in limits),
         unsigned=frozenset([Field.RATE] if _has_unsigned_rates(meaning) else []),
     )
+
+
+def _fields_of(meaning: Interpretation) -> dict[Role, Field]:
+    """To the importer the parts of a total are alike. Filling them in needs to know which one runs on."""
+    fields = {role: field for role, field in _FIELDS.items() if meaning.has(role)}
+    if says("window", meaning.heading(Role.STAGE_TOTAL).text):
+        del fields[Role.STAGE_TOTAL]
+    elif Role.STAGE_TOTAL in fields and says("plain_total", meaning.heading(Role.CARRIED).text):
+        fields |= {Role.STAGE_TOTAL: Field.CARRIED, Role.CARRIED: Field.STAGE_TOTAL}
+    return fields
 
 
 def _rows(table: ReadTable, columns: Mapping[Field, Cells]) -> Iterator[FormRow]:

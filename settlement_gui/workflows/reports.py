@@ -213,9 +213,8 @@ def issue(
 ) -> Edit:
     """Writes the report. The edit records that it was issued."""
     require_format(path)
-    data = _laid_out(
-        document_of(situation, worded, part_of(progress, 0, 0.2)), path, part_of(progress, 0.2, 1)
-    )
+    document = document_of(situation, worded, part_of(progress, 0, 0.2))
+    data = _laid_out(document, path, part_of(progress, 0.2, 1))
     figures = issued.packed(quoted_readings(situation))
     progress(1)
     save(path, data)

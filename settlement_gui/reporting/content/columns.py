@@ -68,9 +68,7 @@ def reading_columns(site: Snapshot, item: Item, entries: Sequence[Entry | None])
 
     def amounts(heading: str, name: str, places: int, factor: int = 1) -> Column:
         values = [entry and getattr(entry, name) for entry in entries]
-        return Column(
-            heading, values if factor == 1 else [value and factor * value for value in values], places
-        )
+        return Column(heading, [value and factor * value for value in values], places)
 
     def marked(column: Column) -> Column:
         """A reading that could not be taken is a stroke, which no reader takes for a forgotten cell."""

@@ -70,7 +70,7 @@ def _greatest_move(situation: Situation, points: Sequence[Point]) -> str:
     )
     return message.format(
         days=len(forecast.value),
-        point=situation.name(point),
+        point=f"{point.item.short_label} {situation.name(point)}",
         move=sign * moves[point],
         value=sign * forecast.value[-1],
         low=low,

@@ -104,9 +104,8 @@ def _results(situation: Situation, read: Sequence[Point], statistics: pd.DataFra
         yield from map(Note, notes)
     states = {point.id: situation.state(point) for point in read}
     read_pit_ids = dict.fromkeys(point.pit_id for point in read)
-    if sections := list(
-        filter(None, (worst_section(site, pit_id, situation.forecasts, states) for pit_id in read_pit_ids))
-    ):
+    drawn = (worst_section(site, pit_id, situation.forecasts, states) for pit_id in read_pit_ids)
+    if sections := list(filter(None, drawn)):
         yield Heading(_("Sections through the wall"))
         yield from (Figure(section, _SECTION_HEIGHT_MM) for section in sections)
     for name, charts in report_plots(site, situation.forecasts, pit_ids):

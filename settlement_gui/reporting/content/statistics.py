@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from settlement_gui.domain.jobs import Progress, counted, quietly
+from settlement_gui.domain.readings import DAY
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
-
-_DAY = pd.Timedelta(days=1)
 
 
 def period_statistics(
@@ -34,12 +33,12 @@ def period_statistics(
     opening = rows(before.combine_first(by_point.time.idxmin()).loc[closing.index].astype(int))
     greatest = rows(within.total.abs().groupby(within.point_id).idxmax())
     fastest = rows(rated.rate.abs().groupby(rated.point_id).idxmax())
-    days = (closing.time - opening.time) / _DAY
+    days = _in_days(closing.time - opening.time)
     change = (closing.total - opening.total).where(days > 0)
     return pd.DataFrame(
         {
             "surveys": by_point.size(),
-            "interval_days": (by_point.time.diff() / _DAY).groupby(within.point_id).median(),
+            "interval_days": _in_days(by_point.time.diff()).groupby(within.point_id).median(),
             "opening": opening.total,
             "opening_time": opening.time,
             "closing": closing.total,
@@ -52,6 +51,10 @@ def period_statistics(
             "fastest_time": fastest.time,
         }
     )
+
+
+def _in_days(spans: pd.Series) -> pd.Series:
+    return pd.Series(spans.to_numpy() / DAY, spans.index)
 
 
 def _readings_frame(site: Snapshot, points: Sequence[Point], progress: Progress) -> pd.DataFrame:

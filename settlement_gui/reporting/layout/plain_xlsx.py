@@ -23,9 +23,8 @@ from settlement_gui.reporting.layout.columns import character_width
 MOST_ROWS = 1_000_000  # a sheet holds 1,048,576
 EXCEL_EPOCH = datetime(1899, 12, 30)
 _MOST_NAME_CHARACTERS = 27  # Excel takes 31, which leaves room for a number
-_UNWRITABLE = re.compile(
-    r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
-)  # XML has no way to hold these
+# XML has no way to hold these.
+_UNWRITABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ROWS = re.compile(r"<sheetData>.*</sheetData>", re.DOTALL)
 _DIMENSION = re.compile(r"<dimension [^>]*/>")
 _ROWS_AT_ONCE = 500

@@ -104,9 +104,8 @@ class _Writer:
             self._paragraph(part.subtitle, "Subtitle")
             self._paragraph(part.title, "Title")
         else:
-            self._heading(self._numbering.chapter(part.title), 1).paragraph_format.page_break_before = (
-                place == 1
-            )
+            heading = self._heading(self._numbering.chapter(part.title), 1)
+            heading.paragraph_format.page_break_before = place == 1
 
     def add(self, block: model.Block) -> None:
         match block:

@@ -91,8 +91,6 @@ def further_columns(book: Workbook, table: FormTable, taken: Collection[Address]
         is_limit = not table.limit_cells.isdisjoint(column.values())
         if own := _field_of(heading, values):
             found.table = _with_field(found.table, own, column)
-        elif is_numeric and says("plain_total", heading) and _lacks_carried(table):
-            found.table = _with_field(_with_stage_carried(found.table), Field.STAGE_TOTAL, column)
         elif is_numeric and _is_fixed(heading, values, is_limit):
             fixed.append(typed)
         elif is_numeric:
@@ -130,21 +128,6 @@ def _with_field(table: FormTable, own: Field, column: Column) -> FormTable:
     for place, address in column.items():
         rows[place] = replace(rows[place], cells={own: address, **rows[place].cells})
     return replace(table, rows=rows)
-
-
-def _lacks_carried(table: FormTable) -> bool:
-    return Field.STAGE_TOTAL in table.factors and Field.CARRIED not in table.factors
-
-
-def _with_stage_carried(table: FormTable) -> FormTable:
-    """Beside a plain total and a grand one, the total of a named stage is of one that has ended."""
-    rows = []
-    for row in table.rows:
-        cells = {Field.CARRIED if own is Field.STAGE_TOTAL else own: cell for own, cell in row.cells.items()}
-        rows.append(replace(row, cells=cells))
-    return replace(
-        table, rows=rows, factors={**table.factors, Field.CARRIED: table.factors[Field.STAGE_TOTAL]}
-    )
 
 
 def _cells_of(table: FormTable, own: Field) -> Column:

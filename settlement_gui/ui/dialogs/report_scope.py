@@ -77,9 +77,8 @@ class ScopeFields:
             items = [(item.short_label, item) for item in Item if item in held]
             if len(site.pits) > 1:
                 pits = [(pit.name, pit.id) for pit in site.pits.values()]
-                self._add_ticks(
-                    form, "pit_ids", _("Pits"), pits, (), min(len(pits) // _PITS_ON_A_LINE + 1, 3)
-                )
+                line_count = min(len(pits) // _PITS_ON_A_LINE + 1, 3)
+                self._add_ticks(form, "pit_ids", _("Pits"), pits, (), line_count)
             self._add_ticks(form, "items", _("Items"), items, (), 3)
             form.add("", label(_("With none ticked, the report has them all."), "muted"))
         self.on_change(self._follow_period)
