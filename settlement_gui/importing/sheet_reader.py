@@ -15,6 +15,7 @@ from settlement_gui.importing.findings import Finding, Question, Weight
 from settlement_gui.importing.forms import Forms, fingerprint, remembered_marks
 from settlement_gui.importing.layout.observations import Label
 from settlement_gui.importing.layout.observing import observe
+from settlement_gui.importing.layout.phrases import LONGEST_TITLE
 from settlement_gui.importing.layout.point_names import name_in, name_in_titles
 from settlement_gui.importing.layout.surroundings import Surroundings
 from settlement_gui.importing.layout.tables import Outline, Table, find_tables
@@ -270,10 +271,12 @@ class SheetReader:
 
 
 def _form(table: Table, around: Surroundings) -> str:
+    """Projects store this, so what goes into it must not change."""
     sheet = table.sheet
     first_name = sheet.cell(table.rows[0], table.keys[Role.POINT]) if Role.POINT in table.keys else ""
     headings = (sheet.cell(row, column) for row in table.band for column in table.span)
-    return fingerprint(sheet.name, *around.titles[:1], first_name, *headings)
+    titles = [title for title in around.titles if len(title) <= LONGEST_TITLE]
+    return fingerprint(sheet.name, *titles[:1], first_name, *headings)
 
 
 def _date_over_columns(table: Table) -> Place | None:

@@ -62,7 +62,8 @@ def test_a_restart_inside_a_running_table_is_not_a_silent_step(folder, project):
 
     outcome = settlement("import", project, path)
 
-    assert "D2" in outcome.err
+    assert "D2:E2: The total starts again from zero" in outcome.err
+    assert series(project, "A1") == [-17, -18, "unreadable", "unreadable"]
 
 
 def test_growth_is_not_stored_as_a_cracks_width(send, project):

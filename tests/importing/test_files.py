@@ -53,7 +53,7 @@ def test_a_few_signs_among_plain_text(
 @pytest.mark.parametrize(("name", "encoding"), [("甲1", "gbk"), ("Ø1", "cp1252")])
 def test_an_encoding_that_no_word_confirms_is_asked(name, encoding, folder, project) -> None:
     path = folder / "r.csv"
-    path.write_bytes(f"point,item,time,value\n{name},ground,2021-06-14,-0.3".encode(encoding))
+    path.write_bytes(f"point,value,item,time\n{name},-0.3,ground,2021-06-14".encode(encoding))
 
     assert "--encoding" in settlement("import", project, path).err
     assert readings(project) == {}

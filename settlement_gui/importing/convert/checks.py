@@ -70,11 +70,8 @@ def _is_level(work: Conversion, total: Floats) -> Flags:
     if not (is_odd | is_copied).any():
         return is_copied
 
-    rows = table.observations.previous(total)
-    earlier = np.append(total, np.nan)[rows]
-    later = np.full(len(total), np.nan)
-    is_linked = (rows >= 0) & ~np.isnan(total)
-    later[rows[is_linked]] = total[is_linked]
+    earlier = table.observations.earlier(total)
+    later = table.observations.later(total)
     is_later_nearer = np.isnan(earlier) | (np.abs(later - total) < np.abs(earlier - total))
     neighbour = np.where(is_later_nearer, later, earlier)
     surprise_mm = np.abs(total - first_known(table.movement_mm, neighbour, work.before.value))

@@ -14,6 +14,7 @@ from settlement_gui.importing.places import Flags
 from settlement_gui.importing.words.roles import Role
 
 _LEAST_LOST_MM = 3  # a smaller total may return to zero by survey noise
+_LEAST_PLAIN_FALL_MM = 5  # within one table, where totals in whole millimetres often come back from less
 _LEAST_WITNESSES = 3
 
 
@@ -77,9 +78,17 @@ def _is_start(work: Conversion, value: Floats, previous: Floats) -> Flags:
     is_telling = is_from_project & (np.abs(previous) > _LEAST_LOST_MM) & ~np.isnan(value)
     have_all = has_fallen_back[is_telling].sum() >= max(_LEAST_WITNESSES, 0.9 * is_telling.sum())
     is_start |= has_fallen_back & is_from_project & ((value == 0) | have_all)
+    is_plain_fall = has_fallen_back & (value == 0) & (np.abs(previous) > _LEAST_PLAIN_FALL_MM)
+    is_start |= is_plain_fall & ~_comes_back(work, value, previous)
     message = _("The total returns to zero. It was stored as reported.")
     work.tell(Weight.WARNING, message, has_fallen_back & (value == 0) & ~is_start)
     return is_start
+
+
+def _comes_back(work: Conversion, value: Floats, previous: Floats) -> Flags:
+    """Whether the point's next total in the table is nearer to the one before than to zero."""
+    later = work.table.observations.later(value)
+    return np.abs(later - previous) < np.abs(later)
 
 
 def _is_still_open(work: Conversion, value: Floats) -> Flags:

@@ -22,7 +22,7 @@ _SAMPLED_LINES = 200
 _SAMPLED_WORDS = 500
 _ROWS_AT_ONCE = 5000
 _CERTAIN = ("ascii", "utf_8", "utf_16")  # other text is never valid in these by chance
-_WORD_BEYOND_ASCII = re.compile(r"[ -~]?[^\x00-\x7f]{1,80}[ -~]{0,6}")
+_WORD_BEYOND_ASCII = re.compile(r"[ -~]?[^\x00-\x7f]{1,80}[ -~]?")
 
 
 def encoding_of(data: bytes) -> str:

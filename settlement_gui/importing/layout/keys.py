@@ -107,6 +107,8 @@ def _role_by_cells(
         return Role.LABEL  # such as "Tilt plate", over TP1 and TP2
     if role in QUANTITIES and not body.has_figures(column) and body.holds(column, stamp_of):
         return Role.OTHER  # such as "Initialised", over dates
+    if role is None and Role.TIME in taken and not body.has_figures(column) and body.holds(column, is_clock):
+        return Role.CLOCK
     if role is Role.TIME and (Role.TIME in taken or body.holds(column, is_clock)):
         return Role.CLOCK
     if has_dates_across:

@@ -164,6 +164,13 @@ class Observations:
         """Each one's previous known value in this table."""
         return np.append(values, np.nan)[self.previous(values)]
 
+    def later(self, values: Floats) -> Floats:
+        rows = self.previous(values)
+        is_linked = (rows >= 0) & ~np.isnan(values)
+        later = np.full(len(values), np.nan)
+        later[rows[is_linked]] = values[is_linked]
+        return later
+
 
 def nothing(count: int) -> Floats:
     """That many NaN, in no memory."""

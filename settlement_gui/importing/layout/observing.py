@@ -24,7 +24,7 @@ from settlement_gui.importing.words.headings import Heading, heading_of, role_of
 from settlement_gui.importing.words.marks import Mark, mark_of
 from settlement_gui.importing.words.roles import QUANTITIES, READ, REMARKS, Role
 from settlement_gui.importing.words.units import UNITS, scales, unit_in
-from settlement_gui.importing.words.vocabulary import remembered
+from settlement_gui.importing.words.vocabulary import remembered, says
 
 Resolver = Callable[[Sequence[Stamp], Place], list[datetime]]
 Reporter = Callable[[str, Cells], None]
@@ -45,6 +45,7 @@ def observe(
 ) -> Observations:
     """`whole` and `day` fill what the table does not say."""
     groups = table.groups
+    _require_signed_figures(table)
     rows = _Rows(subjects_in(table), _row_times(table, resolve), _row_depths(table))
     usable = np.flatnonzero(_is_usable(table, rows, leave_out))
     if Role.QUANTITY in table.keys:
@@ -135,11 +136,8 @@ def _row_depths(table: Table) -> Floats:
     depths = _figures(table.sheet, table.rows, [column], [], False)
     is_in_a_corner = len(axes_in_corner(column.words)) > 1  # whose unit may be the readings'
     sizes_m = np.nan_to_num(scales("m", "m"), nan=1)[depths.unit]
-    depth_m = np.abs(depths.number * (1 if is_in_a_corner and depths.usual_unit == "mm" else sizes_m)).round(
-        6
-    )
-    depth_m[depth_m > DEEPEST_M] = np.nan
-    return depth_m
+    depth_m = np.abs(depths.number) * (1 if is_in_a_corner and depths.usual_unit == "mm" else sizes_m)
+    return np.where(depth_m > DEEPEST_M, np.nan, depth_m).round(6)
 
 
 def _is_usable(table: Table, rows: _Rows, leave_out: Reporter) -> Flags:
@@ -183,6 +181,25 @@ def _require_one_row_each(table: Table, is_unnamed: Flags) -> None:
         raise Question(
             message, "marks", [(int(row), table.keys[Role.POINT]) for row in table.rows[is_second]]
         )
+
+
+def _require_signed_figures(table: Table) -> None:
+    """A column of "down" and "up" beside sizes gives their signs, or else those of the changes."""
+    sheet = table.sheet
+    worded = [
+        column for column in table.columns if column.role in (None, Role.OTHER) and not column.heading.key
+    ]
+    ways = [text for text in sheet.texts if says("negative_way", text)] if worded else []
+    has_levels = any(group.has(Role.LEVEL) for group in table.groups)  # which prove the sign, or disagree
+    if not ways or has_levels or (sheet.numbers[table.rows][:, table.figure_columns] < 0).any():
+        return
+    is_a_way = sheet.having(ways)[table.rows]
+    for column in worded:
+        if is_a_way[:, column.index].any():
+            message = _(
+                "The figures have no signs, and a column gives their directions. Put the signs in the figures."
+            )
+            raise Question(message, "columns", [(table.band.stop - 1, column.index)])
 
 
 # The figures

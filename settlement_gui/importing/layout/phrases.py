@@ -19,7 +19,7 @@ from settlement_gui.importing.words.units import unit_in, without_unit
 from settlement_gui.importing.words.vocabulary import WORDS, folded, pattern, remembered, says
 
 Value = TypeVar("Value")
-_LONGEST_TITLE = 80
+LONGEST_TITLE = 80
 _LONGEST_ROW_LABEL = 48
 _LONGEST_LABEL = 20
 _MOST_TITLES = 20
@@ -140,7 +140,7 @@ def _is_label(text: str) -> bool:
 @remembered
 def _could_be_title(text: str) -> bool:
     lead = re.split(r"[:：(（]| [-–] ", text)[0]  # what follows may explain it at length
-    if not text or len(lead) > _LONGEST_TITLE or len(text) > 3 * _LONGEST_TITLE or _is_label(text):
+    if not text or len(lead) > LONGEST_TITLE or len(text) > 3 * LONGEST_TITLE or _is_label(text):
         return False
     labels_a_row = len(without_unit(text)) <= _LONGEST_ROW_LABEL and role_of(text) in _OF_ROWS
     if labels_a_row and not (items_in(text) or says("title", text)):  # of distances or limits

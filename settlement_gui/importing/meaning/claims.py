@@ -1,6 +1,7 @@
 """What each column claims to be, by its words and by the size of its figures, before any arithmetic is tried."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -46,6 +47,9 @@ def claims_of(extract: Extract, item: Item, observations: Observations) -> Claim
             claims[slot] = {titled: PLAIN}
         elif slot.role in QUANTITIES | {None, Role.OTHER}:
             claims[slot] = figures.heading.claims(item.is_total)
+    if Slot(Role.PREVIOUS_TOTAL) in claims:  # beside "last week's total", "this week's" is the total so far
+        for slot in (slot for slot in claims if observations.figures[slot].heading.period == "window"):
+            claims[slot] = replace(observations.figures[slot].heading, period="now").claims(item.is_total)
     _rank_rivals(claims, observations.figures, extract)
     if item.is_total:
         _weigh_levels(claims, extract, item, observations, titled is Role.LEVEL)

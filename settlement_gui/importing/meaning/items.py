@@ -128,6 +128,12 @@ def _inferred(label: Label, named: Items, extract: Extract, context: ItemContext
     held = [item for item in context.held(label.name) if item in possible]
     if len(held) == 1:
         return ItemChoice(held[0], Evidence.HISTORY)
+    texts = " ".join((*extract.titles, *(column.words for column in extract.outline.columns)))
+    measured = [
+        item for item in possible if item and item in WORDS["instrument"] and says(item, texts, "instrument")
+    ]
+    if len(measured) == 1 and not (says("plain_settlement", texts) or says("bare_displacement", texts)):
+        return ItemChoice(measured[0], Evidence.HEADING)
     if (hinted := item_hinted_by(label.name)) and hinted in possible:
         return ItemChoice(hinted, Evidence.NAMES)
     is_bare = set(named) == _WALL_TOP and says("bare_displacement", " ".join(extract.titles))
