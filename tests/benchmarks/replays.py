@@ -44,7 +44,7 @@ class Replay:
         return self._errors(self._still())
 
     def of_model(self, site, model=Model.AUTO):
-        return self.of_forecasts(forecasts_by_origin(site, self.origins, self.leads.max(), model))
+        return self.of_forecasts(forecasts_by_origin(site, self.origins, int(self.leads.max()), model))
 
     def of_forecasts(self, by_origin):
         """A missing forecast counts as "no change"."""

@@ -14,7 +14,9 @@ _LEAST_ERROR = 1e-3
 
 @dataclass(frozen=True)
 class Rules:
-    sharpness: float  # a rival's weight goes as its recent error to the minus this power
+    sharpness: (
+        Floats | float
+    )  # a rival's weight goes as its recent error to the minus this power, by checked lead
     memory: float  # the share of a loop's past errors kept at each of its surveys
     site_share: float  # how much the same item in the site's other pits counts, against the loop's own record
     doubt: float  # surveys that it takes for the errors to count half
@@ -44,7 +46,7 @@ class Contest:
         # Errors at long leads arrive late, so each lead goes by the shorter ones too.
         evidence = self._with_site(self._errors.cumsum(axis=0)) + _LEAST_ERROR
         surveys = self._with_site(self._surveys)
-        sharpness = rules.sharpness * surveys / (surveys + rules.doubt)
+        sharpness = np.reshape(rules.sharpness, (-1, 1, 1)) * surveys / (surveys + rules.doubt)
         weights = self._priors * (evidence.min(axis=1, keepdims=True) / evidence) ** sharpness
         self._weights = weights / weights.sum(axis=1, keepdims=True)
 

@@ -21,7 +21,8 @@ from settlement_gui.prediction.panel import Flags, Groups, Integers
 # A gauge's must prove itself.
 CREEPING_PRIORS = (0.07, 1)
 WANDERING_PRIORS = (1, 0.1)
-RULES = Rules(sharpness=80, memory=0.99, site_share=1, doubt=10)
+# One day ahead the two differ mostly by survey noise, and a blend does better than either.
+RULES = Rules(sharpness=np.where(CHECKED_LEADS == 1, 20, 80), memory=0.99, site_share=1, doubt=10)
 _AT_REST_SHARE = 0.4  # an item that keeps less of its trend than this is said to be forecast as "no change"
 _WEEK = 2  # its place among the checked leads
 # In scaled units. A value carried forward may stand as the forecast if the point is likely to be this near it.

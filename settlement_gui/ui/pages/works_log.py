@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QWidget
 from settlement_gui.domain.language import _, listed
 from settlement_gui.domain.programme import stored_spans
 from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.domain.works import EXCAVATION_FIELDS, Stage
+from settlement_gui.domain.works import EXCAVATION_FIELDS, Stage, Weather
 from settlement_gui.ui.pages.works_model import COLUMNS, WorksDelegate, WorksModel
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import column, label
@@ -20,7 +20,7 @@ from settlement_gui.workflows.programme import last_built
 _DAYS_BEFORE = 7
 _DAYS_AHEAD = 45
 _MOST_DAYS = 3000  # either side of the last reading
-_CELL_PADDING_PX = 18
+_CELL_PADDING_PX = 16
 
 
 class LogTab(QWidget):
@@ -59,7 +59,7 @@ class LogTab(QWidget):
 
     def _fit_columns(self) -> None:
         for place, (field, heading) in enumerate(COLUMNS.items()):
-            words = [*_(heading).split(" ", 1), "" if field in EXCAVATION_FIELDS else Stage.FINISHED.label]
+            words = [*_(heading).split(" ", 1), *_longest_values(field)]
             self.grid.setColumnWidth(
                 place, max(map(self.fontMetrics().horizontalAdvance, words)) + _CELL_PADDING_PX
             )
@@ -72,6 +72,12 @@ class LogTab(QWidget):
                 site, pit_id, works.with_values(site.log.get(pit_id, ()), pit_id, values, built)
             )
         )
+
+
+def _longest_values(field: str) -> list[str]:
+    if field == "weather":
+        return [weather.label for weather in Weather]
+    return [] if field in EXCAVATION_FIELDS else [Stage.FINISHED.label]
 
 
 def _guide(site: Snapshot, pit_id: int) -> str:
