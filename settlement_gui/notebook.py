@@ -5,7 +5,7 @@ Each table is the one that the command of the same name prints. Nothing here cha
 
 import warnings
 from collections.abc import Iterable, Sequence
-from datetime import date
+from datetime import date, datetime
 from os import PathLike
 from pathlib import Path
 
@@ -95,10 +95,10 @@ def _days(given: Days) -> list[date]:
     if given is None:
         return []
     several = list(given) if pd.api.types.is_list_like(given) else [given]  # type: ignore[arg-type]
-    moments = [pd.to_datetime(str(day), format="ISO8601", errors="coerce") for day in several]
-    if any(map(pd.isna, moments)):
-        raise Refusal(_("Give each day in the form 2021-07-20."))
-    return [moment.date() for moment in moments]
+    try:
+        return [datetime.fromisoformat(str(day)).date() for day in several]
+    except ValueError:
+        raise Refusal(_("Give each day in the form 2021-07-20.")) from None
 
 
 def _items(given: str | Iterable[str]) -> list[Item]:
