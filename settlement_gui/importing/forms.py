@@ -15,9 +15,8 @@ from settlement_gui.importing.files.sheet import Sheet
 from settlement_gui.importing.words.vocabulary import folded, remembered
 
 Forms = Mapping[str, Choices]  # by fingerprint
-Habits = dict[
-    str, Any
-]  # what earlier reports showed: a form's sign in a pit, a well's datum, a point's restart
+# What earlier reports showed: a form's sign in a pit, a well's datum, a point's restart.
+Habits = dict[str, Any]
 _FORM = "form/"
 _HABIT = "habit/"
 _MOST_HEAD_ROWS = 60

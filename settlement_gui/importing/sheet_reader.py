@@ -198,8 +198,7 @@ class SheetReader:
             date_cell=date_cell,
             date_evidence=date_evidence,
             weather=next(filter(None, (head.weather() for head in heads)), None),
-            stage=next(filter(None, (head.stage() for head in heads)), None),
-            is_head_its_own=len(heads) == 1,
+            stage=next(filter(None, (head.stage() for head in heads)), ""),
             limit_lines=around.limit_lines(),
             closing_total=self.sheet.numbers[:, closing.index] if closing else None,
         )

@@ -258,7 +258,7 @@ def _asked(report: Report) -> surveys.Asked:
         date=choices.date,
         day_first=choices.day_first,
         accept_reason=choices.accept_reason,
-        carry_on=choices.restart and choices.restart is Restart.CARRY,  # type: ignore[arg-type]
+        carry_on=choices.restart is Restart.CARRY if choices.restart else None,
         same_as=choices.same_as,
     )
 

@@ -20,7 +20,8 @@ Cell = str | float | datetime | time | None
 Grid = list[list[Cell]]
 Key = tuple[str, str, str, str, float | None]  # pit, item, point, time, depth
 NO_PIT = "Unnamed pit"
-LEFT, ABOVE = "<", "^"  # a cell that is merged with that neighbour
+LEFT = "<"  # a cell that is merged with that neighbour
+ABOVE = "^"
 
 
 def grid(text: str) -> Grid:

@@ -119,10 +119,11 @@ def test_a_report_stands_though_the_clock_is_behind(send, project):
     assert "ahead of this computer's clock" in outcome.err
 
 
-def test_last_years_date_in_january_is_asked(send, project):
+@pytest.mark.parametrize("year", [2021, 2023])
+def test_a_report_that_would_follow_on_in_another_year_is_asked(year, send, project):
     send(date(2021, 12, 31), "点号|累计(mm)\nA1|-15")
 
-    outcome = send(date(2021, 1, 2), "点号|累计(mm)\nA1|-16")
+    outcome = send(date(year, 1, 2), "点号|累计(mm)\nA1|-16")
 
     assert "--date" in outcome.err
     assert series(project, "A1") == [-15]

@@ -60,8 +60,11 @@ def assert_is_the_site(project: Path) -> None:
     assert point.distance_m == 5
     assert limit.total.below == 30
     assert limit.rate_per_day.below == 3
-    assert (built.bottom_slab, built.weather, built.planned) == (Stage.NOT_STARTED, Weather.RAINY, False)
-    assert (planned.excavation_depth_m, planned.planned) == (6, True)
+    assert built.bottom_slab is Stage.NOT_STARTED
+    assert built.weather is Weather.RAINY
+    assert not built.planned
+    assert planned.excavation_depth_m == 6
+    assert planned.planned
     assert readings(project) == expected("ground 2021-06-14: N/A1=-2.1")
 
 

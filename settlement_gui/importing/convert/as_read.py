@@ -133,9 +133,8 @@ def _in_the_points_terms(work: Conversion, value: Floats, initial: Floats) -> tu
     if table.extract.choices.restart:
         is_doubtful = np.zeros(len(value), bool)
     is_doubtful &= ~np.isnan(value)
-    for code, now_growth in dict(
-        zip(codes.tolist(), (is_now_growth != is_doubtful).tolist(), strict=True)
-    ).items():
+    last_terms = dict(zip(codes.tolist(), (is_now_growth != is_doubtful).tolist(), strict=True))
+    for code, now_growth in last_terms.items():
         if is_growth or names[code] in habits:
             habits[names[code]] = int(now_growth)
     return value, initial, is_doubtful

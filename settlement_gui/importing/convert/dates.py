@@ -69,13 +69,13 @@ def _is_in_future(work: Conversion, value: Floats) -> Flags:
 
 
 def _require_likely_year(work: Conversion) -> None:
-    """A report dated whole years before the day that the project has reached, and before the project began."""
+    """A report that would follow on from the project's last reading, but for its year."""
     day = day_of(work.table.observations.time[0])
     if work.known.history or work.table.extract.is_exact or not (days := work.known.project_days()):
         return
     years, rest = divmod((day - days[-1]).days, _YEAR_DAYS)
-    if years < 0 and day < days[0] and rest <= _MOST_CLOCK_ERROR.days:
-        message = _("The report is dated {dated}, before the project began, whose last reading is of {last}.")
+    if years and not days[0] <= day <= days[-1] and rest <= _MOST_CLOCK_ERROR.days:
+        message = _("The report is dated {dated}, whole years from the project's last reading, of {last}.")
         places = filter(None, [work.table.date_cell])
         raise Question(message.format(dated=day, last=days[-1]), "date", places)
 

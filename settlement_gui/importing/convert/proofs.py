@@ -55,9 +55,8 @@ def proofs_of(work: Conversion, value: Floats, previous: Floats) -> list[Proof]:
     if len(table.figures.keys() - {Role.REMARK, Role.STATUS}) < 2:
         return []
     proofs = []
-    for check, roles, error, warning in (_of_totals if table.item.is_total else _of_values)(
-        work, value, previous
-    ):
+    tests = _of_totals if table.item.is_total else _of_values
+    for check, roles, error, warning in tests(work, value, previous):
         is_tested = ~np.isnan(error) & ~np.isnan(value)
         if not is_tested.any():
             continue
@@ -66,12 +65,13 @@ def proofs_of(work: Conversion, value: Floats, previous: Floats) -> list[Proof]:
             tolerance = min(max(tolerance, AGREEMENT_MM), _MOST_ROUNDING_MM)
         agrees = is_tested & (np.abs(error) <= tolerance)
         used = [table.figures[role] for role in roles if table.has(role)]
+        disagrees = is_tested & ~agrees
         if warning:
-            work.tell(Weight.WARNING, _(warning), is_tested & ~agrees)
-        for figures in used if (is_tested & ~agrees).any() else ():
+            work.tell(Weight.WARNING, _(warning), disagrees)
+        for figures in used if disagrees.any() else ():
             if figures is not table.figures[table.source]:
                 message = _("These figures do not agree with the rest of their rows.")
-                work.tell(Weight.NOTE, message, is_tested & ~agrees & ~np.isnan(figures.number), figures)
+                work.tell(Weight.NOTE, message, disagrees & ~np.isnan(figures.number), figures)
         cells = Cells.joined(figures.among(agrees) for figures in used)
         proofs.append(Proof(check, int(agrees.sum()), int(is_tested.sum()), cells))
     return proofs
@@ -99,16 +99,12 @@ def _of_totals(work: Conversion, value: Floats, previous: Floats) -> Iterator[_T
         roles = (Role.LEVEL, Role.INITIAL, Role.STAGE_TOTAL, Role.CARRIED)
         yield _Test(Check.LEVELS, roles, np.where(is_plain, error, np.nan), warning)
     if table.has(Role.STAGE_TOTAL) and table.has(Role.CARRIED):
-        roles = (Role.STAGE_TOTAL, Role.CARRIED)  # type: ignore[assignment]
-        yield _Test(Check.STAGES, roles, stated - signed(Role.STAGE_TOTAL) - signed(Role.CARRIED))
+        error = stated - signed(Role.STAGE_TOTAL) - signed(Role.CARRIED)
+        yield _Test(Check.STAGES, (Role.STAGE_TOTAL, Role.CARRIED), error)
     if table.has(Role.PREVIOUS_TOTAL) and table.has(Role.CHANGE) and table.source is not Role.CHANGE:
         warning = N_("The previous total and the change do not add up to the total. The total was used.")
-        yield _Test(
-            Check.SUM,
-            (Role.PREVIOUS_TOTAL, Role.CHANGE),
-            value - signed(Role.PREVIOUS_TOTAL) - change,
-            warning,
-        )
+        error = value - signed(Role.PREVIOUS_TOTAL) - change
+        yield _Test(Check.SUM, (Role.PREVIOUS_TOTAL, Role.CHANGE), error, warning)
     if table.has(Role.LEVEL) and table.has(Role.CHANGE):
         error = change - table.step_mm if table.item.is_vertical else np.abs(change) - np.abs(table.step_mm)
         yield _Test(Check.STEPS, (Role.CHANGE, Role.LEVEL, Role.PREVIOUS_LEVEL), error)

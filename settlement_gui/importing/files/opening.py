@@ -30,11 +30,8 @@ SUFFIXES = (*WORKBOOK_SUFFIXES, ".csv", ".tsv")  # of reports, surely
 _READ_AHEAD = 3  # files
 _ZIP = b"PK"
 _COMPOUND = b"\xd0\xcf\x11\xe0"  # the container of xls, et, doc, and any workbook with a password
-_EARLY_XLS = (
-    b"\x09\x00\x04\x00",
-    b"\x09\x02\x06\x00",
-    b"\x09\x04\x06\x00",
-)  # Excel 2 to 4, as some loggers write
+# Excel 2 to 4, as some loggers write.
+_EARLY_XLS = (b"\x09\x00\x04\x00", b"\x09\x02\x06\x00", b"\x09\x04\x06\x00")
 _NOT_READ = {
     rb"%PDF": N_("This is a PDF, whose figures cannot be read for certain. Ask for the workbook."),
     rb"\x89PNG|\xff\xd8\xff|GIF8|II\*\x00": N_("This is a picture, not a table."),

@@ -83,18 +83,12 @@ class Sheet:
         struck = {}
         for row, column in look.struck | look.percentages:
             if row < height and column < width and (cell := as_cell(grid[row][column])) is not None:
-                shown = (
-                    f"{cell * 100:.10g}%"
-                    if type(cell) is float and (row, column) in look.percentages
-                    else cell
-                )
+                if type(cell) is float and (row, column) in look.percentages:
+                    cell = f"{cell * 100:.10g}%"
                 if (row, column) in look.struck:
-                    struck[row, column] = shown
-                grid[row] = [
-                    *grid[row][:column],
-                    None if (row, column) in struck else shown,
-                    *grid[row][column + 1 :],
-                ]
+                    struck[row, column] = cell
+                    cell = None
+                grid[row] = [*grid[row][:column], cell, *grid[row][column + 1 :]]
         distinct, codes = coded(chain.from_iterable(grid), as_cell)
         merge_ends = {} if merge_ends is None else merge_ends
         return cls(name, distinct, codes.reshape(height, width), merge_ends, is_hidden, look, struck)

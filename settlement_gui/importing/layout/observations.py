@@ -73,11 +73,6 @@ class Figures(Cells):
         step = 1 / _POWERS_OF_TEN[is_whole.argmax() if is_whole.any() else -1]
         return float(step if len(scaled) >= _LEAST_TELLING else min(step, 0.1))
 
-    def with_numbers(self, chosen: NDArray[np.bool_] | None = None) -> Cells:
-        """The cells that hold a number, among the chosen."""
-        is_number = ~np.isnan(self.number)
-        return self.among(is_number if chosen is None else is_number & chosen)
-
 
 @dataclass(frozen=True, eq=False)
 class Observations:
@@ -153,9 +148,8 @@ class Observations:
         if not self.is_one_time:
             order = self.in_order
             has_value = ~np.isnan(values[order])
-            latest = np.maximum.accumulate(np.where(has_value, np.arange(len(order), dtype=np.int32), -1))[
-                :-1
-            ]
+            places = np.where(has_value, np.arange(len(order), dtype=np.int32), -1)
+            latest = np.maximum.accumulate(places[:-1])
             is_own = (latest >= 0) & (self.series[order[latest]] == self.series[order[1:]])
             found[order[1:]] = np.where(is_own, order[latest], -1)
         return found

@@ -210,9 +210,7 @@ def _by_columns(table: Table, rows: Indices) -> dict[Slot, Figures]:
     figures = {}
     for slot in slots:
         columns = [group.columns.get(slot) for group in table.groups]
-        has_own_units = any(group.main in columns for group in table.groups[:1]) or slot.role in READ - {
-            Role.LEVEL
-        }
+        has_own_units = table.groups[0].main in columns or slot.role in READ - {Role.LEVEL}
         units = [_column_units(table, Role.UNIT, rows)] if has_own_units and Role.UNIT in table.keys else []
         figures[slot] = _figures(table.sheet, rows, columns, units, slot.role in REMARKS)
     mains = [group.main for group in table.groups]

@@ -80,9 +80,8 @@ def subjects_in(table: Table) -> Key[tuple[str, str, str]]:
         return Key([(name, "", "") for name in names.values], names.codes)
     pits = key_of(table, Role.PIT, convert)
     items = key_of(table, Role.ITEM, convert)
-    combined = (names.codes.astype(np.int64) * len(pits.values) + pits.codes) * len(
-        items.values
-    ) + items.codes
+    in_pits = names.codes.astype(np.int64) * len(pits.values) + pits.codes
+    combined = in_pits * len(items.values) + items.codes
     firsts, codes = _compacted(combined)
     columns = ([key.values[code] for code in key.codes[firsts].tolist()] for key in (names, pits, items))
     return Key(list(zip(*columns, strict=True)), codes)

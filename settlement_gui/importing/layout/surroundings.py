@@ -143,15 +143,15 @@ class Surroundings:
         notes = self._own(phrases.sign_notes)
         return {way: sign for _place, note in notes for way, sign in signs_in(note).items()}
 
-    def weather(self) -> Said[Weather] | None:
-        for place, text in self._own(phrases.weathers, is_adjacent=True):
+    def weather(self) -> Weather | None:
+        for _place, text in self._own(phrases.weathers, is_adjacent=True):
             words = pattern("temperature").split(folded(re.split(r"\s{2,}", text)[0]))[0]
             if name := first_said("weather", words[:_LONGEST_WEATHER]):
-                return Said(place, Weather(name))
+                return Weather(name)
         return None
 
-    def stage(self) -> Said[str] | None:
-        return next(iter(self._own(phrases.stages, is_adjacent=True)), None)
+    def stage(self) -> str:
+        return next((text for _place, text in self._own(phrases.stages, is_adjacent=True)), "")
 
     def limit_lines(self) -> list[str]:
         """Those next to the table."""

@@ -48,9 +48,7 @@ class Table:
     groups: Sequence[Group]
     rows: Indices
     closing_total: Column | None = None
-    shared_rows: Mapping[int, str] = field(
-        default_factory=dict
-    )  # of initial levels or limits, with their labels
+    shared_rows: Mapping[int, str] = field(default_factory=dict)  # of initial levels or limits, with labels
     is_exact: bool = False  # in the product's own format, which needs no interpreting
 
     @property
@@ -105,9 +103,8 @@ def _corrected(blocks: list[list[Column]], roles: Mapping[int, Role]) -> list[li
             likeness[column.index] = (column.texts[-1], met[kind])
             met[kind] += 1
     by_likeness = {likeness[index]: role for index, role in roles.items() if index in likeness}
-    given = {index: by_likeness[like] for index, like in likeness.items() if like in by_likeness} | dict(
-        roles
-    )
+    given = {index: by_likeness[like] for index, like in likeness.items() if like in by_likeness}
+    given.update(roles)
     return [
         [_as(column, given[column.index]) if column.index in given else column for column in block]
         for block in blocks

@@ -23,14 +23,13 @@ _TITLE_WORDS = {
     "change_words": Role.CHANGE,
     "rate_words": Role.RATE,
 }
-_FOR_A_FACT = (
-    2  # points, between columns that claim one role: for a unit, for naming the item, for being seen
-)
-_FOR_SIZE = 3
+# Points of evidence, of which a plain heading has six.
+_FOR_A_FACT = 2  # between columns that claim one role: a unit, naming the item, being seen
+_FOR_SIZE = 3  # for figures that are the size of levels
 _AGAINST_SIZE = 4.5  # which undoes a "reading", and not a "level"
-MOST_USUAL_TOTAL_MM = 500
+MOST_USUAL_TOTAL_MM = 500  # greater figures are levels
 _MOST_USUAL_TOTAL_M = 0.3
-_MOST_USUAL_STEP_M = 0.003
+_MOST_USUAL_STEP_M = 0.003  # between surveys: figures that move less are levels, not millimetres
 _MOST_STEP_M = 0.02  # of what a title calls levels
 
 
@@ -107,12 +106,8 @@ def _weigh_levels(
             own.setdefault(Role.LEVEL, 0)
         elif slot.role is Role.VALUE:
             own.pop(Role.LEVEL, None)
-        if (
-            Role.LEVEL not in own
-            or has_initial
-            or (has_total and own[Role.LEVEL] >= PLAIN)
-            or not len(figures.known)
-        ):
+        is_settled = Role.LEVEL not in own or has_initial or (has_total and own[Role.LEVEL] >= PLAIN)
+        if is_settled or not len(figures.known):
             continue
         if _are_levels(figures, extract, observations, is_titled, slot.role is Role.LEVEL):
             own[Role.LEVEL] = max(own[Role.LEVEL] + _FOR_SIZE, PLAIN - 1)
@@ -134,8 +129,7 @@ def _are_levels(
     steps = np.abs(figures.number - (beside.number if beside else observations.earlier(figures.number)))
     step = median(steps[steps > 0])
     if not np.isnan(step):
-        return figures.size > _MOST_USUAL_TOTAL_M and step < (
-            _MOST_STEP_M if is_titled else _MOST_USUAL_STEP_M
-        )
+        most_step_m = _MOST_STEP_M if is_titled else _MOST_USUAL_STEP_M
+        return figures.size > _MOST_USUAL_TOTAL_M and step < most_step_m
     is_finer_than_totals = median(np.abs(figures.known - figures.known.round(2))) > 1e-6
     return is_finer_than_totals and (is_titled or is_headed) and not (figures.known < 0).any()

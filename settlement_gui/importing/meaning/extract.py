@@ -10,7 +10,6 @@ from settlement_gui.domain.works import Weather
 from settlement_gui.importing.choices import Choices
 from settlement_gui.importing.files.sheet import Look
 from settlement_gui.importing.layout.observations import Observations
-from settlement_gui.importing.layout.phrases import Said
 from settlement_gui.importing.layout.tables import Outline
 from settlement_gui.importing.places import Place
 from settlement_gui.importing.words.sign_notes import Signs
@@ -52,8 +51,7 @@ class Extract:
     signs: Signs
     date_cell: Place | None
     date_evidence: Evidence
-    weather: Said[Weather] | None
-    stage: Said[str] | None
-    is_head_its_own: bool  # and not a cover's, whose cells are on another sheet
+    weather: Weather | None
+    stage: str
     limit_lines: Sequence[str]
     closing_total: Floats | None  # by sheet row

@@ -58,26 +58,6 @@ class Interpretation:
         """Of a table that has one date."""
         return self.extract.date_cell
 
-    @property
-    def weather_cell(self) -> Place | None:
-        return self.extract.weather.place if self.extract.weather and self.extract.is_head_its_own else None
-
-    @property
-    def stage_cell(self) -> Place | None:
-        return self.extract.stage.place if self.extract.stage and self.extract.is_head_its_own else None
-
-    @property
-    def name_cells(self) -> Cells:
-        return self._key_cells(Role.POINT)
-
-    @property
-    def time_cells(self) -> Cells:
-        return self._key_cells(Role.TIME)
-
-    def _key_cells(self, role: Role) -> Cells:
-        rows = self.observations.row
-        return Cells(rows, np.full_like(rows, self.extract.outline.keys.get(role, -1)))
-
     @cached_property
     def cells(self) -> Cells:
         """Where each reading stands: in the source's cell, or in another's under a date that lacks that column."""

@@ -77,8 +77,8 @@ def from_log_sheets(
 
 def from_report_text(extract: Extract, day: date, pit_ids: Collection[int], log: Log) -> Iterator[LogEntry]:
     """The weather and the work stage of a one-day table. With several pits, it is unclear whose stage it is."""
-    weather = extract.weather.value if extract.weather else None
-    stage = extract.stage.value if extract.stage and len(pit_ids) == 1 else ""
+    weather = extract.weather
+    stage = extract.stage if len(pit_ids) == 1 else ""
     if not (weather or stage):
         return
     depths_m = {float(depth) for depth in pattern("dug_depth").findall(folded(stage))}

@@ -40,12 +40,8 @@ _UNIT_NOTES = {
     Evidence.ARITHMETIC: N_("The heading gives no unit. The levels show it to be {unit}."),
     Evidence.ASSUMED: N_("No unit is given, so {unit} was assumed."),
 }
-_OWN_SIGNS = (
-    Evidence.USER,
-    Evidence.TITLE,
-    Evidence.ARITHMETIC,
-    Evidence.LEGEND,
-)  # which a form is remembered by
+# A form is remembered by these, and not by what the project's readings suggested.
+_OWN_SIGNS = (Evidence.USER, Evidence.TITLE, Evidence.ARITHMETIC, Evidence.LEGEND)
 
 
 class TableReader:
