@@ -5,9 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from settlement_gui.cli.output import warn
-from settlement_gui.domain.alert import Level
 from settlement_gui.domain.language import N_, _
-from settlement_gui.domain.limits import ControlValue
+from settlement_gui.domain.limits import LOWER_LEVELS, ControlValue
 from settlement_gui.importing.findings import Finding, Weight
 from settlement_gui.importing.reconcile.proposal import Proposal
 from settlement_gui.workflows import import_account
@@ -64,8 +63,11 @@ def _stored(proposal: Proposal, problem_count: int) -> Iterator[str]:
         yield _("Rows of pits, points and works: {count}").format(count=proposal.site_row_count)
     for difference in import_account.differences(proposal):
         yield _joined(_("Revised"), difference)
-    for command in dict.fromkeys(map(_limits_command, proposal.stated_limits)):
+    shared = [stated for stated in proposal.stated_limits if not stated.point_id]
+    for command in dict.fromkeys(map(_limits_command, shared)):
         yield _("The report states control values. To adopt them: {command}").format(command=command)
+    if len(shared) < len(proposal.stated_limits):
+        yield _("The report states control values point by point. To adopt them, import it in the window.")
     places_by_note: dict[str, list[str]] = defaultdict(list)
     for note in proposal.of_weight(Weight.NOTE):
         places_by_note[note.text].append(note.where)
@@ -79,11 +81,11 @@ def _stored(proposal: Proposal, problem_count: int) -> Iterator[str]:
 
 def _limits_command(stated: ControlValue) -> str:
     words = ["settlement limits PROJECT --item", stated.item.value]
-    totals, rates = import_account.levels_of(stated)
-    for one, several, amounts in (("--total", "--levels", totals), ("--rate", "--rate-levels", rates)):
-        if len(amounts) == len(Level):
-            words += [several, *map(str, amounts)]
-        elif amounts:
+    for one, several, red in (("--total", "--levels", "total"), ("--rate", "--rate-levels", "rate_per_day")):
+        amounts = [getattr(stated, level) for level in (*LOWER_LEVELS[red], red)]
+        if any(amounts[:-1]):
+            words += [several, *(str(amount or "-") for amount in amounts)]
+        elif amounts[-1]:
             words += [one, str(amounts[-1])]
     return " ".join(words)
 

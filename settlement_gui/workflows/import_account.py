@@ -8,7 +8,7 @@ import numpy as np
 
 from settlement_gui.domain.addresses import column_letters
 from settlement_gui.domain.language import _, listed, ngettext
-from settlement_gui.domain.limits import ControlValue
+from settlement_gui.domain.limits import LOWER_LEVELS, ControlValue
 from settlement_gui.domain.readings import Readings, Status, time_text
 from settlement_gui.domain.site import natural_order
 from settlement_gui.importing.findings import Weight
@@ -125,15 +125,13 @@ def passed_over_in_words(paths: Sequence[Path]) -> str:
     return _("Files of these kinds are not read as reports: {names}").format(names=names)
 
 
-def levels_of(value: ControlValue) -> tuple[list[float], list[float]]:
-    """Its totals and its rates, each from the lowest up."""
-    totals = (value.yellow_total, value.orange_total, value.total)
-    rates = (value.yellow_rate_per_day, value.orange_rate_per_day, value.rate_per_day)
-    return list(filter(None, totals)), list(filter(None, rates))
-
-
 def levels_in_words(value: ControlValue) -> str:
-    totals, rates = (" / ".join(f"{amount:g}" for amount in amounts) for amounts in levels_of(value))
+    def amounts(red: str) -> str:
+        stated = (getattr(value, level) for level in (*LOWER_LEVELS[red], red))
+        return " / ".join(f"{amount:g}" for amount in stated if amount)
+
+    totals = amounts("total")
+    rates = amounts("rate_per_day")
     unit = value.item.limit_unit
     parts = [f"{totals} {unit}" if totals else "", f"{rates} {unit}/d" if rates else ""]
     return f"{value.item.label} {', '.join(filter(None, parts))}"

@@ -157,6 +157,13 @@ def test_three_trigger_levels_are_offered_as_three(send):
     assert "--item ground --levels 12.0 18.0 25.0" in outcome.out
 
 
+def test_limits_that_differ_by_point_are_not_offered_as_the_items(send):
+    outcome = send(1, "点号|累计(mm)|控制值(mm)\nA1|-2|30\nA2|-2|10")
+
+    assert "point by point" in outcome.out
+    assert "settlement limits" not in outcome.out
+
+
 def test_forms_remembered_in_format_1_still_apply(folder, project):
     """Release 1.0.0 made the project from the reports of 14 June, with marks on one and corrections to the other."""
     project.write_bytes(Path(__file__).with_name("forms-format-1.pitproj").read_bytes())
