@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from settlement_gui.prediction.scoring.backtest import Score
 
 _LEAST_TRACKED = 30  # scored readings, before the issued forecasts speak for themselves
-_EVERYDAY_MODELS = Model.AUTO, Model.NO_CHANGE, Model.LINE
+_EVERYDAY_MODELS = Model.AUTO, Model.LINE  # every score has "no change" beside it
 
 
 @dataclass(frozen=True)
@@ -70,16 +70,17 @@ def model_comparison(
     record = list(scores(site, issued, items))
     rows = [(_("Default, as issued"), *_figures(score)) for score in record]
     rows += [(model.label, *_figures(score)) for model, own in by_model.items() for score in own]
-    roles = {Model.AUTO: Role.READING, Model.NO_CHANGE: Role.BASELINE}
     curves = [
         Curve(
             model.label,
             np.array([score.horizon_days for score in own], float),
             np.array([score.error for score in own]),
-            roles.get(model, Role.SERIES),
+            Role.READING if model is Model.AUTO else Role.SERIES,
         )
         for model, own in by_model.items()
     ]
+    no_change = np.array([score.no_change_error for score in by_model[Model.AUTO]])
+    curves.append(Curve(Model.NO_CHANGE.label, curves[0].x, no_change, Role.BASELINE))
     if record and record[-1].count >= _LEAST_TRACKED:
         score = record[-1]
         message = _(

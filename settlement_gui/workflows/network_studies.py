@@ -51,7 +51,7 @@ def beside_default(site: Snapshot, point: Point, settings: PaperSettings, progre
 
 def study(site: Snapshot, which: Study, settings: PaperSettings, progress: Progress) -> Outcome:
     if which is Study.REPLAY:
-        replay = backtest(site, tuple(Model), settings, progress, SETTLEMENT_ITEMS)
+        replay = backtest(site, (Model.AUTO, Model.BPNN, Model.LINE), settings, progress, SETTLEMENT_ITEMS)
         return model_comparison(site, replay.forecasts, (), " ".join(replay.notes))
     bench = Bench(site, settings, progress)
     match which:

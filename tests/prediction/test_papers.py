@@ -52,6 +52,7 @@ def studied(made, study, **choices):
     ("study", "rows"),
     [
         (Study.FORECAST, 7),
+        (Study.REPLAY, 3 * 3),
         (Study.HIDDEN_SIZE, 11),
         (Study.HIDDEN_SWEEP, 30),
         (Study.PAST_READINGS, 9),
@@ -66,7 +67,7 @@ def test_each_study_gives_a_table_and_a_chart_beside_no_change(simulated, study,
     outcome = studied(simulated.as_of(simulated.reading_days[30]), study)
     assert len(outcome.table.rows) == rows
     assert outcome.charts
-    assert "No change" in repr((outcome.table.headings, outcome.table.rows))
+    assert "No change" in repr((outcome.table.headings, outcome.table.rows)).replace("\\n", " ")
     assert "Levenberg-Marquardt" in outcome.summary
     assert np.isfinite([row[-2] for row in outcome.table.rows]).all()
 
