@@ -14,14 +14,13 @@ TOTALS_MM = {date(2021, 7, day): -day - 0.5 for day in range(1, 9)}
 LAST_DAY = max(TOTALS_MM)
 
 _DAYS_IN_CSV = 4  # the rest come in a workbook
-_TITLE = ("地表沉降监测成果表",)
 _HEADINGS = ("pit", "point", "item", "time", "value")
 
 
 def import_readings(computer: Computer) -> None:
     rows = [(PIT, POINT, "ground", day, total_mm) for day, total_mm in TOTALS_MM.items()]
     text_file = computer.work / "七月 沉降.csv"
-    lines = [",".join(map(str, row)) + "\n" for row in [_TITLE, _HEADINGS, *rows[:_DAYS_IN_CSV]]]
+    lines = [",".join(map(str, row)) + "\n" for row in [_HEADINGS, *rows[:_DAYS_IN_CSV]]]
     text_file.write_text("".join(lines), "gb18030")
     workbook = openpyxl.Workbook()
     workbook.worksheets[0].append(_HEADINGS)

@@ -19,13 +19,16 @@ class Laptop(Computer):
         self.wine.run(setup, "/S", *folder, status=status)
 
     def terminal(self, *words: str | Path, status: int = 0) -> str:
-        return self.wine.run("cmd", "/c", *self._spelled(words), status=status)
+        program, *arguments = words
+        # cmd would strip the quotes from a path with a space, so a program named in full is run directly.
+        start = [program] if isinstance(program, Path) else ["cmd", "/c", program]
+        return self.wine.run(*start, *self._spelled(arguments), status=status)
 
     def without_a_screen(self, *words: str | Path) -> str:
         return self.terminal("set", "QT_QPA_PLATFORM=offscreen&&", *words)
 
     def _run_python(self, *words: str | Path) -> str:
-        return self.wine.run(self.home / "runtime" / "python.exe", *self._spelled(words))
+        return self.terminal(self.home / "runtime" / "python.exe", *words)
 
-    def _spelled(self, words: tuple[str | Path, ...]) -> list[str]:
+    def _spelled(self, words: list[str | Path]) -> list[str]:
         return [self.wine.windows_path(word) if isinstance(word, Path) else word for word in words]
