@@ -37,6 +37,8 @@ def test_status_has_a_row_for_every_point_on_each_day(settlement, path):
     ("words", "name", "state"),
     [
         (["ground", "--total", 30, "--rate-levels", 0.05, 0.1, 1], "P1", "orange"),
+        (["ground", "--levels", 5, "-", 13], "P1", "yellow"),
+        (["ground", "--levels", "-", 12, 25], "P1", "orange"),
         (["building", "--structure", "Hall", "--levels", 5, 8, 10], "J1", "orange"),
         (["strut_force", "--strut-level", 2, "--pit", "A", "--total", 900], "Z1", "red"),
         (["strut_force", "--total", 4000, "--minimum", 1000], "Z1", "red"),
@@ -60,6 +62,7 @@ def test_a_structures_value_does_not_replace_the_sites(settlement, path):
     [
         (["ground", "--levels", 18, 12, 25], "must rise"),
         (["ground", "--levels", 12, 18, 25, "--total", 30], "only once"),
+        (["ground", "--levels", 12, 18, "-"], "red must be given"),
         (["ground", "--minimum", 3], "A minimum is for"),
         (["strut_force", "--total", 900, "--minimum", 1000], "must be below"),
         (["strut_force", "--strut-level", 3, "--total", 900], "Strut level 3"),

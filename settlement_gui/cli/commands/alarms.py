@@ -68,10 +68,14 @@ def _add_limit_options(parser: ArgumentParser) -> None:
         parser.add_argument(option, dest=field, type=amount, metavar="N", help=purpose)
     colours = ("Y", "O", "R")
     parser.add_argument(
-        "--levels", nargs=3, type=amount, metavar=colours, help="three totals; R is as --total"
+        "--levels",
+        nargs=3,
+        type=_level,
+        metavar=colours,
+        help="three totals, with - for a level not in use; R is as --total",
     )
     parser.add_argument(
-        "--rate-levels", nargs=3, type=amount, metavar=colours, help="three rates; R is as --rate"
+        "--rate-levels", nargs=3, type=_level, metavar=colours, help="the same for rates; R is as --rate"
     )
     parser.add_argument("--names", nargs=3, metavar=colours, help="the project's names for the three levels")
     parser.add_argument(
@@ -80,6 +84,10 @@ def _add_limit_options(parser: ArgumentParser) -> None:
     parser.add_argument("--maximum", type=_signed, metavar="N", help="a highest water level in m")
     parser.add_argument("--from", dest="start", type=day, metavar="DATE")
     parser.add_argument("--source", default="", help="the drawing or letter that sets them")
+
+
+def _level(text: str) -> float | None:
+    return None if text == "-" else amount(text)
 
 
 def _signed(text: str) -> float:
