@@ -1,10 +1,11 @@
 """When a point is due to be read: by the stage of the works, and by its instrument's own rhythm."""
 
+from calendar import SATURDAY, SUNDAY
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
 from itertools import pairwise
-from statistics import median, median_high
+from statistics import median, median_high, median_low
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +24,10 @@ from settlement_gui.domain.works import LogEntry, Stage
 LONGEST_INTERVAL_DAYS = 7  # of a point that has neither a stage nor a settled rhythm to go by
 _LONGEST_RHYTHM_DAYS = 35  # monthly, as buildings are read once the digging is over
 _RHYTHM_GAPS = 5  # the latest, which show a point's rhythm in days
-_SETTLED_GAPS = 3
+_SETTLED_GAPS = 2
+_WEEKEND = SATURDAY, SUNDAY
+_WEEKEND_RHYTHM_DAYS = 2  # a point that is read less often may miss the weekends by chance
+_WEEKEND_HABIT_DAYS = 21
 _LONG_OVERDUE_TIMES = 3  # its interval, after which the alert is orange
 
 # GB 50497-2019, table 7.0.3: the most days between readings, for safety grades 1 and 2. It has none for grade 3.
@@ -78,12 +82,23 @@ def _stage_intervals_days(site: Snapshot) -> dict[int, int | None]:
 
 def _usual_interval_days(time_s: NDArray[np.int64]) -> int:
     """As often as the point has lately been read. One long gap may be an outage; two in a row are a new rhythm."""
-    days = sorted(set((time_s[-_RHYTHM_READINGS:] // DAY_S).tolist()))[-1 - _RHYTHM_GAPS :]
-    gaps = [later - earlier for earlier, later in pairwise(days)]
+    days = sorted(set((time_s[-_RHYTHM_READINGS:] // DAY_S).tolist()))
+    gaps = [later - earlier for earlier, later in pairwise(days[-1 - _RHYTHM_GAPS :])]
     if not gaps:
         return LONGEST_INTERVAL_DAYS
-    usual_days = max(round(median(gaps)), min(gaps[-2:]))
+    usual_days = max(median_low(gaps), min(gaps[-2:]))
+    if usual_days <= _WEEKEND_RHYTHM_DAYS:
+        while _is_day_off(days[-1] + usual_days, days):
+            usual_days += 1
     return min(usual_days, _LONGEST_RHYTHM_DAYS if len(gaps) >= _SETTLED_GAPS else LONGEST_INTERVAL_DAYS)
+
+
+def _is_day_off(day: int, read_days: Sequence[int]) -> bool:
+    """A Saturday or a Sunday, where the point went unread on that day of the last weeks. Days count from 1970."""
+    if time_at(day * DAY_S).weekday() not in _WEEKEND:
+        return False
+    weeks_before = range(day - 7, max(read_days[0], day - _WEEKEND_HABIT_DAYS) - 1, -7)
+    return bool(weeks_before) and not any(earlier in read_days for earlier in weeks_before)
 
 
 def _longest_silence_s(time_s: NDArray[np.int64]) -> int | None:
@@ -164,7 +179,7 @@ def _overdue_by_days(site: Snapshot, series: Series, last: datetime, stage_days:
     if waited_days <= interval_days:
         return None
     if site.last_status(series.point.id) is Status.DESTROYED:
-        words = _("Destroyed, and last read on {day}. Link the point that replaces it, or retire it.")
+        words = _("Destroyed, and last read on {day}.")
     else:
         words = ngettext(
             "Last read on {day}; a reading is due every day.",

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from settlement_gui.alerts.breaches import has_grown
+from settlement_gui.alerts.breaches import LEVELS, has_grown
 from settlement_gui.alerts.conditions import Conditions
 from settlement_gui.domain.alert import Action, Alert, AlertEvent, AlertKey, Kind, Level, Rule
 from settlement_gui.domain.edit import Edit, ReadingConflict
@@ -58,7 +58,7 @@ def waiting_alerts(
                 key not in strangers or _is_worse(alert, strangers[key].alert)
             ):
                 strangers[key] = Stranger(point, alert)
-    alerts += _never_imported(site, {alert.key for alert in [*holding.values(), *alerts] if alert.is_alarm})
+    alerts += _never_imported(site, {(alert.key, alert.level) for alert in [*holding.values(), *alerts]})
     return [alert for alert in alerts if _is_worse(alert, holding.get(alert.key))], list(strangers.values())
 
 
@@ -73,18 +73,20 @@ def _raised_by(report: WaitingReport, site: Snapshot, known: Conditions) -> Iter
         yield proposed.key_of(alert.key.point_id), replace(alert, reason=reason, is_unconfirmed=True)
 
 
-def _never_imported(site: Snapshot, in_alarm: Collection[AlertKey]) -> Iterator[Alert]:
+def _never_imported(site: Snapshot, shown: Collection[tuple[AlertKey, Level]]) -> Iterator[Alert]:
     """What a waiting report once raised stands until the point has an entry as late, or a person closes it.
 
     So the commands, a report and another computer show it too, though none of them sees the watched folder.
-    An alarm that the point's last reading contradicts is a question until it is closed.
+    A level that the point's last reading falls short of, as when a reissue waits, is a question while it is open.
     """
     for raising in _open_unconfirmed(site.alert_events):
         alert = replace(raising.alert, reason=not_held(raising.text))
         last_entry = site.readings_of(raising.key.point_id).time[-1:].tolist()
         if last_entry < [alert.time]:
             yield alert
-        elif last_entry == [alert.time] and alert.is_alarm and alert.key not in in_alarm:
+        elif last_entry == [alert.time] and alert.key.kind is Kind.MEASURED:
+            if any((alert.key, level) in shown for level in LEVELS[alert.level.rank :]):
+                continue
             key = AlertKey(alert.key.point_id, Kind.DATA, Rule.CONFLICT)
             yield Alert(key, Level.ORANGE, alert.reason, alert.time)
 
@@ -103,8 +105,8 @@ def _open_unconfirmed(events: Sequence[AlertEvent]) -> list[AlertEvent]:
 
 def not_held(reason: str) -> str:
     """The reason for an unconfirmed alert, where its report is no longer in sight."""
-    remedy = _(" The project does not hold that reading: import it, or close the alarm.")
-    return reason.removesuffix(remedy) + remedy
+    caveat = _(" That reading has not been imported.")
+    return reason.removesuffix(caveat) + caveat
 
 
 def _is_worse(alert: Alert, held: Alert | None) -> bool:

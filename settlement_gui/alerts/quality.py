@@ -7,6 +7,8 @@ from datetime import datetime
 import numpy as np
 
 from settlement_gui.alerts.breaches import time_at
+from settlement_gui.alerts.frozen import frozen_alerts
+from settlement_gui.alerts.rules import LOADED_SHARE
 from settlement_gui.alerts.series import Series
 from settlement_gui.alerts.stretch import Stretch
 from settlement_gui.alerts.wording import amount_text, moment_text
@@ -18,16 +20,13 @@ from settlement_gui.domain.rates import DAY_S, Rows
 from settlement_gui.domain.readings import Floats, Status
 from settlement_gui.domain.snapshot import Snapshot
 
-_FROZEN_READINGS = 5
-# Identical readings, and the days from the first to the last: a survey's, or a logger's that has stuck.
-_FROZEN_RUNS = (_FROZEN_READINGS, 4), (24, 1)
-
 _USUAL_STEPS = 14  # show how far a point usually departs from its pace
 _PACE_STEPS = 5  # show that pace
 _LEAST_STEPS = 2
 _RETURN_SHARE = 0.5  # of a step, which may be left over when it undoes the step before
 _SPIKE_TIMES = 8  # the usual departure
 _LEAST_SPIKE_MM = 3.0  # below this, a step is within a survey's error
+_LEAST_HORIZONTAL_SPIKE_MM = 5.0  # a total station's error is greater than a level's
 _OTHER_LEAST_SPIKES_MM = {Item.CRACK: 0.3, Item.WATER_LEVEL: 600.0}
 _SPIKE_SHARE_OF_LIMIT = 0.25  # for an item that is not limited in mm, such as a force
 
@@ -39,7 +38,7 @@ _ALIKE_SHARE = 0.8  # of a loop's points
 
 def data_alerts(site: Snapshot, stretch: Stretch) -> Iterator[Alert]:
     """`stretch` has the last days of the points."""
-    yield from _frozen(site, stretch)
+    yield from frozen_alerts(site, stretch)
     yield from _jumps(site, stretch)
     yield from _partly_read(site, stretch)
 
@@ -67,9 +66,7 @@ def unreadable_alerts(site: Snapshot) -> Iterator[Alert]:
     latest = dict(zip(readings.point_id[rows].tolist(), readings.time[rows].tolist(), strict=True))
     for point_id, time in latest.items():
         if time.date() >= (site.last_read(point_id) or time.date()):
-            words = _(
-                "The report of {day} has something here that could not be read. Check it, and type the value."
-            )
+            words = _("The report of {day} has something here that could not be read.")
             yield _flag(
                 point_id, Rule.UNREADABLE, Level.ORANGE, words.format(day=moment_text(site, time)), time
             )
@@ -83,30 +80,6 @@ def _partly_read(site: Snapshot, stretch: Stretch) -> Iterator[Alert]:
             words = _("Not read at {depths} m on {day}. Those depths keep the values that they last had.")
             reason = words.format(depths=depths, day=moment_text(site, last))
             yield Alert(AlertKey(series.point.id, Kind.DATA, Rule.PARTIAL), Level.YELLOW, reason, last)
-
-
-def _frozen(site: Snapshot, stretch: Stretch) -> Iterator[Alert]:
-    lasts = stretch.timeline.lasts
-    is_repeated = stretch.timeline.counts >= _FROZEN_READINGS
-    for back in range(1, _FROZEN_READINGS):
-        is_repeated &= stretch.total[np.maximum(lasts - back, 0)] == stretch.total[lasts]
-    for place in np.flatnonzero(is_repeated).tolist():
-        series = stretch.series[place]
-        if series.point.item.is_coarse or (series.hole and len(series.hole.missed_m)):
-            continue
-        first = np.flatnonzero(np.append(True, series.total != series.total[-1]))[-1]
-        noticed_s = min(_lasted_until_s(series.time_s[first:], *run) for run in _FROZEN_RUNS)
-        if noticed_s > series.time_s[-1]:
-            continue
-        words = _("Exactly the same value since {day}. It may be a lost point that is being carried forward.")
-        reason = words.format(day=short_date(time_at(int(series.time_s[first])).date(), site.today))
-        key = AlertKey(series.point.id, Kind.DATA, Rule.FROZEN)
-        yield Alert(key, Level.YELLOW, reason, time_at(int(series.time_s[-1])), since=time_at(noticed_s))
-
-
-def _lasted_until_s(time_s: Rows, count: int, span_days: int) -> float:
-    """When these times came to that many, over that long. Infinity if there are too few."""
-    return max(time_s.item(count - 1), time_s.item(0) + span_days * DAY_S) if len(time_s) >= count else np.inf
 
 
 def _medians(table: Floats) -> Floats:
@@ -161,7 +134,17 @@ def _least_spike(site: Snapshot, series: Series) -> float:
     item = series.point.item
     if item.limit_unit != "mm":
         return _SPIKE_SHARE_OF_LIMIT * min(series.schedule.on(site.today).total)
+    if item.is_total and item.is_coarse:
+        return _LEAST_HORIZONTAL_SPIKE_MM
     return _OTHER_LEAST_SPIKES_MM.get(item, _LEAST_SPIKE_MM)
+
+
+def _is_preloading(site: Snapshot, series: Series, row: int) -> bool:
+    """A strut or an anchor takes its first load in one step."""
+    if not series.point.item.is_force or series.total[row] < 0:
+        return False
+    unloaded_kn = LOADED_SHARE * series.schedule.on(site.today).total.above
+    return bool(np.abs(series.total[:row]).max() < unloaded_kn)
 
 
 def _jumps(site: Snapshot, stretch: Stretch) -> Iterator[Alert]:
@@ -174,7 +157,7 @@ def _jumps(site: Snapshot, stretch: Stretch) -> Iterator[Alert]:
     for place in np.flatnonzero(shifts).tolist():
         series = stretch.series[place]
         last = time_at(int(series.time_s[-1]))
-        words = _("The whole loop moved together by about {amount} on {day}. Check the benchmark.")
+        words = _("The whole loop moved together by about {amount} on {day}. Its benchmark may have moved.")
         reason = words.format(amount=amount_text(shifts[place], "mm"), day=moment_text(site, last))
         yield _flag(series.point.id, Rule.LOOP_SHIFT, Level.YELLOW, reason, last)
 
@@ -184,12 +167,10 @@ def _jumps(site: Snapshot, stretch: Stretch) -> Iterator[Alert]:
     greatest = {int(places[found]): found for found in unusual[np.argsort(sizes[unusual], kind="stable")]}
     for place, found in sorted(greatest.items()):
         series = stretch.series[place]
-        if sizes[found] >= _least_spike(site, series):
-            row = rows[found]
+        row = rows[found]
+        if sizes[found] >= _least_spike(site, series) and not _is_preloading(site, series, stretch.row[row]):
             time = time_at(int(stretch.timeline.time_s[row]))
             step = amount_text(stretch.total[row] - stretch.total[row - 1], series.point.item.limit_unit)
-            words = _(
-                "Jumped by {amount} on {day}, far more than usual. It may be a blunder or a failure: measure it again."
-            )
+            words = _("Jumped by {amount} on {day}, far more than usual. It may be a blunder or a failure.")
             reason = words.format(amount=step, day=moment_text(site, time))
             yield _flag(series.point.id, Rule.SPIKE, Level.ORANGE, reason, time)

@@ -27,14 +27,16 @@ _SURVEY_SLACK_S = 6 * 3600  # a daily survey is not made at the same hour each d
 
 _LOSS_TRIGGERS = Triggers(orange=round(2 / 3, 9))  # half the load, at the usual limit of three quarters
 # A loss counts only from a load worth the name: this share of the control value, or without one this force.
-_LOADED_SHARE = 0.1
+LOADED_SHARE = 0.1
 _LOADED_KN = 100
 
-# A value has gone back to zero if one reading takes it to this share of what it steadily was.
-NEAR_ZERO_SHARE = 0.15
-# A movement must fall from half its limit or half a large step: on the real records, noise does so from 5 mm.
-_ZEROING_SHARE = 0.5
-_LOADED_KPA = 10
+# One reading that leaves no more than this share of a steady value is not believed. A load comes and goes with the
+# weather and the pumps, so it must go almost wholly. Movement is seldom undone, and a new mark may be read late.
+LOAD_LEFT_SHARE = 0.15
+_MOVEMENT_LEFT_SHARE = 0.6
+# The fall must be this share of the limit or of a large step: on the real records, noise falls by 5 mm.
+_LEAST_FALL_SHARE = 0.4
+_LEAST_LOADS = {"kN": _LOADED_KN, "kPa": 10}
 
 _RED_ONLY = Triggers()
 _NEVER_RED = Triggers(orange=1, red=np.inf)
@@ -190,7 +192,7 @@ def _loss_gauges(stretch: Stretch, limits: RowLimits, total_limit: Floats) -> It
     recent_load, _best_load = stretch.steady_loads
     if np.isnan(recent_load).all():
         return
-    least_kn = np.where(total_limit < np.inf, _LOADED_SHARE * total_limit, _LOADED_KN)
+    least_kn = np.where(total_limit < np.inf, LOADED_SHARE * total_limit, _LOADED_KN)
     load = np.where(recent_load >= least_kn, recent_load, np.nan)
     lost_percent = np.clip(100 * (1 - stretch.value / load), 0, 100)
     allowed = limits.column(lambda limit: limit.loss_percent)
@@ -198,21 +200,38 @@ def _loss_gauges(stretch: Stretch, limits: RowLimits, total_limit: Floats) -> It
 
 
 def _zeroing_gauge(stretch: Stretch, total_limit: Floats) -> Gauge:
-    """The falls to zero, which `zeroed.py` turns into data alerts."""
-    size = np.abs(stretch.total)
-    previous = stretch.timeline.before(size)
-    earlier = stretch.timeline.before(previous)
-    steady = np.where(stretch.is_automated, np.minimum(previous, earlier), np.fmin(previous, earlier))
-    least_fall = np.minimum(stretch.by_item(_least_fall), _ZEROING_SHARE * total_limit)
-    has_fallen = (steady >= least_fall) & (size <= NEAR_ZERO_SHARE * steady)
+    """The falls towards zero or through it, which `zeroed.py` turns into data alerts."""
+    total = np.where(stretch.by_item(changes_sides), np.abs(stretch.total), stretch.total)
+    previous = stretch.timeline.before(total)
+    side = np.sign(previous)
+    earlier = side * stretch.timeline.before(previous)
+    size = np.abs(previous)
+    steady = np.where(stretch.is_automated, np.minimum(size, earlier), np.fmin(size, earlier))
+    left = side * total
+    # A strut that fails just after it was preloaded has carried its load for one reading only.
+    is_emptied = (size >= LOADED_SHARE * total_limit) & (left < _LOADED_KN) & ~stretch.is_automated
+    steady = np.where(is_emptied & stretch.by_item(lambda item: item.is_force), size, steady)
+    left_share = stretch.by_item(lambda item: LOAD_LEFT_SHARE if is_load(item) else _MOVEMENT_LEFT_SHARE)
+    least_fall = np.minimum(stretch.by_item(_least_fall), _LEAST_FALL_SHARE * total_limit)
+    has_fallen = (np.minimum(steady, steady - left) >= least_fall) & (left <= left_share * steady)
     return Gauge(Rule.ZEROED, stretch.total, _flag(has_fallen, total_limit), _NEVER_RED)
 
 
+def changes_sides(item: Item) -> bool:
+    """A hole's worst depth does so honestly, and so does a light strut in the cold. Their size is what falls."""
+    return item.is_by_depth or item.is_force
+
+
+def is_load(item: Item) -> bool:
+    """A force or a pressure, which is read afresh each time and carries nothing on."""
+    return item.unit in _LEAST_LOADS
+
+
 def _least_fall(item: Item) -> float:
-    """NaN for water and tilt, whose zero is nothing special."""
-    if item.unit == "mm" and item.large_step:
-        return _ZEROING_SHARE * item.large_step
-    return {"kN": _LOADED_KN, "kPa": _LOADED_KPA}.get(item.unit, np.nan)
+    """NaN for water, which comes back whenever the pumps stop."""
+    if item.is_limited_by_change:
+        return np.nan
+    return _LEAST_LOADS.get(item.unit) or _LEAST_FALL_SHARE * (item.large_step or np.inf)
 
 
 def _rate_gauges(stretch: Stretch, limits: RowLimits, has_total_limit: Flags) -> Iterator[Gauge]:

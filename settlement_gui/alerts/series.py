@@ -1,6 +1,6 @@
 """One point's readings, in the form that the rules take them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -19,6 +19,9 @@ Extremes = tuple[Floats, Floats]  # the lowest and the highest at each time
 _LOSS_DAYS = 7  # a loss of force is counted against the steady load of this long before
 _LOSS_READINGS = 3  # or of this many readings, where they are further apart
 _UNLOADED_SHARE = 0.1  # below this share of its best steady load, a strut counts against that for good
+_FALSE_ZERO_FROM_MM = 5  # a depth that has moved this far does not return to exactly zero in one survey
+# These count at a depth that was never read, too. A dash there may only be a longer hole's row.
+_OBSTRUCTIONS = Status.BLOCKED, Status.DESTROYED
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,15 +39,30 @@ class Hole:
     def of(cls, readings: Readings, known: Self | None) -> Self:
         if known and _are_same(known.readings, readings):
             return cls(readings, known.time_s, known.totals, known.rates, known.fresh_rates, known.missed_m)
-        profiles = Profiles.of(readings)
+        profiles = _without_false_zeros(Profiles.of(readings))
+        is_obstructed = (readings.time == profiles.time[-1]) & np.isin(readings.status, _OBSTRUCTIONS)
         return cls(
             readings,
             profiles.time.view(np.int64),
             extremes(profiles.held(profiles.values)),
             extremes(profiles.held(profiles.rates_per_day)),
             extremes(profiles.rates_per_day),
-            profiles.depths_m[profiles.is_missed[-1:].any(axis=0)],
+            np.union1d(profiles.depths_m[profiles.is_missed[-1]], readings.depth_m[is_obstructed]),
         )
+
+
+def _without_false_zeros(profiles: Profiles) -> Profiles:
+    """A report's formulas give exactly zero for the depths that the probe did not reach."""
+    values = profiles.values
+    is_zero = values == 0
+    if not is_zero[1:].any():
+        return profiles
+    rows = np.where(is_zero | np.isnan(values), 0, np.arange(len(values))[:, None])
+    last_moved = np.take_along_axis(values, np.maximum.accumulate(rows, axis=0), axis=0)
+    is_false = is_zero & (np.abs(last_moved) >= _FALSE_ZERO_FROM_MM)
+    return replace(
+        profiles, values=np.where(is_false, np.nan, values), is_marked=profiles.is_marked | is_false
+    )
 
 
 def _are_same(old: Readings, new: Readings) -> bool:

@@ -19,6 +19,9 @@ Flags = NDArray[np.bool_]
 # hours, day and night, which no crew keeps up.
 AUTOMATED_READINGS = 12
 _AUTOMATED_SPAN_S = 45 * 3600
+_LONE_GAP_S = (
+    6 * 3600
+)  # a reading with no other this near may be a crew's check of an instrument that is down
 _BASELINE_READINGS = 5  # their median passes over two bad shots
 
 # What the rules look back on. A sustained rate goes back three readings or three days, and each rate a day
@@ -44,7 +47,10 @@ def automated(timeline: Timeline) -> Flags:
     edges = np.zeros(len(time_s) + 1, np.int8)
     edges[run_starts] += 1
     edges[run_starts + AUTOMATED_READINGS] -= 1
-    return np.cumsum(edges, dtype=np.int8)[:-1] > 0
+    is_in_run = np.cumsum(edges, dtype=np.int8)[:-1] > 0
+    is_near = np.diff(time_s) <= _LONE_GAP_S
+    is_near[timeline.lasts[:-1]] = False
+    return is_in_run & (np.append(False, is_near) | np.append(is_near, False))
 
 
 def steadied(track: Track) -> Track:

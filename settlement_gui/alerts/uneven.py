@@ -182,7 +182,7 @@ class _Structure:
     def _unpaired_alert(self, site: Snapshot, row: int, amount: float, partner: int) -> Alert:
         point = self.surveys.points[row]
         other = self.surveys.points[partner]
-        words = _("{structure}: {amount} from {other}, which was last read on {day}. Read it, or retire it.")
+        words = _("{structure}: {amount} from {other}, which was last read on {day}.")
         reason = words.format(
             structure=point.structure,
             amount=amount_text(amount, self._unit),

@@ -71,7 +71,7 @@ def _sentence(rule: Rule, item: Item, amount: float) -> str:
         case Rule.MAXIMUM:
             return _("{signed} {unit} on {day}, against a maximum of {limit:g} {unit}.")
         case Rule.LOSS:
-            return _("{signed}% of its steady load lost, on {day}. If it is out, retire it.")
+            return _("{signed}% of its steady load lost, on {day}.")
     if item.is_vertical and amount > 0:
         return _("{amount} of heave on {day}, {percent} of the limit of {limit:g} {unit}.")
     return _("{amount} on {day}, {percent} of the limit of {limit:g} {unit}.")

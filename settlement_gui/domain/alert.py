@@ -39,7 +39,7 @@ class Rule(Choice):
     UNREADABLE = "unreadable", N_("Unreadable cell")
     PARTIAL = "partial", N_("Partly read")
     UNCONFIRMED = "unconfirmed", N_("Single shot")
-    ZEROED = "zeroed", N_("Back to zero")
+    ZEROED = "zeroed", N_("Fell back")
     UNPAIRED = "unpaired", N_("Pair not compared")
 
 

@@ -160,7 +160,10 @@ class Attention(QObject):
         )
 
     def _show_finished_pit(self) -> None:
-        if not (finished := finished_pits(self._session.assessment)):
+        finished = finished_pits(self._session.assessment)
+        if not finished or self.notices.texts.get(
+            "silent"
+        ):  # one bar is enough for records that have all stopped
             self.notices.put("finished", "")
             return
         pit, count, last_day = finished[0]

@@ -11,7 +11,7 @@ from settlement_gui.alerts.provisional import not_held
 from settlement_gui.domain.alert import Alert, AlertEvent, Kind, Level, OpenAlert, Rule
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Progress, counted, quietly
-from settlement_gui.domain.language import _, listed, ngettext
+from settlement_gui.domain.language import N_, _, listed, ngettext
 from settlement_gui.domain.site import Point, natural_order
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Table, Value
@@ -21,6 +21,18 @@ _LEAST_LOOP = 4  # this many points of one pit and item, alerted alike, make one
 _SIGNED_RULES = Rule.TOTAL, Rule.RATE, Rule.SUSTAINED_RATE, Rule.TRIGGER, Rule.ACCELERATION, Rule.UNCONFIRMED
 _WORSE_WAYS = {Rule.MINIMUM: -1, Rule.LOSS: -1, Rule.MAXIMUM: 1}  # under any other rule, away from zero
 _STEADY_SHARE = 0.002  # of the total's control value a day, below which a point is not moving
+
+# What to do. It is kept out of an alert's reason, which reports print for the client.
+_ADVICE = {
+    Rule.LOSS: N_("If it has been taken out, retire it."),
+    Rule.OVERDUE: N_("Read it, link the point that replaces it, or retire it."),
+    Rule.SPIKE: N_("Measure it again."),
+    Rule.LOOP_SHIFT: N_("Check the benchmark."),
+    Rule.UNREADABLE: N_("Check the cell, and type the value."),
+    Rule.ZEROED: N_("Correct its values, or retire it. If the fall is real, close this alert."),
+    Rule.UNPAIRED: N_("Read the other point, or retire it."),
+}
+_UNCONFIRMED_ADVICE = N_("Import the report, or close this alert.")
 
 
 @dataclass(frozen=True)
@@ -70,15 +82,16 @@ def _began_on_last_day(review: Review, alert: Alert) -> bool:
 
 
 def reason_of(shown: OpenAlert, is_brief: bool = False) -> str:
-    """A brief one leaves out how bad the alert has been."""
+    """A brief one leaves out how bad the alert has been, and what to do about it."""
     reason = shown.alert.reason
     if shown.has_eased and shown.alert.is_unconfirmed:
-        return not_held(reason)
-    if shown.has_eased:
-        return reason + _(" It has since eased, and waits to be closed.")
-    if shown.at_its_worst and not is_brief:
-        return _("{now} At its worst: {then}").format(now=reason, then=shown.at_its_worst)
-    return reason
+        reason = not_held(reason)
+    elif shown.has_eased:
+        reason += _(" It has since eased, and waits to be closed.")
+    elif shown.at_its_worst and not is_brief:
+        reason = _("{now} At its worst: {then}").format(now=reason, then=shown.at_its_worst)
+    advice = _UNCONFIRMED_ADVICE if shown.alert.is_unconfirmed else _ADVICE.get(shown.alert.key.rule)
+    return f"{reason} {_(advice)}" if advice and not is_brief else reason
 
 
 def is_new(review: Review, shown: OpenAlert, seen_at: datetime | None) -> bool:

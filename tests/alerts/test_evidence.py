@@ -32,7 +32,7 @@ def test_a_current_reading_within_its_limit_is_normal():
         ([-80.5, -81], {"control_values": [ControlValue(Item.GROUND, heave_total=30)]}, "No control value"),
         ([-5, -5.1, -5.3, -5.4, -8.6], {"total": 30}, "Jumped by 3.2 mm"),
         ([-1, None], {"total": 30}, "Covered"),
-        ([-1, -2, *[-3] * 5], {"total": 30}, "Exactly the same value since 3 Jun"),
+        ([-1.02, -2.11, *[-3.05] * 5], {"total": 30}, "Exactly the same value since 3 Jun"),
         ([-15, -15.1, -15.3, -15.4, 0], {"total": 30}, "Jumped by 15.4 mm"),
     ],
 )
@@ -78,7 +78,30 @@ def test_a_record_that_only_a_newer_version_can_read_may_be_a_limit():
 
 
 def test_four_equal_readings_are_not_yet_frozen():
-    assert state(site({"P1": [-1, -2, *[-3] * 4]}, total=30)) == "normal"
+    assert state(site({"P1": [-1.02, -2.11, *[-3.05] * 4]}, total=30)) == "normal"
+
+
+@pytest.mark.parametrize(
+    ("item", "values", "expected"),
+    [
+        (Item.GROUND, [-2, -2, -3, -2, -2, *[-3] * 8], "normal"),
+        (Item.GROUND, [-1.2, -1.2, -1.3, -1.3, *[-1.2] * 6], "normal"),
+        (Item.WATER_LEVEL, [2.53] * 15, "normal"),
+        (Item.CRACK, [0.31, 0.33, 0.34, *[0.36] * 30], "normal"),
+        (Item.GROUND, [*range(0, -12, -1), *[-12] * 5], "cannot_assess"),
+        (Item.GROUND, [-13.27] * 5, "cannot_assess"),
+        (Item.WALL_TOP_HORIZONTAL, [3.12, 3.87, 4.41, *[5.26] * 5], "cannot_assess"),
+    ],
+)
+def test_repeats_are_doubted_only_where_the_point_seldom_repeats(item, values, expected):
+    assert state(site({point("X", item): values}, total=1000)) == expected
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"), [([0, 12, -8, 5, 1500], "normal"), ([900, 912, 905, 910, 2400], "cannot_assess")]
+)
+def test_a_struts_first_load_is_no_spike(values, expected):
+    assert state(site({point("Z1", Item.STRUT_FORCE): values}, total=5000)) == expected
 
 
 @pytest.mark.parametrize("later", [[None], [None] * 9])
@@ -106,7 +129,7 @@ def test_a_whole_loop_moving_together_is_a_shift_and_not_six_spikes():
     assert levels(made.as_of(day(10)), Kind.DATA) == {}
 
 
-# Back to zero
+# Falling back
 
 
 @pytest.mark.parametrize(
@@ -115,10 +138,20 @@ def test_a_whole_loop_moving_together_is_a_shift_and_not_six_spikes():
         ([-26, -26.2, 0, -0.2, -0.5, -0.9], "orange"),
         ([-15, -15.2, -1.8, -2, -2.3, -2.4], "cannot_assess"),
         ([-15, 0], "cannot_assess"),
+        ([-28, -28.1, -8, -8.2, -8.3], "orange"),
+        ([-19, -19.1, 19.2, 19.3, 19.5], "cannot_assess"),
         ([-15, -15.2, 0, 0, -15.5, -15.6, -15.8], "normal"),
         ([-5, -4.9, -0.2, -0.5, -0.9, -1.1], "normal"),
     ],
-    ids=["keeps its level", "first read late", "after one reading", "came back", "a survey's noise"],
+    ids=[
+        "keeps its level",
+        "first read late",
+        "after one reading",
+        "part of the way",
+        "sign reversed",
+        "came back",
+        "a survey's noise",
+    ],
 )
 def test_a_total_that_starts_again_from_zero(values, expected):
     assert state(site({"P1": values}, total=30)) == expected
@@ -130,9 +163,20 @@ def test_a_total_that_starts_again_from_zero(values, expected):
         (Item.STRUT_FORCE, [700, 702, 12, 11], "cannot_assess"),
         (Item.STRUT_FORCE, [-2800, -2804, 0, 0], "cannot_assess"),
         (Item.STRUT_FORCE, [700, 702, 12, 300], "normal"),
+        (Item.STRUT_FORCE, [0, 2804, 0, 0], "cannot_assess"),
+        (Item.STRUT_FORCE, [-300, -320, 500, 520], "normal"),
         (Item.EARTH_PRESSURE, [80, 81, 0, 0], "cannot_assess"),
+        (Item.PORE_PRESSURE, [80, 81, -24, -25], "cannot_assess"),
     ],
-    ids=["lightly loaded", "compression negative", "recovered", "a pressure cell"],
+    ids=[
+        "lightly loaded",
+        "compression negative",
+        "recovered",
+        "just preloaded",
+        "out of tension",
+        "a pressure cell",
+        "below nothing",
+    ],
 )
 def test_a_gauge_that_falls_to_nothing(item, values, expected):
     assert state(site({point("X", item): values}, total=8000)) == expected
@@ -143,13 +187,22 @@ def test_a_gauge_that_falls_to_nothing(item, values, expected):
 TOP = {2: 5, 4: 12, 6: 20}
 
 
-@pytest.mark.parametrize("rest", [{}, {8: Status.BLOCKED, 10: Status.BLOCKED}], ids=["left out", "marked"])
+@pytest.mark.parametrize(
+    "rest", [{}, {8: Status.BLOCKED, 10: Status.BLOCKED}, {8: 0, 10: 0}], ids=["left out", "marked", "zeros"]
+)
 @pytest.mark.parametrize(("bulge_mm", "expected"), [(49, "orange"), (25, "cannot_assess")])
 def test_a_hole_that_is_blocked_above_its_bulge(rest, bulge_mm, expected):
     found = standing(hole_site(TOP | {8: 24, 10: bulge_mm}, TOP | rest, TOP | rest, total=50))
     assert found.state == expected
     assert found.total == bulge_mm
     assert "Not read at 8–10 m" in found.reason
+
+
+@pytest.mark.parametrize(
+    ("entry", "expected"), [(Status.BLOCKED, "cannot_assess"), (Status.NOT_MEASURED, "normal"), (0, "normal")]
+)
+def test_a_depth_that_has_never_moved_or_been_read(entry, expected):
+    assert state(hole_site(TOP | {8: entry}, TOP | {8: entry}, total=50)) == expected
 
 
 def test_a_missed_depth_keeps_its_rate_but_does_not_sustain_it():
@@ -200,6 +253,27 @@ def test_a_daily_point_that_is_left_out_is_doubted_though_its_stage_allows_a_wee
     series = {"P1": [-1, -2, -3], "P2": [-1, -2, -3, -4], "P3": [-1, -2, -3, -4]}
     log = {PIT.id: [LogEntry(PIT.id, day(-40), bottom_slab=Stage.FINISHED)]}
     assert state(site(series, total=30, log=log)) == "cannot_assess"
+
+
+@pytest.mark.parametrize(
+    ("days_off", "today", "expected"),
+    [
+        ((4, 5), 12, "normal"),
+        ((4, 5), 13, "normal"),
+        ((4, 5), 14, "cannot_assess"),
+        ((), 12, "cannot_assess"),
+    ],
+    ids=["Sunday", "Monday", "Tuesday", "a site that works weekends"],
+)
+def test_a_weekend_that_is_usually_off_is_no_delay(days_off, today, expected):
+    until_friday = {read_on: -read_on / 10 for read_on in range(11) if read_on not in days_off}
+    assert state(site({"P1": until_friday}, total=30).as_of(day(today))) == expected
+
+
+@pytest.mark.parametrize(("days", "expected"), [([0, 14, 28], "normal"), ([0, 1, 28], "cannot_assess")])
+def test_three_readings_show_a_fortnightly_rhythm(days, expected):
+    made = site({"P1": {read_on: -read_on / 10 for read_on in days}}, total=30)
+    assert state(made.as_of(day(40))) == expected
 
 
 def noise(count):
@@ -305,8 +379,9 @@ def test_a_manual_reading_alarms_at_once_though_it_is_made_twice_a_day():
     )
 
 
-def test_so_does_a_manual_check_of_a_prism_that_has_failed():
-    assert state(site({"P1": hourly(noise(120)) | {8: -25}}, total=10)) == "red"
+@pytest.mark.parametrize("checked_on", [5.4, 6.2, 8])
+def test_so_does_a_manual_check_of_a_prism_that_has_failed(checked_on):
+    assert state(site({"P1": hourly(noise(120)) | {checked_on: -25}}, total=10)) == "red"
 
 
 @pytest.mark.parametrize(("days", "level"), [(2, None), (4, "red")])

@@ -179,7 +179,7 @@ def test_a_much_worse_reading_inside_a_batch_or_a_reissue_is_raised(of_total):
     of_total.reads(-48, -31.5)
     assert "At its worst: 48.0 mm" in reason_of(of_total.open[0])
     of_total.does(Action.CLOSED)
-    assert of_total.reads(-5, -5.1) == []
+    assert of_total.reads(-20, -20.1) == []
     of_total.days = 1
     assert of_total.reads(-60) == ["red eased"]
 
@@ -229,6 +229,12 @@ def test_a_fall_to_zero_keeps_the_level_until_a_person_answers_for_it(of_total):
     assert of_total.reads(-26, -26.1, 0, -0.2, -0.3) == ["orange"]
 
 
+def test_advice_is_in_the_register_and_not_in_the_reason_that_a_client_reads():
+    review = review_of({point("Z1", Item.STRUT_FORCE): [2800, 2810, 600]}, total=8000)
+    assert "retire it" in reason_of(review.register.open[0])
+    assert "retire" not in next(iter(review.assessment.standings.values())).reason
+
+
 def walk(days, *dangers):
     sightings = [Sighting(PIT.id, day(days), check, Result.DANGER, "Seen", P1.id) for check in dangers]
     return [WalkRound(PIT.id, day(days)), *sightings]
@@ -270,15 +276,16 @@ def test_it_stays_open_for_a_command_that_knows_nothing_of_the_folder(of_total):
     of_total.looks()
     of_total.monitor = Monitor()
     assert of_total.looks() == ["red unconfirmed"]
-    assert reason_of(of_total.open[0]).endswith("does not hold that reading: import it, or close the alarm.")
+    assert reason_of(of_total.open[0]).endswith("not been imported. Import the report, or close this alert.")
     assert of_total.state == "red"
     of_total.does(Action.CLOSED, "Another site's report")
     assert of_total.looks() == []
 
 
-def test_the_alarm_of_a_reissue_that_waits_leaves_its_point_in_doubt_everywhere(tmp_path):
+@pytest.mark.parametrize("total", [-22, -26, -31])
+def test_the_level_of_a_reissue_that_waits_leaves_its_point_in_doubt_everywhere(tmp_path, total):
     engineer = Engineer(tmp_path / "site.pitproj", site({"P1": [-3.1]}, total=30))
-    engineer.monitor.waiting = waiting(P1, {0: -31})
+    engineer.monitor.waiting = waiting(P1, {0: total})
     engineer.looks()
 
     def state_that_day():
