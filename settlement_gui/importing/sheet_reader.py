@@ -193,7 +193,7 @@ class SheetReader:
             is_tentative=table.is_tentative,
             titles=() if table.is_exact else tuple(sorted(titles, key=partial(says, "sentence"))),
             notes=around.notes(),
-            unit="" if table.is_exact else around.unit(self.sheet.name, context.name),
+            unit="" if table.is_exact else self._unit(around, context),
             signs=_signs_inside(table) | around.signs(),
             date_cell=date_cell,
             date_evidence=date_evidence,
@@ -222,6 +222,10 @@ class SheetReader:
             )
             self._tell(Weight.WARNING, text, Cells.of([place]), option="date")
         return day, place, Evidence.TITLE if place else Evidence.FILE
+
+    def _unit(self, around: Surroundings, context: FileContext) -> str:
+        unusual = (head.unusual_unit() for head in (around, *context.covers))
+        return around.unit(self.sheet.name, context.name) or next(filter(None, unusual), "")
 
     def _own_name(self, around: Surroundings, context: FileContext) -> str:
         """A table of one point, such as an inclinometer, is named for it somewhere."""

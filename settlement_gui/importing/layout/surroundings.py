@@ -16,7 +16,7 @@ from settlement_gui.importing.layout.tables import Table
 from settlement_gui.importing.words.items import items_in
 from settlement_gui.importing.words.names import clean_name
 from settlement_gui.importing.words.sign_notes import Signs, signs_in
-from settlement_gui.importing.words.units import unit_mentioned
+from settlement_gui.importing.words.units import kind_of, unit_mentioned
 from settlement_gui.importing.words.vocabulary import first_said, folded, pattern, says
 
 Finder = Callable[[Sequence[Phrase]], list[Said[Value]]]
@@ -131,10 +131,15 @@ class Surroundings:
         return clean_name(found[-1].value) if found else ""
 
     def unit(self, *names: str) -> str:
-        """By a label, else by what a title, a note on the sign or one of these names mentions."""
+        """By a label, else by what a near title, a note on the sign or one of these names mentions."""
         stated = [unit for _place, unit in self._own(phrases.units)]
         texts = [*self.titles[:2], *(text for _place, text in self._own(phrases.sign_notes)), *names]
         return "mm" if "mm" in stated else next(filter(None, [*stated, *map(unit_mentioned, texts)]), "")
+
+    def unusual_unit(self) -> str:
+        """That any title or note mentions. Metres and millimetres are mentioned of too much else."""
+        mentioned = [self.unit(), *map(unit_mentioned, [*self.titles, *self.notes()])]
+        return next((unit for unit in mentioned if kind_of(unit) and unit not in ("m", "mm")), "")
 
     def notes(self) -> list[str]:
         return [text for _place, text in self._own(phrases.notes)]

@@ -75,6 +75,9 @@ def _main_unit(table: Interpretation, legend_unit: str) -> tuple[str, Evidence]:
     if not is_water and 0 < np.abs(figures.known).max(initial=0) < _LEAST_USUAL and figures.resolution < 0.01:
         message = _("No unit is given, and the figures are too small and too fine to be in {unit}.")
         raise Question(message.format(unit=item.unit), "unit", table.cells.among(slice(1)))
+    if is_water and size > _MOST_WATER_M and table.is_depth(role) and role is Role.LEVEL:
+        message = _("No unit is given, and the depths are too great to be in metres.")
+        raise Question(message, "unit", table.cells.among(slice(1)))
     is_change_in_mm = is_water and role is not Role.LEVEL and size > _MOST_WATER_CHANGE_M
     return "mm" if is_change_in_mm else item.unit, Evidence.ASSUMED
 
