@@ -55,7 +55,7 @@ def _form_table(book: Workbook, table: ReadTable) -> FormTable:
     return FormTable(
         sheet=table.sheet,
         item=meaning.item,
-        rows=[row for row in _rows(table, columns) if not _is_withdrawn(book, row)],
+        rows=[row for row in _rows(table, columns) if _is_of_a_point(book, row)],
         factors={field: _factor(book, meaning, role) for role, field in fields.items()},
         limit_cells=frozenset(Address(table.sheet, *place) for limits in meaning.limits for place in limits),
         unsigned=frozenset([Field.RATE] if _has_unsigned_rates(meaning) else []),
@@ -65,9 +65,10 @@ def _form_table(book: Workbook, table: ReadTable) -> FormTable:
 def _fields_of(meaning: Interpretation) -> dict[Role, Field]:
     """To the importer the parts of a total are alike. Filling them in needs to know which one runs on."""
     fields = {role: field for role, field in _FIELDS.items() if meaning.has(role)}
-    if says("window", meaning.heading(Role.STAGE_TOTAL).text):
-        del fields[Role.STAGE_TOTAL]
-    elif Role.STAGE_TOTAL in fields and says("plain_total", meaning.heading(Role.CARRIED).text):
+    for role in (Role.STAGE_TOTAL, Role.CHANGE, Role.RATE):
+        if role in fields and says("window", meaning.heading(role).text):  # not since the last survey
+            del fields[role]
+    if Role.STAGE_TOTAL in fields and says("plain_total", meaning.heading(Role.CARRIED).text):
         fields |= {Role.STAGE_TOTAL: Field.CARRIED, Role.CARRIED: Field.STAGE_TOTAL}
     return fields
 
@@ -92,10 +93,13 @@ def _rows(table: ReadTable, columns: Mapping[Field, Cells]) -> Iterator[FormRow]
         )
 
 
-def _is_withdrawn(book: Workbook, row: FormRow) -> bool:
-    return row.value is None and any(
+def _is_of_a_point(book: Workbook, row: FormRow) -> bool:
+    """Neither a withdrawn row, nor a line of greatest values."""
+    is_withdrawn = row.value is None and any(
         book.is_withdrawn(cell) for cell in row.cells.values() if cell in book.cells
     )
+    is_summary = says("statistic", row.name) and not any(map(str.isdigit, row.name))
+    return not (is_withdrawn or is_summary)
 
 
 def _has_unsigned_rates(meaning: Interpretation) -> bool:

@@ -81,13 +81,12 @@ def test_a_pit_finished_months_ago_supplies_no_worst_point_and_is_dated():
     (row,) = rows(grids(summary)[0])
     assert row["Worst total at"] == "P1"
     (note,) = (block.text for block in summary.blocks if isinstance(block, Note))
-    assert "B Ground settlement (1, last read 2021-06-02, then 1 Red)" in note
+    assert "B Ground settlement (1 in all, none read since 2021-06-02; last known as 1 Red)" in note
 
 
 def test_an_alarm_read_on_an_earlier_day_carries_its_date():
     report = document(site({"P1": [-1, -2, -3], "P2": [-30, -35]}, total=30))
     assert rows(grids(part(report, "Alarms"))[0])[0]["Last read"] == day(1)
-    assert rows(grids(report.parts[0])[0])[0]["Worst total at"] == "P1"
     assert "Ground settlement P2 (read 2 Jun)" in passage(report.parts[0], "Analysis")
 
 
@@ -267,3 +266,24 @@ def test_there_is_no_notice_without_an_alarm(tmp_path, settlement):
         "report", path, "--date", day(1), "--kind", "notice", "--out", tmp_path / "n.pdf", status=2
     )
     assert "nothing to give notice of" in ran.err
+
+
+def test_the_worst_total_may_be_of_a_point_not_read_that_day():
+    report = document(site({"P1": [-1, -2, -3], "P2": [-38, -39]}, total=30))
+    worst = rows(grids(report.parts[0])[0])[0]
+    assert worst["Worst total at"] == "P2 (read 2 Jun)"
+    assert worst["Total"] == -39
+    assert "-39.00 mm, at P2 (read 2 Jun)." in passage(part(report, "Ground settlement"), "Analysis")
+
+
+def test_a_level_that_the_figures_do_not_explain_has_its_rule_beside_it():
+    strut = point("ZL1", Item.STRUT_FORCE)
+    report = document(site({strut: [3000, 3010, 3020, 3015, 3025, 3030, 200, 190]}, total=9000))
+    row = form(report, "Strut force")[0]
+    assert row["Alert level"] == "Red"
+    assert "Loss of force" in row["Remarks"]
+
+
+def test_a_period_dates_a_point_that_missed_its_last_survey():
+    report = document(site({"P1": [-1, -2, -3], "P2": [-38, -39]}, total=30), ReportKind.STAGE, first=0)
+    assert "Red level: Ground settlement P2 (read 2 Jun)." in passage(report.parts[-1], "")

@@ -12,12 +12,13 @@ from openpyxl.styles import Font
 
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
+from settlement_gui.domain.readings import Readings
 from settlement_gui.domain.reports import Brief, ReportKind
 from settlement_gui.domain.works import LogEntry, Weather
 from settlement_gui.reporting.like import filling
 from settlement_gui.reporting.like.dates import redated_name
 from settlement_gui.workflows.like import write_like
-from tests.sites import PIT, day, point, site, workbook
+from tests.sites import PIT, day, moment, point, site, workbook
 
 SERIES = {"DB1": [-10.0, -10.4, -11.15], "DB2": [-20.1, -20.6, -20.35], "DB3": [-5.0, -5.3, -21.5]}
 HEAD = [["Ground settlement daily report"], ["Survey date: 2021-06-02"]]
@@ -274,3 +275,70 @@ def test_what_is_no_form_for_the_day_is_refused(tmp_path):
 )
 def test_a_date_keeps_its_spelling(old, new):
     assert redated_name(old, date(2021, 6, 30), date(2021, 7, 1)) == new
+
+
+FORCES = {
+    point("ZL1", Item.STRUT_FORCE): [1200, 1250, 1391],
+    point("ZL2", Item.STRUT_FORCE): [1300, 1342, 1310],
+}
+
+
+def forces_form(folder, *below):
+    headings = ["Point", "Change (kN)", "Force (kN)"]
+    rows = [["Strut force daily report"], HEAD[1], headings, ["ZL1", 50, 1250], ["ZL2", 42, 1342]]
+    return workbook(folder / "old.xlsx", [*rows, ["Compression is positive."], *below])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (["The greatest is 1342 kN, at ZL2."], ["The greatest is 1391 kN, at ZL1."]),
+        (["The greatest is under the limit of 1342 kN."], ["The greatest is under the limit of 1342 kN."]),
+        (["Worst", None, None, None, "ZL2", 1342], ["Worst", None, None, None, "ZL1", 1391]),
+        (["Sum", None, 2592], ["Sum", None, 2701]),
+        (["Points over the limit", 0], ["Points over the limit", None]),
+    ],
+)
+def test_whole_numbers_of_the_earlier_day_do_not_stand(tmp_path, old, new):
+    rows, _notes = filled(site(FORCES), forces_form(tmp_path, old, ["Checked by"]))
+    assert rows[-2][: len(new)] == new
+
+
+def test_a_points_earlier_whole_number_in_a_sentence_is_refused(tmp_path):
+    with pytest.raises(Refusal, match=r"left standing: .*\(1250\)"):
+        filled(site(FORCES), forces_form(tmp_path, ["ZL1 carries 1250 kN."]))
+
+
+def test_a_change_over_several_days_is_not_given_the_days(tmp_path):
+    headings = ["Point", "Total (mm)", "3-day change (mm)"]
+    old = workbook(tmp_path / "old.xlsx", [*HEAD, headings, ["DB1", -10.4, -1.7], ["DB2", -20.6, -2.2], SIGN])
+    assert filled(site(SERIES), old)[0][3] == ["DB1", -11.15, None]
+
+
+def test_points_across_the_sheet_have_their_further_lines_worked_out(tmp_path):
+    lines = [
+        ["Point", "DB1", "DB2", "DB3"],
+        ["Total (mm)", -10.4, -20.6, -5.3],
+        ["Change (mm)", -0.4, -0.5, -0.3],
+        ["Limit (mm)", 25, 25, 25],
+        ["Share of limit (%)", 42, 82, 21],
+    ]
+    rows, _notes = filled(site(SERIES), workbook(tmp_path / "old.xlsx", [*HEAD, *lines, SIGN]))
+    assert rows[5:7] == [["Limit (mm)", 25, 25, 25], ["Share of limit (%)", 45, 81, 86]]
+
+
+def test_each_hole_keeps_its_own_greatest(tmp_path):
+    holes = {"CX1": [1.15, 9.35, 4.25], "CX2": [2.45, 3.55, 7.65]}
+    read = {point(name, Item.WALL_DEFLECTION): totals for name, totals in holes.items()}
+    profiles = [Readings.of(hole.id, [moment(2)] * 3, read[hole], depth_m=[1, 2, 3]) for hole in read]
+    made = replace(site({hole: {2: 0} for hole in read}), readings=Readings.joined(profiles).in_order())
+    lines = [
+        ["Depth (m)", "CX1", "CX2"],
+        [1, 1.05, 2.35],
+        [2, 6.25, 3.45],
+        [3, 4.15, 7.15],
+        ["Max", 6.25, 7.15],
+    ]
+    title = ["Wall deflection, total (mm). Positive is into the pit."]
+    rows, _notes = filled(made, workbook(tmp_path / "old.xlsx", [title, HEAD[1], *lines]))
+    assert rows[-1] == ["Max", 9.35, 7.65]

@@ -155,7 +155,9 @@ def dormant_text(situation: Situation) -> str:
         points = [point for point in situation.dormant_points if point.pit_id == pit_id]
         items = wording.series_of([item.label for item in by_item(points)], 2)
         at_a_level = [point for point in points if situation.state(point) in wording.LEVEL_STATES]
-        message = _("{count}, last read {day}, then {tally}") if at_a_level else _("{count}, last read {day}")
+        message = _("{count} in all, none read since {day}")
+        if at_a_level:
+            message = _("{count} in all, none read since {day}; last known as {tally}")
         detail = message.format(
             count=len(points),
             day=max(situation.last_entered(point) or date.min for point in points),
@@ -164,9 +166,7 @@ def dormant_text(situation: Situation) -> str:
         texts.append(f"{situation.pit_name(points[0])} {items} ({detail})")
     if not texts:
         return ""
-    return _("Left out, as no longer read though not retired: {groups}.").format(
-        groups=wording.clauses(texts)
-    )
+    return _("Points left out, as they are no longer read: {groups}.").format(groups=wording.clauses(texts))
 
 
 def actions_grid(situation: Situation) -> Grid:

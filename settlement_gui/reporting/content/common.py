@@ -45,7 +45,7 @@ def pits_text(situation: Situation) -> str:
 
 
 def items_grid(situation: Situation, title: str = "") -> Grid:
-    """Each item's count of points in each state, and the worst total and rate among those that were read."""
+    """Each item's count of points in each state, its worst total, and the worst rate among the points read."""
     rows: list[list[Value]] = []
     tints = {}
     for row, (item, points) in enumerate(by_item(situation.current_points).items()):
@@ -57,7 +57,7 @@ def items_grid(situation: Situation, title: str = "") -> Grid:
             if counts[state]:
                 tints[row, len(rows[row])] = situation.tint(state)
             rows[row].append(counts[state] or None)
-        rows[row] += _worst(situation, read, "total")
+        rows[row] += _worst(situation, points, "total")
         rows[row] += _worst(situation, read, "rate_per_day")
         tints[row, len(rows[row])] = situation.tint(worst)
         rows[row].append(wording.judgement(situation, worst))
@@ -79,7 +79,7 @@ def _worst(situation: Situation, points: Sequence[Point], name: str) -> list[Val
         return [None] * 3
     _share, _size, amount, point, bounds = max(found, key=lambda candidate: candidate[:2])
     figures = [situation.shown(point, amount), wording.control_value(bounds, amount)]
-    return [situation.name(point), *(wording.figure(point.item, figure) for figure in figures)]
+    return [situation.dated_name(point), *(wording.figure(point.item, figure) for figure in figures)]
 
 
 def plan_figures(situation: Situation, height_mm: float) -> list[Figure]:

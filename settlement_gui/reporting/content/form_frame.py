@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from settlement_gui.charts.points import overlay_chart
-from settlement_gui.domain.alert import Level
+from settlement_gui.domain.alert import Kind, Level, Rule, State
 from settlement_gui.domain.language import _
 from settlement_gui.domain.limits import Bounds
 from settlement_gui.domain.reports import instrument_of
@@ -99,7 +99,8 @@ def _curves(situation: Situation, points: Sequence[Point]) -> list[Block]:
         level = standing.state.level
         return level.rank + 1 if level else 0, standing.share or 0, abs(standing.total or 0)
 
-    charted = sorted(filter(situation.was_read, points), key=nearness, reverse=True)[:_CHARTED_POINTS]
+    measured = [point for point in points if situation.site.last_read(point.id)]
+    charted = sorted(measured, key=nearness, reverse=True)[:_CHARTED_POINTS]
     if not charted:
         return []
     title = _("{item}: the worst points").format(item=points[0].item.label)
@@ -126,13 +127,22 @@ def level_tint(situation: Situation, levels: Mapping[Level, Bounds], amount: flo
 def line_remark(situation: Situation, point: Point, entry: Entry | None) -> str | None:
     """A point that was not read keeps its level, so its last figure is given, with its date."""
     if entry:
-        return entry_remark(situation.site, entry)
+        return entry_remark(situation.site, entry) or _unseen_rules(situation, point)
     standing = situation.standings[point.id]
     total = situation.shown(point, standing.total)
     if total is None or not standing.time:
         return _("No entry since {day}").format(day=situation.last_entered(point))
     amount = wording.amount_text(point.item, total)
     return _("Last read on {day}: {amount}").format(day=standing.time.date(), amount=amount)
+
+
+def _unseen_rules(situation: Situation, point: Point) -> str | None:
+    """What gives a point a state that its row's total and rate do not explain."""
+    if situation.state(point) is State.NORMAL:
+        return None
+    keys = [opened.alert.key for opened in situation.alerts.get(point.id, ()) if not opened.has_eased]
+    rules = [key.rule for key in keys if key.kind in (Kind.MEASURED, Kind.DATA)]
+    return wording.clauses(rule.label for rule in rules if rule not in (Rule.TOTAL, Rule.RATE)) or None
 
 
 def doubts_column(situation: Situation, points: Sequence[Point]) -> Column:

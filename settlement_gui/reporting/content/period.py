@@ -170,7 +170,7 @@ def _outlook_grid(situation: Situation) -> Grid:
                 situation.shown(point, amount) for amount in (standing.total, standing.ahead, moves[point])
             )
             crossing_count = sum(situation.standings[point.id].crossing is not None for point in points)
-            rows.append([f"{item.label} ({item.limit_unit})", situation.name(point)])
+            rows.append([f"{item.label} ({item.limit_unit})", situation.dated_name(point)])
             rows[-1] += [*(wording.figure(item, amount) for amount in amounts), crossing_count]
     day = situation.brief.last + timedelta(situation.site.settings.horizon_days)
     headings = [

@@ -115,6 +115,15 @@ class Situation:
         """Within the days of the report."""
         return (self.site.last_read(point.id) or date.min) >= self.brief.first
 
+    def is_up_to_date(self, point: Point) -> bool:
+        """It was read in the last survey of the report's days."""
+        return self.site.last_read(point.id) == self._last_survey
+
+    @cached_property
+    def _last_survey(self) -> date:
+        days = (self.site.last_read(point.id) for point in self.current_points)
+        return max([self.brief.first, *filter(None, days)])
+
     def state(self, point: Point) -> State:
         return self.standings[point.id].state
 
@@ -123,9 +132,9 @@ class Situation:
         return f"{point.name} ({self.pit_name(point)})" if len(self.pits) > 1 else point.name
 
     def dated_name(self, point: Point) -> str:
-        """With the day of its last reading, if that was before the report's days."""
+        """With the day of its last reading, unless it is up to date."""
         last_read = self.site.last_read(point.id)
-        if self.was_read(point) or not last_read:
+        if self.is_up_to_date(point) or not last_read:
             return self.name(point)
         return _("{name} (read {day})").format(
             name=self.name(point), day=short_date(last_read, self.brief.last)

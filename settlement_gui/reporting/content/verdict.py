@@ -82,7 +82,7 @@ def drafted_verdict(situation: Situation) -> str:
     at_the_end = [_("On {day}:").format(day=situation.brief.last), *_findings(situation)]
     items = [
         labelled(item.label, sentences(extremes(situation, points)))
-        for item, points in by_item(filter(situation.was_read, situation.current_points)).items()
+        for item, points in by_item(situation.current_points).items()
     ]
     return "\n".join(filter(None, [reached if counts else "", *at_the_end, *items]))
 
@@ -134,6 +134,8 @@ def item_conclusion(situation: Situation, points: Sequence[Point]) -> str:
     worst = wording.worst_state(situation, points)
     texts = [_("{judgement}.").format(judgement=wording.judgement(situation, worst))]
     if len(points) == 1:
+        if worst in LEVEL_STATES:
+            texts.append(_("At the {level} level.").format(level=situation.word(worst)))
         return sentences([*texts, *reasons(situation, points[0]), *extremes(situation, points)])
     if worst is State.CANNOT_ASSESS:  # the list that follows says so
         texts = []
@@ -162,11 +164,12 @@ def reasons(situation: Situation, point: Point) -> list[str]:
 
 
 def extremes(situation: Situation, points: Sequence[Point]) -> Iterator[str]:
-    """Of one item's points that were read, at their last readings. Heave is never given as settlement."""
+    """Of one item's points, at their last readings. Heave is never given as settlement."""
     item = points[0].item
-    standings = {point: situation.standings[point.id] for point in points if situation.was_read(point)}
+    standings = {point: situation.standings[point.id] for point in points}
+    read = list(filter(situation.was_read, points))
     totals = {point: standing.total for point, standing in standings.items() if standing.total}
-    rates = {point: standing.rate_per_day for point, standing in standings.items() if standing.rate_per_day}
+    rates = {point: rate for point in read if (rate := standings[point].rate_per_day)}
 
     def greatest(message: str, amounts: dict[Point, float], is_rate: bool = False) -> Iterator[str]:
         if amounts:
@@ -186,7 +189,7 @@ def extremes(situation: Situation, points: Sequence[Point]) -> Iterator[str]:
     else:
         yield from greatest(_("The greatest of the last readings is {amount}, at {point}."), totals)
     if situation.brief.kind.covers_a_period:
-        yield from _earlier_peak(situation, list(standings), max(map(abs, totals.values()), default=0))
+        yield from _earlier_peak(situation, read, max(map(abs, totals.values()), default=0))
     else:
         yield from greatest(_("The greatest rate is {amount}, at {point}."), rates, is_rate=True)
 
@@ -195,7 +198,7 @@ def _place(situation: Situation, point: Point, is_rate: bool) -> str:
     """Down a hole, with the depth of the day's greatest total or rate."""
     entries = situation.usable_entries(point)
     if not (point.item.is_by_depth and entries):
-        return situation.name(point)
+        return situation.dated_name(point)
     worst = max(entries, key=lambda entry: abs((entry.rate_per_day if is_rate else entry.total) or 0))
     return _("{name}, {depth:g} m deep").format(name=situation.name(point), depth=worst.depth_m or 0)
 

@@ -94,6 +94,8 @@ def days_text(first: date, last: date) -> str:
 
 
 def sign_note(site: Snapshot, item: Item) -> str:
+    if item.is_limited_by_change:
+        return _("Note: positive is a rise, negative is a fall.")
     if not item.is_vertical:
         return _(_SIGN_NOTES[item.direction]) if item.direction in _SIGN_NOTES else ""
     if site.settings.settlement_positive:

@@ -49,7 +49,7 @@ _TYPES = {
     "Footer": _Type(8, colour=FAINT),
     "Label": _Type(9.5, True, 4, 1),
     "Note": _Type(8, before_points=2, after_points=2, colour=FAINT),
-    "Picture": _Type(2, align=_CENTRE),
+    "Picture": _Type(2, before_points=8, align=_CENTRE),
     "Table Text": _Type(8),
     "Table Name": _Type(8, align=_CENTRE),
     "Table Number": _Type(8, align=WD_ALIGN_PARAGRAPH.RIGHT),

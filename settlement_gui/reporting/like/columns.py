@@ -5,7 +5,7 @@ import operator
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import product
+from itertools import count, product
 
 from settlement_gui.reporting.content.columns import NOT_READ
 from settlement_gui.reporting.like.figures import DAILY, places_of
@@ -17,7 +17,7 @@ Column = Mapping[int, Address]  # by the place of the row in its table
 
 _HEADING_ROWS = 3  # the most that a table's heading takes
 _WIDEST_HEADING = 5  # in columns; a wider merged cell is a title
-_MOST_POINTS_ON_A_LINE = 4  # blocks side by side; with more, the points run across the sheet
+_MOST_POINTS_ON_A_LINE = 4  # blocks side by side; more are holes, which have no further columns
 _LEAST_TELLING = 3
 _MOST_SLACK = 0.02  # of a figure; a formula that magnifies rounding by more proves nothing
 _SCALES = (1, -1, 100, -100, 1000, -1000, 0.001, -0.001)  # a sign, a percentage or a change of unit
@@ -81,7 +81,8 @@ def further_columns(book: Workbook, table: FormTable, taken: Collection[Address]
     found = FurtherColumns(table)
     fixed = [_cells_of(table, own) for own in (Field.INITIAL, Field.CARRIED, Field.MOUTH)]
     changing = []
-    for heading, column in _columns(book, table, taken):
+    further = _lines_across if _runs_across(table) else _columns
+    for heading, column in further(book, table, taken):
         found.cells.update(column.values())
         typed = {place: cell for place, cell in column.items() if book.formula(cell) is None}
         values = [value for cell in typed.values() if (value := book.value(cell)) not in (None, "")]
@@ -169,6 +170,29 @@ def _columns(book: Workbook, table: FormTable, taken: Collection[Address]) -> It
         }
         if column := {place: cell for place, cell in cells.items() if cell not in taken}:
             yield _heading(book, Address(table.sheet, min(lines), number)), column
+
+
+def _runs_across(table: FormTable) -> bool:
+    """Each point has a column of the sheet to itself."""
+    owners = {(cell.column, place) for place, row in enumerate(table.rows) for cell in row.cells.values()}
+    return 1 < len(table.rows) == len(owners) == len({column for column, _place in owners})
+
+
+def _lines_across(
+    book: Workbook, table: FormTable, taken: Collection[Address]
+) -> Iterator[tuple[str, Column]]:
+    """Each with its heading. They end at the first line below the table that most points have nothing in."""
+    tops = [min(row.cells.values()) for row in table.rows]
+    bottom = max(cell.row for row in table.rows for cell in row.cells.values())
+    first = min(tops)
+    for line in count(first.row):
+        cells = {place: top._replace(row=line) for place, top in enumerate(tops)}
+        filled = [cell for cell in cells.values() if book.value(cell) not in (None, "")]
+        if line > bottom and (2 * len(filled) <= len(cells) or any(cell in taken for cell in filled)):
+            return
+        if column := {place: cell for place, cell in cells.items() if cell not in taken}:
+            before = (Address(table.sheet, line, number) for number in range(first.column))
+            yield " ".join(map(book.text, before)).strip(), column
 
 
 def _line_of(row: FormRow) -> tuple[int, int]:

@@ -79,7 +79,8 @@ class _Filling:
 
     def finish(self) -> Filled:
         book = self._book
-        columns = [(table, field) for table in self._tables for field in DAILY]
+        holes = [hole for table in self._tables for hole in table.holes()]
+        columns = [(table, field) for table in (*self._tables, *holes) for field in DAILY]
         old_figures = [leftovers.figures_of(book, *column) for column in columns]
         self._empty_withdrawn_rows()
         self._write_rows()
@@ -277,3 +278,4 @@ class _Filling:
             name = redated_name(sheet, old_day, self._situation.brief.last)
             if name not in self._book.sheets:
                 formulas.rename_sheet(self._book, sheet, name)
+                self._notes.rename_sheet(sheet, name)

@@ -1,7 +1,7 @@
 """A firm's form as the importer understood it: which cell holds what, in which unit and sign."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from enum import Enum, auto
 from functools import cached_property
@@ -70,6 +70,15 @@ class FormTable:
         in_limit_units = 0.0051
         in_item_units = in_limit_units / MM_PER_M if self.item.is_limited_by_change else in_limit_units
         return in_item_units / abs(self.factors.get(field, 1))
+
+    def holes(self) -> list["FormTable"]:
+        """A table for each, if it has several."""
+        if not self.item.is_by_depth or len(self.point_ids) == 1:
+            return []
+        return [
+            replace(self, rows=[row for row in self.rows if row.point_id == point_id])
+            for point_id in sorted(self.point_ids)
+        ]
 
     def column(self, field: Field) -> list[Address]:
         return [row.cells[field] for row in self.rows if field in row.cells]

@@ -11,10 +11,12 @@ from settlement_gui.reporting.like.form import Field, FormRow, FormTable
 from settlement_gui.reporting.like.words import says
 from settlement_gui.reporting.like.workbook import Address, Splice, Workbook
 
-# A whole number is too common to tell from a limit or a count, and a length in m is a depth.
-_DECIMAL = re.compile(
-    r"(?<![\d.A-Za-z])(?:(?<![\w)])[-+−]|(?<=[^\x00-\x7f])[-+−])?\d+\.\d+(?!\d|\.\d|\s*(?:m(?![A-Za-z])|米))"
+# A whole number with no unit is too common to tell from a count, and a length in m is a depth.
+_FIGURE = re.compile(
+    r"(?<![\d.A-Za-z])(?:(?<![\w)])[-+−]|(?<=[^\x00-\x7f])[-+−])?"
+    r"(?:\d+\.\d+(?!\d|\.\d|\s*(?:m(?![A-Za-z])|米))|(?<!\d,)\d+(?=\s*(?:mm|[kK]N|[kK]Pa|毫米)))"
 )
+_PHRASE_END = re.compile(r"[，,。；;\n]|\.\s")
 _DEPTH = re.compile(r"(?<![\d.])\d+(?:\.\d+)?(?=\s*(?:m(?![A-Za-z])|米))")
 _CLAUSE = re.compile(r"[^。；;\n]+?(?:[。；;\n]|\.\s|$)")
 _SUMMED_UP = (Field.TOTAL, Field.CHANGE, Field.RATE, Field.LEVEL, Field.STAGE_TOTAL)
@@ -22,12 +24,14 @@ _NAMED_FIELDS = {"rate": Field.RATE, "total": Field.TOTAL}
 _NAME_REACH = 3  # columns between a greatest value and its point's name
 _MEAN_PLACES = 2
 _LEAST_TELLING_SIZE = 3
+_LEAST_ROUNDED_WHOLE = 10  # a smaller whole number is taken as exact, since some column would round to it
+_EXACT_PLACES = 3
 _WORD = re.compile(r"[A-Za-z\d][A-Za-z\d\-_]*")
 
 
 class Figure(NamedTuple):
     value: float
-    row: FormRow | None  # a mean has none
+    row: FormRow | None  # a mean or a sum has none
 
 
 class ColumnChange(NamedTuple):
@@ -60,6 +64,10 @@ def _mean(figures: Sequence[Figure]) -> Figure:
     return Figure(round(fmean(figure.value for figure in figures), _MEAN_PLACES), None)
 
 
+def _sum(figures: Sequence[Figure]) -> Figure:
+    return Figure(round(sum(figure.value for figure in figures), _EXACT_PLACES), None)
+
+
 _FURTHEST = _extreme(abs)
 _LOWEST = _extreme(lambda value: -value)
 _HIGHEST = _extreme(lambda value: value)
@@ -76,6 +84,8 @@ def _statistics_named(label: str) -> Sequence[Statistic]:
         named += [_LOWEST, _NEAREST]
     if says("mean", label):
         named.append(_mean)
+    if says("sum", label):
+        named.append(_sum)
     return named or _GREATEST
 
 
@@ -125,16 +135,19 @@ def _update_cell(
     cells: Mapping[Address, str | float],
     changes: Sequence[ColumnChange],
 ) -> set[Address]:
-    """With the name or the depth beside it. A whole number counts only below its own column."""
+    """With the name or the depth beside it. A whole number counts only below its own column, or beside its point."""
     line = _line_of(address)
     label = words_beside(address, cells)
     above = [change for change in changes if _is_above(change, address)]
+    above.sort(key=lambda change: len(change.old))  # below one hole, that hole's
+    anywhere = on_sheet_first(changes, address.sheet)
+    candidates = [*above, *anywhere]
     if value.is_integer():
+        names = set(_WORD.findall(label))
         candidates = above if says("statistic", label) else []
-    else:
-        candidates = [*above, *on_sheet_first(changes, address.sheet)]
+        candidates += [change for change in anywhere if _is_held_by(names, value, change)]
     places = places_of(value)
-    update = _update_of(value, max(places, 3), label, candidates)
+    update = _update_of(value, max(places, _EXACT_PLACES), label, candidates)
     if not update and says("statistic", label):
         update = _update_of(value, places, label, candidates)
     if not update:
@@ -151,6 +164,10 @@ def _update_cell(
             book.put(nearest, now.get(name))
             changed.add(nearest)
     return changed
+
+
+def _is_held_by(names: Collection[str], value: float, change: ColumnChange) -> bool:
+    return any(old.row and old.row.name in names and abs(old.value) == abs(value) for old in change.old)
 
 
 def _line_of(address: Address) -> list[Address]:
@@ -185,16 +202,27 @@ def sentence_splices(text: str, changes: Sequence[ColumnChange]) -> list[Splice]
         if not says("statistic", clause[0]):
             continue
         start = clause.start()
-        for figure in _DECIMAL.finditer(text, *clause.span()):
+        for figure in _figures_in(text, *clause.span()):
+            value = float(figure[0].replace("−", "-"))
             places = len(figure[0].partition(".")[2])
+            is_exact = not places and abs(value) < _LEAST_ROUNDED_WHOLE
             label = text[start : figure.start()]
-            update = _update_of(float(figure[0].replace("−", "-")), places, label, changes)
+            update = _update_of(value, _EXACT_PLACES if is_exact else places, label, changes)
             start = figure.end()
             if update:
                 sign = "+" if figure[0].startswith("+") else ""
                 splices[figure.span()] = f"{update.new.value:{sign}z.{places}f}" if update.new else NOT_READ
                 splices |= _place_splices(clause, figure, update, splices)
     return [Splice(*span, new) for span, new in splices.items()]
+
+
+def _figures_in(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
+    """Without the whole numbers that their own phrase calls limits."""
+    for figure in _FIGURE.finditer(text, start, end):
+        before = _PHRASE_END.split(text[start : figure.start()])[-1]
+        start = figure.end()
+        if "." in figure[0] or not (says("fixed_column", before) or says("limit_after", text[start:end])):
+            yield figure
 
 
 def _place_splices(
@@ -220,7 +248,7 @@ def left_standing(texts: Mapping[str, str], changes: Sequence[ColumnChange]) -> 
     """Each figure that is the earlier day's and not today's, with its place.
 
     Among hundreds of readings, a limit or a figure of one decimal will match some reading by chance. Such a figure
-    counts only if it was a column's greatest, or its text names a point.
+    counts only if it was a column's greatest, or its text names a point. A whole number needs the name.
     """
     names = {row.name for change in changes for row in change.table.rows}
     readings: set[float] = set()
@@ -230,13 +258,16 @@ def left_standing(texts: Mapping[str, str], changes: Sequence[ColumnChange]) -> 
         if change.field in _SUMMED_UP:
             extremes |= _extreme_sizes(change.old) - _extreme_sizes(change.new)
     for place, text in texts.items():
-        for figure in _DECIMAL.findall(text):
-            size = round(float(figure.lstrip("+-−")), 6)
-            is_telling = names_a_point(text, names) or (
-                places_of(size) > 1 and not says("fixed_column", text)
-            )
-            if places_of(size) and (size in extremes or (size in readings and is_telling)):
-                yield f"{place} ({figure})"
+        is_of_a_point = names_a_point(text, names)
+        for figure in _figures_in(text, 0, len(text)):
+            size = round(float(figure[0].lstrip("+-−")), 6)
+            if places_of(size):
+                is_telling = is_of_a_point or (places_of(size) > 1 and not says("fixed_column", text))
+                is_stale = size in extremes or (size in readings and is_telling)
+            else:
+                is_stale = is_of_a_point and size > 0 and size in readings
+            if is_stale:
+                yield f"{place} ({figure[0]})"
 
 
 def names_a_point(text: str, names: Collection[str]) -> bool:

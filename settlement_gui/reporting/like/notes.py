@@ -8,6 +8,7 @@ from settlement_gui.reporting.content import wording
 from settlement_gui.reporting.content.situation import Situation
 from settlement_gui.reporting.entries import Entry
 from settlement_gui.reporting.like.form import FormRow
+from settlement_gui.reporting.like.workbook import Address
 
 MOST_LISTED = 12
 _MOST_NEW_POINTS = 120
@@ -41,6 +42,13 @@ class Notes:
 
     def add(self, message: str, places: Iterable[object]) -> None:
         self._places[message] += places
+
+    def rename_sheet(self, old: str, new: str) -> None:
+        for places in self._places.values():
+            places[:] = [
+                place._replace(sheet=new) if isinstance(place, Address) and place.sheet == old else place
+                for place in places
+            ]
 
     def texts(self) -> list[str]:
         texts = []
