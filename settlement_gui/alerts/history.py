@@ -7,10 +7,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from settlement_gui.alerts.automated import AUTOMATED_READINGS
 from settlement_gui.alerts.breaches import Exceedances
 from settlement_gui.alerts.rules import NO_LEVEL, Judged, RowLimits, gauges
 from settlement_gui.alerts.series import Series
-from settlement_gui.alerts.stretch import AUTOMATED_READINGS, Stretch, first_row_needed
+from settlement_gui.alerts.stretch import Stretch, first_row_needed
 from settlement_gui.domain.alert import Rule
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Progress, counted, part_of, quietly

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from settlement_gui.alerts.stretch import steadied
+from settlement_gui.alerts.automated import steadied
 from settlement_gui.domain.alert import Rule
 from settlement_gui.domain.readings import Floats, Times
 from settlement_gui.domain.site import Point, distance_between_m

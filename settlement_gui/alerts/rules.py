@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from settlement_gui.alerts.stretch import Flags, Stretch
+from settlement_gui.alerts.automated import Flags
+from settlement_gui.alerts.stretch import Stretch
 from settlement_gui.domain.alert import Rule
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.limits import Limit, Triggers, share_of

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from settlement_gui.alerts.automated import automated, baseline
 from settlement_gui.domain.limits import Bounds
 from settlement_gui.domain.profiles import Profiles, extremes
 from settlement_gui.domain.rates import DAY_S, Timeline
@@ -40,15 +41,27 @@ class Hole:
         if known and _are_same(known.readings, readings):
             return cls(readings, known.time_s, known.totals, known.rates, known.fresh_rates, known.missed_m)
         profiles = _without_false_zeros(Profiles.of(readings))
+        rates = _rates_per_day(profiles)
         is_obstructed = (readings.time == profiles.time[-1]) & np.isin(readings.status, _OBSTRUCTIONS)
         return cls(
             readings,
             profiles.time.view(np.int64),
             extremes(profiles.held(profiles.values)),
-            extremes(profiles.held(profiles.rates_per_day)),
-            extremes(profiles.rates_per_day),
+            extremes(profiles.held(rates)),
+            extremes(rates),
             np.union1d(profiles.depths_m[profiles.is_missed[-1]], readings.depth_m[is_obstructed]),
         )
+
+
+def _rates_per_day(profiles: Profiles) -> Floats:
+    """Times by depths. Those of an in-place inclinometer pass over its bad shots, wherever no reading is missing."""
+    timeline = Timeline.of_one(profiles.time)
+    is_automated = automated(timeline)
+    if not is_automated.any():
+        return profiles.rates_per_day
+    baselines = baseline(timeline, profiles.values, is_automated)
+    rates = np.column_stack(list(map(timeline.rates_per_day, profiles.values.T, baselines.T)))
+    return np.where(np.isnan(rates), profiles.rates_per_day, rates)
 
 
 def _without_false_zeros(profiles: Profiles) -> Profiles:

@@ -8,59 +8,23 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from settlement_gui.alerts.automated import AUTOMATED_READINGS, BASELINE_READINGS, Flags, automated, baseline
 from settlement_gui.alerts.series import Series
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.rates import DAY_S, Rows, Timeline
-from settlement_gui.domain.readings import Floats, Track
-
-Flags = NDArray[np.bool_]
-
-# An instrument is automated where this many readings in a row come within this long. That takes one every four
-# hours, day and night, which no crew keeps up.
-AUTOMATED_READINGS = 12
-_AUTOMATED_SPAN_S = 45 * 3600
-_LONE_GAP_S = (
-    6 * 3600
-)  # a reading with no other this near may be a crew's check of an instrument that is down
-_BASELINE_READINGS = 5  # their median passes over two bad shots
+from settlement_gui.domain.readings import Floats
 
 # What the rules look back on. A sustained rate goes back three readings or three days, and each rate a day
 # more. Those readings must in turn be known to be automated or not.
 _RULE_READINGS = 3
 _RULE_SPAN_S = 4 * DAY_S
-_CONTEXT_READINGS = AUTOMATED_READINGS + _BASELINE_READINGS // 2
+_CONTEXT_READINGS = AUTOMATED_READINGS + BASELINE_READINGS // 2
 
 
 def first_row_needed(series: Series, row: int) -> int:
     """Where a stretch must start, if the rules are to be right from `row` on."""
     earliest_s = series.time_s[max(row - _RULE_READINGS, 0)] - _RULE_SPAN_S
     return max(int(series.time_s.searchsorted(earliest_s)) - _CONTEXT_READINGS, 0)
-
-
-def automated(timeline: Timeline) -> Flags:
-    """Which readings are a logger's or a robotic total station's."""
-    gaps = AUTOMATED_READINGS - 1
-    time_s = timeline.time_s
-    is_dense = time_s[gaps:] - time_s[:-gaps] <= _AUTOMATED_SPAN_S
-    run_starts = np.flatnonzero(is_dense)
-    run_starts = run_starts[run_starts >= timeline.first_of_row[run_starts + gaps]]
-    edges = np.zeros(len(time_s) + 1, np.int8)
-    edges[run_starts] += 1
-    edges[run_starts + AUTOMATED_READINGS] -= 1
-    is_in_run = np.cumsum(edges, dtype=np.int8)[:-1] > 0
-    is_near = np.diff(time_s) <= _LONE_GAP_S
-    is_near[timeline.lasts[:-1]] = False
-    return is_in_run & (np.append(False, is_near) | np.append(is_near, False))
-
-
-def steadied(track: Track) -> Track:
-    """With each automated reading replaced by the median of the last three, which one bad shot cannot move."""
-    if len(track.time) < AUTOMATED_READINGS:
-        return track
-    rows = np.flatnonzero(automated(Timeline.of_one(track.time)))
-    values = track.value.copy()
-    values[rows] = np.median(track.value[np.maximum(rows - 2, 0)[:, None] + np.arange(3)], axis=1)
-    return Track(track.time, values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,25 +86,13 @@ class Stretch:
     @cached_property
     def rates(self) -> tuple[Floats, Floats]:
         """The daily rate; and the same without what a hole's missed depths last had."""
-        held = self.timeline.rates_per_day(self.total, self._baseline())
+        held = self.timeline.rates_per_day(self.total, baseline(self.timeline, self.total, self.is_automated))
         fresh = held.copy()
         for place, series in enumerate(self.series):
             if series.hole:
                 for column, into in zip(series.hole_rates(series.hole), (held, fresh), strict=True):
                     self._put(place, column, into)
         return held, fresh
-
-    def _baseline(self) -> Floats:
-        """Yesterday's bad shot must not come back as today's rate."""
-        rows = np.flatnonzero(self.is_automated)
-        if not len(rows):
-            return self.total
-        first = self.timeline.first_of_row[rows]
-        last = self.timeline.lasts[self.place[rows]]
-        starts = np.clip(rows - _BASELINE_READINGS // 2, first, last + 1 - _BASELINE_READINGS)
-        baseline = self.total.copy()
-        baseline[rows] = np.median(self.total[starts[:, None] + np.arange(_BASELINE_READINGS)], axis=1)
-        return baseline
 
     @cached_property
     def steady_loads(self) -> tuple[Floats, Floats]:

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from settlement_gui.alerts.assessment import assess
 from settlement_gui.domain.alert import Kind
 from settlement_gui.domain.items import Item
@@ -36,6 +38,10 @@ def state(made, of=None):
 
 def hourly(values):
     return {hour / 24: value for hour, value in enumerate(values)}
+
+
+def noise(count):
+    return (-2 + np.random.default_rng(1).normal(0, 0.1, count)).round(2).tolist()
 
 
 def hole_site(*surveys, **limits):
