@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats, Status, Times
 from settlement_gui.importing.words.dates import clock_of, day_first_in, moments, stamp_of
-from settlement_gui.importing.words.items import item_hinted_by, item_named
+from settlement_gui.importing.words.items import item_hinted_by, item_named, items_in
 from settlement_gui.importing.words.marks import status_in
 from settlement_gui.importing.words.names import clean_name, code_in, is_labelled, likeness, spelling
 from settlement_gui.importing.words.numbers import numbers_among
@@ -19,11 +19,13 @@ from settlement_gui.importing.words.units import SIZES, unit_in, without_unit
 from settlement_gui.importing.words.vocabulary import folded, says
 
 __all__ = [
+    "SIZES",
     "code_in",
     "folded",
     "is_labelled",
     "item_hinted_by",
     "item_named",
+    "items_in",
     "likeness",
     "spelling",
     "unit_in",

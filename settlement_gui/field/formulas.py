@@ -7,6 +7,7 @@ import numpy as np
 from settlement_gui.domain.readings import Floats
 
 _USUAL_STEP_M = 0.5  # a metric probe's wheels are this far apart
+WIRE_HZ = (100, 10_000)  # outside this a readout shows a dead or shorted gauge
 DEPTH_DECIMALS = 4  # keeps a depth in feet exact
 HZ_SQUARED_PER_MODULUS = 1000
 

@@ -59,7 +59,7 @@ def take_files(
 def _drafted(held: Archive, archive: Archive, raws: Sequence[Raw], asked: Asked) -> Draft:
     draft = Draft(held, archive, asked)
     for raw in raws:
-        if isinstance(raw.content, RawTable) and not raw.content.rows:
+        if isinstance(raw.content, RawTable) and not raw.content.parts():
             continue
         try:
             if isinstance(raw.content, LevelFile):
@@ -71,7 +71,8 @@ def _drafted(held: Archive, archive: Archive, raws: Sequence[Raw], asked: Asked)
                     _("A table of rises is adjusted by `settlement level`. Import the heights that it gives.")
                 )
             else:
-                take_table(draft, raw, raw.content)
+                for part in raw.content.parts():
+                    take_table(draft, raw, part)
         except (Unclear, Refusal) as problem:
             draft = Draft(held, archive, asked)
             draft.say("question", raw, str(problem), getattr(problem, "option", ""))

@@ -16,7 +16,8 @@ from settlement_gui.field.levelling.closure import Closure
 from settlement_gui.field.levelling.dini import is_dini, read_dini
 from settlement_gui.field.levelling.gsi import is_gsi, read_gsi
 from settlement_gui.field.levelling.lines import LevelFile
-from settlement_gui.field.raw_tables import RawTable, find_table
+from settlement_gui.field.raw_tables import RawTable
+from settlement_gui.field.recognising import Known, find_table
 from settlement_gui.field.reduction import Lack
 
 LEVEL_SUFFIXES = (".dat", ".gsi", ".m5")
@@ -50,9 +51,9 @@ def raw_sheet(
     cells: Cells,
     is_expected: bool = False,
     hidden_rows: Collection[int] = (),
-    collared: Collection[str] = (),
+    known: Known | None = None,
 ) -> Raw | None:
-    table = find_table(cells, is_expected, hidden_rows, collared)
+    table = find_table(cells, is_expected, hidden_rows, known or Known())
     return Raw(name, data, sheet, table) if table else None
 
 

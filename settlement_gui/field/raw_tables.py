@@ -1,10 +1,9 @@
-"""Finds a table of raw observations in a sheet, by the headings in resources/raw_headings.toml."""
+"""Reads a table of raw observations, by the headings in resources/raw_headings.toml."""
 
 import re
 import tomllib
-from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import Enum
 from functools import cache, cached_property, lru_cache
@@ -13,8 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats
+from settlement_gui.domain.survey import Method
 from settlement_gui.field.cells import (
     METRES_BY_UNIT,
     Cell,
@@ -22,17 +23,14 @@ from settlement_gui.field.cells import (
     Unclear,
     folded,
     is_labelled,
-    names_in,
+    items_in,
     numbers_by_text,
     numbers_in,
-    spelling,
     status_of,
     unit_in,
     without_unit,
 )
 
-_MOST_TITLE_ROWS = 12
-_MOST_COLUMNS = 40  # a wider table has a column for each date, which no raw table has
 _LONGEST_HEADING = 40
 _FIGURE = re.compile(r"[-+]?[\d.,]+")
 _BRACKETED = re.compile(r"[(\[](.*)[)\]]")
@@ -54,6 +52,16 @@ class Form(Enum):
     LEVEL = ("level_m",)
 
 
+METHODS = {
+    Form.PROBE: Method.PROBE,
+    Form.FREQUENCY: Method.GAUGE,
+    Form.MODULUS: Method.GAUGE,
+    Form.COORDINATES: Method.COORDINATES,
+    Form.WATER: Method.WATER,
+    Form.LEVEL: Method.LEVEL,
+}
+
+
 class Column(NamedTuple):
     place: int
     heading: str
@@ -67,6 +75,7 @@ class RawTable:
     heading_row: int
     columns: dict[str, list[Column]]  # by field
     hidden_rows: Collection[int] = ()
+    claimed_rows: Collection[int] = ()  # by another form, in a table that has the columns of several
 
     @property
     def rows(self) -> list[int]:
@@ -78,6 +87,22 @@ class RawTable:
         """The texts and dates above the headings."""
         above = self.cells[: self.heading_row]
         return [cell for row in above for cell in row if isinstance(cell, str | datetime)]
+
+    @property
+    def titled_items(self) -> list[Item]:
+        texts = (cell for cell in self.titles if isinstance(cell, str))
+        return [item for text in texts for item in items_in(text) if item]
+
+    def parts(self) -> list["RawTable"]:
+        """Its own rows, and then the others under each other form whose columns it has. None is empty."""
+        parts = [self]
+        claimed = set(self.rows)
+        for form in METHODS:
+            if form is not self.form and self.columns.keys() >= set(form.value):
+                part = replace(self, form=form, claimed_rows=frozenset(claimed))
+                claimed.update(part.rows)
+                parts.append(part)
+        return [part for part in parts if part.rows]
 
     def has(self, field: str) -> bool:
         return field in self.columns or any(field in facts for facts in self._body[1])
@@ -164,7 +189,7 @@ class RawTable:
             first = cells[places[0]]
             if row == self.heading_row or (first is not None and first == headings[places[0]]):
                 continue
-            if _is_summary(cells[0]) or _is_summary(cells[point_place]):
+            if row in self.claimed_rows or _is_summary(cells[0]) or _is_summary(cells[point_place]):
                 continue
             if row < self.heading_row or not _is_figure(first):
                 if stated := _facts_in(cells, is_title=row < self.heading_row):
@@ -190,11 +215,11 @@ def _has_entry(cells: Sequence[Cell], places: list[int], remarks: list[int]) -> 
     """A signature under the table is none, nor is a row of units."""
     entries = [cells[place] for place in places if cells[place] is not None]
     if entries:
-        return not all(isinstance(cell, str) and (is_labelled(cell) or _is_unit(cell)) for cell in entries)
+        return not all(isinstance(cell, str) and (is_labelled(cell) or is_unit(cell)) for cell in entries)
     return any(status_of(cells[place]) for place in remarks)
 
 
-def _is_unit(cell: Cell) -> bool:
+def is_unit(cell: Cell) -> bool:
     return isinstance(cell, str) and bool(unit_in(cell)) and not without_unit(cell)
 
 
@@ -207,89 +232,14 @@ def _facts_in(cells: Sequence[Cell], is_title: bool) -> dict[str, Cell]:
             continue
         for part in re.split(r"\s{2,}|\u3000|\s(?=[^\s\d:：]+[:：])", cell.strip()):
             label, colon, value = part.replace("：", ":").partition(":")
-            field = _field_of(label, False)[0] if colon or is_title else ""
+            field = field_of(label, False)[0] if colon or is_title else ""
             if field and field != "remark" and (value.strip() or following is not None):
                 facts.setdefault(field, value.strip() or following)
     return facts
 
 
-def find_table(
-    cells: Cells, is_expected: bool = False, hidden_rows: Collection[int] = (), collared: Collection[str] = ()
-) -> RawTable | None:
-    """Unless a raw table `is_expected`, one that may as well be a report is left to the importer.
-
-    `collared` are the spellings of the water pipes whose collar levels are known.
-    """
-    for row in range(min(len(cells), _MOST_TITLE_ROWS)):
-        columns, others = _columns_headed(_headings_in(cells, row))
-        form = next((form for form in Form if columns.keys() >= set(form.value)), None)
-        if form and len(columns) > 1:
-            table = RawTable(form, cells, row, columns, hidden_rows)
-            # Headings may take two rows. One or two texts above them are titles.
-            above = [cell for cell in cells[row - 1] if isinstance(cell, str)] if row else []
-            is_worked_out = any(map(_is_result, others + (above if len(above) > 2 else [])))
-            if (form is Form.FIELD_BOOK or not is_worked_out) and _is_raw(table, is_expected, collared):
-                return table
-    return None
-
-
-def _headings_in(cells: Cells, row: int) -> dict[int, str]:
-    """By column, each with the unit that stands under it."""
-    headings = {place: cell for place, cell in enumerate(cells[row][:_MOST_COLUMNS]) if isinstance(cell, str)}
-    for place, cell in enumerate(cells[row + 1][:_MOST_COLUMNS] if row + 1 < len(cells) else ()):
-        if place in headings and _is_unit(cell):
-            headings[place] += f"({folded(str(cell)).strip('()[]')})"
-    return headings
-
-
-def _columns_headed(headings: dict[int, str]) -> tuple[dict[str, list[Column]], list[str]]:
-    """By field, and the headings that name none."""
-    is_chinese = any(map(word_pattern("chinese").search, headings.values()))
-    columns = defaultdict(list)
-    others = []
-    for place, heading in headings.items():
-        field, gauge = _field_of(heading, is_chinese)
-        if field:
-            columns[field].append(Column(place, heading, gauge))
-        else:
-            others.append(heading)
-    for place, heading in headings.items():
-        if "point" not in columns and word_pattern("vague_point").fullmatch(folded(heading)):
-            columns["point"].append(Column(place, heading))
-    return dict(columns), others
-
-
-def _is_raw(table: RawTable, is_expected: bool, collared: Collection[str]) -> bool:
-    fields = table.columns.keys()
-    is_exact = folded(table.columns[table.form.value[0]][0].heading) == folded(table.form.value[0])
-    match table.form:
-        case Form.PROBE:
-            return True
-        case Form.RISES:
-            return fields >= {"from", "to"}
-        case Form.COORDINATES:  # with no time they are the points' positions, and in mm their movements
-            is_survey = "time" in fields and table.unit("easting_m") != "mm"
-            return "point" in fields and (is_expected or is_survey)
-        case Form.WATER:
-            if len(table.columns.get("point", ())) != 1:
-                return False
-            is_bare = fields >= {"pit", "point", "time"} and "collar_level_m" not in fields
-            is_collared = any(spelling(name) in collared for name in names_in(table.column("point")))
-            return is_expected or is_exact or is_bare or is_collared
-        case Form.LEVEL:
-            is_own = is_exact and "initial_level_m" not in fields
-            return "point" in fields and "depth_m" not in fields and (is_expected or is_own)
-        case Form.FIELD_BOOK:
-            return "point" in fields or fields >= {"from", "to"}
-    return bool(fields & {"point", "gauge", "time"})
-
-
-def _is_result(heading: str) -> bool:
-    return word_pattern("result").search(without_unit(heading)) is not None
-
-
 @lru_cache(maxsize=2000)
-def _field_of(heading: str, is_chinese: bool) -> tuple[str, str]:
+def field_of(heading: str, is_chinese: bool) -> tuple[str, str]:
     """The field that a heading names, if any, and which gauge's it is."""
     if len(heading) > _LONGEST_HEADING:
         return "", ""

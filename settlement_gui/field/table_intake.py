@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _, listed
 from settlement_gui.domain.readings import Status
 from settlement_gui.domain.site import Point
@@ -20,27 +21,18 @@ from settlement_gui.field.cells import (
 )
 from settlement_gui.field.draft import Draft
 from settlement_gui.field.naming import item_for, usual_item
-from settlement_gui.field.observations import Observations, observations_of
+from settlement_gui.field.observations import Observations, method_of, observations_of
 from settlement_gui.field.raw import Raw, Stranger
-from settlement_gui.field.raw_tables import Form, RawTable
+from settlement_gui.field.raw_tables import METHODS, Form, RawTable
 from settlement_gui.field.sifting import sifted
 from settlement_gui.field.stated_constants import take_bearings, take_constants
 
-_METHODS = {
-    Form.PROBE: Method.PROBE,
-    Form.FREQUENCY: Method.GAUGE,
-    Form.MODULUS: Method.GAUGE,
-    Form.COORDINATES: Method.COORDINATES,
-    Form.WATER: Method.WATER,
-    Form.LEVEL: Method.LEVEL,
-}
-_WIRE_HZ = (100, 10_000)  # outside this a readout shows a dead or shorted gauge
 _LEAST_COUNTS_PER_SINE = 5000  # a probe that shows millimetres has a constant of 500 or 1,000
 _NO_POINT = 0
 
 
 def take_table(draft: Draft, raw: Raw, table: RawTable) -> None:
-    method = _METHODS[table.form]
+    method = METHODS[table.form]
     rows = _placed(draft, raw, table, method)
     if method is Method.GAUGE:
         places, rows = _gauge_rows(table, rows)
@@ -79,7 +71,12 @@ def _placed(draft: Draft, raw: Raw, table: RawTable, method: Method) -> Observat
         pits = [pit if pit and has_several else draft.asked.pit for pit in pits]
     labels = list(zip(pits, names, names_in(table.filled_down("item")), strict=True))
     shared_pit = draft.pit_of(set(names), method)
-    points = {label: _point(draft, method, shared_pit, may_add, *label) for label in dict.fromkeys(labels)}
+    titled_items = {item for item in table.titled_items if method_of(item) is method}
+    titled_item = titled_items.pop() if len(titled_items) == 1 else None
+    points = {
+        label: _point(draft, method, shared_pit, may_add, titled_item, *label)
+        for label in dict.fromkeys(labels)
+    }
     point_ids = {label: point.id if point else _NO_POINT for label, point in points.items()}
     rows = observations_of(
         method,
@@ -111,7 +108,14 @@ def _name_in_titles(draft: Draft, raw: Raw, table: RawTable, method: Method) -> 
 
 
 def _point(
-    draft: Draft, method: Method, shared_pit: str, may_add: bool, pit: str, name: str, item_name: str
+    draft: Draft,
+    method: Method,
+    shared_pit: str,
+    may_add: bool,
+    titled_item: Item | None,
+    pit: str,
+    name: str,
+    item_name: str,
 ) -> Point | None:
     names = draft.names
     stated = item_named(item_name) if item_name else None
@@ -121,10 +125,10 @@ def _point(
         if meant != name:
             names.remember(name, point)
         return point
-    item = item_for(name, method, stated, draft.asked.item)
+    item = item_for(name, method, stated, draft.asked.item, titled_item)
     # A new point's name has a figure in it, unlike "Mean", and is no slip for a known one's.
     is_new = may_add and any(map(str.isdigit, name)) and not names.resembling(name, method, pit)
-    is_of_another_item = not item and (
+    is_of_another_item = not item_for(name, method, stated, draft.asked.item) and (
         stated or (names.named(name, None, pit) and method is not Method.COORDINATES)
     )
     if not is_new or is_of_another_item or names.match_of(name):
@@ -177,7 +181,9 @@ def _gauge_rows(table: RawTable, placed: Observations) -> tuple[np.ndarray, Obse
         rows["frequency_hz"] = formulas.frequency_hz(numbers) if table.form is Form.MODULUS else numbers
         rows["temperature_c"] = table.numbers("temperature_c")
         rows["status"] = statuses_in(table.column(field, nth), numbers)
-        is_live = (rows["frequency_hz"] >= _WIRE_HZ[0]) & (rows["frequency_hz"] <= _WIRE_HZ[1])
+        is_live = (rows["frequency_hz"] >= formulas.WIRE_HZ[0]) & (
+            rows["frequency_hz"] <= formulas.WIRE_HZ[1]
+        )
         rows["status"][(rows["status"] == Status.OK) & ~is_live] = Status.UNREADABLE
         _heed_remarks(table, rows)
         if len(table.columns[field]) > 1:

@@ -1,5 +1,6 @@
 """Raw files from the field: opening them, taking them into a project, and keeping readings true to them."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -19,11 +20,12 @@ from settlement_gui.field.levelling.rise_table import level_rises
 from settlement_gui.field.levelling.standards import Standard
 from settlement_gui.field.raw import LEVEL_SUFFIXES, Asked, Raw, Taken, raw_file, raw_sheet
 from settlement_gui.field.raw_tables import Form
+from settlement_gui.field.recognising import Known
 from settlement_gui.field.revising import caught_up, is_bearing, recomputed, reconciled
 from settlement_gui.field.withdrawing import withdrawn
 from settlement_gui.storage.project import Project
 
-__all__ = ["LEVEL_SUFFIXES", "Asked", "Raw", "Taken", "raw_file", "raw_sheet"]
+__all__ = ["LEVEL_SUFFIXES", "Asked", "Known", "Raw", "Taken", "raw_file", "raw_sheet"]
 
 MOST_FILE_MB = 50  # a DiNi's whole memory is under 4 MB
 
@@ -43,10 +45,16 @@ def take(
     return take_files(held, raws_by_file, for_each, progress)
 
 
-def collared_names(site: Snapshot) -> set[str]:
-    """For `raw_sheet`. Depths to water in these pipes are kept raw, so that a corrected collar recomputes them."""
-    collared = (constants for constants in site.records(Constants) if constants.collar_level_m is not None)
-    return {spelling(site.points[constants.point_id].name) for constants in collared}
+def known_points(site: Snapshot, edits: Sequence[Edit] = ()) -> Known:
+    """For `raw_sheet`, as they will be once these edits are stored."""
+    archive = Archive(site).after(edits)
+    items = defaultdict(set)
+    collared = set()
+    for point in archive.points.values():
+        items[spelling(point.name)].add(point.item)
+        if archive.constants(point.id).collar_level_m is not None:
+            collared.add(spelling(point.name))
+    return Known(dict(items), collared)
 
 
 def following(project: Project | None, edits: Sequence[Edit], progress: Progress = quietly) -> Edit | None:

@@ -126,3 +126,11 @@ def test_a_corrected_points_sheet_recomputes(settlement, project):
     )
     settlement("import", project, table(project.with_name("fix.csv"), POINTS, ["A", "P1", "ground", 4.501]))
     assert values(settlement, project) == approx([-3])
+
+
+def test_a_first_sight_that_is_read_again_replaces_the_earlier_one(settlement, project):
+    rows = gsi_rows(loop(("P1", 4.498)))
+    slip = gsi_rows(loop(("P1", 4.47)))[2]
+    path = written(project.with_name("job.gsi"), [*rows[:2], slip, *rows[2:]])
+    settlement("import", project, path, "--date", "2021-06-01")
+    assert values(settlement, project) == approx([-2])

@@ -99,8 +99,8 @@ def _record(words: _Words, number: int, recorder: LineRecorder) -> None:
         if height_m is not None:
             recorder.height(height_m, number, name)
     elif index in _BACKS:
-        recorder.back(Sight(name, staff_m, number, length_m))
+        recorder.back(Sight(name, staff_m, number, length_m), _BACKS.index(index))
     elif index in _FORES:
-        recorder.fore(Sight(name, staff_m, number, length_m))
+        recorder.fore(Sight(name, staff_m, number, length_m), _FORES.index(index))
     else:
         recorder.intermediate(Sight(name, staff_m, number, length_m, height_m))

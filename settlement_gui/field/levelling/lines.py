@@ -71,13 +71,16 @@ class LineRecorder:
         self._sights_each_way = sights_each_way
         self._open = SetUp()
 
-    def back(self, sight: Sight) -> None:
-        self._add(self._open.backs, sight)
+    def back(self, sight: Sight, place: int | None = None) -> None:
+        self._add(self._open.backs, sight, place)
 
-    def fore(self, sight: Sight) -> None:
-        self._add(self._open.fores, sight)
+    def fore(self, sight: Sight, place: int | None = None) -> None:
+        self._add(self._open.fores, sight, place)
 
-    def _add(self, sights: list[Sight], sight: Sight) -> None:
+    def _add(self, sights: list[Sight], sight: Sight, place: int | None) -> None:
+        """A sight whose `place` among those of its way is known replaces an earlier one there."""
+        if place is not None:
+            del sights[place:]
         sights.append(sight)
         del sights[: -self._sights_each_way]  # one too many is a repeat, and the later stands
         if len(self._open.backs) == len(self._open.fores) == self._sights_each_way:
