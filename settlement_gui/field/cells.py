@@ -89,6 +89,11 @@ def is_blank(cell: Cell) -> bool:
     return cell is None or (isinstance(cell, str) and says("empty_mark", cell))
 
 
+def is_date(cell: Cell) -> bool:
+    stamp = stamp_of(cell) if isinstance(cell, str | datetime) else None
+    return bool(stamp and stamp.year)
+
+
 def is_clock_or_blank(cell: Cell) -> bool:
     return is_blank(cell) or clock_of(cell) is not None
 

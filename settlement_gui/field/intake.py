@@ -71,6 +71,7 @@ def _drafted(held: Archive, archive: Archive, raws: Sequence[Raw], asked: Asked)
                     _("A table of rises is adjusted by `settlement level`. Import the heights that it gives.")
                 )
             else:
+                raw.content.require_one()
                 for part in raw.content.parts():
                     take_table(draft, raw, part)
         except (Unclear, Refusal) as problem:

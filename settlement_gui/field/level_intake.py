@@ -22,12 +22,12 @@ from settlement_gui.field.levelling.checks import typing_remarks
 from settlement_gui.field.levelling.closure import Closure, Height, Levelled, agreed, level
 from settlement_gui.field.levelling.field_book import read_field_book
 from settlement_gui.field.levelling.lines import LevelFile, Line
-from settlement_gui.field.levelling.marks import Book, names_in, usual_key
+from settlement_gui.field.levelling.marks import Book, names_in, point_key, usual_key
 from settlement_gui.field.naming import item_for
 from settlement_gui.field.observations import observations_of
 from settlement_gui.field.raw import Raw, Stranger
 from settlement_gui.field.raw_tables import RawTable
-from settlement_gui.field.revising import LEVEL_DECIMALS, point_key
+from settlement_gui.field.revising import LEVEL_DECIMALS
 
 _WRONG_DATUM_M = 0.1  # no whole line of points settles this far between two surveys
 _ALIKE_M = 0.05  # and a wrong start shifts them all alike, but for their own movement

@@ -21,7 +21,9 @@ from settlement_gui.field.cells import (
     Cell,
     Cells,
     Unclear,
+    code_in,
     folded,
+    is_date,
     is_labelled,
     items_in,
     numbers_by_text,
@@ -34,8 +36,10 @@ from settlement_gui.field.cells import (
 _LONGEST_HEADING = 40
 _FIGURE = re.compile(r"[-+]?[\d.,]+")
 _BRACKETED = re.compile(r"[(\[](.*)[)\]]")
+_EACH_BRACKETED = re.compile(r"[(\[](.*?)[)\]]")
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d{3}")
 _LABELS = {"pit", "point", "item", "time", "remark", "gauge", "line", "from", "to"}  # the rest are figures
+_INITIAL_FIELDS = {"level_m": "initial_level_m", "frequency_hz": "zero_hz", "modulus": "zero_modulus"}
 _REPEATABLE = ("time", "frequency_hz", "modulus", "remark")  # a date and a clock; a strut's several gauges
 
 
@@ -103,6 +107,26 @@ class RawTable:
                 claimed.update(part.rows)
                 parts.append(part)
         return [part for part in parts if part.rows]
+
+    def require_one(self) -> None:
+        """Tables may stand one under another, with the same columns and with their points and dates labelled."""
+        place = self.columns[self.form.value[0]][0].place
+        fields = _fields_in(self.cells[self.heading_row])
+        titles = set(self.titles)
+        changed: set[str] = set()  # the fields that titles have spoken of since the last figure
+        stated: set[str] = set()
+        for row, cells in enumerate(self._decoded[self.heading_row + 1 :], self.heading_row + 2):
+            if _is_figure(cells[place]):
+                changed = set()
+                stated = set()
+                continue
+            own_fields = _fields_in(cells)
+            is_heading = any(set(form.value) <= set(own_fields) for form in METHODS)
+            if is_heading and (own_fields != fields or changed - stated - self.columns.keys()):
+                message = _("Row {row} starts another table. Put it on a sheet of its own.")
+                raise Unclear(message.format(row=row))
+            stated.update(_facts_in(cells, is_title=False))
+            changed.update(field for cell in set(cells) - titles for field in _fields_titled(cell))
 
     def has(self, field: str) -> bool:
         return field in self.columns or any(field in facts for facts in self._body[1])
@@ -211,6 +235,18 @@ def _is_figure(cell: Cell) -> bool:
     return type(cell) is float or (type(cell) is str and _FIGURE.fullmatch(cell) is not None)
 
 
+def _fields_in(cells: Sequence[Cell]) -> list[str]:
+    return [field_of(cell, True)[0] if isinstance(cell, str) else "" for cell in cells]
+
+
+def _fields_titled(cell: Cell) -> list[str]:
+    """Whether a title with no label has a date or a point's name in it."""
+    if isinstance(cell, str) and is_labelled(cell):
+        return []
+    has = {"time": is_date(cell), "point": isinstance(cell, str) and code_in(cell)}
+    return [field for field, is_there in has.items() if is_there]
+
+
 def _has_entry(cells: Sequence[Cell], places: list[int], remarks: list[int]) -> bool:
     """A signature under the table is none, nor is a row of units."""
     entries = [cells[place] for place in places if cells[place] is not None]
@@ -241,6 +277,17 @@ def _facts_in(cells: Sequence[Cell], is_title: bool) -> dict[str, Cell]:
 @lru_cache(maxsize=2000)
 def field_of(heading: str, is_chinese: bool) -> tuple[str, str]:
     """The field that a heading names, if any, and which gauge's it is."""
+    field, gauge = _field_by_words(heading, is_chinese)
+    if field == "time" or any(field in form.value for form in Form):
+        for words in _EACH_BRACKETED.findall(folded(heading)):
+            if word_pattern("initial").fullmatch(words):
+                return _INITIAL_FIELDS.get(field, ""), ""
+            if word_pattern("previous").fullmatch(words):
+                return "", ""
+    return field, gauge
+
+
+def _field_by_words(heading: str, is_chinese: bool) -> tuple[str, str]:
     if len(heading) > _LONGEST_HEADING:
         return "", ""
     exact = folded(heading).replace(" ", "_")

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from settlement_gui.domain.items import Item
+from settlement_gui.domain.survey import Method
 from settlement_gui.field.cells import (
     SIZES,
     Cells,
@@ -30,7 +31,7 @@ class Known:
     """What a project has, by the spelling of its points' names."""
 
     items: Mapping[str, set[Item]] = field(default_factory=dict)
-    collared: Collection[str] = ()  # the standpipes that have a collar level
+    calibrated: Collection[tuple[Method, str]] = ()  # those with an initial level or a collar level
 
 
 def find_table(
@@ -58,11 +59,15 @@ def find_table(
 
 
 def _headings_in(cells: Cells, row: int) -> dict[int, str]:
-    """By column, each with the unit that stands under it."""
+    """By column, each with the unit that stands under it, and a word such as "previous" that stands over it."""
     headings = {place: cell for place, cell in enumerate(cells[row][:_MOST_COLUMNS]) if isinstance(cell, str)}
     for place, cell in enumerate(cells[row + 1][:_MOST_COLUMNS] if row + 1 < len(cells) else ()):
         if place in headings and is_unit(cell):
             headings[place] += f"({folded(str(cell)).strip('()[]')})"
+    for place, cell in enumerate(cells[row - 1][:_MOST_COLUMNS] if row else ()):
+        words = folded(cell) if place in headings and isinstance(cell, str) else ""
+        if word_pattern("initial").fullmatch(words) or word_pattern("previous").fullmatch(words):
+            headings[place] += f"({cell})"
     return headings
 
 
@@ -109,7 +114,7 @@ def _is_raw(table: RawTable, is_expected: bool, known: Known) -> bool:
             return "point" in fields or fields >= {"from", "to"}
         case Form.FREQUENCY | Form.MODULUS:
             return bool(fields & {"point", "gauge", "time"})
-    if len(table.columns.get("point", ())) != 1:
+    if len(table.columns.get("point", ())) != 1 or len(table.columns.get("item", ())) > 1:
         return False
     is_exact = folded(table.columns[table.form.value[0]][0].heading) == folded(table.form.value[0])
     names = set(map(spelling, filter(None, names_in(table.column("point")))))
@@ -119,7 +124,7 @@ def _is_raw(table: RawTable, is_expected: bool, known: Known) -> bool:
             is_of_prisms = is_exact or "inward_bearing_deg" in fields or _suits(table, names, known)
             return is_expected or (is_survey and is_of_prisms)
         case Form.WATER:
-            return is_expected or is_exact or not names.isdisjoint(known.collared)
+            return is_expected or is_exact or any((Method.WATER, name) in known.calibrated for name in names)
     is_own = is_exact and "initial_level_m" not in fields
     is_meant = is_expected or is_own or (_is_bare(table) and names <= known.items.keys())
     return is_meant and "depth_m" not in fields and _suits(table, names, known)

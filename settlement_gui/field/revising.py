@@ -18,6 +18,7 @@ from settlement_gui.domain.record import digest_of
 from settlement_gui.domain.survey import Benchmark, Constants, Gauge, HoleDatum, Method, Reference, Survey
 from settlement_gui.field.archive import Archive, pack_book, reading_keys
 from settlement_gui.field.levelling.closure import agreed, level
+from settlement_gui.field.levelling.marks import point_key
 from settlement_gui.field.observations import Observations, method_of, pack, spans_of, unpack
 from settlement_gui.field.reduction import CARRIED, Reduced, has_moved_by, last_totals, reduce
 
@@ -243,11 +244,6 @@ def _readjusted(survey: Survey, archive: Archive) -> tuple[Survey, list[bytes]] 
             row["sigma_mm"] = height.sigma_mm
     files = [pack(rows), pack_book(book)]
     return replace(survey, observations_digest=digest_of(files[0]), book_digest=digest_of(files[1])), files
-
-
-def point_key(point_id: int) -> str:
-    """A point's key in a book of levels. No name is spelt with a space."""
-    return f"point {point_id}"
 
 
 def _from_new_initial(before: Archive, after: Archive, point_id: int, reduced: Reduced) -> Readings:

@@ -13,6 +13,7 @@ from settlement_gui.field import formulas
 from settlement_gui.field.cells import (
     Unclear,
     code_in,
+    is_date,
     item_named,
     names_in,
     spelling,
@@ -35,6 +36,7 @@ def take_table(draft: Draft, raw: Raw, table: RawTable) -> None:
     method = METHODS[table.form]
     rows = _placed(draft, raw, table, method)
     if method is Method.GAUGE:
+        _doubt_gauges(draft, raw, table)
         places, rows = _gauge_rows(table, rows)
     else:
         places = np.arange(len(rows))
@@ -169,6 +171,18 @@ def _require_constants_for_mm(draft: Draft, rows: Observations) -> None:
                 " For mm over a 0.5 m probe, the constant is 500."
             )
             raise Unclear(message.format(point=draft.names.points[point_id].name))
+
+
+def _doubt_gauges(draft: Draft, raw: Raw, table: RawTable) -> None:
+    """Columns of frequencies are a strut's gauges, unless they are its days."""
+    columns = table.columns[table.form.value[0]]
+    if len(columns) == 1 or all(column.gauge for column in columns):
+        return
+    if all(any(map(is_date, set(table.column("time", nth)))) for nth in (0, 1)):
+        message = _("Two columns are headed “{heading}”. Put each point's rows under the last one's.")
+        raise Unclear(message.format(heading=table.columns["time"][1].heading))
+    message = _("These columns are averaged, as several gauges of each point: {headings}.")
+    draft.say("warning", raw, message.format(headings=listed([column.heading for column in columns])))
 
 
 def _gauge_rows(table: RawTable, placed: Observations) -> tuple[np.ndarray, Observations]:

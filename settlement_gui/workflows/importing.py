@@ -1,6 +1,6 @@
 """Importing reports: read the files, and propose what they would change."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache, partial
@@ -103,10 +103,12 @@ def preview(
     progress: Progress = quietly,
     earlier: Sequence[Report] = (),
     may_split: bool = False,
+    known: surveys.Known | None = None,
 ) -> Preview:
     """Changes nothing. Of `earlier` reports, those whose request is the same are not read again.
 
     With `may_split`, a sheet that raises a question waits by itself, and the rest of its file is proposed.
+    `known` stands in for the project's points.
     """
     set_up = project.excerpt() if project else Snapshot()
 
@@ -114,7 +116,7 @@ def preview(
     def project_days() -> Sequence[date]:
         return project.snapshot().reading_days if project else ()
 
-    reader = _Reader(remembered_forms(set_up), project_days, surveys.collared_names(set_up))
+    reader = _Reader(remembered_forms(set_up), project_days, known or surveys.known_points(set_up))
     reports = {report.path: report for report in earlier if requests.get(report.path) == report.request}
     unread = [path for path in requests if path not in reports]
     loads = read_ahead([(path, requests[path].choices.encoding) for path in unread])
@@ -126,6 +128,14 @@ def preview(
     ordered = sorted(reader.with_date_order_shared(list(reports.values())), key=_age)
     site = _excerpt(project, ordered) if project else Snapshot()
     proposals = review(ordered, site, project_days, part_of(progress, _READING_SHARE, 1), may_split)
+    coming = surveys.known_points(set_up, [proposal.edit for proposal in proposals if proposal.edit])
+    if (
+        not known
+        and coming.calibrated != reader.known.calibrated
+        and any(proposal.tables for proposal in proposals)
+    ):
+        # These files give constants, which make raw tables of their bare levels and depths.
+        return preview(project, requests, progress, (), may_split, coming)
     return Preview(ordered, proposals, _from_raw_observations(project, ordered, proposals))
 
 
@@ -150,7 +160,7 @@ class _Reader:
 
     forms: Forms
     project_days: ProjectDays
-    collared: Collection[str]  # the names of the standpipes whose depths are kept raw
+    known: surveys.Known
 
     def read(
         self, path: Path, request: Request, load: Callable[[], Contents], progress: Progress = quietly
@@ -159,9 +169,7 @@ class _Reader:
 
         def find_raw(sheet: Sheet) -> surveys.Raw | None:
             hidden_rows = sheet.look.hidden_rows
-            raw = surveys.raw_sheet(
-                path.name, b"", sheet.name, sheet.cells, False, hidden_rows, self.collared
-            )
+            raw = surveys.raw_sheet(path.name, b"", sheet.name, sheet.cells, False, hidden_rows, self.known)
             return raw and replace(raw, data=bytes_of(path))
 
         return _level_file(path, request) or read_report(

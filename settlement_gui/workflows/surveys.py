@@ -8,7 +8,7 @@ from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.jobs import Progress, Refusal, quietly
 from settlement_gui.domain.language import _, listed
 from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.domain.survey import Constants, Survey
+from settlement_gui.domain.survey import Constants, Method, Survey
 from settlement_gui.field.archive import Archive
 from settlement_gui.field.cells import Unclear, sheets_in, spelling
 from settlement_gui.field.intake import take_files
@@ -49,12 +49,15 @@ def known_points(site: Snapshot, edits: Sequence[Edit] = ()) -> Known:
     """For `raw_sheet`, as they will be once these edits are stored."""
     archive = Archive(site).after(edits)
     items = defaultdict(set)
-    collared = set()
+    calibrated = set()
     for point in archive.points.values():
         items[spelling(point.name)].add(point.item)
-        if archive.constants(point.id).collar_level_m is not None:
-            collared.add(spelling(point.name))
-    return Known(dict(items), collared)
+        constants = archive.constants(point.id)
+        if constants.initial_level_m is not None:
+            calibrated.add((Method.LEVEL, spelling(point.name)))
+        if constants.collar_level_m is not None:
+            calibrated.add((Method.WATER, spelling(point.name)))
+    return Known(dict(items), calibrated)
 
 
 def following(project: Project | None, edits: Sequence[Edit], progress: Progress = quietly) -> Edit | None:

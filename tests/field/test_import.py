@@ -134,3 +134,11 @@ def test_a_first_sight_that_is_read_again_replaces_the_earlier_one(settlement, p
     path = written(project.with_name("job.gsi"), [*rows[:2], slip, *rows[2:]])
     settlement("import", project, path, "--date", "2021-06-01")
     assert values(settlement, project) == approx([-2])
+
+
+@pytest.mark.parametrize("typed_m", [0, 4.5])
+def test_a_line_from_a_point_starts_from_where_it_now_is(settlement, project, typed_m):
+    spur = loop(("P2", 3.995), start=("P1", 4.498), start_m=typed_m)
+    path = dini(project.with_name("job.dat"), loop(("P1", 4.498)), spur)
+    settlement("import", project, path, "--date", "2021-06-01")
+    assert values(settlement, project) == approx([-2, -5])

@@ -70,3 +70,41 @@ def test_one_table_may_hold_several_kinds_of_observation(imported):
         "|A,P1,2021-06-01,4.497,,|A,Z1,2021-06-01,,1600,|A,W1,2021-06-01,,,5"
     )
     assert dict(stored) == {"ground": -3, "strut_force": 620, "water_level": -1.5}
+
+
+def test_an_initial_level_reaches_the_levels_that_come_with_it(imported):
+    levels = "地表沉降|点号,日期,高程(m)|P1,2021-06-01,4.498"
+    assert imported("pit,point,item,initial_level_m|A,P1,ground,4.5", levels) == [("ground", -2)]
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        "点号,日期,频率(上次),频率(本次)",
+        "Strut,Date,Frequency (initial),Frequency (Hz)",
+        ",,初始,本次|点号,日期,频率(Hz),频率(Hz)",
+    ],
+)
+def test_an_earlier_frequency_is_no_second_gauge(imported, headings):
+    imported("pit,point,item,gauge_factor_kn,zero_hz|A,Z1,strut_force,0.002,1500")
+    assert imported(f"{headings}|Z1,2021-06-01,1500,1600") == [("strut_force", 620)]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("2021年6月1日|点号,频率|Z1,1200|2021年6月2日|点号,频率|Z1,1300", "Row 5 starts another table"),
+        (
+            "CX1测斜|日期：2021-06-01|深度,A0,A180|1,5,-5|CX2测斜|深度,A0,A180|1,5,-5",
+            "Row 6 starts another table",
+        ),
+        (
+            "孔号：CX1|日期：2021-06-01|深度,A0,A180|1,5,-5|孔号：CX2|深度,A180,A0|1,-5,5",
+            "Row 6 starts another table",
+        ),
+        ("点号,日期,频率,日期,频率|Z1,2021-06-01,1200,2021-06-02,1300", "Two columns are headed"),
+    ],
+)
+def test_two_surveys_are_never_taken_for_one(settlement, tmp_path, text, cause):
+    (tmp_path / "a.csv").write_text(text.replace("|", "\n"), encoding="utf-8")
+    assert cause in settlement("import", tmp_path / "site.pitproj", tmp_path / "a.csv", status=2).err

@@ -14,6 +14,7 @@ from settlement_gui.field.levelling.network import Rises
 
 TRUE_DATUM = -1  # any other datum is the place of the line that assumed it
 _TURNING_POINT = re.compile(r"\d*|(tp|cp|zd?|转点)-?\d*")  # such numbers are used again and again
+_POINT = "point "  # starts the key of a monitoring point. No name is spelt with a space
 _SAME_MARK_M = 0.05  # two heights of one name that are further apart are not of one mark
 _CARRIED_M = 0.00006  # a starting height this near to the last result was carried on by the instrument
 
@@ -21,6 +22,10 @@ _CARRIED_M = 0.00006  # a starting height this near to the last result was carri
 def usual_key(name: str) -> str:
     """Alike for every spelling of a mark's name. Empty for a turning point."""
     return "" if _TURNING_POINT.fullmatch(spelling(name)) else spelling(name)
+
+
+def point_key(point_id: int) -> str:
+    return f"{_POINT}{point_id}"
 
 
 def names_in(lines: Sequence[Line]) -> list[str]:
@@ -120,6 +125,10 @@ class Ties:
             return self._walk(route, line.start_m, is_typed=True)
         if line.start_m is None or abs(line.start_m + mark.shift_m - mark.rough_m) < _CARRIED_M:
             return self._walk(route, mark.rough_m, is_carried=True)
+        if mark.key.startswith(_POINT) and (
+            _is_assumed(line.start_m) or not _is_apart(line.start_m, mark.rough_m)
+        ):
+            return self._walk(route, mark.rough_m)  # it moves, so a height typed for it is an old one
         for typed_m in (line.start_m + mark.shift_m, line.start_m):
             if not _is_apart(typed_m, mark.rough_m):
                 return self._walk(route, typed_m, is_typed=True)
