@@ -18,6 +18,7 @@ _OPTIONS = {
     "pit": "--pit NAME",
     "unit": "--unit UNIT",
     "down_sign": "--down positive | --down negative",
+    "inward_sign": "--inward positive | --inward negative",
     "load_sign": "--load positive | --load negative",
     "columns": "--column LETTER=total | --column LETTER=level | --column LETTER=other",
     "restart": "--carry-on | --as-written",

@@ -72,7 +72,8 @@ def total_sign(table: Interpretation) -> int:
     shown = next(
         filter(None, (np.nan_to_num(np.sign(median(product[product != 0]))) for product in products)), 0
     )
-    is_a_drop = says("water_drop", table.heading(Role.TOTAL).text) and median(total) > 0
+    words = " ".join((table.heading(Role.TOTAL).text, *table.extract.titles[:1]))
+    is_a_drop = says("water_drop", words) and median(total) > 0
     signs = table.extract.signs
     return int(shown) or (-1 if is_a_drop else signs.get("up") or -signs.get("down", -1))
 

@@ -85,7 +85,7 @@ def _plain_stamp(phrase: Phrase, label: str) -> list[tuple[Stamp, str]]:
 
 @remembered
 def _likelihood(lead: str) -> Likelihood:
-    label = re.split("[:,;]", lead.rstrip(" :"))[-1][-_LONGEST_LABEL:]
+    label = re.split("[:,;]", lead.rstrip(" :,"))[-1][-_LONGEST_LABEL:]
     nearest = label if label.isascii() else label[-_LONGEST_CHINESE_LABEL:]
     if says("date_decoy", nearest) or says("serial_label", lead):
         return Likelihood.DECOY

@@ -40,10 +40,13 @@ def claims_of(extract: Extract, item: Item, observations: Observations) -> Claim
     is_of_something_else = says("other_quantity", next(filter(_names_a_quantity, extract.titles), ""))
     claims: Claims = {}
     for slot, figures in observations.figures.items():
-        if is_of_something_else and figures.heading.quantity == "value" and not _is_measured(figures, item):
+        is_bare = figures.heading.quantity == "value" and not figures.heading.key  # so the title heads it
+        if is_bare and is_of_something_else and not _is_measured(figures, item):
             claims[slot] = {Role.OTHER: PLAIN}
         elif slot.role is Role.VALUE and titled in (Role.CHANGE, Role.RATE) and not has_titled:
             claims[slot] = {titled: PLAIN}
+        elif is_bare and _is_titled_as_growth(extract, item):
+            claims[slot] = {Role.TOTAL: PLAIN}
         elif slot.role in QUANTITIES | {None, Role.OTHER}:
             claims[slot] = figures.heading.claims(item.is_total)
     if Slot(Role.PREVIOUS_TOTAL) in claims:  # beside "last week's total", "this week's" is the total so far
@@ -57,6 +60,13 @@ def claims_of(extract: Extract, item: Item, observations: Observations) -> Claim
 
 def _names_a_quantity(title: str) -> bool:
     return bool(items_in(title)) or says("title", title)
+
+
+def _is_titled_as_growth(extract: Extract, item: Item) -> bool:
+    """Water's or a crack's change since the first survey, and not its level or width."""
+    title = next(filter(items_in, extract.titles), "")
+    is_change = (says("total_words", title) and says("bare_change", title)) or says("water_drop", title)
+    return is_change and item in (Item.WATER_LEVEL, Item.CRACK)
 
 
 def _is_measured(figures: Figures, item: Item) -> bool:

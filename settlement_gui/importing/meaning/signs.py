@@ -20,6 +20,7 @@ from settlement_gui.importing.places import Flags
 from settlement_gui.importing.words.marks import Mark
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.sign_notes import Signs
+from settlement_gui.importing.words.vocabulary import says
 
 _POSITIVE_AND_NEGATIVE = {
     Direction.UP: ("up", "down"),
@@ -198,6 +199,10 @@ def _from_project(placed: Sequence[Placed], history: History) -> Sign:
             "Nearly all the settlements are positive, and nothing says whether the positive sign means down or up."
         )
         return Sign(-1, Evidence.ASSUMED, Question(message, "down_sign"))
+    heading = placed[0].table.heading(Role.TOTAL).text
+    if item.is_total and says("negative_heading", heading) and _nearly_all(given > 0, given):
+        message = _("The figures are positive, but their heading names the negative direction: {heading}.")
+        return Sign(-1, Evidence.ASSUMED, Question(message.format(heading=heading), sign_choice(item) or ""))
     if item.is_force and _nearly_all(given < 0, given) and median(given) < -_PLAIN[item.unit]:
         message = _("Nearly all the forces are negative, and nothing says which sign a load has.")
         return Sign(-1, Evidence.ASSUMED, Question(message, "load_sign"))
