@@ -4,24 +4,37 @@ import atexit
 import gc
 import io
 import os
-import pkgutil
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
 
-from settlement_gui.cli import commands
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _, system_language, use_language
 
 REFUSED = 2
+# The modules of `commands`, in the order of `--help`.
+_SUBJECTS = (
+    "importing",
+    "alarms",
+    "forecasts",
+    "reports",
+    "project",
+    "field",
+    "programme",
+    "structures",
+    "notices",
+    "research",
+)
 
 
-def parser() -> ArgumentParser:
+def _parser(wanted: str) -> ArgumentParser:
+    """Once it has the command that is wanted, it loads no more."""
     top = ArgumentParser(prog="settlement", description="Monitor and forecast settlement around excavations.")
     subparsers = top.add_subparsers(required=True, metavar="COMMAND")
-    for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
-        import_module(module.name).add_commands(subparsers)
+    for subject in _SUBJECTS:
+        if wanted not in subparsers.choices:
+            import_module(f"settlement_gui.cli.commands.{subject}").add_commands(subparsers)
     return top
 
 
@@ -36,7 +49,8 @@ def main(words: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="replace")
     gc.set_threshold(200_000)  # a command makes many objects and few cycles
     atexit.register(gc.freeze)  # nor need they be searched for on the way out
-    given = parser().parse_args(words)
+    words = sys.argv[1:] if words is None else words
+    given = _parser(words[0] if words else "").parse_args(words)
     use_language(given.language or system_language())
     try:
         given.run(given)

@@ -10,8 +10,6 @@ from datetime import date
 from functools import cache
 from importlib.resources import files
 
-import polib
-
 LANGUAGES = {"en": "English", "zh_CN": "简体中文"}
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _RECENT_DAYS = 300  # beyond this, a day without its year could be taken for one soon to come
@@ -24,6 +22,8 @@ _spoken: ContextVar[str | None] = ContextVar("spoken", default=None)
 def _catalogue(language: str) -> gettext.NullTranslations:
     catalogue = gettext.NullTranslations()
     if language != "en":
+        import polib
+
         for file in (files("settlement_gui.resources") / "translations" / language).iterdir():
             compiled = polib.pofile(file.read_text(encoding="utf-8")).to_binary()
             catalogue.add_fallback(gettext.GNUTranslations(io.BytesIO(compiled)))

@@ -30,14 +30,16 @@ class Decoded(NamedTuple):
 
 
 @cache
-def _classes() -> dict[str, type[Record]]:
-    for module in pkgutil.iter_modules(domain.__path__, f"{domain.__name__}."):
-        import_module(module.name)
-    return {kind.KIND: kind for kind in Record.__subclasses__()}
-
-
 def class_of(kind: str) -> type[Record] | None:
-    return _classes().get(kind)
+    """The rest of `domain` is loaded only if what is loaded has no such kind."""
+    if not _loaded_class(kind):
+        for module in pkgutil.iter_modules(domain.__path__, f"{domain.__name__}."):
+            import_module(module.name)
+    return _loaded_class(kind)
+
+
+def _loaded_class(kind: str) -> type[Record] | None:
+    return next((loaded for loaded in Record.__subclasses__() if kind == loaded.KIND), None)
 
 
 @cache

@@ -42,10 +42,12 @@ def removed(db: sqlite3.Connection, kind: type[Pit | Point]) -> set[int]:
 def all_exist(db: sqlite3.Connection, kind: type[Pit | Point], ids: set[int]) -> bool:
     if not ids:
         return True
-    query = f"SELECT count(DISTINCT key) FROM records WHERE kind = ? AND key {AMONG}"
-    keys = [key_for(kind, own_id).identity for own_id in ids]
-    (count,) = db.execute(query, [kind.KIND, json.dumps(keys)]).fetchone()
-    return count == len(ids) and ids.isdisjoint(removed(db, kind))
+    keys = "SELECT '[' || value || ']' FROM json_each(?)"
+    query = (
+        f"SELECT count(DISTINCT key), count(*) - count(body) FROM records WHERE kind = ? AND key IN ({keys})"
+    )
+    count, withdrawals = db.execute(query, [kind.KIND, json.dumps(list(ids))]).fetchone()
+    return count == len(ids) and not (withdrawals and ids & removed(db, kind))
 
 
 def belongings(db: sqlite3.Connection, ids: Collection[int]) -> list[Key]:
