@@ -9,7 +9,7 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
 
-from settlement_gui.domain.jobs import Refusal
+from settlement_gui.domain.jobs import Refusal, use_one_blas_thread
 from settlement_gui.domain.language import _, system_language, use_language
 
 REFUSED = 2
@@ -47,6 +47,7 @@ def main(words: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    use_one_blas_thread()
     gc.set_threshold(200_000)  # a command makes many objects and few cycles
     atexit.register(gc.freeze)  # nor need they be searched for on the way out
     words = sys.argv[1:] if words is None else words

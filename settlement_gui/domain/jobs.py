@@ -1,5 +1,6 @@
 """How long work reports progress, stops early, and declines bad input."""
 
+import os
 from collections.abc import Callable, Collection, Iterator
 from typing import TypeVar
 
@@ -16,6 +17,12 @@ class Cancelled(Exception):
 
 class Refusal(Exception):
     """The work cannot be done. The message is for the user and names the cause."""
+
+
+def use_one_blas_thread() -> None:
+    """Call before NumPy is imported. The models' matrices are small, and idle BLAS threads spin on the other cores."""
+    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
 
 
 def quietly(share: float) -> None:

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from settlement_gui.domain.jobs import use_one_blas_thread
 from settlement_gui.domain.language import LANGUAGES, _, system_language, use_language
 
 
@@ -37,9 +38,7 @@ def main(words: Sequence[str] | None = None) -> int:
             print(message, file=sys.stderr)
             return 2
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    # The models' matrices are small, and a second BLAS thread only takes the core that paints the window.
-    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
-        os.environ.setdefault(name, "1")
+    use_one_blas_thread()
 
     if given.self_test:
         from settlement_gui.ui.self_test import run_self_test
