@@ -85,9 +85,10 @@ class Form(QDialog):
         self.open()
 
     def _height_for(self, width: int) -> int:
-        body_px = self.body.sizeHint().height()
         if self.body.hasHeightForWidth():
-            body_px = max(body_px, self.body.totalMinimumHeightForWidth(width - 2 * _MARGIN_PX))
+            body_px = self.body.totalHeightForWidth(width - 2 * _MARGIN_PX)
+        else:
+            body_px = self.body.sizeHint().height()
         return body_px + self.buttons.sizeHint().height() + 2 * (_MARGIN_PX + _GAP_PX)
 
     def accept(self) -> None:
