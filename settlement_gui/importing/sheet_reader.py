@@ -178,7 +178,12 @@ class SheetReader:
             return
         heads = [around, *(cover for cover in context.covers if _is_of_day(cover, day))]
         closing = table.closing_total
-        titles = (*around.titles, self.sheet.name, context.name)  # a remark in passing goes after them all
+        titles = (
+            *around.titles,
+            self.sheet.name,
+            context.name,
+            *around.captions(),
+        )  # a remark in passing goes after them all
         own_item = self._request.by_sheet.get(self.sheet.name, Choices()).item or not self._choices.item
         extract = Extract(
             sheet=self.sheet.name,
@@ -232,7 +237,9 @@ class SheetReader:
         places = [name_in(self.sheet.name), name_in_titles(around.titles)]
         if self._has_several_titles:
             places.reverse()
-        if name := next(filter(None, [around.point(), *places, name_in(context.name)]), ""):
+        if name := next(
+            filter(None, [around.point(), *places, around.member(self.sheet.name), name_in(context.name)]), ""
+        ):
             return name
         raise Question(
             _("The table does not say which point it is for. Name the sheet after the point."), "marks"

@@ -158,7 +158,7 @@ def _heads(columns: Sequence[Column], keys: Collection[Role], body: Body) -> dic
     names = set() if Role.POINT in keys else _point_names(columns, body)
     if Role.DEPTH in keys and any("180" in name and says("probe_face", name) for name in names):
         names = {name for name in names if has_digit(name) and not says("probe_face", name)}
-    has_depths = Role.TIME in keys and Role.DEPTH not in keys and not names
+    has_depths = Role.TIME in keys and Role.DEPTH not in keys and len(names) <= 1
     has_clocks = Role.CLOCK not in keys and len({column.clock for column in columns} - {None}) > 1
     heads = {}
     for column in columns:

@@ -84,8 +84,10 @@ def with_keys(columns: list[Column], body: Body) -> list[Column]:
         role = column.role if column.stamp else _role_by_cells(column, body, taken, has_dates_across)
         if role is Role.TIME and column.role in (None, Role.OTHER):
             is_down_the_side = column.index < first_figures and not (column.texts and taken & KEYS)
-            is_so_headed = says("time_heading", column.words) and not has_times
-            is_likely = is_so_headed or (column.role is None and is_down_the_side)
+            is_only_time = not has_times and (
+                says("time_heading", column.words) or _points_recur(columns, body)
+            )
+            is_likely = is_only_time or (column.role is None and is_down_the_side)
             if not is_likely or any(says(words, column.words) for words in _OTHER_DATES):
                 role = Role.OTHER  # dates of something else
         found.append(column if role is column.role else replace(column, role=role))
@@ -94,6 +96,12 @@ def with_keys(columns: list[Column], body: Body) -> list[Column]:
         return _with_sorting_column(found, body)
     side = _side(found, body, has_dates_across)
     return [side if side and column.index == side.index else column for column in found]
+
+
+def _points_recur(columns: list[Column], body: Body) -> bool:
+    """Then the rows are of several surveys."""
+    names = [name for column in columns if column.role is Role.POINT for name in body.sampled(column) if name]
+    return 2 * len(set(names)) <= len(names) > 0
 
 
 def _role_by_cells(

@@ -123,6 +123,22 @@ def _ticked(text: str) -> str:
     return " ".join(word.strip() for word, box in choices if not says("empty_box", box))
 
 
+def captions(phrases: Sequence[Phrase]) -> list[Said[str]]:
+    """What says an item is monitored, after a label that is not known: "Data: ground settlement"."""
+    return [
+        Said(phrase.place, value)
+        for phrase in phrases
+        for label, value in _pairs(phrase.text)
+        if items_in(value)
+        and says("monitoring", value)
+        and not (_is_label(label.lstrip("# ")) or role_of(label))
+    ]
+
+
+def members(phrases: Sequence[Phrase]) -> list[Said[str]]:
+    return labelled(phrases, Role.LABEL)
+
+
 def item_titles(phrases: Sequence[Phrase]) -> list[Said[str]]:
     return [title for title in titles(phrases) if items_in(title.value)]
 

@@ -120,6 +120,14 @@ class Surroundings:
         texts = (text for (row, column), text in found if column in self.span or row not in own_rows)
         return list(dict.fromkeys(texts))
 
+    def captions(self) -> list[str]:
+        return [text for _place, text in self._own(phrases.captions, is_in_head=True)]
+
+    def member(self, sheet_name: str) -> str:
+        """What follows a label such as "Strut ID" names the point if the sheet is named so too."""
+        names = (clean_name(name) for _place, name in self._own(phrases.members, is_in_head=True))
+        return next((name for name in names if name == clean_name(sheet_name)), "")
+
     def pit(self) -> str:
         return self._name(phrases.pits)
 

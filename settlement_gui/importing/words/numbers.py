@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from settlement_gui.importing.words.dates import ISO_MOMENT
 from settlement_gui.importing.words.units import is_only_a_unit, unit_in
-from settlement_gui.importing.words.vocabulary import folded, pattern, remembered
+from settlement_gui.importing.words.vocabulary import folded, pattern, remembered, says
 
 PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")
 _NUMBER = re.compile(r"(\()?([-+±]?) ?((?:\d[\d.,]*|\.\d+)(?:e[-+]?\d+)?)(-?)(?(1)\)) ?(.*)")
@@ -51,9 +51,11 @@ def may_be_number(text: str) -> bool:
 
 
 def arrowed_number(text: str) -> float | None:
-    """A figure whose direction stands before it, as in ↓5.2. Up is positive."""
+    """A figure whose direction stands beside it, as in ↓5.2 or "5.2 mm down". Up is positive."""
     found = pattern("arrowed").fullmatch(folded(text))
-    return float(found["size"]) * (-1 if found["down"] else 1) if found else None
+    if not found:
+        return None
+    return float(found["size"]) * (-1 if says("downward", found["before"] or found["after"]) else 1)
 
 
 def _tilt(factor: int, after_one: str) -> TypedNumber | None:

@@ -14,6 +14,7 @@ WORDS: dict[str, Any] = {
 }
 DASHES = dict.fromkeys(map(ord, "−–—―‐‑﹣"), "-")
 _FOLDING = str.maketrans(WORDS["traditional"] + "_", WORDS["simplified"] + " ") | DASHES
+_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")  # in EarthPressure, and not in kPa
 _SPACE_BESIDE_CHINESE = re.compile(r" (?=[^\x00-\x7f])|(?<=[^\x00-\x7f]) ")
 
 # One firm's reports say the same things every day, so each text is interpreted once.
@@ -23,7 +24,7 @@ remembered = lru_cache(maxsize=50_000)
 @remembered
 def folded(text: str) -> str:
     """Lower case, half-width and simplified, with single spaces and none beside Chinese."""
-    plain = unicodedata.normalize("NFKC", text).lower().translate(_FOLDING)
+    plain = _CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", text)).lower().translate(_FOLDING)
     return _SPACE_BESIDE_CHINESE.sub("", " ".join(plain.split()))
 
 
