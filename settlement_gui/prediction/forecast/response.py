@@ -11,6 +11,7 @@ import numpy as np
 from settlement_gui.domain.items import Direction
 from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.site import Point
+from settlement_gui.prediction.forecast.nonnegative import nonnegative_fits
 from settlement_gui.prediction.forecast.tracker import Surveys
 from settlement_gui.prediction.forecast.works import DRIVER_COUNT, Works
 from settlement_gui.prediction.panel import Flags, Groups
@@ -71,18 +72,16 @@ class Response:
         self._xy = _MEMORY * self._xy + weighted * y[:, None]
 
     def _fit(self, chosen: Flags) -> None:
-        from scipy.optimize import nnls  # slow to import, and only a site with a log needs it
-
         gains = np.zeros((self._items.count, len(self.gain)))  # items by points
         gains[self._items.of, np.arange(len(self.gain))] = self.gain
         xx = ((gains**2).astype(np.float32) @ self._xx.reshape(len(self.gain), -1)).astype(float)
         xx = xx.reshape(-1, DRIVER_COUNT, DRIVER_COUNT)
         ridges = _RIDGE + _RELATIVE_RIDGE * xx.trace(axis1=1, axis2=2) / DRIVER_COUNT
-        roots = np.linalg.cholesky(xx + np.eye(DRIVER_COUNT) * ridges[:, None, None])
-        targets = np.linalg.solve(roots, (gains @ self._xy)[:, :, None])[:, :, 0]
+        xx += np.eye(DRIVER_COUNT) * ridges[:, None, None]
+        xy = gains @ self._xy
+        read = np.flatnonzero(self._items.sum(chosen))
         self.mixes = self.mixes.copy()
-        for item in np.flatnonzero(self._items.sum(chosen)):
-            self.mixes[item] = nnls(roots[item].T, targets[item], maxiter=1000)[0]
+        self.mixes[read] = nonnegative_fits(xx[read], xy[read], self.mixes[read] > 0)
 
         mix = self.mixes[self._items.of]
         explained = np.einsum("nd,nd->n", (self._xx @ mix.astype(np.float32)[:, :, None])[:, :, 0], mix)
