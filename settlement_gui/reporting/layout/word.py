@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import count
 from typing import Any
 
 import docx
@@ -54,6 +55,7 @@ class _Writer:
         self._word: Any = docx.Document()
         self._numbering = Numbering(document.is_book)
         self._headings: list[Any] = []
+        self._picture_numbers = count(1)
         word_parts.set_styles(self._word)
         self._set_up_pages(document)
         # Everything goes in before this, which spares python-docx a search for the end at every step.
@@ -75,7 +77,7 @@ class _Writer:
         section.header_distance = section.footer_distance = Mm(8)
         header = section.header.paragraphs[0]
         if document.logo:
-            _add_picture(header, document.logo, 45, 9)
+            self._add_picture(header, document.logo, 45, 9)
             header.add_run("  ")
         header.add_run(writable(f"{document.firm}\t{document.number}"))
         footer = section.footer.paragraphs[0]
@@ -175,7 +177,7 @@ class _Writer:
         if not self._is_book:
             self._caption("Figure", figure.title, is_above=True)
         paragraph = self._paragraph("", "Picture")
-        _add_drawn(paragraph, figure.picture, TEXT_WIDTH_MM, figure.height_mm)
+        self._add_drawn(paragraph, figure.picture, TEXT_WIDTH_MM, figure.height_mm)
         if self._is_book:
             paragraph.paragraph_format.keep_with_next = True
             self._caption("Figure", figure.title, is_above=False)
@@ -198,14 +200,24 @@ class _Writer:
         *cells, curve_cell = self._side_by_side([*[run_mm] * len(runs), curve_mm])
         for cell, run in zip(cells, runs, strict=True):
             cell.paragraphs[0]._p.addprevious(_grid_table(beside.grid, run, run_mm - 1, "TableDepth"))
-        _add_drawn(curve_cell.paragraphs[0], beside.chart, curve_mm, _CURVE_HEIGHT_MM)
+        self._add_drawn(curve_cell.paragraphs[0], beside.chart, curve_mm, _CURVE_HEIGHT_MM)
 
     def _photos(self, photos: Sequence[model.Photo]) -> None:
         for start in range(0, len(photos), 2):
             cells = self._side_by_side([TEXT_WIDTH_MM / 2] * 2)
             for cell, photo in zip(cells, photos[start : start + 2], strict=False):
-                _add_picture(cell.paragraphs[0], photo.data, TEXT_WIDTH_MM / 2 - 2, 64)
+                self._add_picture(cell.paragraphs[0], photo.data, TEXT_WIDTH_MM / 2 - 2, 64)
                 cell.add_paragraph(writable(photo.caption), "Note").alignment = WD_ALIGN_PARAGRAPH.CENTER
+
+    def _add_drawn(self, paragraph: Any, picture: model.Picture, width_mm: float, height_mm: float) -> None:
+        png = picture_png(picture, width_mm, height_mm)
+        word_parts.add_picture(
+            paragraph, png, (width_mm, height_mm), next(self._picture_numbers), picture.title
+        )
+
+    def _add_picture(self, paragraph: Any, data: bytes, width_mm: float, height_mm: float) -> None:
+        if size_mm := fitted_size_mm(data, width_mm, height_mm):
+            word_parts.add_picture(paragraph, data, size_mm, next(self._picture_numbers))
 
     def _insert_contents(self) -> None:
         """Its entries are there before Word updates it, for the viewers that never do."""
@@ -254,14 +266,3 @@ def _grid_table(grid: Grid, places: range, width_mm: float, number_style: str = 
         fills = [grid.tints.get((place, column)) for column in columns]
         add_row(table, list(map(Cell, texts[place], styles, fills, indents_mm)), widths_mm)
     return table
-
-
-def _add_drawn(paragraph: Any, picture: model.Picture, width_mm: float, height_mm: float) -> None:
-    png = picture_png(picture, width_mm, height_mm)
-    shape = paragraph.add_run().add_picture(io.BytesIO(png), Mm(width_mm), Mm(height_mm))
-    shape._inline.docPr.set("descr", writable(picture.title))
-
-
-def _add_picture(paragraph: Any, data: bytes, width_mm: float, height_mm: float) -> None:
-    if size := fitted_size_mm(data, width_mm, height_mm):
-        paragraph.add_run().add_picture(io.BytesIO(data), Mm(size[0]), Mm(size[1]))

@@ -6,8 +6,13 @@ from xml.sax.saxutils import escape
 
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT, WD_TAB_LEADER
+from docx.image.image import Image
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
+from docx.oxml.shape import CT_Inline
+from docx.parts.image import ImagePart
 from docx.shared import Mm, Pt, RGBColor
 
 from settlement_gui.reporting.document import FAINT, INK, RULE, TEXT_WIDTH_MM
@@ -143,6 +148,18 @@ def update_fields_on_opening(word: Any) -> None:
     """Only a word processor knows on which page a heading falls. The schema fixes the setting's place."""
     follower = word.settings.element.xpath("w:hdrShapeDefaults | w:footnotePr | w:endnotePr | w:compat")[0]
     follower.addprevious(parse_xml(f'<w:updateFields {_NAMESPACE} w:val="true"/>'))
+
+
+def add_picture(
+    paragraph: Any, data: bytes, size_mm: tuple[float, float], number: int, title: str = ""
+) -> None:
+    """`number` is new to the document. For each picture, python-docx would search all the text and all the others."""
+    image = Image.from_blob(data)
+    part = ImagePart.from_image(image, PackURI(f"/word/media/image{number}.{image.ext}"))
+    link = paragraph.part.relate_to(part, RELATIONSHIP_TYPE.IMAGE)
+    inline = CT_Inline.new_pic_inline(number, link, image.filename, Mm(size_mm[0]), Mm(size_mm[1]))
+    inline.docPr.set("descr", writable(title))
+    paragraph.add_run()._r.add_drawing(inline)
 
 
 def new_table(widths_mm: Sequence[float], is_ruled: bool = True) -> Any:
