@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.items import Item
@@ -12,13 +12,15 @@ from settlement_gui.domain.record import digest_of
 from settlement_gui.domain.site import Pit, Point
 from settlement_gui.domain.survey import Method
 from settlement_gui.field.cells import Cells
-from settlement_gui.field.levelling.closure import Closure
 from settlement_gui.field.levelling.dini import is_dini, read_dini
 from settlement_gui.field.levelling.gsi import is_gsi, read_gsi
 from settlement_gui.field.levelling.lines import LevelFile
 from settlement_gui.field.raw_tables import RawTable
 from settlement_gui.field.recognising import Known, find_table
-from settlement_gui.field.reduction import Lack
+
+if TYPE_CHECKING:  # importing a plain report need not load these
+    from settlement_gui.field.levelling.closure import Closure
+    from settlement_gui.field.reduction import Lack
 
 LEVEL_SUFFIXES = (".dat", ".gsi", ".m5")
 
@@ -104,10 +106,10 @@ class Taken:
     new_count: int = 0
     revised_count: int = 0
     unchanged_count: int = 0
-    closures: list[Closure] = field(default_factory=list)
+    closures: list["Closure"] = field(default_factory=list)
     strangers: list[Stranger] = field(default_factory=list)
     wants_names: bool = False  # some of those are surely points, and no mere turning points
-    lacks: dict[int, Lack] = field(default_factory=dict)  # by point id
+    lacks: dict[int, "Lack"] = field(default_factory=dict)  # by point id
     held_back: dict[int, str] = field(
         default_factory=dict
     )  # by point id: why it is not stored unless someone accepts it

@@ -1,11 +1,15 @@
 """Tells a table of raw observations from a report, which may have some of the same columns."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
+from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.items import Item
-from settlement_gui.domain.survey import Method
+from settlement_gui.domain.site import Point
+from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.domain.survey import Constants, Method
 from settlement_gui.field.cells import (
     SIZES,
     Cells,
@@ -34,11 +38,29 @@ class Known:
     calibrated: Collection[tuple[Method, str]] = ()  # those with an initial level or a collar level
 
 
+def known_points(site: Snapshot, edits: Sequence[Edit] = ()) -> Known:
+    """As they will be once these edits are stored."""
+    coming = [record for edit in edits for record in edit.put]
+    points = {**site.points, **{record.id: record for record in coming if isinstance(record, Point)}}
+    items = defaultdict(set)
+    for point in points.values():
+        items[spelling(point.name)].add(point.item)
+    calibrated = set()
+    for record in (*site.records(Constants), *coming):
+        if isinstance(record, Constants) and record.initial_level_m is not None:
+            calibrated.add((Method.LEVEL, spelling(points[record.point_id].name)))
+        if isinstance(record, Constants) and record.collar_level_m is not None:
+            calibrated.add((Method.WATER, spelling(points[record.point_id].name)))
+    return Known(dict(items), calibrated)
+
+
 def find_table(
     cells: Cells, is_expected: bool, hidden_rows: Collection[int], known: Known
 ) -> RawTable | None:
     """Unless a raw table `is_expected`, one that may as well be a report is left to the importer."""
     for row in range(min(len(cells), _MOST_TITLE_ROWS)):
+        if not _may_be_headings(tuple(cell for cell in cells[row][:_MOST_COLUMNS] if isinstance(cell, str))):
+            continue
         columns, others = _columns_headed(_headings_in(cells, row))
         if len(columns) < 2:
             continue
@@ -56,6 +78,15 @@ def find_table(
             if _is_raw(table, is_expected, known):
                 return table
     return None
+
+
+@lru_cache(maxsize=2000)
+def _may_be_headings(texts: tuple[str, ...]) -> bool:
+    """A quick test, which passes over most rows of a report. A bare "reading" may have its unit under it."""
+    if len(texts) < 2:
+        return False
+    fields = {field_of(heading, True)[0] for text in texts for heading in (text, f"{text}(hz)")}
+    return any(fields >= set(form.value) for form in Form)
 
 
 def _headings_in(cells: Cells, row: int) -> dict[int, str]:

@@ -17,6 +17,9 @@ from settlement_gui.domain.record import Record, digest_of
 from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.site import Point, natural_order
 from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.domain.survey import Constants
+from settlement_gui.field.raw import LEVEL_SUFFIXES, Asked, Raw, raw_file, raw_sheet
+from settlement_gui.field.recognising import Known, known_points
 from settlement_gui.importing.choices import Choices, Request, Restart
 from settlement_gui.importing.files.opening import (
     SUFFIXES,
@@ -36,12 +39,11 @@ from settlement_gui.importing.report import Report, read_report
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.storage.file import SUFFIX
 from settlement_gui.storage.project import Project
-from settlement_gui.workflows import surveys
 
 __all__ = ["SUFFIXES", "Choices", "Request"]
 
 # A folder's files of these kinds are tried, and one that holds no table is named and not refused.
-OCCASIONAL_SUFFIXES = (*surveys.LEVEL_SUFFIXES, ".docx", ".doc", ".txt", ".htm", ".html", ".xml", ".ags")
+OCCASIONAL_SUFFIXES = (*LEVEL_SUFFIXES, ".docx", ".doc", ".txt", ".htm", ".html", ".xml", ".ags")
 _HISTORY = 62 * DAY  # how far either side of a report its points' other readings are consulted
 _DAWN = np.datetime64("1900", "s")
 _DUSK = np.datetime64("2200", "s")
@@ -103,7 +105,7 @@ def preview(
     progress: Progress = quietly,
     earlier: Sequence[Report] = (),
     may_split: bool = False,
-    known: surveys.Known | None = None,
+    known: Known | None = None,
 ) -> Preview:
     """Changes nothing. Of `earlier` reports, those whose request is the same are not read again.
 
@@ -116,7 +118,7 @@ def preview(
     def project_days() -> Sequence[date]:
         return project.snapshot().reading_days if project else ()
 
-    reader = _Reader(remembered_forms(set_up), project_days, known or surveys.known_points(set_up))
+    reader = _Reader(remembered_forms(set_up), project_days, known or known_points(set_up))
     reports = {report.path: report for report in earlier if requests.get(report.path) == report.request}
     unread = [path for path in requests if path not in reports]
     loads = read_ahead([(path, requests[path].choices.encoding) for path in unread])
@@ -128,7 +130,7 @@ def preview(
     ordered = sorted(reader.with_date_order_shared(list(reports.values())), key=_age)
     site = _excerpt(project, ordered) if project else Snapshot()
     proposals = review(ordered, site, project_days, part_of(progress, _READING_SHARE, 1), may_split)
-    coming = surveys.known_points(set_up, [proposal.edit for proposal in proposals if proposal.edit])
+    coming = known_points(set_up, [proposal.edit for proposal in proposals if proposal.edit])
     if (
         not known
         and coming.calibrated != reader.known.calibrated
@@ -136,7 +138,9 @@ def preview(
     ):
         # These files give constants, which make raw tables of their bare levels and depths.
         return preview(project, requests, progress, (), may_split, coming)
-    return Preview(ordered, proposals, _from_raw_observations(project, ordered, proposals))
+    has_field_work = set_up.records(Constants) or any(report.raws or report.site_rows for report in ordered)
+    later = _from_raw_observations(project, ordered, proposals) if has_field_work else []
+    return Preview(ordered, proposals, later)
 
 
 def read_tables(path: Path, site: Snapshot, choices: Choices | None = None) -> list[ReadTable]:
@@ -160,16 +164,16 @@ class _Reader:
 
     forms: Forms
     project_days: ProjectDays
-    known: surveys.Known
+    known: Known
 
     def read(
         self, path: Path, request: Request, load: Callable[[], Contents], progress: Progress = quietly
     ) -> Report:
         """The file, and then each of its sheets, is first offered to the reader of raw observations."""
 
-        def find_raw(sheet: Sheet) -> surveys.Raw | None:
+        def find_raw(sheet: Sheet) -> Raw | None:
             hidden_rows = sheet.look.hidden_rows
-            raw = surveys.raw_sheet(path.name, b"", sheet.name, sheet.cells, False, hidden_rows, self.known)
+            raw = raw_sheet(path.name, b"", sheet.name, sheet.cells, False, hidden_rows, self.known)
             return raw and replace(raw, data=bytes_of(path))
 
         return _level_file(path, request) or read_report(
@@ -197,7 +201,7 @@ def _level_file(path: Path, request: Request) -> Report | None:
     except Refusal:  # loading it says why
         return None
     try:
-        raw = surveys.raw_file(path.name, data)
+        raw = raw_file(path.name, data)
     except Refusal as refusal:
         return Report(
             path, request, findings=[Finding(Weight.QUESTION, "", str(refusal))], is_damaged_raw=True
@@ -228,6 +232,8 @@ def _from_raw_observations(
     project: Project | None, reports: Sequence[Report], proposals: Sequence[Proposal]
 ) -> list[Edit]:
     """Adds what `field` makes of each file to its proposal."""
+    from settlement_gui.workflows import surveys  # which plain reports can do without
+
     edits = [proposal.edit for proposal in proposals if proposal.edit]
     raws = [report.raws if proposal.edit else [] for report, proposal in zip(reports, proposals, strict=True)]
     later = []
@@ -258,9 +264,9 @@ def _from_raw_observations(
     return [*later, following] if following else later
 
 
-def _asked(report: Report) -> surveys.Asked:
+def _asked(report: Report) -> Asked:
     choices = report.request.for_sheet(report.raws[0].sheet) if report.raws else Choices()
-    return surveys.Asked(
+    return Asked(
         pit=choices.pit,
         item=choices.item,
         date=choices.date,

@@ -1,6 +1,5 @@
 """Raw files from the field: opening them, taking them into a project, and keeping readings true to them."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.jobs import Progress, Refusal, quietly
 from settlement_gui.domain.language import _, listed
 from settlement_gui.domain.snapshot import Snapshot
-from settlement_gui.domain.survey import Constants, Method, Survey
+from settlement_gui.domain.survey import Constants, Survey
 from settlement_gui.field.archive import Archive
 from settlement_gui.field.cells import Unclear, sheets_in, spelling
 from settlement_gui.field.intake import take_files
@@ -20,12 +19,11 @@ from settlement_gui.field.levelling.rise_table import level_rises
 from settlement_gui.field.levelling.standards import Standard
 from settlement_gui.field.raw import LEVEL_SUFFIXES, Asked, Raw, Taken, raw_file, raw_sheet
 from settlement_gui.field.raw_tables import Form
-from settlement_gui.field.recognising import Known
 from settlement_gui.field.revising import caught_up, is_bearing, recomputed, reconciled
 from settlement_gui.field.withdrawing import withdrawn
 from settlement_gui.storage.project import Project
 
-__all__ = ["LEVEL_SUFFIXES", "Asked", "Known", "Raw", "Taken", "raw_file", "raw_sheet"]
+__all__ = ["Asked", "Raw", "Taken"]
 
 MOST_FILE_MB = 50  # a DiNi's whole memory is under 4 MB
 
@@ -43,21 +41,6 @@ def take(
     held = Archive(project.snapshot() if project else Snapshot()).after(earlier_edits)
     for_each = [asked] * len(raws_by_file) if isinstance(asked, Asked) else asked
     return take_files(held, raws_by_file, for_each, progress)
-
-
-def known_points(site: Snapshot, edits: Sequence[Edit] = ()) -> Known:
-    """For `raw_sheet`, as they will be once these edits are stored."""
-    archive = Archive(site).after(edits)
-    items = defaultdict(set)
-    calibrated = set()
-    for point in archive.points.values():
-        items[spelling(point.name)].add(point.item)
-        constants = archive.constants(point.id)
-        if constants.initial_level_m is not None:
-            calibrated.add((Method.LEVEL, spelling(point.name)))
-        if constants.collar_level_m is not None:
-            calibrated.add((Method.WATER, spelling(point.name)))
-    return Known(dict(items), calibrated)
 
 
 def following(project: Project | None, edits: Sequence[Edit], progress: Progress = quietly) -> Edit | None:

@@ -7,7 +7,7 @@ from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.outline import Outline
 from settlement_gui.domain.readings import Status
-from settlement_gui.workflows import surveys
+from settlement_gui.field.raw import raw_sheet
 from tests.field.conftest import said
 from tests.field.instruments import table
 from tests.sites import PIT, moment
@@ -173,7 +173,7 @@ def test_a_date_that_cannot_be_read_is_never_taken_for_the_likely_one(crew):
     ],
 )
 def test_a_table_with_its_own_results_is_left_to_the_importer(headings):
-    assert surveys.raw_sheet("a.csv", b"", "", [headings.split(","), [1.0] * 6]) is None
+    assert raw_sheet("a.csv", b"", "", [headings.split(","), [1.0] * 6]) is None
 
 
 def test_the_pit_that_is_asked_for_never_makes_two_pits_one(crew):
