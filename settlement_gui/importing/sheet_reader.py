@@ -199,6 +199,7 @@ class SheetReader:
             titles=() if table.is_exact else tuple(sorted(titles, key=partial(says, "sentence"))),
             notes=around.notes(),
             unit="" if table.is_exact else self._unit(around, context),
+            initial_level=np.nan if is_named else around.initial_level(),
             signs=_signs_inside(table) | around.signs(),
             date_cell=date_cell,
             date_evidence=date_evidence,

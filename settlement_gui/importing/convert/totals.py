@@ -11,8 +11,10 @@ from settlement_gui.importing.meaning.interpretation import Interpretation
 from settlement_gui.importing.places import Flags
 from settlement_gui.importing.words.marks import Mark
 from settlement_gui.importing.words.roles import Role
+from settlement_gui.importing.words.units import SIZES
 
 SAME_LEVEL_M = 1e-6
+_MOST_MOVEMENT_M = 0.5  # a figure further from the levels is not their initial one
 _LEAST_CARRIED_MM = 0.5  # less is rounding
 
 
@@ -99,7 +101,9 @@ def _from_levels_alone(work: Conversion) -> Floats:
     previous_m = table.level_m(Role.PREVIOUS_LEVEL)
     previous_mm = table.sign * table.amount(Role.PREVIOUS_TOTAL)
     first_m = first_known(previous_m, level_m)
-    initial_m = work.constant("initial_level_m")
+    in_head_m = table.extract.initial_level * SIZES["m"][table.unit_of(Role.LEVEL)]
+    in_head_m = np.where(np.abs(level_m - in_head_m) < _MOST_MOVEMENT_M, in_head_m, np.nan)
+    initial_m = first_known(in_head_m, work.constant("initial_level_m"))
     is_reset = is_said_reset(table)
     neighbours = work.before, history.at(work.where), history.after(work.where)
     value = np.full(len(level_m), np.nan)

@@ -62,6 +62,12 @@ def heading_bands(sheet: Sheet) -> Iterator[range]:
         last = _headings_below_figures(sheet, row, lowest) if has_corner[row] else row
         while last < lowest and joins(last + 1) and _continues(sheet, row, last + 1):
             last += 1
+        if (
+            last + 2 < sheet.height
+            and not sheet.filled[last + 1].any()
+            and _is_of_units(sheet.entries(last + 2))
+        ):
+            last += 2
         while first > highest and joins(first - 1) and _groups(sheet, first - 1):
             first -= 1
         end = last + 1
@@ -87,6 +93,10 @@ def _texts(entries: Entries) -> list[str]:
 @remembered
 def _roles(entries: Entries) -> list[Role | None]:
     return [role_of(text) for text in _texts(entries) if not stamps_in(text)]
+
+
+def _is_of_units(entries: Entries) -> bool:
+    return bool(entries) and all(isinstance(cell, str) and is_only_a_unit(cell) for _column, cell in entries)
 
 
 def _labelled_cells(entries: Entries) -> list[tuple[str, Cell]]:

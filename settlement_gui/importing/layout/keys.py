@@ -130,7 +130,8 @@ def _role_by_cells(
         and 2 * len(body.figures(column)) < len(body.sampled(column))
     ):
         return Role.OTHER  # the sensor's own, which a logger gives once
-    if role is None and Role.POINT in taken and Role.ITEM not in taken and body.holds(column, _names_motion):
+    may_be_items = role is None and taken & {Role.POINT, Role.LABEL} and Role.ITEM not in taken
+    if may_be_items and (body.holds(column, _names_motion) or body.holds(column, _names_item)):
         return Role.ITEM
     if role is None and taken & READ and not body.has_figures(column) and body.holds(column, _names_status):
         return Role.REMARK

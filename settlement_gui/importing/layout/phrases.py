@@ -13,6 +13,7 @@ from settlement_gui.importing.words.dates import stamp_of
 from settlement_gui.importing.words.headings import role_of
 from settlement_gui.importing.words.items import items_in, motions_in
 from settlement_gui.importing.words.names import clean_name, is_labelled
+from settlement_gui.importing.words.numbers import typed_number
 from settlement_gui.importing.words.roles import LIMITS, POSITIONS, Role
 from settlement_gui.importing.words.sign_notes import signs_in
 from settlement_gui.importing.words.units import unit_in, without_unit
@@ -135,6 +136,11 @@ def captions(phrases: Sequence[Phrase]) -> list[Said[str]]:
     ]
 
 
+def initial_levels(phrases: Sequence[Phrase]) -> list[Said[float]]:
+    typed = ((place, typed_number(text)) for place, text in labelled(phrases, Role.INITIAL))
+    return [Said(place, number.value) for place, number in typed if number]
+
+
 def members(phrases: Sequence[Phrase]) -> list[Said[str]]:
     return labelled(phrases, Role.LABEL)
 
@@ -196,7 +202,7 @@ def notes(phrases: Sequence[Phrase]) -> list[Said[str]]:
     return [
         Said(phrase.place, f"{phrase.text} {phrase.beside}")
         for phrase in phrases
-        if says("note", phrase.text)
+        if says("note", phrase.text) or says("depth_in_note", phrase.text)
     ]
 
 

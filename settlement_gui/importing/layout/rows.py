@@ -97,7 +97,7 @@ def _line(
 def _is_foot(cell: Cell) -> bool:
     if not isinstance(cell, str) or ISO_MOMENT.fullmatch(cell):
         return False
-    is_a_summary = not has_digit(cell) and role_of(cell) in _OF_SUMMARIES
+    is_a_summary = not has_digit(cell) and (role_of(cell) in _OF_SUMMARIES or says("summary", cell))
     return is_a_summary or says("not_a_point", cell) or is_labelled(cell)
 
 

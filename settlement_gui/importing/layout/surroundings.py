@@ -1,5 +1,6 @@
 """Which of the text on a sheet is one table's own: its date, pit, titles, unit, sign, weather, works and limits."""
 
+import math
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
@@ -127,6 +128,10 @@ class Surroundings:
         """What follows a label such as "Strut ID" names the point if the sheet is named so too."""
         names = (clean_name(name) for _place, name in self._own(phrases.members, is_in_head=True))
         return next((name for name in names if name == clean_name(sheet_name)), "")
+
+    def initial_level(self) -> float:
+        """Of a table's one point, or NaN."""
+        return next((level for _place, level in self._own(phrases.initial_levels, is_in_head=True)), math.nan)
 
     def pit(self) -> str:
         return self._name(phrases.pits)

@@ -48,6 +48,7 @@ class Extract:
     titles: Sequence[str]  # texts that may name the item, nearest first
     notes: Sequence[str]
     unit: str
+    initial_level: float  # that the head gives for its one point, or NaN
     signs: Signs
     date_cell: Place | None
     date_evidence: Evidence

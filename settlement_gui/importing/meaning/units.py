@@ -103,6 +103,14 @@ def _unit_of_levels(table: Interpretation) -> str:
         return unit
     if not table.has(Role.LEVEL):
         return "m"
+    if not {table.extract.unit, _stated(table, Role.TOTAL), _stated(table, Role.CHANGE)}.isdisjoint(
+        {"ft", "in"}
+    ):
+        return "ft"
+    if table.extract.unit == "cm" and not table.has(
+        Role.TOTAL, Role.CHANGE
+    ):  # so it can only be of the levels
+        return "cm"
     reference = table.number(Role.INITIAL if table.has(Role.INITIAL) else Role.PREVIOUS_LEVEL)
     is_in_mm = median(np.abs(table.number(Role.LEVEL) - reference)) > _MOST_USUAL_MOVEMENT_M
     return "mm" if is_in_mm or not table.item.is_vertical else "m"
