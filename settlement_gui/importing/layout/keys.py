@@ -169,7 +169,7 @@ def _side(columns: list[Column], body: Body, has_dates_across: bool) -> Column |
     labels = [column for column in columns if column.role is Role.LABEL and not column.stamp]
     unknown = [column for column in columns if column.role is None and not column.stamp]
     if Role.DEPTH in roles:
-        named = next((column for column in labels if body.holds(column, is_code)), None)
+        named = next((column for column in [*labels, *unknown] if body.holds(column, is_code)), None)
     elif has_dates_across or labels or not roles & {Role.TIME, Role.QUANTITY}:
         named = _names_among([*labels, *unknown], body)
         others = (column for column in columns if column.role is Role.OTHER)

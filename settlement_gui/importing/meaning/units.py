@@ -12,12 +12,13 @@ from settlement_gui.importing.meaning.extract import Evidence
 from settlement_gui.importing.meaning.interpretation import Interpretation
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.units import RATE_UNITS, SIZES, kind_of
-from settlement_gui.importing.words.vocabulary import folded, pattern
+from settlement_gui.importing.words.vocabulary import folded, pattern, says
 
 _MOST_USUAL_MOVEMENT_M = 0.2
 _MOST_WATER_M = 100  # of a level, and of its change: greater figures are millimetres
 _MOST_WATER_CHANGE_M = 20
 _LEAST_USUAL = 0.1  # a table of smaller figures may be in metres, or ratios
+_MOST_TONNES = 500  # that a strut usually carries
 _NEAR = 1.25  # a ratio within this factor of a unit's size shows that unit
 _LEAST_WITNESSES = 3
 
@@ -71,15 +72,27 @@ def _main_unit(table: Interpretation, legend_unit: str) -> tuple[str, Evidence]:
         for unit, evidence in ((extract.unit, Evidence.TITLE), (legend_unit, Evidence.LEGEND)):
             if unit in fitting:
                 return unit, evidence
-    figures = table.figures[role]
-    if not is_water and 0 < np.abs(figures.known).max(initial=0) < _LEAST_USUAL and figures.resolution < 0.01:
-        message = _("No unit is given, and the figures are too small and too fine to be in {unit}.")
-        raise Question(message.format(unit=item.unit), "unit", table.cells.among(slice(1)))
-    if is_water and size > _MOST_WATER_M and table.is_depth(role) and role is Role.LEVEL:
-        message = _("No unit is given, and the depths are too great to be in metres.")
-        raise Question(message, "unit", table.cells.among(slice(1)))
+    if doubt := _doubt_of_own_unit(table, role):
+        raise Question(doubt, "unit", table.cells.among(slice(1)))
     is_change_in_mm = is_water and role is not Role.LEVEL and size > _MOST_WATER_CHANGE_M
     return "mm" if is_change_in_mm else item.unit, Evidence.ASSUMED
+
+
+def _doubt_of_own_unit(table: Interpretation, role: Role) -> str:
+    """Why figures with no unit cannot be assumed to be in their item's, if their size is against it."""
+    item = table.item
+    figures = table.figures[role]
+    if item is Item.WATER_LEVEL:
+        is_too_deep = role is Role.LEVEL and figures.size > _MOST_WATER_M and table.is_depth(role)
+        return _("No unit is given, and the depths are too great to be in metres.") if is_too_deep else ""
+    if figures.resolution < 0.01 and 0 < np.abs(figures.known).max(initial=0) < _LEAST_USUAL:
+        message = _("No unit is given, and the figures are too small and too fine to be in {unit}.")
+        return message.format(unit=item.unit)
+    # GB 50497 prescribes kN for a Chinese report.
+    is_chinese = any(says("chinese", text) for text in (*table.extract.titles, figures.heading.text))
+    if item is Item.STRUT_FORCE and figures.size < _MOST_TONNES and not is_chinese:
+        return _("No unit is given, and the loads could be in kN, tonnes or kips.")
+    return ""
 
 
 def _unit_by_levels(table: Interpretation) -> tuple[str, int]:
