@@ -1,10 +1,12 @@
 """The File menu's work on whole projects: new, open, copy, merge, restore and export."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
 from settlement_gui.domain.edit import Edit
+from settlement_gui.domain.jobs import Progress
 from settlement_gui.domain.language import _
 from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.snapshot import Snapshot
@@ -14,8 +16,6 @@ from settlement_gui.ui.dialogs.recovery import offer_backups, settle_conflicts
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.choosers import ask_path
 from settlement_gui.workflows.projects import MergeReceipt, merge
-from settlement_gui.workflows.reports import write_tables
-from settlement_gui.workflows.site_workbook import site_tables
 
 
 class ProjectFiles:
@@ -83,12 +83,18 @@ class ProjectFiles:
             offer_backups(self._window, self._session, self._session.project.path)
 
     def save_site_workbook(self, is_blank: bool = False) -> None:
+        def write(path: Path, progress: Progress) -> None:
+            from settlement_gui.workflows.reports import write_tables  # slow to import
+            from settlement_gui.workflows.site_workbook import site_tables
+
+            write_tables(site_tables(site), path, progress)
+
         site = Snapshot() if is_blank else self._session.live
         title = _("Site workbook")
         suggestion = self._session.preferences.documents / f"{title}.xlsx"
         if path := ask_path(self._window, title, _("Excel workbook (*.xlsx)"), suggestion, to_save=True):
             self._session.work(
                 _("Exporting"),
-                lambda progress: write_tables(site_tables(site), path, progress),
+                partial(write, path),
                 lambda _none: self._tell_saved(path),
             )
