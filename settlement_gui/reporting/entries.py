@@ -13,7 +13,7 @@ from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.tracks import rows_by_point
 
 _MM_PER_M = 1000
-_ROUNDING_PLACES = 7  # clears the dust of binary arithmetic, and nothing that was measured
+ROUNDING_PLACES = 7  # clears the dust of binary arithmetic, and nothing that was measured
 
 
 class Entry(NamedTuple):
@@ -108,6 +108,6 @@ def _totals_and_levels(site: Snapshot, own: Readings) -> tuple[Floats, Floats, F
 
 
 def _with_nones(amounts: Floats) -> list[float | None]:
-    rounded = (amounts.round(_ROUNDING_PLACES) + 0.0).astype(object)  # adding zero turns -0.0 into 0.0
+    rounded = (amounts.round(ROUNDING_PLACES) + 0.0).astype(object)  # adding zero turns -0.0 into 0.0
     rounded[np.isnan(amounts)] = None
     return rounded.tolist()

@@ -1,5 +1,6 @@
 """Turns the importer's interpretation of an earlier report into a form that can be filled in."""
 
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -39,10 +40,10 @@ _WORDED = {Role.REMARK: Field.REMARK, Role.STATUS: Field.STATE}
 
 def form_tables(book: Workbook, path: Path, site: Snapshot, choices: Choices) -> list[FormTable]:
     """`book` is the file at `path`."""
-    return [_form_table(book, table) for table in read_tables(path, site, choices)]
+    return [_form_table(book, table, site) for table in read_tables(path, site, choices)]
 
 
-def _form_table(book: Workbook, table: ReadTable) -> FormTable:
+def _form_table(book: Workbook, table: ReadTable, site: Snapshot) -> FormTable:
     meaning = table.interpretation
     keys = meaning.extract.outline.keys
     key_rows = meaning.observations.row
@@ -55,7 +56,7 @@ def _form_table(book: Workbook, table: ReadTable) -> FormTable:
     return FormTable(
         sheet=table.sheet,
         item=meaning.item,
-        rows=[row for row in _rows(table, columns) if _is_of_a_point(book, row)],
+        rows=[row for row in _rows(table, columns) if _is_of_a_point(book, row, site)],
         factors={field: _factor(book, meaning, role) for role, field in fields.items()},
         limit_cells=frozenset(Address(table.sheet, *place) for limits in meaning.limits for place in limits),
         unsigned=frozenset([Field.RATE] if _has_unsigned_rates(meaning) else []),
@@ -93,13 +94,14 @@ def _rows(table: ReadTable, columns: Mapping[Field, Cells]) -> Iterator[FormRow]
         )
 
 
-def _is_of_a_point(book: Workbook, row: FormRow) -> bool:
+def _is_of_a_point(book: Workbook, row: FormRow, site: Snapshot) -> bool:
     """Neither a withdrawn row, nor a line of greatest values."""
     is_withdrawn = row.value is None and any(
         book.is_withdrawn(cell) for cell in row.cells.values() if cell in book.cells
     )
     is_summary = says("statistic", row.name) and not any(map(str.isdigit, row.name))
-    return not (is_withdrawn or is_summary)
+    is_a_figure = re.fullmatch(r"-?\d+\.\d+", row.name) and row.point_id not in site.points
+    return not (is_withdrawn or is_summary or is_a_figure)
 
 
 def _has_unsigned_rates(meaning: Interpretation) -> bool:

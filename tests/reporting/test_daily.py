@@ -287,3 +287,10 @@ def test_a_level_that_the_figures_do_not_explain_has_its_rule_beside_it():
 def test_a_period_dates_a_point_that_missed_its_last_survey():
     report = document(site({"P1": [-1, -2, -3], "P2": [-38, -39]}, total=30), ReportKind.STAGE, first=0)
     assert "Red level: Ground settlement P2 (read 2 Jun)." in passage(report.parts[-1], "")
+
+
+def test_a_half_rounds_the_same_way_in_a_table_and_its_conclusion():
+    report = document(site({"P1": {0: -1.0, 2: -6.09, 4: -11.18}}, total=30))
+    rate = form(report)[0]["Rate (mm/d)"]
+    assert rows(grids(report.parts[0])[0])[0]["Rate a day"] == rate
+    assert f"rate is {rate:.2f} mm/d" in passage(part(report, "Ground settlement"), "Analysis")

@@ -1,4 +1,5 @@
 import errno
+import io
 import os
 import subprocess
 import sys
@@ -6,6 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from zipfile import ZipFile
 
+import docx
 import numpy as np
 import pytest
 from openpyxl import load_workbook
@@ -24,6 +26,7 @@ from settlement_gui.reporting.document import Document, Grid, Part, Passage, pal
 from settlement_gui.reporting.layout.pages import paginate
 from settlement_gui.reporting.layout.pdf import document_pdf, page_image
 from settlement_gui.reporting.layout.pictures import picture_png
+from settlement_gui.reporting.layout.word import document_word
 from settlement_gui.workflows import reports
 from settlement_gui.workflows.demo import store_site
 from tests.reporting.papers import coloured, document, pages, text_of
@@ -242,3 +245,11 @@ def test_cancelling_leaves_no_file(tmp_path, suffix):
             site({"P1": [-1, -2, -3]}), day(0), day(2), tmp_path / f"report{suffix}", stop_late
         )
     assert list(tmp_path.iterdir()) == []
+
+
+def test_word_keeps_a_minus_sign_with_its_figure():
+    text = "At DB-1 on 2021-06-03 it was -3.50 mm."
+    data = document_word(Document("", [Part("One", "One", "", [Passage("", text)])]))
+    last = docx.Document(io.BytesIO(data)).paragraphs[-1]
+    assert last.text == text
+    assert len(last._p.xpath(".//w:noBreakHyphen")) == 1

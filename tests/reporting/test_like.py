@@ -295,6 +295,9 @@ def forces_form(folder, *below):
         (["The greatest is 1342 kN, at ZL2."], ["The greatest is 1391 kN, at ZL1."]),
         (["The greatest is under the limit of 1342 kN."], ["The greatest is under the limit of 1342 kN."]),
         (["Worst", None, None, None, "ZL2", 1342], ["Worst", None, None, None, "ZL1", 1391]),
+        (["Maximum load 1,342 kN (ZL2)"], ["Maximum load 1,391 kN (ZL1)"]),
+        (["Max (kN): 1342"], ["Max (kN): 1391"]),
+        ([None, None, None, None, "Max force", 1342], [None, None, None, None, "Max force", 1391]),
         (["Sum", None, 2592], ["Sum", None, 2701]),
         (["Points over the limit", 0], ["Points over the limit", None]),
     ],
@@ -307,6 +310,12 @@ def test_whole_numbers_of_the_earlier_day_do_not_stand(tmp_path, old, new):
 def test_a_points_earlier_whole_number_in_a_sentence_is_refused(tmp_path):
     with pytest.raises(Refusal, match=r"left standing: .*\(1250\)"):
         filled(site(FORCES), forces_form(tmp_path, ["ZL1 carries 1250 kN."]))
+
+
+def test_the_earlier_days_count_of_alarms_gives_way_to_the_verdict(tmp_path):
+    old = totals_form(tmp_path, below=[["2 points exceed the limit today."]])
+    rows, _notes = filled(site(SERIES, total=100), old)
+    assert rows[-1][0].startswith("Normal. The greatest settlement is -21.50 mm")
 
 
 def test_a_change_over_several_days_is_not_given_the_days(tmp_path):

@@ -97,7 +97,7 @@ def _explanations(situation: Situation) -> Iterator[Block]:
         if reasons := list(dict.fromkeys([*verdict.reasons(situation, point), *others])):
             lines.append(labelled(f"{point.item.label} {situation.name(point)}", wording.sentences(reasons)))
     if lines:
-        yield Passage(_("Reason"), "\n".join(lines))
+        yield Passage(_("Raised by"), "\n".join(lines))
 
 
 def _evidence(situation: Situation) -> Iterator[Block]:

@@ -158,9 +158,10 @@ def _outlook_grid(situation: Situation) -> Grid:
     """For each item, the point that is forecast to move most."""
     rows: list[list[Value]] = []
     for item, points in by_item(filter(situation.was_read, situation.current_points)).items():
+        fresh = list(filter(situation.is_up_to_date, points))
         moves = {
             point: standing.ahead - standing.total
-            for point in points
+            for point in fresh or points
             if (standing := situation.standings[point.id]).ahead is not None and standing.total is not None
         }
         if moves:

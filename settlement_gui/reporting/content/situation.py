@@ -18,7 +18,7 @@ from settlement_gui.domain.standing import Standing
 from settlement_gui.domain.table import Table
 from settlement_gui.domain.tracks import rows_by_point
 from settlement_gui.reporting.document import pale
-from settlement_gui.reporting.entries import Entry
+from settlement_gui.reporting.entries import ROUNDING_PLACES, Entry
 from settlement_gui.reporting.issued import Revised
 
 DORMANT_DAYS = 30  # unread for longer before a report starts, a point is summed up in a line and not listed
@@ -144,8 +144,10 @@ class Situation:
         return self.site.pits[point.pit_id].name
 
     def shown(self, point: Point, amount: float | None) -> float | None:
-        """In the project's sign."""
-        return None if amount is None else self.site.shown_sign(point.item) * amount + 0.0
+        """In the project's sign, and cleared as an entry is, so that a half rounds the same way on every page."""
+        if amount is None:
+            return None
+        return self.site.shown_sign(point.item) * round(float(amount), ROUNDING_PLACES) + 0.0
 
     def word(self, state: State | Level) -> str:
         return self.site.settings.name_of(state)

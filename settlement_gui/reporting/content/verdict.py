@@ -174,7 +174,7 @@ def extremes(situation: Situation, points: Sequence[Point]) -> Iterator[str]:
     def greatest(message: str, amounts: dict[Point, float], is_rate: bool = False) -> Iterator[str]:
         if amounts:
             point = max(amounts, key=lambda point: abs(amounts[point]))
-            amount = amount_text(item, situation.site.shown_sign(item) * amounts[point], is_rate)
+            amount = amount_text(item, situation.shown(point, amounts[point]) or 0, is_rate)
             yield message.format(amount=amount, point=_place(situation, point, is_rate))
 
     if item.is_vertical:

@@ -5,14 +5,16 @@ from collections.abc import Callable, Sequence
 
 from settlement_gui.reporting.document import Grid
 
+_CAPITAL_EXTRA = 0.3  # of a digit's width
 _UNBROKEN_IDEOGRAPHS = 4  # a Chinese heading may wrap after so many
 
 
 def character_width(text: str) -> float:
     """In widths of a digit, for a writer that has no font to measure."""
+    width = len(text) + _CAPITAL_EXTRA * sum(map(str.isupper, text))
     if text.isascii():
-        return len(text)
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+        return width
+    return width + sum(unicodedata.east_asian_width(character) in "WF" for character in text)
 
 
 def cell_texts(grid: Grid, columns: Sequence[int]) -> list[list[str]]:

@@ -87,7 +87,8 @@ class _Writer:
         add_field(footer, "NUMPAGES", "1")
 
     def _paragraph(self, text: str, style: str) -> Any:
-        paragraph = self._end.insert_paragraph_before(writable(text))
+        paragraph = self._end.insert_paragraph_before()
+        word_parts.add_text(paragraph, text)
         paragraph._p.style = self._styles[style]
         return paragraph
 
@@ -176,7 +177,7 @@ class _Writer:
         """A book's captions go below its figures, as is the custom."""
         if not self._is_book:
             self._caption("Figure", figure.title, is_above=True)
-        paragraph = self._paragraph("", "Picture")
+        paragraph = self._paragraph("", "Figure" if self._is_book else "Picture")
         self._add_drawn(paragraph, figure.picture, TEXT_WIDTH_MM, figure.height_mm)
         if self._is_book:
             paragraph.paragraph_format.keep_with_next = True
@@ -236,6 +237,7 @@ class _Writer:
     def finish(self) -> bytes:
         if self._is_book:
             self._insert_contents()
+        self._word.element.body.remove(self._end._p)  # after a full page it would make an empty one
         buffer = io.BytesIO()
         self._word.save(buffer)
         return buffer.getvalue()

@@ -1,5 +1,6 @@
 """What python-docx has no call for: fields, bookmarks, East Asian fonts, and tables written at speed."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 from xml.sax.saxutils import escape
@@ -24,6 +25,7 @@ _CHOICE_NAMESPACES = (
     'xmlns:w15="http://schemas.microsoft.com/office/word/2012/wordml"'
 )
 _TWIPS_PER_MM = 1440 / 25.4
+_MINUS = re.compile(r"(?<=[\s：（(])-(?=\d)")
 _LATIN_FACE = "Arial"
 _CHINESE_BODY_FACE = "宋体"
 _CHINESE_HEADING_FACE = "黑体"
@@ -54,7 +56,8 @@ _TYPES = {
     "Footer": _Type(8, colour=FAINT),
     "Label": _Type(9.5, True, 4, 1),
     "Note": _Type(8, before_points=2, after_points=2, colour=FAINT),
-    "Picture": _Type(2, before_points=8, align=_CENTRE),
+    "Picture": _Type(2, align=_CENTRE),
+    "Figure": _Type(2, before_points=8, align=_CENTRE),  # clear of the caption above, which is another's
     "Table Text": _Type(8),
     "Table Name": _Type(8, align=_CENTRE),
     "Table Number": _Type(8, align=WD_ALIGN_PARAGRAPH.RIGHT),
@@ -195,13 +198,27 @@ def add_row(
         spanning = f'<w:gridSpan w:val="{span}"/>' if span > 1 else ""
         shading = f'<w:shd w:val="clear" w:fill="{cell.fill[1:]}"/>' if cell.fill else ""
         indent = f'<w:ind w:right="{_twips(cell.indent_mm)}"/>' if cell.indent_mm else ""
-        text = escape(writable(cell.text)).replace("\n", '</w:t><w:br/><w:t xml:space="preserve">')
+        run = _run_xml(cell.text, is_prose=cell.style == "TableText")
         xml.append(
             f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{spanning}{shading}<w:vAlign w:val="center"/></w:tcPr>'
             f'<w:p><w:pPr><w:pStyle w:val="{cell.style}"/>{kept}{indent}</w:pPr>'
-            f'<w:r><w:t xml:space="preserve">{text}</w:t></w:r></w:p></w:tc>'
+            f"{run}</w:p></w:tc>"
         )
     table.append(parse_xml("".join([*xml, "</w:tr>"])))
+
+
+def add_text(paragraph: Any, text: str) -> None:
+    if text:
+        paragraph._p.append(parse_xml(_run_xml(text, is_prose=True)))
+
+
+def _run_xml(text: str, is_prose: bool) -> str:
+    """Prose wraps, and a minus sign left at the end of a line would turn a settlement into a heave."""
+    between = '</w:t><w:{}/><w:t xml:space="preserve">'
+    xml = escape(writable(text)).replace("\n", between.format("br"))
+    if is_prose:
+        xml = _MINUS.sub(between.format("noBreakHyphen"), xml)
+    return f'<w:r {_NAMESPACE}><w:t xml:space="preserve">{xml}</w:t></w:r>'
 
 
 def _twips(length_mm: float) -> int:

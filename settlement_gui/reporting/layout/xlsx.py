@@ -29,6 +29,7 @@ from settlement_gui.reporting.layout.plain_xlsx import sheet_names, writable
 from settlement_gui.reporting.layout.xlsx_chart import ChartSheet, can_be_native
 
 _SHEET_WIDTH = 104  # in digits, about that of the page
+_WIDEST_UPRIGHT = 140  # a wider sheet would print too small to read
 _CURVE_COLUMN = 48  # beside a table by depth
 _CURVE_MM = (88, 170)
 _MOST_SHRUNK = 1.6  # pages, up to which a sheet is printed on one
@@ -144,6 +145,12 @@ class _PartWriter:
         sheet.set_paper(_A4)
         sheet.set_margins(0.5, 0.5, 0.7, 0.7)
         is_one_page = self._points <= _MOST_SHRUNK * _PAGE_POINTS or _CURVE_COLUMN in self._widths[-1:]
+        is_drawn = any(
+            isinstance(block, model.Figure | model.Beside | model.Photos) for block in self._part.blocks
+        )
+        if sum(self._widths) > _WIDEST_UPRIGHT and not is_drawn:
+            sheet.set_landscape()
+            is_one_page = False
         sheet.fit_to_pages(1, int(is_one_page))
         sheet.set_h_pagebreaks([] if is_one_page else self._page_breaks)
         sheet.print_area(0, 0, self._row - 1, len(self._widths) - 1)

@@ -66,18 +66,20 @@ class Labels:
             elif splices := self.splices(value, self._label_before(address), address):
                 self._book.splice(address, splices)
                 value = untouched(value, splices)
-            if isinstance(value, str) and not self._day.is_normal:
-                self._withdraw_all_clear(address, value)
+            if isinstance(value, str):
+                self._withdraw_judgement(address, value)
             if address not in self.rewritten:
                 self.untouched[address] = value
 
-    def _withdraw_all_clear(self, address: Address, text: str) -> None:
-        """The earlier day's word that all is well never stands on a day when it is not known to be."""
-        if says("all_clear", text) and not says("legend", text):
+    def _withdraw_judgement(self, address: Address, text: str) -> None:
+        """The earlier day's count of alarms never stands, nor its word that all is well unless that is known."""
+        is_doubted = not self._day.is_normal
+        is_outdated = says("alarm_count", text) or (is_doubted and says("all_clear", text))
+        if is_outdated and not says("legend", text):
             self._book.put(address, self._day.wording["verdict"])
             self.verdicts.append(address)
             self.rewritten.add(address)
-        elif says("normal", text):
+        elif is_doubted and says("normal", text):
             self._book.put(address, None)
             self.blanked.append(address)
             self.rewritten.add(address)

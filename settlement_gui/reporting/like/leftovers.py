@@ -11,11 +11,11 @@ from settlement_gui.reporting.like.form import Field, FormRow, FormTable
 from settlement_gui.reporting.like.words import says
 from settlement_gui.reporting.like.workbook import Address, Splice, Workbook
 
-# A whole number with no unit is too common to tell from a count, and a length in m is a depth.
-_FIGURE = re.compile(
-    r"(?<![\d.A-Za-z])(?:(?<![\w)])[-+−]|(?<=[^\x00-\x7f])[-+−])?"
-    r"(?:\d+\.\d+(?!\d|\.\d|\s*(?:m(?![A-Za-z])|米))|(?<!\d,)\d+(?=\s*(?:mm|[kK]N|[kK]Pa|毫米)))"
-)
+_SIGN = r"(?:(?<![\w)])[-+−]|(?<=[^\x00-\x7f])[-+−])?"
+_DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)"
+_FRACTION = r"\.\d+(?!\d|\.\d|\s*(?:m(?![A-Za-z])|米))"  # a length in m is a depth
+_WHOLE_END = r"(?=\s*(?:mm|[kK]N|[kK]Pa|毫米|$))"  # any other whole number is too like a count
+_FIGURE = re.compile(rf"(?<![\d.A-Za-z])(?<![A-Za-z\d]-){_SIGN}{_DIGITS}(?:{_FRACTION}|{_WHOLE_END})")
 _PHRASE_END = re.compile(r"[，,。；;\n]|\.\s")
 _DEPTH = re.compile(r"(?<![\d.])\d+(?:\.\d+)?(?=\s*(?:m(?![A-Za-z])|米))")
 _CLAUSE = re.compile(r"[^。；;\n]+?(?:[。；;\n]|\.\s|$)")
@@ -135,7 +135,7 @@ def _update_cell(
     cells: Mapping[Address, str | float],
     changes: Sequence[ColumnChange],
 ) -> set[Address]:
-    """With the name or the depth beside it. A whole number counts only below its own column, or beside its point."""
+    """With the name or the depth beside it. A whole number needs a word for a statistic, or its point's name."""
     line = _line_of(address)
     label = words_beside(address, cells)
     above = [change for change in changes if _is_above(change, address)]
@@ -144,7 +144,9 @@ def _update_cell(
     candidates = [*above, *anywhere]
     if value.is_integer():
         names = set(_WORD.findall(label))
-        candidates = above if says("statistic", label) else []
+        candidates = list(above) if says("statistic", label) else []
+        if abs(value) >= _LEAST_ROUNDED_WHOLE and _is_called_a_statistic(address, cells):
+            candidates += anywhere
         candidates += [change for change in anywhere if _is_held_by(names, value, change)]
     places = places_of(value)
     update = _update_of(value, max(places, _EXACT_PLACES), label, candidates)
@@ -164,6 +166,13 @@ def _update_cell(
             book.put(nearest, now.get(name))
             changed.add(nearest)
     return changed
+
+
+def _is_called_a_statistic(address: Address, cells: Mapping[Address, str | float]) -> bool:
+    """By the cell before it or the one above."""
+    neighbours = (address._replace(column=address.column - 1), address._replace(row=address.row - 1))
+    labels = [text for place in neighbours if isinstance(text := cells.get(place), str)]
+    return any(says("statistic", label) and not says("fixed_column", label) for label in labels)
 
 
 def _is_held_by(names: Collection[str], value: float, change: ColumnChange) -> bool:
@@ -203,7 +212,7 @@ def sentence_splices(text: str, changes: Sequence[ColumnChange]) -> list[Splice]
             continue
         start = clause.start()
         for figure in _figures_in(text, *clause.span()):
-            value = float(figure[0].replace("−", "-"))
+            value = _value_of(figure)
             places = len(figure[0].partition(".")[2])
             is_exact = not places and abs(value) < _LEAST_ROUNDED_WHOLE
             label = text[start : figure.start()]
@@ -211,9 +220,15 @@ def sentence_splices(text: str, changes: Sequence[ColumnChange]) -> list[Splice]
             start = figure.end()
             if update:
                 sign = "+" if figure[0].startswith("+") else ""
-                splices[figure.span()] = f"{update.new.value:{sign}z.{places}f}" if update.new else NOT_READ
+                grouping = "," if "," in figure[0] else ""
+                spelling = f"{sign}z{grouping}.{places}f"
+                splices[figure.span()] = format(update.new.value, spelling) if update.new else NOT_READ
                 splices |= _place_splices(clause, figure, update, splices)
     return [Splice(*span, new) for span, new in splices.items()]
+
+
+def _value_of(figure: re.Match[str]) -> float:
+    return float(figure[0].replace("−", "-").replace(",", ""))
 
 
 def _figures_in(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
@@ -260,7 +275,7 @@ def left_standing(texts: Mapping[str, str], changes: Sequence[ColumnChange]) -> 
     for place, text in texts.items():
         is_of_a_point = names_a_point(text, names)
         for figure in _figures_in(text, 0, len(text)):
-            size = round(float(figure[0].lstrip("+-−")), 6)
+            size = round(abs(_value_of(figure)), 6)
             if places_of(size):
                 is_telling = is_of_a_point or (places_of(size) > 1 and not says("fixed_column", text))
                 is_stale = size in extremes or (size in readings and is_telling)
