@@ -24,7 +24,7 @@ from settlement_gui.importing.words.numbers import (
     typed_number,
 )
 from settlement_gui.importing.words.units import UNITS
-from settlement_gui.importing.words.vocabulary import WORDS
+from settlement_gui.importing.words.vocabulary import WORDS, says
 
 Cell = str | float | datetime | time | None
 Entry = tuple[int, Cell]  # a filled cell, with its column
@@ -144,7 +144,13 @@ class Sheet:
 
     @cached_property
     def arrowed(self) -> dict[str, float]:
-        return {text: number for text in self._worded_numbers if (number := arrowed_number(text)) is not None}
+        """An arrow after a figure may be its trend, unless the sheet says that it is its direction."""
+        found = {
+            text: number for text in self._worded_numbers if (number := arrowed_number(text)) is not None
+        }
+        if found and not any(says("arrow_explained", text) for text in self.texts):
+            return {text: number for text, number in found.items() if not says("arrow_at_end", text)}
+        return found
 
     @cached_property
     def number_of_code(self) -> Floats:

@@ -14,8 +14,10 @@ WORDS: dict[str, Any] = {
 }
 DASHES = dict.fromkeys(map(ord, "−–—―‐‑﹣"), "-")
 _FOLDING = str.maketrans(WORDS["traditional"] + "_", WORDS["simplified"] + " ") | DASHES
-_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")  # in EarthPressure, and not in kPa
-_SPACE_BESIDE_CHINESE = re.compile(r" (?=[^\x00-\x7f])|(?<=[^\x00-\x7f]) ")
+_CAMEL_HUMP = re.compile(
+    r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})|(?<=[Δ△])(?=[A-Za-z]{3})"
+)  # in EarthPressure, and not in kPa
+_SPACE_BESIDE_CHINESE = re.compile(r" (?=[^\x00-\x7f])|(?<=[^\x00-\x7fδ△]) ")
 
 # One firm's reports say the same things every day, so each text is interpreted once.
 remembered = lru_cache(maxsize=50_000)
