@@ -8,6 +8,7 @@ import numpy as np
 
 from settlement_gui.charts.chart import Line, Role
 from settlement_gui.domain.alert import Level
+from settlement_gui.domain.items import Direction, Item
 from settlement_gui.domain.language import _
 from settlement_gui.domain.limits import Bounds
 from settlement_gui.domain.readings import Floats
@@ -50,14 +51,22 @@ def rate_lines(site: Snapshot, point: Point, rates: Floats) -> list[Line]:
     return [line if line.role is Role.LIMIT else replace(line, label="") for line in lines]
 
 
+def _main_side(item: Item, reach: Mapping[int, float]) -> int:
+    """Settlement and loads always have their own, however far a faulty reading strays the other way."""
+    if item.is_settlement:
+        return -1
+    is_load = item.direction in (Direction.COMPRESSION, Direction.TENSION)
+    return 1 if is_load or reach[1] > reach[-1] else -1
+
+
 def _level_lines(
     site: Snapshot, point: Point, levels: Mapping[Level, Bounds], values: Floats, unit: str
 ) -> Iterator[Line]:
-    """On the side where the values lie, and on the other if they come near it. Settlement always has its own."""
+    """On the side where the values lie, and on the other if they come near it."""
     if not levels:
         return
     reach = {-1: -np.fmin.reduce(values, initial=0), 1: np.fmax.reduce(values, initial=0)}
-    main_side = 1 if reach[1] > reach[-1] and not point.item.is_settlement else -1
+    main_side = _main_side(point.item, reach)
     lowest = next(iter(levels.values()))
     for side in reach:
         red = levels[Level.RED].facing(side)

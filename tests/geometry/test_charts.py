@@ -8,6 +8,7 @@ import pytest
 from settlement_gui.charts.chart import Bars, Chart, Curve, Line, Role
 from settlement_gui.charts.chart_shapes import ChartShapes
 from settlement_gui.charts.drawing import Sheet, Strokes, Text
+from settlement_gui.charts.levels import total_lines
 from settlement_gui.charts.looks import looks_of
 from settlement_gui.charts.points import history_chart, rate_chart
 from settlement_gui.charts.review import MOST_POINTS
@@ -89,3 +90,10 @@ def test_a_loggers_bars_are_thinned_without_losing_a_spike():
     (ring,) = next(iter(ChartShapes(chart, SHEET, (0, 9000), (-10, 0)))).rings
     assert len(ring) == 4 * SHEET.width
     assert ring.imag.max() == SHEET.height
+
+
+def test_a_struts_limit_is_drawn_in_compression_though_a_gauge_has_strayed_into_tension():
+    strut = point("Z1", Item.STRUT_FORCE)
+    made = site({strut: [500, -2000]}, total=9000)
+    lines = total_lines(made, strut, made.track(strut.id).value)
+    assert [line.y for line in lines if line.role is Role.LIMIT] == [9000]
