@@ -137,7 +137,7 @@ def _is_remark_row(entries: Entries) -> bool:
         return True
     texts = _texts(entries)
     roles = set(_roles(entries))
-    if any(stamp_of(cell) for _column, cell in entries):
+    if any(stamp_of(cell) for _column, cell in entries) or any(map(stamps_in, texts)):
         heads_one_date = roles & {Role.POINT, Role.DEPTH} and Role.TIME not in roles
         return not heads_one_date or any(map(is_labelled, texts))
     label_count = sum(is_labelled(text) or says("head_label", text) for text in texts)
@@ -170,8 +170,18 @@ def _dates_one_survey(sheet: Sheet, row: int) -> bool:
     """Labelled dates head columns only if the headings below them come round again."""
     entries = sheet.entries(row)
     below = _next_entries(sheet, row)
-    is_labelled_dates = _is_dates_row(entries) and any(map(is_labelled, _texts(entries)))
-    return is_labelled_dates and _names_columns(below) and len(set(_texts(below))) == len(below)
+    labels = [
+        label
+        for label, value in _labelled_cells(entries)
+        if heading_stamp(value) and not heading_stamp(label)
+    ]
+    has_labels = len(labels) > 1 or any(map(is_labelled, _texts(entries)))
+    return (
+        _is_dates_row(entries)
+        and has_labels
+        and _names_columns(below)
+        and len(set(_texts(below))) == len(below)
+    )
 
 
 def _has_figures_like_dates(sheet: Sheet, row: int) -> bool:

@@ -168,10 +168,14 @@ def _is_usable(table: Table, rows: _Rows, leave_out: Reporter) -> Flags:
 
 
 def _require_one_row_each(table: Table, is_unnamed: Flags) -> None:
-    """A second row of figures under most names is a second axis or gauge, and either row could be the reading."""
+    """A second full row of figures under most names is a second axis or gauge, and either row could be the reading."""
     sheet = table.sheet
-    codes = sheet.codes[table.rows][:, table.figure_columns]
-    has_figures = any_in_row(np.abs(sheet.number_of_code[codes]) > 0)
+    read = [
+        column.index for group in table.groups for column in group.columns.values() if column.role in READ
+    ]
+    numbers = sheet.number_of_code[sheet.codes[table.rows][:, read]]
+    is_in_use = ~np.isnan(numbers).all(axis=0)
+    has_figures = any_in_row(np.abs(numbers) > 0) & ~any_in_row(np.isnan(numbers[:, is_in_use]))
     is_second = is_unnamed & has_figures & ~sheet.filled[table.rows, table.keys[Role.POINT]]
     is_second &= np.append(False, ~is_unnamed[:-1])
     if is_second.sum() >= 2 and 2 * is_second.sum() > (~is_unnamed).sum():

@@ -125,15 +125,16 @@ def _ticked(text: str) -> str:
 
 
 def captions(phrases: Sequence[Phrase]) -> list[Said[str]]:
-    """What says an item is monitored, after a label that is not known: "Data: ground settlement"."""
-    return [
-        Said(phrase.place, value)
-        for phrase in phrases
-        for label, value in _pairs(phrase.text)
-        if items_in(value)
-        and says("monitoring", value)
-        and not (_is_label(label.lstrip("# ")) or role_of(label))
-    ]
+    """Texts that name an item though they start like a label: "Data: ground settlement", "Total strut loads"."""
+    found = []
+    for phrase in phrases:
+        for label, value in _pairs(phrase.text):
+            is_other_label = _is_label(label.lstrip("# ")) or role_of(label)
+            if value and says("monitoring", value) and not is_other_label:
+                found.append(Said(phrase.place, value))
+            elif not value and says("summing_title", label):
+                found.append(Said(phrase.place, label))
+    return [caption for caption in found if items_in(caption.value)]
 
 
 def initial_levels(phrases: Sequence[Phrase]) -> list[Said[float]]:
