@@ -6,12 +6,14 @@ from collections.abc import Callable, Sequence
 from settlement_gui.reporting.document import Grid
 
 _CAPITAL_EXTRA = 0.3  # of a digit's width
+_WIDE_CAPITAL_EXTRA = 0.5
 _UNBROKEN_IDEOGRAPHS = 4  # a Chinese heading may wrap after so many
 
 
 def character_width(text: str) -> float:
     """In widths of a digit, for a writer that has no font to measure."""
     width = len(text) + _CAPITAL_EXTRA * sum(map(str.isupper, text))
+    width += _WIDE_CAPITAL_EXTRA * (text.count("M") + text.count("W"))
     if text.isascii():
         return width
     return width + sum(unicodedata.east_asian_width(character) in "WF" for character in text)
