@@ -101,8 +101,8 @@ def _from_levels_alone(work: Conversion) -> Floats:
     previous_m = table.level_m(Role.PREVIOUS_LEVEL)
     previous_mm = table.sign * table.amount(Role.PREVIOUS_TOTAL)
     first_m = first_known(previous_m, level_m)
-    in_head_m = table.extract.initial_level * SIZES["m"][table.unit_of(Role.LEVEL)]
-    in_head_m = np.where(np.abs(level_m - in_head_m) < _MOST_MOVEMENT_M, in_head_m, np.nan)
+    stated_m = table.extract.initial_level * SIZES["m"][table.unit_of(Role.LEVEL)]
+    in_head_m = np.where(np.abs(level_m - stated_m) < _MOST_MOVEMENT_M, stated_m, np.nan)
     initial_m = first_known(in_head_m, work.constant("initial_level_m"))
     is_reset = is_said_reset(table)
     neighbours = work.before, history.at(work.where), history.after(work.where)
