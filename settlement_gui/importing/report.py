@@ -19,7 +19,6 @@ from settlement_gui.importing.meaning.extract import Extract
 from settlement_gui.importing.meaning.legends import Convention
 from settlement_gui.importing.native.site_workbook import SiteRows
 from settlement_gui.importing.sheet_reader import FileContext, RawFinder, SheetNumbers, SheetReader
-from settlement_gui.importing.words.sign_notes import Signs
 from settlement_gui.importing.words.vocabulary import folded
 
 
@@ -35,7 +34,7 @@ class Report:
     raws: list[Any] = field(default_factory=list)  # observations from the field, which `field` reduces
     findings: list[Finding] = field(default_factory=list)
     numbers: dict[str, SheetNumbers] = field(default_factory=dict)  # by sheet
-    cover_signs: Signs = field(default_factory=dict)
+    cover_sign_note: str = ""
     cover_limit_lines: list[str] = field(default_factory=list)
     legend: dict[Item, Convention] = field(default_factory=dict)
     forms: dict[str, Choices] = field(default_factory=dict)  # those met, with what the file proved of each
@@ -73,7 +72,7 @@ def read_report(
         report.findings.append(Finding(Weight.QUESTION, "", str(refusal), option=option))
         return report
     context = _context(path, readers, project_days)
-    report.cover_signs = {way: sign for cover in context.covers for way, sign in cover.signs().items()}
+    report.cover_sign_note = "。".join(cover.sign_note() for cover in context.covers)
     for done, reader in enumerate(readers):
         progress(done / len(readers))
         reader.read(context)

@@ -27,7 +27,7 @@ from settlement_gui.importing.native.site_workbook import SiteHeading, SiteRows,
 from settlement_gui.importing.places import NO_CELLS, Cells, Flags, Place
 from settlement_gui.importing.words.dates import Stamp, heading_stamp, stamp_of
 from settlement_gui.importing.words.roles import REMARKS, Role
-from settlement_gui.importing.words.sign_notes import Signs, signs_in
+from settlement_gui.importing.words.sign_notes import signs_in
 from settlement_gui.importing.words.vocabulary import says
 
 RawFinder = Callable[[Sheet], object]  # gives a sheet's raw observations, if that is what it holds
@@ -200,7 +200,7 @@ class SheetReader:
             notes=around.notes(),
             unit="" if table.is_exact else self._unit(around, context),
             initial_level=np.nan if is_named else around.initial_level(),
-            signs=_signs_inside(table) | around.signs(),
+            sign_note="。".join(filter(None, [*_sign_notes_inside(table), around.sign_note()])),
             date_cell=date_cell,
             date_evidence=date_evidence,
             weather=next(filter(None, (head.weather() for head in heads)), None),
@@ -298,16 +298,16 @@ def _date_over_columns(table: Table) -> Place | None:
     return next((place for place in places if heading_stamp(table.sheet.cell(*place)) in stamps), None)
 
 
-def _signs_inside(table: Table) -> Signs:
+def _sign_notes_inside(table: Table) -> list[str]:
     """A note may stand in a heading, or among the remarks."""
     if table.is_exact:
-        return {}
+        return []
     texts = [text for column in table.columns for text in column.texts]
     for column in table.columns:
         if column.role in REMARKS:
             codes = table.sheet.codes[table.rows, column.index]
             texts += map(str, table.sheet.decoded(codes[np.flatnonzero(codes)[:_MOST_SEARCHED_REMARKS]]))
-    return {way: sign for text in dict.fromkeys(texts) for way, sign in signs_in(text).items()}
+    return list(filter(signs_in, dict.fromkeys(texts)))
 
 
 def _is_of_day(cover: Surroundings, day: datetime | None) -> bool:

@@ -203,7 +203,9 @@ def notes(phrases: Sequence[Phrase]) -> list[Said[str]]:
     return [
         Said(phrase.place, f"{phrase.text} {phrase.beside}")
         for phrase in phrases
-        if says("note", phrase.text) or says("depth_in_note", phrase.text)
+        if says("note", phrase.text)
+        or says("depth_in_note", phrase.text)
+        or says("explanation", phrase.text, "sign")
     ]
 
 

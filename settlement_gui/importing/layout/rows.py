@@ -111,5 +111,8 @@ def _starts_section(filled: Sequence[Cell], keys: Mapping[Role, int]) -> bool:
     if not isinstance(first, str) or Role.ITEM in keys:
         return False
     label = re.split("[:：]", first)[0]
-    is_item_title = len(filled) == 1 and label == first and bool(items_in(first)) and not first[-1].isdigit()
+    names_a_subject = bool(items_in(first)) or (
+        says("unknown_subject", first) and not says("sentence", first)
+    )
+    is_item_title = len(filled) == 1 and label == first and names_a_subject and not first[-1].isdigit()
     return is_item_title or role_of(label) in (Role.PIT, Role.POINT, Role.ITEM)

@@ -16,7 +16,6 @@ from settlement_gui.importing.layout.stated_dates import Dated, likeliest_dates
 from settlement_gui.importing.layout.tables import Table
 from settlement_gui.importing.words.items import items_in
 from settlement_gui.importing.words.names import clean_name
-from settlement_gui.importing.words.sign_notes import Signs, signs_in
 from settlement_gui.importing.words.units import kind_of, unit_mentioned
 from settlement_gui.importing.words.vocabulary import first_said, folded, pattern, says
 
@@ -146,7 +145,7 @@ class Surroundings:
     def unit(self, *names: str) -> str:
         """By a label, else by what a near title, a note on the sign or one of these names mentions."""
         stated = [unit for _place, unit in self._own(phrases.units)]
-        texts = [*self.titles[:2], *(text for _place, text in self._own(phrases.sign_notes)), *names]
+        texts = [*self.titles[:2], self.sign_note(), *names]
         return "mm" if "mm" in stated else next(filter(None, [*stated, *map(unit_mentioned, texts)]), "")
 
     def unusual_unit(self) -> str:
@@ -157,9 +156,8 @@ class Surroundings:
     def notes(self) -> list[str]:
         return [text for _place, text in self._own(phrases.notes)]
 
-    def signs(self) -> Signs:
-        notes = self._own(phrases.sign_notes)
-        return {way: sign for _place, note in notes for way, sign in signs_in(note).items()}
+    def sign_note(self) -> str:
+        return "。".join(note for _place, note in self._own(phrases.sign_notes))
 
     def weather(self) -> Weather | None:
         for _place, text in self._own(phrases.weathers, is_adjacent=True):
@@ -190,6 +188,8 @@ def _supersedes(title: str, higher: str) -> bool:
     theirs = items_in(higher)
     if len(theirs) != 1:
         return False
+    if says("unknown_subject", title) and not (items_in(title) or says("sentence", title)):
+        return True
     if says("plain_settlement", title):
         return theirs[0] is None or not theirs[0].is_total or theirs[0].is_by_depth
     return says("bare_displacement", title) and says("plain_settlement", higher)

@@ -12,7 +12,6 @@ from settlement_gui.importing.files.sheet import Look
 from settlement_gui.importing.layout.observations import Observations
 from settlement_gui.importing.layout.tables import Outline
 from settlement_gui.importing.places import Place
-from settlement_gui.importing.words.sign_notes import Signs
 
 
 class Evidence(Choice):
@@ -49,7 +48,7 @@ class Extract:
     notes: Sequence[str]
     unit: str
     initial_level: float  # that the head gives for its one point, or NaN
-    signs: Signs
+    sign_note: str  # all that the table and the text around it say of signs
     date_cell: Place | None
     date_evidence: Evidence
     weather: Weather | None

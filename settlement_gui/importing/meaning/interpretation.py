@@ -15,6 +15,7 @@ from settlement_gui.importing.places import Cells, Flags, Place
 from settlement_gui.importing.words.headings import Heading
 from settlement_gui.importing.words.marks import Mark
 from settlement_gui.importing.words.roles import READ_IN_ORDER, Role
+from settlement_gui.importing.words.sign_notes import Signs, signs_in
 from settlement_gui.importing.words.units import SIZES, kind_of, scales
 from settlement_gui.importing.words.vocabulary import says
 
@@ -87,6 +88,10 @@ class Interpretation:
         return ~np.isnan(self.number(self.source)) | ((marks != Mark.NONE) & (marks < Mark.STRUCK))
 
     # What the table has
+
+    @property
+    def noted_signs(self) -> Signs:
+        return signs_in(self.extract.sign_note, self.item)
 
     def has(self, *roles: Role) -> bool:
         """Any of them."""
@@ -181,5 +186,5 @@ class Interpretation:
         telling += [note for note in extract.notes if says("depth_in_note", note)]
         if telling:
             return not says("elevation", telling[0])
-        rise = (extract.signs.get("up") or -extract.signs.get("down", 0)) * self.number(Role.TOTAL)
+        rise = (self.noted_signs.get("up") or -self.noted_signs.get("down", 0)) * self.number(Role.TOTAL)
         return median(rise * (self.number(Role.LEVEL) - self.number(Role.INITIAL))) < 0

@@ -19,7 +19,7 @@ from settlement_gui.importing.meaning.legends import Convention, Legend
 from settlement_gui.importing.places import Flags
 from settlement_gui.importing.words.marks import Mark
 from settlement_gui.importing.words.roles import Role
-from settlement_gui.importing.words.sign_notes import Signs
+from settlement_gui.importing.words.sign_notes import Signs, signs_in
 from settlement_gui.importing.words.vocabulary import says
 
 _POSITIVE_AND_NEGATIVE = {
@@ -44,8 +44,8 @@ class Sign(NamedTuple):
 
 
 class FileNotes(NamedTuple):
-    on_cover: Signs
-    of_tables: Sequence[Signs]
+    on_cover: str
+    of_tables: Collection[str]
     legend: Legend
 
 
@@ -102,13 +102,13 @@ def _from_file(table: Interpretation, notes: FileNotes) -> Sign | None:
         return Sign(chosen, Evidence.USER)
     if not sign_choice(item):
         return Sign(1, Evidence.FORMAT)
-    noted = _noted(item, [extract.signs])
+    noted = _noted(item, [table.noted_signs])
     has_arrows = table.mark(table.source) == Mark.ARROW.value
     if has_arrows.any() and not np.nan_to_num(table.number(table.source)[~has_arrows]).any():
         return Sign(1, Evidence.CELLS)
     if extract.is_exact:
         return _sign(noted, Evidence.TITLE) or Sign(1, Evidence.FORMAT)
-    noted = noted or _noted(item, [notes.on_cover])
+    noted = noted or _noted(item, [signs_in(notes.on_cover, item)])
     if item.is_vertical and not table.has(Role.TOTAL, Role.CHANGE, Role.PREVIOUS_TOTAL):
         return Sign(1, Evidence.ARITHMETIC)
     shown = _from_levels(table) if item.is_vertical else None
@@ -118,7 +118,7 @@ def _from_file(table: Interpretation, notes: FileNotes) -> Sign | None:
     return (
         _sign(noted, Evidence.TITLE)
         or _sign(shown, Evidence.ARITHMETIC)
-        or _sign(_noted(item, notes.of_tables), Evidence.FILE)
+        or _sign(_noted(item, [signs_in(note, item) for note in notes.of_tables]), Evidence.FILE)
     )
 
 

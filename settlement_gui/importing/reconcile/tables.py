@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Progress
 from settlement_gui.domain.language import N_, _
 from settlement_gui.domain.readings import Source
@@ -26,6 +27,7 @@ from settlement_gui.importing.reconcile.placing import Placer
 from settlement_gui.importing.reconcile.proposal import ReadTable
 from settlement_gui.importing.reconcile.roster import Roster
 from settlement_gui.importing.report import Report
+from settlement_gui.importing.words.items import items_in
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.units import kind_of
 from settlement_gui.importing.words.vocabulary import says
@@ -71,8 +73,8 @@ class TableReader:
         report = self._report
         context = ItemContext(report.extracts, report.path.absolute().parent.name, self._roster.items_named)
         tables = [table for extract in extracts for table in self._interpreted(extract, context)]
-        distinct = {tuple(extract.signs.items()): extract.signs for extract in report.extracts}
-        notes = FileNotes(report.cover_signs, list(distinct.values()), self._legend)
+        of_tables = dict.fromkeys(extract.sign_note for extract in report.extracts)
+        notes = FileNotes(report.cover_sign_note, of_tables, self._legend)
         for item in dict.fromkeys(table.item for table in tables):
             placed, points = self._placed([table for table in tables if table.item is item])
             signs = signs_of(placed, notes, self._known.history)
@@ -203,7 +205,8 @@ class TableReader:
                 self._note(table, _("The sign was reversed, going by these points' earlier readings."))
         elif grounds.sign is Evidence.ASSUMED and table.sign > 0:
             extract = table.extract
-            if not extract.signs and any(says("explanation", note, "sign") for note in extract.notes):
+            is_explained = any(says("explanation", note, "sign") for note in extract.notes)
+            if is_explained and not table.noted_signs and Item.WATER_LEVEL not in items_in(extract.sign_note):
                 message = _("A note on the sign was not understood, so the figures stand as written.")
                 self.findings.append(Finding(Weight.WARNING, table.sheet, message))
             elif item.is_vertical:

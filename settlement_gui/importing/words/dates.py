@@ -15,6 +15,7 @@ from settlement_gui.importing.words.vocabulary import WORDS, folded, remembered,
 SERIALS = (32874, 73050)  # Excel's numbers for 1990 to 2099
 COMPACT = (19900101, 20991231)
 AFTERNOON = time(12)  # where a report says only "afternoon", so that it does not replace the morning's
+_END_OF_DAY = time(23, 59)  # for 24:00, so that it stays in the day that it closes
 ISO_MOMENT = re.compile(r"(19|20)[0-9]{2}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2})?)?")
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 _MINGUO_EPOCH = 1911  # Taiwan counts its years from the next
@@ -156,6 +157,8 @@ def _clock(words: str) -> time | None:
     half = match[4]
     if hour <= 12 and (half or says("afternoon", match[0])):
         hour = hour % 12 + (0 if half == "a" else 12)
+    if (hour, minute) == (24, 0):
+        return _END_OF_DAY
     return time(hour, minute, second) if hour < 24 and minute < 60 and second < 60 else None
 
 

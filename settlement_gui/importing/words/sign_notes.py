@@ -1,34 +1,54 @@
 """Reads a note such as "+ is heave, - is settlement"."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import groupby
 from typing import TypeVar
 
-from settlement_gui.importing.words.vocabulary import WORDS, first_said, folded, pattern, remembered
+from settlement_gui.domain.items import Item
+from settlement_gui.importing.words.items import Items, items_in
+from settlement_gui.importing.words.vocabulary import WORDS, first_said, folded, pattern, remembered, says
 
 Meaning = TypeVar("Meaning")
 Signs = dict[str, int]  # by direction: {"up": 1, "down": -1}
+_OPPOSITES = (("up", "down"), ("inward", "outward"))
 
 
 @remembered
-def signs_in(note: str) -> Signs:
+def signs_in(note: str, item: Item | None = None) -> Signs:
+    """What it says of the item by name, else of any like it. Where it contradicts itself, it says nothing."""
+    clauses = list(_clauses(note))
+    own = [said for subjects, said in clauses if item in subjects]
+    is_water = item is Item.WATER_LEVEL
+    alike = [said for subjects, said in clauses if not item or is_water or Item.WATER_LEVEL not in subjects]
+    said = {pair for pairs in own or alike for pair in pairs}
+    for way, opposite in _OPPOSITES if item else ():
+        senses = {sign if named == way else -sign for named, sign in said if named in (way, opposite)}
+        if len(senses) > 1:
+            said = {(named, sign) for named, sign in said if named not in (way, opposite)}
+    return dict(sorted(said))
+
+
+def _clauses(note: str) -> Iterator[tuple[Items, list[tuple[str, int]]]]:
+    """Those that give a sign to a direction, each with the items that it speaks of."""
     words = pattern("aside", "sign").sub("", folded(note))
     if not first_said("direction", words):
-        return {}
+        return
     marks = {pattern("positive", "sign"): 1, pattern("negative", "sign"): -1}
     symbols = {pattern("plus", "sign"): 1, pattern("minus", "sign"): -1}
     if all(symbol.search(words) for symbol in symbols) or pattern("explained_symbol", "sign").search(words):
         marks |= symbols
     directions = {pattern(way, "direction"): way for way in WORDS["direction"]}
-    found: Signs = {}
-    for clause in pattern("clause_end", "sign").split(words):
-        signs = _in_order(marks, clause)
-        ways = _in_order(directions, clause) if signs else []
-        if len(ways) >= len(signs):
-            # In "settlement: positive is up" the first direction is only the subject.
-            found.update(zip(reversed(ways), reversed(signs), strict=False))
-    return found
+    for sentence in pattern("sentence_end", "sign").split(words):
+        subjects: Items = ()
+        for clause in pattern("clause_end", "sign").split(sentence):
+            has_left_water = Item.WATER_LEVEL in subjects and says("plain_settlement", clause)
+            subjects = items_in(clause) or (() if has_left_water else subjects)
+            signs = _in_order(marks, clause)
+            ways = _in_order(directions, clause) if signs else []
+            if signs and len(ways) >= len(signs):
+                # In "settlement: positive is up" the first direction is only the subject.
+                yield subjects, list(zip(reversed(ways), reversed(signs), strict=False))
 
 
 def _in_order(meanings: Mapping[re.Pattern[str], Meaning], clause: str) -> list[Meaning]:
