@@ -15,7 +15,7 @@ from settlement_gui.importing.meaning.arithmetic import Identity
 from settlement_gui.importing.meaning.claims import likeliest
 from settlement_gui.importing.meaning.extract import Evidence
 from settlement_gui.importing.meaning.scoring import Candidate, Scorer
-from settlement_gui.importing.words.headings import PLAIN
+from settlement_gui.importing.words.headings import DEFINITE, PLAIN
 from settlement_gui.importing.words.roles import LIMITS, Role
 from settlement_gui.importing.words.units import kind_of
 
@@ -154,8 +154,9 @@ def _is_plain(scorer: Scorer, candidate: Candidate) -> bool:
 
 
 def _contradicts(scorer: Scorer, slot: Slot, role: Role) -> bool:
-    """Whether a plain heading says that the column is something else."""
-    return scorer.claim(slot, role) < 0 and max(scorer.claims[slot].values(), default=0) >= PLAIN
+    """Whether its heading says that the column is something else. Any survey's levels prove that survey's totals."""
+    least = DEFINITE if role is Role.LEVEL else PLAIN
+    return scorer.claim(slot, role) < 0 and max(scorer.claims[slot].values(), default=0) >= least
 
 
 def _is_settled(scorer: Scorer, candidate: Candidate) -> bool:
@@ -293,6 +294,8 @@ def _unexplained(scorer: Scorer, best: Candidate) -> list[Slot]:
     doubtful = [
         slot for slot in _spare_totals(scorer, best) if _may_be_readings(scorer, slot) or not is_plain
     ]
+    if Role.STAGE_TOTAL in best and scorer.runs_on(best):
+        doubtful.append(best[Role.STAGE_TOTAL])
     has_units = any(scorer.figures[slot].usual_unit for slot in best.values())
     for slot in scorer.claims.keys() - best.values() if not is_proved else ():
         figures = scorer.figures[slot]

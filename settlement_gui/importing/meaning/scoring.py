@@ -21,6 +21,7 @@ from settlement_gui.importing.meaning.arithmetic import (
 )
 from settlement_gui.importing.meaning.claims import MOST_USUAL_TOTAL_MM, Claims
 from settlement_gui.importing.meaning.extract import Evidence, Extract
+from settlement_gui.importing.words.headings import DEFINITE
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.units import SIZES
 
@@ -29,7 +30,6 @@ Held = Callable[[Observations], Floats]  # the project's last value before each 
 
 AGAINST_ITS_WORDS = -2  # points, for a role that a worded heading does not claim
 _AGAINST_RUNNING_ON = -2  # few reports give no total and nothing to start from
-_DEFINITE = 4  # a claim that is spared that
 _FOR_SIZES = 1  # that are in the usual order
 _AGAINST_SIZES = -3
 _FOR_CUSTOM = 1  # under the margin, so that it takes two customs to decide
@@ -117,7 +117,7 @@ class Scorer:
                 yield Clue(self._weighed[key], roles, kind)
         if self.runs_on(candidate):
             running = (role for role in (Role.LEVEL, Role.CHANGE) if role in candidate)
-            is_vague = any(self.claim(candidate[role], role) < _DEFINITE for role in running)
+            is_vague = any(self.claim(candidate[role], role) < DEFINITE for role in running)
             if is_vague or not self.item.is_total:
                 yield Clue(_AGAINST_RUNNING_ON, (), Evidence.ASSUMED)
 

@@ -12,7 +12,7 @@ from settlement_gui.importing.words.units import GAUGE_UNITS, RATE_UNITS, kind_o
 from settlement_gui.importing.words.vocabulary import WORDS, folded, pattern, remembered, says
 
 PLAIN = 6  # the points of a claim that leaves no doubt
-_LEAST_DEFINITE = 4  # a heading that claims less for every role says only that it holds a value
+DEFINITE = 4  # a heading that claims less for every role says only that it holds a value
 _LONGEST_HEADING = 80
 _NONE = "none"
 
@@ -71,7 +71,7 @@ class Heading:
         claims = self._worded_claims(is_total=True) or self._worded_claims(is_total=False)
         likeliest = max(claims, key=claims.__getitem__, default=Role.VALUE)
         is_of_a_measure = self.quantity in _MONITORED and likeliest is Role.LEVEL
-        return Role.VALUE if is_of_a_measure or claims.get(likeliest, 0) < _LEAST_DEFINITE else likeliest
+        return Role.VALUE if is_of_a_measure or claims.get(likeliest, 0) < DEFINITE else likeliest
 
     def claims(self, is_total: bool) -> dict[Role, float]:
         """The points that its words give to each role, for an item of totals or one that is stored as read."""
