@@ -15,7 +15,7 @@ from settlement_gui.importing.meaning.arithmetic import Identity
 from settlement_gui.importing.meaning.claims import likeliest
 from settlement_gui.importing.meaning.extract import Evidence
 from settlement_gui.importing.meaning.scoring import Candidate, Scorer
-from settlement_gui.importing.words.headings import DEFINITE, PLAIN
+from settlement_gui.importing.words.headings import PLAIN
 from settlement_gui.importing.words.roles import LIMITS, Role
 from settlement_gui.importing.words.units import kind_of
 
@@ -154,9 +154,10 @@ def _is_plain(scorer: Scorer, candidate: Candidate) -> bool:
 
 
 def _contradicts(scorer: Scorer, slot: Slot, role: Role) -> bool:
-    """Whether its heading says that the column is something else. Any survey's levels prove that survey's totals."""
-    least = DEFINITE if role is Role.LEVEL else PLAIN
-    return scorer.claim(slot, role) < 0 and max(scorer.claims[slot].values(), default=0) >= least
+    """Whether its heading says that the column is something else. The last survey's figures prove each other too."""
+    is_outdated = scorer.figures[slot].heading.period == "previous" and role in (Role.TOTAL, Role.LEVEL)
+    is_plainly_other = max(scorer.claims[slot].values(), default=0) >= PLAIN
+    return scorer.claim(slot, role) < 0 and (is_outdated or is_plainly_other)
 
 
 def _is_settled(scorer: Scorer, candidate: Candidate) -> bool:
