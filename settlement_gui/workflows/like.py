@@ -18,6 +18,7 @@ from settlement_gui.reporting.like.dates import redated_name
 from settlement_gui.reporting.like.figures import survey_of
 from settlement_gui.reporting.like.filling import Filled, filled_form, one_day_tables
 from settlement_gui.reporting.like.form import FormTable
+from settlement_gui.reporting.like.formulas import store_missing_results
 from settlement_gui.reporting.like.words import language_of
 from settlement_gui.reporting.like.workbook import Workbook
 from settlement_gui.reporting.quoted import readings_of_entries
@@ -69,7 +70,11 @@ def _choices(site: Snapshot, brief: Brief) -> Choices:
 
 def _tables_of_form(book: Workbook, path: Path, site: Snapshot, choices: Choices) -> list[FormTable]:
     try:
-        tables = form_tables(book, path, site, choices)
+        if store_missing_results(book):
+            with scratch_file(path.name, book.to_bytes()) as worked_out:
+                tables = form_tables(book, worked_out, site, choices)
+        else:
+            tables = form_tables(book, path, site, choices)
     except Refusal as refusal:
         raise Refusal(_("The form cannot be read. {cause}").format(cause=refusal)) from refusal
     if not any(row.point_id in site.points for table in tables for row in table.rows):

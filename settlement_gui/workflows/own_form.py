@@ -69,6 +69,8 @@ def _fields_of(meaning: Interpretation) -> dict[Role, Field]:
     for role in (Role.STAGE_TOTAL, Role.CHANGE, Role.RATE):
         if role in fields and says("window", meaning.heading(role).text):  # not since the last survey
             del fields[role]
+    if {Role.TOTAL, Role.LEVEL} <= fields.keys() and says("peak", meaning.heading(Role.TOTAL).text):
+        del fields[Role.TOTAL]
     if Role.STAGE_TOTAL in fields and says("plain_total", meaning.heading(Role.CARRIED).text):
         fields |= {Role.STAGE_TOTAL: Field.CARRIED, Role.CARRIED: Field.STAGE_TOTAL}
     return fields
@@ -95,13 +97,13 @@ def _rows(table: ReadTable, columns: Mapping[Field, Cells]) -> Iterator[FormRow]
 
 
 def _is_of_a_point(book: Workbook, row: FormRow, site: Snapshot) -> bool:
-    """Neither a withdrawn row, nor a line of greatest values."""
+    """Neither a withdrawn row, nor a line of the summary below the table."""
     is_withdrawn = row.value is None and any(
         book.is_withdrawn(cell) for cell in row.cells.values() if cell in book.cells
     )
     is_summary = says("statistic", row.name) and not any(map(str.isdigit, row.name))
-    is_a_figure = re.fullmatch(r"-?\d+\.\d+", row.name) and row.point_id not in site.points
-    return not (is_withdrawn or is_summary or is_a_figure)
+    is_no_name = re.fullmatch(r"-?\d+\.\d+|\D+|.+ .+ .+", row.name)  # a figure, or a label's words
+    return not (is_withdrawn or is_summary or (is_no_name and row.point_id not in site.points))
 
 
 def _has_unsigned_rates(meaning: Interpretation) -> bool:

@@ -151,6 +151,11 @@ def test_water_is_given_as_the_form_has_it(tmp_path):
         (["Predicted (mm)", "Slope"], [[22.5, "1:704"], [18.1, "1:850"], [9.7, "1:2100"]], [22.5, None]),
         (["Alert level"], [["1:500"], ["1:500"], ["1:500"]], ["1:500"]),
         (["7-day total (mm)"], [[-2.7], [-3.9], [-1.2]], [None]),
+        (["Rainfall (mm)"], [[4], [4], [4]], [None]),
+        (["Days to trigger"], [[49], [19], [82]], [None]),
+        (["Behaviour"], [["Steady"], ["Creeping"], ["Steady"]], [None]),
+        (["Location"], [["North"], ["North"], ["East"]], ["North"]),
+        (["设计值(mm)", "占设计值(%)"], [[40, 26], [40, 52], [25, 21]], [40, 28]),
         (["Interval (days)"], [[3], [3], [3]], [1]),
     ],
 )
@@ -194,9 +199,9 @@ def test_a_figure_keeps_the_unit_that_was_typed_after_it(tmp_path):
     assert filled(made, workbook(tmp_path / "old.xlsx", rows))[0][3] == ["QX1", "0.9‰"]
 
 
-def test_a_figure_of_the_earlier_day_in_a_sentence_is_refused(tmp_path):
+def test_a_reading_of_the_earlier_day_behind_a_lasting_label_is_refused(tmp_path):
     with pytest.raises(Refusal, match=r"left standing: Sheet1!A8 \(10.4\)"):
-        filled(site(SERIES), totals_form(tmp_path, below=[["DB1 has settled by 10.4 mm."]]))
+        filled(site(SERIES), totals_form(tmp_path, below=[["Location: DB1, 10.4 mm"]]))
     assert not (tmp_path / "new.xlsx").exists()
 
 
@@ -307,11 +312,6 @@ def test_whole_numbers_of_the_earlier_day_do_not_stand(tmp_path, old, new):
     assert rows[-2][: len(new)] == new
 
 
-def test_a_points_earlier_whole_number_in_a_sentence_is_refused(tmp_path):
-    with pytest.raises(Refusal, match=r"left standing: .*\(1250\)"):
-        filled(site(FORCES), forces_form(tmp_path, ["ZL1 carries 1250 kN."]))
-
-
 def test_the_earlier_days_count_of_alarms_gives_way_to_the_verdict(tmp_path):
     old = totals_form(tmp_path, below=[["2 points exceed the limit today."]])
     rows, _notes = filled(site(SERIES, total=100), old)
@@ -351,3 +351,70 @@ def test_each_hole_keeps_its_own_greatest(tmp_path):
     title = ["Wall deflection, total (mm). Positive is into the pit."]
     rows, _notes = filled(made, workbook(tmp_path / "old.xlsx", [title, HEAD[1], *lines]))
     assert rows[-1] == ["Max", 9.35, 7.65]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (["DB1 has settled by 10.4 mm."], ["[?] has settled by [?] mm."]),
+        (["The worst stands at 36% of its limit."], ["The worst stands at [?]% of its limit."]),
+        (["已达到控制值的69%，开挖深度7m。"], ["已达到控制值的[?]%，开挖深度[?]m。"]),
+        (["本次未测测点：DB2"], ["本次未测测点：[?]"]),
+        (["速率超限测点：无"], ["速率超限测点：[?]"]),
+        (["第八期", "Week 22"], ["第[?]期", "Week [?]"]),
+        (["Movement slowed overnight."], ["[?]"]),
+        (["Amber", 2], ["Amber", "[?]"]),
+        (["Depth of max (m)", 21], ["Depth of max (m)", "[?]"]),
+        (["Mean fall [?] cm"], ["Mean fall [?] cm"]),
+    ],
+)
+def test_what_nothing_explains_is_marked_and_listed(tmp_path, old, new):
+    rows, notes = filled(site(SERIES), totals_form(tmp_path, below=[old]))
+    assert rows[7][: len(new)] == new
+    assert "may be of the earlier day: Sheet1!" in notes
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        ["工程名称：地铁5号线2标 3#基坑", "仪器型号：DiNi03 735412"],
+        ["报警值：累计30mm，速率3mm/d", "依据 GB 50497-2019"],
+        ["注：1、累计值达到控制值的80%时报警。", "第 1 页 共 2 页"],
+        ["Block 3, 12 High Street", "Tel: 020 7946 0000", "Page 1 of 2"],
+        ["Trigger level (mm)", 25, 30],
+        ["Calibrated", 44300],
+    ],
+)
+def test_what_lasts_is_left(tmp_path, line):
+    assert filled(site(SERIES), totals_form(tmp_path, below=[line]))[0][7][: len(line)] == line
+
+
+def test_the_days_between_surveys_feed_the_forms_formula(tmp_path):
+    rates = [[f"=B{row}/$B$8"] for row in (4, 5, 6)]
+    old = totals_form(tmp_path, ["Rate (mm/day)"], rates, [["Interval (days)", 2]])
+    rows, _notes = filled(site(SERIES), old)
+    assert rows[7][1] == 1
+    assert load_workbook(tmp_path / "new.xlsx").active["D4"].value == "=B4/$B$8"
+
+
+def test_a_greatest_value_spans_blocks_side_by_side(tmp_path):
+    lines = [["Point", "Total (mm)"] * 2, ["DB1", -10.4, "DB3", -5.3], ["DB2", -20.6, "DB4", -1.2]]
+    old = workbook(tmp_path / "old.xlsx", [*HEAD, *lines, SIGN, ["The greatest is -20.6 mm, at DB2."]])
+    rows, _notes = filled(site(SERIES | {"DB4": [-1.0, -1.2, -1.3]}), old)
+    assert rows[-1][0] == "The greatest is -21.5 mm, at DB3."
+
+
+def test_formulas_with_no_stored_results_are_worked_out(tmp_path):
+    lines = [
+        [name, totals[0], round(totals[1] - totals[0], 2), f"=B{row}+C{row}"]
+        for row, (name, totals) in enumerate(SERIES.items(), 4)
+    ]
+    headings = ["Point", "Previous total (mm)", "Change (mm)", "Total (mm)"]
+    rows, _notes = filled(site(SERIES), workbook(tmp_path / "old.xlsx", [*HEAD, headings, *lines, SIGN]))
+    assert rows[3][1:] == pytest.approx([-10.4, -0.75, -11.15])
+
+
+def test_a_peak_to_date_is_not_given_the_days_force(tmp_path):
+    lines = [["Strut", "Load (kN)", "Peak to date (kN)"], ["ZL1", 1250, 1250], ["ZL2", 1342, 1342]]
+    old = workbook(tmp_path / "old.xlsx", [["Strut load"], HEAD[1], *lines, ["Compression is positive."]])
+    assert filled(site(FORCES), old)[0][4] == ["ZL2", 1310, None]

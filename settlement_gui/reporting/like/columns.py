@@ -80,6 +80,7 @@ class FurtherColumns:
 def further_columns(book: Workbook, table: FormTable, taken: Collection[Address]) -> FurtherColumns:
     found = FurtherColumns(table)
     fixed = [_cells_of(table, own) for own in (Field.INITIAL, Field.CARRIED, Field.MOUTH)]
+    headed_fixed = []  # a heading can mislead, so each is still tried against the day's figures
     changing = []
     further = _lines_across if _runs_across(table) else _columns
     for heading, column in further(book, table, taken):
@@ -92,16 +93,26 @@ def further_columns(book: Workbook, table: FormTable, taken: Collection[Address]
         is_limit = not table.limit_cells.isdisjoint(column.values())
         if own := _field_of(heading, values):
             found.table = _with_field(found.table, own, column)
-        elif is_numeric and _is_fixed(heading, values, is_limit):
+        elif is_numeric and _is_fixed(heading, is_limit):
             fixed.append(typed)
-        elif is_numeric:
+            headed_fixed.append(typed)
+        elif is_numeric and not says("peak", heading):
             changing.append(typed)
-        elif says("of_the_day", heading) or any(says("direction", str(value)) for value in values):
+        elif (
+            is_numeric
+            or says("of_the_day", heading)
+            or any(says("direction", str(value)) for value in values)
+        ):
             found.unknown += typed.values()
-    for column in changing:
-        if derived := _derivation(book, table, column, list(filter(None, fixed))):
+        elif not heading or 2 * len(values) <= len(typed):  # words beside the table, and no column of it
+            found.cells.difference_update(typed.values())
+        elif not _is_description(heading):
+            found.unknown += typed.values()
+    for column in (*changing, *headed_fixed):
+        partners = [other for other in fixed if other and other is not column]
+        if derived := _derivation(book, table, column, partners):
             found.derived.append(derived)
-        else:
+        elif column in changing:
             found.unknown += column.values()
     return found
 
@@ -116,12 +127,15 @@ def _field_of(heading: str, values: Sequence[Content]) -> Field | None:
     return Field.INTERVAL if says("interval", heading) else None
 
 
-def _is_fixed(heading: str, values: Sequence[Content], is_limit: bool) -> bool:
-    """By its heading, or by being the same for every point."""
-    if says("of_the_day", heading) or says("share", heading):
+def _is_description(heading: str) -> bool:
+    return any(says(name, heading) for name in ("description", "fixed_column", "fixed_date", "lasting"))
+
+
+def _is_fixed(heading: str, is_limit: bool) -> bool:
+    """By its heading alone: the day's rainfall, like a limit, is the same for every point."""
+    if any(says(name, heading) for name in ("of_the_day", "share", "moving", "peak")):
         return False
-    is_alike = len(values) > 2 and len(set(values)) == 1
-    return is_limit or is_alike or says("fixed_column", heading) or says("fixed_date", heading)
+    return is_limit or says("fixed_column", heading) or says("fixed_date", heading)
 
 
 def _with_field(table: FormTable, own: Field, column: Column) -> FormTable:

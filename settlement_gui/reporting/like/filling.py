@@ -1,9 +1,10 @@
 """Turns an earlier report into today's."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from functools import partial
 
 from settlement_gui.domain.alert import State
 from settlement_gui.domain.jobs import Refusal
@@ -18,11 +19,11 @@ from settlement_gui.reporting.like import formulas, leftovers, notes
 from settlement_gui.reporting.like.columns import further_columns
 from settlement_gui.reporting.like.dates import redated_name
 from settlement_gui.reporting.like.figures import DAILY
-from settlement_gui.reporting.like.form import Field, FormRow, FormTable
+from settlement_gui.reporting.like.form import Field, FormRow, FormTable, whole_items
 from settlement_gui.reporting.like.labels import Day, Labels, untouched
 from settlement_gui.reporting.like.rows import TableFiller
-from settlement_gui.reporting.like.words import says
-from settlement_gui.reporting.like.workbook import Address, Content, Workbook, splice_runs
+from settlement_gui.reporting.like.unexplained import UNKNOWN, Unexplained
+from settlement_gui.reporting.like.workbook import Address, Content, Splice, Workbook, splice_runs
 
 # In a row's formulas, each of these may follow those before it.
 _IN_ORDER_OF_WORKING = (Field.TIME, Field.PREVIOUS_TIME, Field.INTERVAL, Field.LEVEL, Field.PREVIOUS_LEVEL)
@@ -61,9 +62,6 @@ class _Filling:
         self._notes.add(notes.HISTORIES, sorted(histories))
         worded = {address.sheet for address in book.constants()} - {table.sheet for table in tables}
         self._notes.add(notes.NO_READINGS, sorted(worded))
-        for address, result in formulas.results(book).items():
-            if book.value(address) is None:  # the program that saved it stores no results
-                book.put(address, result)
         in_tables = {address for table in tables for row in table.rows for address in row.cells.values()}
         self._further = []
         for table in daily:
@@ -76,11 +74,14 @@ class _Filling:
             for address, value in book.constants().items()
             if address not in in_tables and address.sheet not in histories
         }
+        self._unexplained = Unexplained(self._tables, self._outside)
 
     def finish(self) -> Filled:
         book = self._book
         holes = [hole for table in self._tables for hole in table.holes()]
-        columns = [(table, field) for table in (*self._tables, *holes) for field in DAILY]
+        columns = [
+            (table, field) for table in (*whole_items(self._tables), *self._tables, *holes) for field in DAILY
+        ]
         old_figures = [leftovers.figures_of(book, *column) for column in columns]
         self._empty_withdrawn_rows()
         self._write_rows()
@@ -96,6 +97,7 @@ class _Filling:
         rest = self._rewrite_floating_texts(labels[self._tables[0].sheet], changes)
         for sheet, sheet_labels in labels.items():
             rest |= self._rewrite_summaries(sheet_labels, leftovers.on_sheet_first(changes, sheet))
+        self._settle_formulas()  # again, since one may have needed a figure that is now marked
         self._store_results()
         given = [pair for filler in self._fillers for pair in filler.given]
         self._notes.add_points(self._situation, given)
@@ -204,14 +206,16 @@ class _Filling:
         pits = [site.pits[pit_id] for pit_id in dict.fromkeys(point.pit_id for point in points)]
         times = [entry.time for filler in fillers for _row, entry in filler.given if entry]
         previous_times = Counter(moment for filler in fillers for moment in filler.previous_times)
+        previous = max(previous_times, key=previous_times.__getitem__, default=None)
         today = Day(
             old=old_day,
             now=max(times, default=datetime.combine(day, time())),
-            previous=max(previous_times, key=previous_times.__getitem__, default=None),
+            previous=previous,
             step=self._surveys_since(old_day, points),
             number=situation.brief.number,
             wording={
                 "weather": works.weather_on(site, pits, day),
+                "days_between": str((day - previous.date()).days) if previous else "",
                 "stage": works.work_stage(situation, pits),
                 "verdict": situation.brief.verdict or self._conclusions(points),
                 "advice": situation.brief.advice or verdict.drafted_advice(situation, points),
@@ -241,31 +245,49 @@ class _Filling:
         rest: dict[str, str] = {}
         for runs in self._book.floating_texts():
             text = "".join(run.text or "" for run in runs)
-            splices = labels.splices(text) or leftovers.sentence_splices(text, changes)
+            place = f"“{text[:30]}”"
+            splices = labels.splices(text)
             splice_runs(runs, splices)
-            rest[f"“{text[:30]}”"] = untouched(text, splices)
+            text = untouched(text, splices)
+            rest[place] = self._rewrite_text(text, place, partial(splice_runs, runs), changes)
         return rest
 
     def _rewrite_summaries(self, labels: Labels, changes: Sequence[leftovers.ColumnChange]) -> dict[str, str]:
         """The cells that no label explained. Returns what is left of them."""
         book = self._book
-        names = {row.name for table in self._tables for row in table.rows}
         updated = leftovers.update_statistics(book, labels.untouched, changes)
+        self._notes.add(notes.BLANK, sorted(address for address in updated if book.value(address) is None))
         rest: dict[str, str] = {}
         for address, value in labels.untouched.items():
             if address in updated:
                 continue
-            if isinstance(value, float):
-                self._notes.add(notes.OUTSIDE, [] if value.is_integer() else [address])
-                value = f"{leftovers.words_beside(address, labels.untouched)} {value:.15g}"
-            elif splices := leftovers.sentence_splices(text := book.text(address), changes):
-                book.splice(address, splices)
-                self._notes.add(notes.REWORDED, [address])
-                value = untouched(text, splices)
-            elif says("sentence", value) and leftovers.names_a_point(value, names):
-                self._notes.add(notes.NOT_REWORDED, [address])
-            rest[str(address)] = value
+            if isinstance(value, str):
+                rest[str(address)] = self._rewrite_text(
+                    value, address, partial(book.splice, address), changes
+                )
+            elif self._unexplained.is_figure_of_the_day(address, value):
+                book.put(address, UNKNOWN)
+                self._notes.add(notes.MARKED, [address])
+            else:
+                rest[str(address)] = f"{leftovers.words_beside(address, labels.untouched)} {value:.15g}"
         return rest
+
+    def _rewrite_text(
+        self,
+        text: str,
+        place: Address | str,
+        write: Callable[[list[Splice]], None],
+        changes: Sequence[leftovers.ColumnChange],
+    ) -> str:
+        """Gives it the day's statistics, and marks what else may be of the earlier day. Returns what is left."""
+        if splices := leftovers.sentence_splices(text, changes):
+            write(splices)
+            self._notes.add(notes.REWORDED, [place])
+            text = untouched(text, splices)
+        if splices := self._unexplained.splices(text, place if isinstance(place, Address) else None):
+            write(splices)
+            self._notes.add(notes.MARKED, [place])
+        return untouched(text, splices)
 
     def _note_labels(self, labels: Sequence[Labels]) -> None:
         for sheet_labels in labels:

@@ -82,3 +82,14 @@ class FormTable:
 
     def column(self, field: Field) -> list[Address]:
         return [row.cells[field] for row in self.rows if field in row.cells]
+
+
+def whole_items(tables: Sequence[FormTable]) -> list[FormTable]:
+    """One table for each item that is spread over several blocks or sheets. Over several, it has no sheet."""
+    wholes = []
+    for item in dict.fromkeys(table.item for table in tables if not table.item.is_by_depth):
+        parts = [table for table in tables if table.item is item]
+        if len(parts) > 1 and all(part.factors == parts[0].factors for part in parts):
+            sheet = parts[0].sheet if len({part.sheet for part in parts}) == 1 else ""
+            wholes.append(replace(parts[0], sheet=sheet, rows=[row for part in parts for row in part.rows]))
+    return wholes

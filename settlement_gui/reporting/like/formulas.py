@@ -48,6 +48,17 @@ def results(book: Workbook) -> dict[Address, Content]:
     return found
 
 
+def store_missing_results(book: Workbook) -> bool:
+    """Some programs store none, and some store zero for all. Returns whether any was missing."""
+    stored = {address: book.value(address) for address in book.cells if book.formula(address) is not None}
+    has_none = not any(stored.values())
+    missing = [address for address, value in stored.items() if value is None or has_none]
+    worked = results(book) if missing else {}
+    for address in missing:
+        book.put(address, worked[address])
+    return bool(missing)
+
+
 def gives(result: Content, wanted: Content, tolerance: float, may_round: bool) -> bool:
     """Where there is no figure to give, any word or mark of the form's own will do."""
     if not isinstance(wanted, float):

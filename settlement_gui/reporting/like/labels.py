@@ -10,7 +10,7 @@ from settlement_gui.reporting.like.dates import dates_in
 from settlement_gui.reporting.like.words import pattern, says
 from settlement_gui.reporting.like.workbook import Address, Splice, Workbook, spliced
 
-_WORDED = ("weather", "stage", "verdict", "advice", "of_the_day")
+_WORDED = ("weather", "stage", "verdict", "advice", "days_between", "of_the_day")
 _PASSAGES = (
     "stage",
     "verdict",
@@ -22,6 +22,7 @@ _COUNT = re.compile(
 )
 _WEEKDAY = re.compile(r"(?<=星期)[一二三四五六日天]|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b", re.I)
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_MASK = "\N{OBJECT REPLACEMENT CHARACTER}"
 _LABEL_REACH = 4  # how many columns away a label's value may be
 _NEARBY_DAYS = 400  # a number so close to the form's date, after a label, is a date
 
@@ -198,4 +199,5 @@ class Labels:
 
 
 def untouched(text: str, splices: list[Splice]) -> str:
-    return spliced(text, [splice._replace(text=" ") for splice in splices])
+    """With what is new masked, so that places in it are those of the cell's new text."""
+    return spliced(text, [splice._replace(text=_MASK * len(splice.text)) for splice in splices])

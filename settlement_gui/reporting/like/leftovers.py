@@ -123,7 +123,9 @@ def update_statistics(
     """A typed greatest, least or mean of a column becomes today's. Returns the cells that were changed."""
     changed = set()
     for address, value in cells.items():
-        if isinstance(value, float) and address not in changed:
+        label = cells.get(address._replace(column=address.column - 1))
+        is_a_place = isinstance(label, str) and says("place", label)
+        if isinstance(value, float) and address not in changed and not is_a_place:
             changed |= _update_cell(book, address, value, cells, changes)
     return changed
 
@@ -150,9 +152,10 @@ def _update_cell(
         candidates += [change for change in anywhere if _is_held_by(names, value, change)]
     places = places_of(value)
     update = _update_of(value, max(places, _EXACT_PLACES), label, candidates)
-    if not update and says("statistic", label):
+    may_be_rounded = places or abs(value) >= _LEAST_ROUNDED_WHOLE
+    if not update and may_be_rounded and says("statistic", label):
         update = _update_of(value, places, label, candidates)
-    if not update:
+    if not update or _is_of_block_or_whole(value, label, above):
         return set()
     old, new = update
     book.put(address, new.value if new else None)
@@ -166,6 +169,13 @@ def _update_cell(
             book.put(nearest, now.get(name))
             changed.add(nearest)
     return changed
+
+
+def _is_of_block_or_whole(value: float, label: str, above: Sequence[ColumnChange]) -> bool:
+    """Below one of an item's blocks it may speak for either, and today they differ."""
+    blocks = [change for change in above if not change.table.item.is_by_depth]
+    updates = filter(None, (_update_of(value, places_of(value), label, [block]) for block in blocks))
+    return len({new.value if new else None for _old, new in updates}) > 1
 
 
 def _is_called_a_statistic(address: Address, cells: Mapping[Address, str | float]) -> bool:
@@ -273,7 +283,7 @@ def left_standing(texts: Mapping[str, str], changes: Sequence[ColumnChange]) -> 
         if change.field in _SUMMED_UP:
             extremes |= _extreme_sizes(change.old) - _extreme_sizes(change.new)
     for place, text in texts.items():
-        is_of_a_point = names_a_point(text, names)
+        is_of_a_point = _names_a_point(text, names)
         for figure in _figures_in(text, 0, len(text)):
             size = round(abs(_value_of(figure)), 6)
             if places_of(size):
@@ -285,7 +295,7 @@ def left_standing(texts: Mapping[str, str], changes: Sequence[ColumnChange]) -> 
                 yield f"{place} ({figure[0]})"
 
 
-def names_a_point(text: str, names: Collection[str]) -> bool:
+def _names_a_point(text: str, names: Collection[str]) -> bool:
     return any(word in names for word in _WORD.findall(text))
 
 

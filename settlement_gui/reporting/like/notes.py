@@ -11,7 +11,7 @@ from settlement_gui.reporting.like.form import FormRow
 from settlement_gui.reporting.like.workbook import Address
 
 MOST_LISTED = 12
-_MOST_NEW_POINTS = 120
+_MOST_TO_FILL_IN = 120
 
 NO_ROW = N_("Read today, but with no row in the form: {places}.")
 TOO_FEW_ROWS = N_("Read at more times or depths than the form has rows for: {places}.")
@@ -19,18 +19,17 @@ UNREAD = N_("No reading today, and marked so: {places}.")
 UNCORRECTED = N_("Given as reported, without the project's correction: {places}.")
 DRAFTED = N_("The verdict is a draft from the data, to be read before signing: {places}.")
 REWORDED = N_("These sentences were given today's figures, and should be read again: {places}.")
-NOT_REWORDED = N_("These sentences name points, and were left as they were: {places}.")
+MARKED = N_("Fill in each [?], where the form had something that may be of the earlier day: {places}.")
 NO_READINGS = N_("These sheets have no readings, and may still say what was so on the earlier day: {places}.")
 BLANK = N_("The project has nothing for these cells, so they are blank: {places}.")
 CLEARED = N_("The earlier day's remarks were cleared: {places}.")
 WITHDRAWN = N_("Hidden or struck rows of the earlier day were emptied: {places}.")
 REPLACED = N_("These formulas could not give today's figure, and were replaced by it: {places}.")
 UNWORKED = N_("These formulas have no result until Excel opens the file: {places}.")
-OUTSIDE = N_("These figures are outside the tables, and were left as they were: {places}.")
 HISTORIES = N_("These sheets hold several days, and were left as they were: {places}.")
 _IN_ORDER = (
-    *(NO_ROW, TOO_FEW_ROWS, UNREAD, UNCORRECTED, DRAFTED, REWORDED, NOT_REWORDED, NO_READINGS),
-    *(BLANK, CLEARED, WITHDRAWN, REPLACED, UNWORKED, OUTSIDE, HISTORIES),
+    *(NO_ROW, TOO_FEW_ROWS, UNREAD, UNCORRECTED, DRAFTED, REWORDED, MARKED, NO_READINGS),
+    *(BLANK, CLEARED, WITHDRAWN, REPLACED, UNWORKED, HISTORIES),
 )
 
 
@@ -54,7 +53,7 @@ class Notes:
         texts = []
         for message in _IN_ORDER:
             if names := list(dict.fromkeys(map(str, self._places[message]))):
-                most = _MOST_NEW_POINTS if message == NO_ROW else MOST_LISTED
+                most = _MOST_TO_FILL_IN if message in (NO_ROW, MARKED, BLANK) else MOST_LISTED
                 texts.append(_(message).format(places=wording.series_of(names, most)))
         return texts
 
