@@ -35,6 +35,7 @@ _FIELDS = {
     Role.MOUTH: Field.MOUTH,
 }
 _KEYS = {Role.POINT: Field.NAME, Role.TIME: Field.TIME, Role.CLOCK: Field.CLOCK}
+_NO_NAME = re.compile(r"-?\d+\.\d+|\D+|.+ .+ .+")  # a figure, or a label's words
 _WORDED = {Role.REMARK: Field.REMARK, Role.STATUS: Field.STATE}
 
 
@@ -97,13 +98,16 @@ def _rows(table: ReadTable, columns: Mapping[Field, Cells]) -> Iterator[FormRow]
 
 
 def _is_of_a_point(book: Workbook, row: FormRow, site: Snapshot) -> bool:
-    """Neither a withdrawn row, nor a line of the summary below the table."""
+    """Neither a withdrawn row, nor one with no place for a figure, nor a line of the summary below the table."""
     is_withdrawn = row.value is None and any(
         book.is_withdrawn(cell) for cell in row.cells.values() if cell in book.cells
     )
     is_summary = says("statistic", row.name) and not any(map(str.isdigit, row.name))
-    is_no_name = re.fullmatch(r"-?\d+\.\d+|\D+|.+ .+ .+", row.name)  # a figure, or a label's words
-    return not (is_withdrawn or is_summary or (is_no_name and row.point_id not in site.points))
+    has_no_figures = row.cells.keys().isdisjoint(_FIELDS.values())
+    is_no_name = says("statistic", row.name) or _NO_NAME.fullmatch(row.name)
+    return not (
+        is_withdrawn or is_summary or has_no_figures or (is_no_name and row.point_id not in site.points)
+    )
 
 
 def _has_unsigned_rates(meaning: Interpretation) -> bool:

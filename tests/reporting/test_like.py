@@ -151,6 +151,7 @@ def test_water_is_given_as_the_form_has_it(tmp_path):
         (["Predicted (mm)", "Slope"], [[22.5, "1:704"], [18.1, "1:850"], [9.7, "1:2100"]], [22.5, None]),
         (["Alert level"], [["1:500"], ["1:500"], ["1:500"]], ["1:500"]),
         (["7-day total (mm)"], [[-2.7], [-3.9], [-1.2]], [None]),
+        (["Factor of safety"], [[2.88], [1.46], [5.66]], [None]),
         (["Rainfall (mm)"], [[4], [4], [4]], [None]),
         (["Days to trigger"], [[49], [19], [82]], [None]),
         (["Behaviour"], [["Steady"], ["Creeping"], ["Steady"]], [None]),
@@ -363,6 +364,9 @@ def test_each_hole_keeps_its_own_greatest(tmp_path):
         (["速率超限测点：无"], ["速率超限测点：[?]"]),
         (["第八期", "Week 22"], ["第[?]期", "Week [?]"]),
         (["Movement slowed overnight."], ["[?]"]),
+        (["Note: DB2 is at 69% of the trigger."], ["Note: [?] is at [?]% of the trigger."]),
+        (["Instrument status: 3 gauges working"], ["Instrument status: [?] gauges working"]),
+        (["Overall trend", "Increasing"], ["Overall trend", "[?]"]),
         (["Amber", 2], ["Amber", "[?]"]),
         (["Depth of max (m)", 21], ["Depth of max (m)", "[?]"]),
         (["Mean fall [?] cm"], ["Mean fall [?] cm"]),
@@ -382,6 +386,7 @@ def test_what_nothing_explains_is_marked_and_listed(tmp_path, old, new):
         ["注：1、累计值达到控制值的80%时报警。", "第 1 页 共 2 页"],
         ["Block 3, 12 High Street", "Tel: 020 7946 0000", "Page 1 of 2"],
         ["Trigger level (mm)", 25, 30],
+        ["仪器：DiNi03", "编号：735412"],
         ["Calibrated", 44300],
     ],
 )
@@ -418,3 +423,18 @@ def test_a_peak_to_date_is_not_given_the_days_force(tmp_path):
     lines = [["Strut", "Load (kN)", "Peak to date (kN)"], ["ZL1", 1250, 1250], ["ZL2", 1342, 1342]]
     old = workbook(tmp_path / "old.xlsx", [["Strut load"], HEAD[1], *lines, ["Compression is positive."]])
     assert filled(site(FORCES), old)[0][4] == ["ZL2", 1310, None]
+
+
+def test_words_that_cannot_be_checked_are_left_and_listed(tmp_path):
+    below = [["The east slab is being poured."], ["Checked by: Li"]]
+    rows, notes = filled(site(SERIES), totals_form(tmp_path, below=below))
+    assert rows[7][0] == "The east slab is being poured."
+    assert "Check that they still hold: Sheet1!A8." in notes
+
+
+def test_a_struts_level_does_not_make_it_unread(tmp_path):
+    lines = [["Prop", "Level", "Load (kN)"], ["ZL1", "L1", 1250], ["ZL2", "L1", 1342]]
+    old = workbook(tmp_path / "old.xlsx", [["Prop load"], HEAD[1], *lines, ["Compression is positive."]])
+    rows, notes = filled(site(FORCES), old)
+    assert rows[3] == ["ZL1", "L1", 1391]
+    assert "No reading today" not in notes

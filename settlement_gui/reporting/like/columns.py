@@ -93,7 +93,7 @@ def further_columns(book: Workbook, table: FormTable, taken: Collection[Address]
         is_limit = not table.limit_cells.isdisjoint(column.values())
         if own := _field_of(heading, values):
             found.table = _with_field(found.table, own, column)
-        elif is_numeric and _is_fixed(heading, is_limit):
+        elif is_numeric and _is_fixed(heading, values, is_limit):
             fixed.append(typed)
             headed_fixed.append(typed)
         elif is_numeric and not says("peak", heading):
@@ -131,9 +131,11 @@ def _is_description(heading: str) -> bool:
     return any(says(name, heading) for name in ("description", "fixed_column", "fixed_date", "lasting"))
 
 
-def _is_fixed(heading: str, is_limit: bool) -> bool:
-    """By its heading alone: the day's rainfall, like a limit, is the same for every point."""
+def _is_fixed(heading: str, values: Sequence[Content], is_limit: bool) -> bool:
+    """By its heading, since the day's rainfall, like a limit, is the same for every point."""
     if any(says(name, heading) for name in ("of_the_day", "share", "moving", "peak")):
+        return False
+    if says("varying", heading) and len(set(values)) >= _LEAST_TELLING:
         return False
     return is_limit or says("fixed_column", heading) or says("fixed_date", heading)
 

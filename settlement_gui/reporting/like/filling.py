@@ -284,9 +284,12 @@ class _Filling:
             write(splices)
             self._notes.add(notes.REWORDED, [place])
             text = untouched(text, splices)
-        if splices := self._unexplained.splices(text, place if isinstance(place, Address) else None):
+        address = place if isinstance(place, Address) else None
+        if splices := self._unexplained.splices(text, address):
             write(splices)
             self._notes.add(notes.MARKED, [place])
+        elif self._unexplained.has_unchecked_words(text, address):
+            self._notes.add(notes.UNCHECKED, [place])
         return untouched(text, splices)
 
     def _note_labels(self, labels: Sequence[Labels]) -> None:

@@ -22,7 +22,7 @@ _COUNT = re.compile(
 )
 _WEEKDAY = re.compile(r"(?<=星期)[一二三四五六日天]|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b", re.I)
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-_MASK = "\N{OBJECT REPLACEMENT CHARACTER}"
+MASK = "\N{OBJECT REPLACEMENT CHARACTER}"
 _LABEL_REACH = 4  # how many columns away a label's value may be
 _NEARBY_DAYS = 400  # a number so close to the form's date, after a label, is a date
 
@@ -57,7 +57,8 @@ class Labels:
         for address, value in self._cells.items():
             if isinstance(value, str):
                 for name in (*_WORDED, "number", "count"):
-                    if re.fullmatch(rf"\s*(?:{pattern(name).pattern})\s*[:：]?\s*", value, re.IGNORECASE):
+                    is_label = re.fullmatch(rf"\s*(?:{pattern(name).pattern})\s*[:：]?\s*", value, re.I)
+                    if is_label and not self._is_serial_number(value, address):
                         self._rewrite_beside(address, name)
         for address, value in self._cells.items():
             if address in self.rewritten:
@@ -102,11 +103,20 @@ class Labels:
     def _worded(self, text: str, address: Address | None) -> Iterator[Splice]:
         for name in (*_WORDED, "number", "count"):
             for label in re.finditer(rf"(?:{pattern(name).pattern})\s*[:：][ \t]?", text, re.IGNORECASE):
+                if self._is_serial_number(label[0], address):
+                    continue
                 start = label.end()
                 following = None if name in _PASSAGES else _NEXT_LABEL.search(text, start)
                 end = following.start() if following else len(text)
                 if text[start:end].strip() or (address not in self.rewritten and name in _WORDED):
                     yield Splice(start, end, self._new_value(name, text[start:end], address))
+
+    def _is_serial_number(self, label: str, address: Address | None) -> bool:
+        """A bare 编号 that follows an instrument on its line."""
+        if not address or not label.strip().startswith("编"):
+            return False
+        before = (self._book.text(address._replace(column=column)) for column in range(address.column))
+        return says("instrument", " ".join(before))
 
     def _new_value(self, name: str, old: str, address: Address | None) -> str:
         if name == "count":
@@ -200,4 +210,4 @@ class Labels:
 
 def untouched(text: str, splices: list[Splice]) -> str:
     """With what is new masked, so that places in it are those of the cell's new text."""
-    return spliced(text, [splice._replace(text=_MASK * len(splice.text)) for splice in splices])
+    return spliced(text, [splice._replace(text=MASK * len(splice.text)) for splice in splices])

@@ -20,6 +20,7 @@ UNCORRECTED = N_("Given as reported, without the project's correction: {places}.
 DRAFTED = N_("The verdict is a draft from the data, to be read before signing: {places}.")
 REWORDED = N_("These sentences were given today's figures, and should be read again: {places}.")
 MARKED = N_("Fill in each [?], where the form had something that may be of the earlier day: {places}.")
+UNCHECKED = N_("These words were left as they were. Check that they still hold: {places}.")
 NO_READINGS = N_("These sheets have no readings, and may still say what was so on the earlier day: {places}.")
 BLANK = N_("The project has nothing for these cells, so they are blank: {places}.")
 CLEARED = N_("The earlier day's remarks were cleared: {places}.")
@@ -28,7 +29,7 @@ REPLACED = N_("These formulas could not give today's figure, and were replaced b
 UNWORKED = N_("These formulas have no result until Excel opens the file: {places}.")
 HISTORIES = N_("These sheets hold several days, and were left as they were: {places}.")
 _IN_ORDER = (
-    *(NO_ROW, TOO_FEW_ROWS, UNREAD, UNCORRECTED, DRAFTED, REWORDED, MARKED, NO_READINGS),
+    *(NO_ROW, TOO_FEW_ROWS, UNREAD, UNCORRECTED, DRAFTED, REWORDED, MARKED, UNCHECKED, NO_READINGS),
     *(BLANK, CLEARED, WITHDRAWN, REPLACED, UNWORKED, HISTORIES),
 )
 
@@ -53,7 +54,7 @@ class Notes:
         texts = []
         for message in _IN_ORDER:
             if names := list(dict.fromkeys(map(str, self._places[message]))):
-                most = _MOST_TO_FILL_IN if message in (NO_ROW, MARKED, BLANK) else MOST_LISTED
+                most = _MOST_TO_FILL_IN if message in (NO_ROW, MARKED, UNCHECKED, BLANK) else MOST_LISTED
                 texts.append(_(message).format(places=wording.series_of(names, most)))
         return texts
 

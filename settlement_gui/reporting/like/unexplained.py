@@ -9,6 +9,7 @@ from itertools import count
 
 from settlement_gui.reporting.like.dates import dates_in
 from settlement_gui.reporting.like.form import Field, FormTable
+from settlement_gui.reporting.like.labels import MASK
 from settlement_gui.reporting.like.words import pattern, says
 from settlement_gui.reporting.like.workbook import Address, Splice
 
@@ -21,6 +22,7 @@ _CODE = (
 )
 _FIGURE = re.compile(rf"{_CODE}|[-+−]?\d+(?:[.,:：/]\d+)*|{re.escape(UNKNOWN)}")
 _LABEL = re.compile(r"[^\s\d:：，,][^\d:：，,]*[:：]")
+_SENTENCE = re.compile(r"[。！；]|\w \w+ \w+[.!;]|[\u4e00-\u9fff]，")
 _DATE_SERIALS = (30_000, 60_000)  # from 1982 to 2064
 _RECENT_DAYS = 45  # an earlier date is a fact of the project's history
 
@@ -70,9 +72,21 @@ class Unexplained:
                     spans.append((start, end))
         return [Splice(*span, UNKNOWN) for span in spans]
 
+    def has_unchecked_words(self, text: str, address: Address | None) -> bool:
+        """Whether it has a sentence, or a label's value, that nothing shows to be lasting or up to date."""
+        if address and not _LABEL.match(text) and _is_lasting(self._labels_of(address, is_text=True)):
+            return False
+        is_sentence = bool(_SENTENCE.search(text))
+        for clause in _CLAUSE.findall(text):
+            is_known = MASK in clause or says("sign", clause) or self._is_rule(clause, says("legend", text))
+            has_value = bool(re.search(r"[:：]\s*\w", clause))
+            if (is_sentence or has_value) and not is_known and not _is_labelled_lasting(clause):
+                return True
+        return False
+
     def _spans_in(self, clause: str, is_legend: bool, address: Address | None) -> Iterator[tuple[int, int]]:
         """The widest first."""
-        if says("rule", clause) and not says("today", clause) and (is_legend or says("condition", clause)):
+        if self._is_rule(clause, is_legend):
             return
         if says("narrative", clause):
             label = _LABEL.match(clause)
@@ -93,6 +107,10 @@ class Unexplained:
             is_kept = any(start < figure.end() and figure.start() < end for start, end in kept)
             if not (is_kept or figure.lastgroup == "code" or _is_constant(clause, figure)):
                 yield figure.span()
+
+    def _is_rule(self, clause: str, is_legend: bool) -> bool:
+        is_of_the_day = says("today", clause) or self._names.search(clause)
+        return says("rule", clause) and (is_legend or says("condition", clause)) and not is_of_the_day
 
     def _is_title(self, name: str, address: Address | None) -> bool:
         """Of a chart, of a hole's sheet, or of the point's own column."""
