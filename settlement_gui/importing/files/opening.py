@@ -28,6 +28,7 @@ from settlement_gui.importing.findings import Question
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".et", ".ods")
 SUFFIXES = (*WORKBOOK_SUFFIXES, ".csv", ".tsv")  # of reports, surely
 _READ_AHEAD = 3  # files
+_UNPACKERS = 2  # threads: one unpacks while the other waits for the interpreter
 _ZIP = b"PK"
 _COMPOUND = b"\xd0\xcf\x11\xe0"  # the container of xls, et, doc, and any workbook with a password
 # Excel 2 to 4, as some loggers write.
@@ -68,7 +69,7 @@ def read_ahead(files: Sequence[tuple[Path, str | None]]) -> Generator[Callable[[
         except Refusal:
             return partial(read_sheets, path, encoding)  # which says why, in its turn
 
-    with ThreadPoolExecutor(1) as pool:
+    with ThreadPoolExecutor(_UNPACKERS) as pool:
         started = deque(start(*file) for file in files[:_READ_AHEAD])
         for later in files[_READ_AHEAD:]:
             yield started.popleft()
@@ -103,10 +104,10 @@ def _unpacker(path: Path, data: bytes, encoding: str | None) -> Callable[[], Con
         changed_at = path.stat().st_mtime
         saved_at = changed_at
         if data.startswith(_ZIP) and not data[:8].decode("latin_1").isprintable():
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                limits.limit_archive(archive)
-                read = _zip_reader(data, archive)
-                saved_at = min(_own_saving_time(archive) or changed_at, changed_at)
+            archive = zipfile.ZipFile(io.BytesIO(data))
+            limits.limit_archive(archive)
+            read = partial(_zipped_sheets, data, archive)
+            saved_at = min(_own_saving_time(archive) or changed_at, changed_at)
         elif data.startswith((_COMPOUND, *_EARLY_XLS)):
             read = partial(_compound_sheets, data)
         else:
@@ -119,10 +120,10 @@ def _unpacker(path: Path, data: bytes, encoding: str | None) -> Callable[[], Con
     return unpack
 
 
-def _zip_reader(data: bytes, archive: zipfile.ZipFile) -> Callable[[], list[Sheet]]:
+def _zipped_sheets(data: bytes, archive: zipfile.ZipFile) -> list[Sheet]:
     members = archive.namelist()
     if "word/document.xml" in members:
-        return lambda: [documents.word_sheet(data)]
+        return [documents.word_sheet(data)]
     if "content.xml" in members:
         sheets = workbooks.calamine_sheets(data, looks.ods_looks(archive), has_merges=False)
     elif "xl/workbook.bin" in members:
@@ -131,7 +132,7 @@ def _zip_reader(data: bytes, archive: zipfile.ZipFile) -> Callable[[], list[Shee
         sheets = workbooks.calamine_sheets(data, looks.xlsx_looks(archive))
     else:
         raise Refusal(_("This is an archive. Unpack it, and import the files in it."))
-    return lambda: list(sheets)
+    return list(sheets)
 
 
 def _own_saving_time(archive: zipfile.ZipFile) -> float | None:
