@@ -70,11 +70,21 @@ def _fields_of(meaning: Interpretation) -> dict[Role, Field]:
     for role in (Role.STAGE_TOTAL, Role.CHANGE, Role.RATE):
         if role in fields and says("window", meaning.heading(role).text):  # not since the last survey
             del fields[role]
-    if {Role.TOTAL, Role.LEVEL} <= fields.keys() and says("peak", meaning.heading(Role.TOTAL).text):
-        del fields[Role.TOTAL]
+    if {Role.TOTAL, Role.LEVEL} <= fields.keys():
+        for role in _doubtful_roles(meaning):
+            fields.pop(role, None)
     if Role.STAGE_TOTAL in fields and says("plain_total", meaning.heading(Role.CARRIED).text):
         fields |= {Role.STAGE_TOTAL: Field.CARRIED, Role.CARRIED: Field.STAGE_TOTAL}
     return fields
+
+
+def _doubtful_roles(meaning: Interpretation) -> list[Role]:
+    """Of a table with both totals and levels. The importer needs only one, and may have misjudged the other."""
+    total = meaning.heading(Role.TOTAL).text
+    if meaning.item is Item.WALL_DEFLECTION and says("elevation", meaning.heading(Role.LEVEL).text):
+        return [Role.LEVEL, Role.PREVIOUS_LEVEL]
+    may_be_the_days = not (meaning.item.is_total or meaning.has(Role.CHANGE) or says("total", total))
+    return [Role.TOTAL] if may_be_the_days or says("peak", total) else []
 
 
 def _rows(table: ReadTable, columns: Mapping[Field, Cells]) -> Iterator[FormRow]:

@@ -6,7 +6,9 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, product
+from statistics import linear_regression
 
+from settlement_gui.domain.items import Item
 from settlement_gui.reporting.content.columns import NOT_READ
 from settlement_gui.reporting.like.figures import DAILY, places_of
 from settlement_gui.reporting.like.form import MM_PER_M, Field, FormRow, FormTable
@@ -75,6 +77,7 @@ class FurtherColumns:
     cells: set[Address] = field(default_factory=set)  # all of them
     derived: list[Derived] = field(default_factory=list)
     unknown: list[Address] = field(default_factory=list)  # of the earlier day, and nothing gives today's
+    unchecked: list[Address] = field(default_factory=list)  # they stay on the word of their heading alone
 
 
 def further_columns(book: Workbook, table: FormTable, taken: Collection[Address]) -> FurtherColumns:
@@ -93,6 +96,8 @@ def further_columns(book: Workbook, table: FormTable, taken: Collection[Address]
         is_limit = not table.limit_cells.isdisjoint(column.values())
         if own := _field_of(heading, values):
             found.table = _with_field(found.table, own, column)
+        elif table.item is Item.WALL_DEFLECTION and says("elevation", heading):  # its depth, said another way
+            fixed.append(typed)
         elif is_numeric and _is_fixed(heading, values, is_limit):
             fixed.append(typed)
             headed_fixed.append(typed)
@@ -108,12 +113,16 @@ def further_columns(book: Workbook, table: FormTable, taken: Collection[Address]
             found.cells.difference_update(typed.values())
         elif not _is_description(heading):
             found.unknown += typed.values()
-    for column in (*changing, *headed_fixed):
-        partners = [other for other in fixed if other and other is not column]
-        if derived := _derivation(book, table, column, partners):
+    for column in changing:
+        if derived := _derivation(book, table, column, list(filter(None, fixed))):
             found.derived.append(derived)
-        elif column in changing:
+        else:
             found.unknown += column.values()
+    for column in headed_fixed:
+        if _is_proportional(book, table, column):
+            found.unknown += column.values()
+        elif _looks_measured(book, column) and table.limit_cells.isdisjoint(column.values()):
+            found.unchecked += column.values()
     return found
 
 
@@ -138,6 +147,29 @@ def _is_fixed(heading: str, values: Sequence[Content], is_limit: bool) -> bool:
     if says("varying", heading) and len(set(values)) >= _LEAST_TELLING:
         return False
     return is_limit or says("fixed_column", heading) or says("fixed_date", heading)
+
+
+def _looks_measured(book: Workbook, column: Column) -> bool:
+    figures = {figure for cell in column.values() if (figure := book.number(cell)) is not None}
+    return len(figures) >= _LEAST_TELLING and any(map(places_of, figures))
+
+
+def _is_proportional(book: Workbook, table: FormTable, column: Column) -> bool:
+    """Whether it lies on a straight line against a daily column, as a head of water does against a pressure."""
+    if not _looks_measured(book, column):
+        return False
+    for own in DAILY:
+        source = _cells_of(table, own)
+        pairs = [(book.number(source.get(place)), book.number(cell)) for place, cell in column.items()]
+        known = [(daily, figure) for daily, figure in pairs if daily is not None and figure is not None]
+        if len({daily for daily, _figure in known}) > _LEAST_TELLING:
+            dailies, figures = zip(*known, strict=True)
+            line = linear_regression(dailies, figures)
+            step = 10 ** -max(map(places_of, figures))
+            misses = (abs(line.slope * daily + line.intercept - figure) for daily, figure in known)
+            if max(misses) <= min(step, _MOST_SLACK * (max(figures) - min(figures))):
+                return True
+    return False
 
 
 def _with_field(table: FormTable, own: Field, column: Column) -> FormTable:

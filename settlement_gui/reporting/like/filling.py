@@ -147,6 +147,7 @@ class _Filling:
             for derived in further.derived:
                 for address, content in derived.figures(book).items():
                     book.put(address, content)
+            self._notes.add(notes.UNCHECKED, further.unchecked)
             for address in further.unknown:
                 if book.value(address) is not None:
                     self._notes.add(notes.BLANK, [address])
@@ -269,6 +270,7 @@ class _Filling:
                 book.put(address, UNKNOWN)
                 self._notes.add(notes.MARKED, [address])
             else:
+                self._notes.add(notes.UNCHECKED, [] if value.is_integer() else [address])
                 rest[str(address)] = f"{leftovers.words_beside(address, labels.untouched)} {value:.15g}"
         return rest
 

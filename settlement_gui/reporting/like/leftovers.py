@@ -91,6 +91,8 @@ def _statistics_named(label: str) -> Sequence[Statistic]:
 
 def _update_of(value: float, places: int, label: str, changes: Sequence[ColumnChange]) -> _Update | None:
     """Of the first column of which the value was the greatest, least or mean, with or without its sign."""
+    if says("part", label):
+        return None
     for change in _likeliest_first(changes, label):
         for statistic in _statistics_named(label):
             old = statistic(change.old)

@@ -23,6 +23,7 @@ _CODE = (
 _FIGURE = re.compile(rf"{_CODE}|[-+−]?\d+(?:[.,:：/]\d+)*|{re.escape(UNKNOWN)}")
 _LABEL = re.compile(r"[^\s\d:：，,][^\d:：，,]*[:：]")
 _SENTENCE = re.compile(r"[。！；]|\w \w+ \w+[.!;]|[\u4e00-\u9fff]，")
+_LABEL_WITH_VALUE = re.compile(r"[:：]\s*\w")
 _DATE_SERIALS = (30_000, 60_000)  # from 1982 to 2064
 _RECENT_DAYS = 45  # an earlier date is a fact of the project's history
 
@@ -79,7 +80,7 @@ class Unexplained:
         is_sentence = bool(_SENTENCE.search(text))
         for clause in _CLAUSE.findall(text):
             is_known = MASK in clause or says("sign", clause) or self._is_rule(clause, says("legend", text))
-            has_value = bool(re.search(r"[:：]\s*\w", clause))
+            has_value = bool(_LABEL_WITH_VALUE.search(clause))
             if (is_sentence or has_value) and not is_known and not _is_labelled_lasting(clause):
                 return True
         return False
@@ -121,7 +122,8 @@ class Unexplained:
     def _labels_of(self, address: Address, is_text: bool = False) -> list[str]:
         """The nearest words before it on its line, and those at the head of its column."""
         before = (self._cells.get(address._replace(column=left)) for left in reversed(range(address.column)))
-        labels = [next((text for text in before if isinstance(text, str)), "")]
+        nearest = next((text for text in before if isinstance(text, str)), "")
+        labels = [] if _LABEL_WITH_VALUE.search(nearest) else [nearest]
         for step in count(1):
             above = self._cells.get(address._replace(row=address.row - step))
             if above is None:
