@@ -7,8 +7,10 @@ from openpyxl import load_workbook
 
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.readings import Readings
+from settlement_gui.domain.reports import Brief, ReportKind
+from settlement_gui.workflows.like import write_like
 from tests.reporting.test_like import FORCES, HEAD, SERIES, SIGN, filled, totals_form
-from tests.sites import moment, point, site, workbook
+from tests.sites import day, moment, point, site, workbook
 
 
 @pytest.mark.parametrize(
@@ -26,6 +28,7 @@ from tests.sites import moment, point, site, workbook
         (["Overall trend", "Increasing"], ["Overall trend", "[?]"]),
         (["Hole: IN1", "Pumps running 7"], ["Hole: IN1", "Pumps running [?]"]),
         (["北侧最大沉降", -20.6], ["北侧最大沉降", "[?]"]),
+        (["Plant on site", "2 excavators"], ["Plant on site", "[?] excavators"]),
         (["Amber", 2], ["Amber", "[?]"]),
         (["Depth of max (m)", 21], ["Depth of max (m)", "[?]"]),
         (["Mean fall [?] cm"], ["Mean fall [?] cm"]),
@@ -127,3 +130,11 @@ def test_a_column_with_a_lasting_heading_goes_if_it_follows_the_readings(tmp_pat
     rows, notes = filled(site(SERIES | {"DB4": [-1.0, -1.2, -1.3]}), old)
     assert rows[3] == ["DB1", -11.15, None, 2.5]
     assert "Check that they still hold: Sheet1!D4" in notes
+
+
+def test_a_small_rate_over_the_earlier_interval_does_not_pass_for_rounding(tmp_path):
+    old = totals_form(tmp_path, ["Rate (mm/day)"], [[f"=B{row}/1"] for row in (4, 5, 6)])
+    made = site({name: {0: totals[0], 1: totals[1], 3: totals[1] - 0.1} for name, totals in SERIES.items()})
+    new = tmp_path / "new.xlsx"
+    write_like(made, Brief(ReportKind.DAILY, day(3), day(3)), old, new)
+    assert load_workbook(new, data_only=True).active["D4"].value == -0.05

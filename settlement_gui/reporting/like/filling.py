@@ -171,13 +171,18 @@ class _Filling:
         """The first of each row, since the rest may only be following it. Each with what it should and does give."""
         for filler in self._fillers:
             table = filler.table
+            rounded = [
+                field
+                for field in (Field.CHANGE, Field.RATE)
+                if formulas.rounds(self._book, table.column(field))
+            ]
             for row in table.rows:
                 for field in (*_IN_ORDER_OF_WORKING, *DAILY):
                     address = row.cells.get(field)
                     if address not in results or address not in filler.wanted:
                         continue
                     wanted = filler.wanted[address]
-                    may_round = field in (Field.CHANGE, Field.RATE)
+                    may_round = field in rounded
                     if not formulas.gives(results[address], wanted, table.tolerance(field), may_round):
                         yield address, wanted, results[address]
                         break

@@ -5,6 +5,7 @@ Excel works them out again on opening, but a viewer, a phone and any importer sh
 
 import math
 import re
+from collections.abc import Iterable
 
 import ironcalc
 from lxml import etree
@@ -68,6 +69,12 @@ def gives(result: Content, wanted: Content, tolerance: float, may_round: bool) -
     if may_round and math.isclose(result, round(result, places_within(10 * tolerance))):
         tolerance *= 10
     return math.isclose(result, wanted, abs_tol=tolerance)
+
+
+def rounds(book: Workbook, column: Iterable[Address]) -> bool:
+    """Asked of a column, since only the first cell of a shared formula holds its text."""
+    found = (book.formula(address) for address in column)
+    return any("ROUND" in (formula.text or "") for formula in found if formula is not None)
 
 
 def is_from_elsewhere(book: Workbook, address: Address) -> bool:
