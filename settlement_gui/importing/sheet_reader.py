@@ -116,7 +116,7 @@ class SheetReader:
         """By the user now, or by what the project remembers of the form."""
         columns = self._choices.columns
         if not columns and any(choices.columns for choices in self._forms.values()):
-            forms = map(_form, tables, Surroundings.of_tables(self.sheet, tables))
+            forms = map(partial(_form, self._forms), tables, Surroundings.of_tables(self.sheet, tables))
             columns = next(filter(None, (self._forms.get(form, Choices()).columns for form in forms)), None)
         return find_tables(self.sheet, roles=columns) if columns else tables
 
@@ -155,7 +155,7 @@ class SheetReader:
         self._list_what_is_left()
 
     def _read_table(self, table: Table, around: Surroundings, context: FileContext) -> None:
-        form = _form(table, around)
+        form = _form(self._forms, table, around)
         remembered = self._forms.get(form, Choices())
         choices = self._choices.over(remembered)
         if choices.skip and not self._request.only_sheets:
@@ -206,6 +206,7 @@ class SheetReader:
             weather=next(filter(None, (head.weather() for head in heads)), None),
             stage=next(filter(None, (head.stage() for head in heads)), ""),
             limit_lines=around.limit_lines(),
+            limit_lines_above=around.limit_lines_above(),
             closing_total=self.sheet.numbers[:, closing.index] if closing else None,
         )
         self.extracts.append(extract)
@@ -281,13 +282,18 @@ class SheetReader:
             self._tell(Weight.LEFT_OUT, _("This is struck through."), Cells.of(sheet.struck))
 
 
-def _form(table: Table, around: Surroundings) -> str:
+def _form(forms: Forms, table: Table, around: Surroundings) -> str:
     """Projects store this, so what goes into it must not change."""
     sheet = table.sheet
     first_name = sheet.cell(table.rows[0], table.keys[Role.POINT]) if Role.POINT in table.keys else ""
-    headings = (sheet.cell(row, column) for row in table.band for column in table.span)
+    headings = [sheet.cell(row, column) for row in table.band for column in table.span]
     titles = [title for title in around.titles if len(title) <= LONGEST_TITLE]
-    return fingerprint(sheet.name, *titles[:1], first_name, *headings)
+    form = fingerprint(sheet.name, *titles[:1], first_name, *headings)
+    if form in forms or not (titles and signs_in(titles[0])):
+        return form
+    # A title with a sign note counts as one only if its item is known, so a project may have the form without it.
+    untitled = fingerprint(sheet.name, *titles[1:2], first_name, *headings)
+    return untitled if untitled in forms else form
 
 
 def _date_over_columns(table: Table) -> Place | None:

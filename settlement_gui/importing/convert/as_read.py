@@ -75,7 +75,8 @@ def total_sign(table: Interpretation) -> int:
     words = " ".join((table.heading(Role.TOTAL).text, *table.extract.titles[:1]))
     is_a_drop = says("water_drop", words) and median(total) > 0
     signs = table.noted_signs
-    return int(shown) or (-1 if is_a_drop else signs.get("up") or -signs.get("down", -1))
+    noted = signs.get("up") or -signs.get("down", 0)
+    return int(shown) or (-1 if is_a_drop else noted or 1)
 
 
 def rounding(table: Interpretation, *roles: Role) -> float:

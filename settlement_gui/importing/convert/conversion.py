@@ -27,6 +27,7 @@ class Background:
     project_days: ProjectDays
     today: date  # by the clock, or by when the file was saved if that is later
     stray_times: Mapping[str, Times]  # of whole tables, by form
+    likelier_days: Mapping[date, date]  # for reports whose year is out of step with the other files'
     is_known_form: bool
 
 

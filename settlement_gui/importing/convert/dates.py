@@ -1,9 +1,10 @@
 """Judges each date against its neighbours, the project and the clock."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from datetime import timedelta
+from collections.abc import Iterable, Sequence
+from datetime import date, timedelta
 from functools import lru_cache
+from itertools import pairwise, permutations
 
 import numpy as np
 
@@ -69,15 +70,54 @@ def _is_in_future(work: Conversion, value: Floats) -> Flags:
 
 
 def _require_likely_year(work: Conversion) -> None:
-    """A report that would follow on from the project's last reading, but for its year."""
+    """A report that would follow on from the others, or from the project's last reading, but for its year."""
     day = day_of(work.table.observations.time[0])
-    if work.known.history or work.table.extract.is_exact or not (days := work.known.project_days()):
+    places = filter(None, [work.table.date_cell])
+    if work.table.extract.is_exact:
+        return
+    if likelier := work.known.likelier_days.get(day):
+        message = _(
+            "The report is dated {dated}, far from the others, among which it would fit as {likelier}."
+        )
+        raise Question(message.format(dated=day, likelier=likelier), "date", places)
+    if work.known.history or not (days := work.known.project_days()):
         return
     years, rest = divmod((day - days[-1]).days, _YEAR_DAYS)
     if years and not days[0] <= day <= days[-1] and rest <= _MOST_CLOCK_ERROR.days:
         message = _("The report is dated {dated}, whole years from the project's last reading, of {last}.")
-        places = filter(None, [work.table.date_cell])
         raise Question(message.format(dated=day, last=days[-1]), "date", places)
+
+
+def likelier_days(files: Iterable[Sequence[Extract]]) -> dict[date, date]:
+    """The few one-day reports that stand far from the rest and would join them in another year, with that day."""
+    by_file = [
+        {day_of(extract.observations.time[0]) for extract in extracts if extract.observations.is_one_time}
+        for extracts in files
+    ]
+    days = sorted({day for own in by_file if len(own) == 1 for day in own})
+    runs: list[list[date]] = []
+    for day in days:
+        if not runs or (day - runs[-1][-1]).days > _LONGEST_USUAL_STEP_DAYS:
+            runs.append([])
+        runs[-1].append(day)
+    likelier: dict[date, date] = {}
+    for few, many in permutations(runs, 2):
+        is_lone = len(few) == 1 and (len(many) > 1 or len(days) == 2)
+        if is_lone or len(few) <= min(len(many) / 2, _MOST_STRAYS):
+            likelier |= _moved_to_join(few, many)
+    return likelier
+
+
+def _moved_to_join(few: Sequence[date], many: Sequence[date]) -> dict[date, date]:
+    """By whole years. Several must fill a gap or go on from an end: another season's surveys fall in between."""
+    step = max([_MOST_CLOCK_ERROR, *(later - day for day, later in pairwise(many))])
+    for year in range(many[0].year - 1, many[-1].year + 2):
+        moved = [date(day.year + year - few[0].year, day.month, 1) + timedelta(day.day - 1) for day in few]
+        is_near = many[0] - step <= moved[-1] and moved[0] <= many[-1] + step
+        is_among_others = len(few) > 1 and any(moved[0] <= day <= moved[-1] for day in many)
+        if is_near and not is_among_others and year != few[0].year:
+            return dict(zip(few, moved, strict=True))
+    return {}
 
 
 def stray_times(extracts: Sequence[Extract]) -> dict[str, Times]:

@@ -179,6 +179,11 @@ class Surroundings:
             found = self._own(phrases.limit_lines, is_adjacent=True)
         return [text for _place, text in found]
 
+    def limit_lines_above(self) -> list[str]:
+        """Nearest first."""
+        found = self._on_own_page(self.gaps.search(phrases.limit_lines)[0][self.above])
+        return [text for _place, text in reversed(found)]
+
     def all_limit_lines(self) -> list[str]:
         return [text for gap in self.gaps.search(phrases.limit_lines)[0] for _place, text in gap]
 

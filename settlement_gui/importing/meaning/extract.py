@@ -54,4 +54,5 @@ class Extract:
     weather: Weather | None
     stage: str
     limit_lines: Sequence[str]
+    limit_lines_above: Sequence[str]  # one of which may be its title
     closing_total: Floats | None  # by sheet row

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from settlement_gui.domain.items import Item
+from settlement_gui.domain.items import Direction, Item
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats
 from settlement_gui.importing.findings import Finding, Question, Weight
@@ -69,6 +69,7 @@ def interpret(
             left_out.append(finding(reason, observations, True))
         else:
             _require_closing_total(table)
+            _require_readings(table)
             tables.append(with_units(table, legend.get(item, Convention()).unit))
     if misfits and not tables:
         raise Question(misfits[0].text, "item", misfits[0].cells.among(slice(1)))
@@ -129,6 +130,42 @@ def _is_only_a_change_of_load(table: Interpretation) -> bool:
     if kind_of(table.item.unit) not in ("kN", "kPa") or table.has(Role.LEVEL, Role.INITIAL):
         return False
     return says("bare_change", table.heading(Role.TOTAL).text)
+
+
+def _require_readings(table: Interpretation) -> None:
+    """Plain headings may stand over figures that are not the item's readings. Marking the column says that they are."""
+    heading = table.heading(table.source)
+    if heading.key or table.extract.is_exact:
+        return
+    if _is_along_the_wall(table):
+        message = _(
+            "These figures are of the B axis, which usually runs along the wall and not into the pit."
+        )
+        raise Question(message, "columns", table.cells.among(slice(1)))
+    if title := _title_of_planned_figures(table):
+        message = _("By their title these are design or control values, and not readings: “{title}”.")
+        raise Question(message.format(title=title), "columns", table.cells.among(slice(1)))
+
+
+def _is_along_the_wall(table: Interpretation) -> bool:
+    if table.item.direction is not Direction.INTO_PIT:
+        return False
+    heading = table.heading(table.source)
+    texts = " ".join((heading.text, *table.extract.titles))
+    return says("b_axis", texts) or (heading.is_worded and says("b_heading", heading.text))
+
+
+def _title_of_planned_figures(table: Interpretation) -> str:
+    """By the nearest title that tells. Figures that are proved, or stand beside their limits, are readings."""
+    extract = table.extract
+    if table.limits or Evidence.ARITHMETIC in table.grounds.roles.get(table.source, ()):
+        return ""
+    for title in (*extract.limit_lines_above, *extract.titles):
+        if says("measured_title", title):
+            break
+        if says("planned_title", title) and not (says("states_a_limit", title) or says("sentence", title)):
+            return title
+    return ""
 
 
 def _require_closing_total(table: Interpretation) -> None:

@@ -306,5 +306,6 @@ def _unexplained(scorer: Scorer, best: Candidate) -> list[Slot]:
             doubtful.append(slot)
     values, _is_signed = _readings(scorer, best)
     is_from_levels = scorer.source(best) == (Role.LEVEL, Role.INITIAL)
-    size = 0 if values is None or is_from_levels else median(np.abs(values))
+    is_unworded = Role.TOTAL in best and scorer.claim(best[Role.TOTAL], Role.TOTAL) <= 0
+    size = 0 if values is None or is_from_levels or is_unworded else median(np.abs(values))
     return [slot for slot in doubtful if scorer.figures[slot].size > size]

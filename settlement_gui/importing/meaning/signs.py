@@ -17,9 +17,10 @@ from settlement_gui.importing.meaning.extract import Evidence
 from settlement_gui.importing.meaning.interpretation import Interpretation
 from settlement_gui.importing.meaning.legends import Convention, Legend
 from settlement_gui.importing.places import Flags
+from settlement_gui.importing.words.items import items_in
 from settlement_gui.importing.words.marks import Mark
 from settlement_gui.importing.words.roles import Role
-from settlement_gui.importing.words.sign_notes import Signs, signs_in
+from settlement_gui.importing.words.sign_notes import UNCLEAR, Signs, explains_a_sign, signs_in
 from settlement_gui.importing.words.vocabulary import says
 
 _POSITIVE_AND_NEGATIVE = {
@@ -74,11 +75,14 @@ def signs_of(placed: Sequence[Placed], notes: FileNotes, history: History) -> li
             if sign and entry.table.has(Role.TOTAL)
         }
         item = silent[0].table.item
+        is_unclear = any(_has_unclear_note(entry.table, notes) for entry in silent)
+        by_others = _sign(_only(shown), Evidence.FILE)
+        by_legend = _sign(_noted(item, [notes.legend.get(item, Convention()).signs]), Evidence.LEGEND)
         shared = (
-            _sign(_only(shown), Evidence.FILE)
+            (None if is_unclear else by_others)
             or _sign(_from_levels_across(silent), Evidence.ARITHMETIC)
-            or _sign(_noted(item, [notes.legend.get(item, Convention()).signs]), Evidence.LEGEND)
-            or _from_project(silent, history)
+            or (None if is_unclear else by_legend)
+            or _from_project(silent, history, is_unclear)
         )
     return [sign or shared for sign in own]
 
@@ -108,13 +112,17 @@ def _from_file(table: Interpretation, notes: FileNotes) -> Sign | None:
         return Sign(1, Evidence.CELLS)
     if extract.is_exact:
         return _sign(noted, Evidence.TITLE) or Sign(1, Evidence.FORMAT)
-    noted = noted or _noted(item, [signs_in(notes.on_cover, item)])
+    is_unclear = not noted and _has_unclear_note(table, notes)  # which no other note can settle
+    if not is_unclear:
+        noted = noted or _noted(item, [signs_in(notes.on_cover, item)])
     if item.is_vertical and not table.has(Role.TOTAL, Role.CHANGE, Role.PREVIOUS_TOTAL):
         return Sign(1, Evidence.ARITHMETIC)
     shown = _from_levels(table) if item.is_vertical else None
     if noted and shown == -noted and _proves(table, shown):
         message = _("The note on the sign says the opposite of what the levels show.")
         return Sign(shown, Evidence.ARITHMETIC, Question(message, "down_sign"))
+    if is_unclear:
+        return _sign(shown, Evidence.ARITHMETIC)
     return (
         _sign(noted, Evidence.TITLE)
         or _sign(shown, Evidence.ARITHMETIC)
@@ -169,7 +177,7 @@ def _from_levels_across(placed: Sequence[Placed]) -> int | None:
     return _agreeing_sign(given.value - before.value, (given.level_m - before.level_m) * 1000, _ROUNDING_MM)
 
 
-def _from_project(placed: Sequence[Placed], history: History) -> Sign:
+def _from_project(placed: Sequence[Placed], history: History, has_unclear_note: bool) -> Sign:
     """By the points' other readings and the form's usual sign, else as written. Never by majority: columns heave."""
     item = placed[0].table.item
 
@@ -206,7 +214,28 @@ def _from_project(placed: Sequence[Placed], history: History) -> Sign:
     if item.is_force and _nearly_all(given < 0, given) and median(given) < -_PLAIN[item.unit]:
         message = _("Nearly all the forces are negative, and nothing says which sign a load has.")
         return Sign(-1, Evidence.ASSUMED, Question(message, "load_sign"))
+    if has_unclear_note and any(_sign_matters(entry.table) for entry in placed):
+        message = _(
+            "A note on the sign was not understood, and nothing else shows which way the figures run."
+        )
+        return Sign(1, Evidence.ASSUMED, Question(message, sign_choice(item) or ""))
     return Sign(1, Evidence.ASSUMED)
+
+
+def _has_unclear_note(table: Interpretation, notes: FileNotes) -> bool:
+    """One that contradicts itself, says what a sign is not, or names a direction that is not known."""
+    extract = table.extract
+    signs = table.noted_signs or signs_in(notes.on_cover, table.item)
+    if signs:
+        return any(signs.get(way) == UNCLEAR for way in _POSITIVE_AND_NEGATIVE[table.item.direction])
+    is_explained = any(map(explains_a_sign, (*extract.notes, table.heading(table.source).text)))
+    return is_explained and Item.WATER_LEVEL not in items_in(extract.sign_note)
+
+
+def _sign_matters(table: Interpretation) -> bool:
+    """Forces that are all positive are loads, whatever a note says."""
+    figures = table.number(table.source)
+    return bool((np.abs(figures) > 0 if table.item.is_total else figures < 0).any())
 
 
 def _nearly_all(is_so: Flags, figures: Floats) -> bool:

@@ -19,7 +19,7 @@ from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.survey import constants_of
 from settlement_gui.importing.choices import Choices
 from settlement_gui.importing.convert.conversion import Background
-from settlement_gui.importing.convert.dates import stray_times
+from settlement_gui.importing.convert.dates import likelier_days, stray_times
 from settlement_gui.importing.findings import Finding, Weight, merged
 from settlement_gui.importing.forms import (
     Forms,
@@ -54,6 +54,7 @@ class _Known:
     legend: Legend  # of any of the files
     pit_names: set[str]  # those that the sheets of any of the files are named for
     last_day: date | None
+    likelier_days: Mapping[date, date]
     habits: Habits
     stored: Mapping[str, Any]
     roster: Roster
@@ -85,6 +86,7 @@ def review(
             name for report in reports for name in pits_named_by_sheets(report.extracts, roster).values()
         },
         last_day=_last_day(reports, site),
+        likelier_days=likelier_days(report.extracts for report in reports),
         habits=remembered_habits(site),
         stored=site.stored,
         roster=roster,
@@ -191,6 +193,7 @@ class _Reviewer:
             project_days=known.project_days,
             today=max(date.today(), date.fromtimestamp(report.saved_at[1])),
             stray_times=stray_times(report.extracts),
+            likelier_days=known.likelier_days,
             is_known_form=False,
         )
         placer = Placer(report, self._roster, known.pit_names)

@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Progress
 from settlement_gui.domain.language import N_, _
 from settlement_gui.domain.readings import Source
@@ -27,10 +26,8 @@ from settlement_gui.importing.reconcile.placing import Placer
 from settlement_gui.importing.reconcile.proposal import ReadTable
 from settlement_gui.importing.reconcile.roster import Roster
 from settlement_gui.importing.report import Report
-from settlement_gui.importing.words.items import items_in
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.units import kind_of
-from settlement_gui.importing.words.vocabulary import says
 
 _ITEM_NOTES = {
     Evidence.NAMES: N_("No heading names the item. The points' names suggest: {item}."),
@@ -203,14 +200,8 @@ class TableReader:
                 self._note(table, _("Positive was taken as down, going by these points' earlier readings."))
             else:
                 self._note(table, _("The sign was reversed, going by these points' earlier readings."))
-        elif grounds.sign is Evidence.ASSUMED and table.sign > 0:
-            extract = table.extract
-            is_explained = any(says("explanation", note, "sign") for note in extract.notes)
-            if is_explained and not table.noted_signs and Item.WATER_LEVEL not in items_in(extract.sign_note):
-                message = _("A note on the sign was not understood, so the figures stand as written.")
-                self.findings.append(Finding(Weight.WARNING, table.sheet, message))
-            elif item.is_vertical:
-                self._note(table, _("The file does not give its sign, so negative was taken as down."))
+        elif grounds.sign is Evidence.ASSUMED and table.sign > 0 and item.is_vertical:
+            self._note(table, _("The file does not give its sign, so negative was taken as down."))
 
     def _note(self, table: Interpretation, text: str) -> None:
         self.findings.append(Finding(Weight.NOTE, table.sheet, text))

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from settlement_gui.importing.words.dates import ISO_MOMENT
+from settlement_gui.importing.words.sign_notes import redefines_brackets
 from settlement_gui.importing.words.units import is_only_a_unit, unit_in
 from settlement_gui.importing.words.vocabulary import folded, pattern, remembered, says
 
@@ -88,6 +89,10 @@ def numbers_among(texts: Iterable[str]) -> dict[str, float]:
             typed[text] = number
         else:
             words.append(text)
+    bracketed = [text for text in typed if folded(text).lstrip("'").startswith("(")]
+    if bracketed and any(map(redefines_brackets, words)):
+        for text in bracketed:
+            del typed[text]
     has_commas = any(math.isnan(number.with_point) for number in typed.values())
     every = chain(typed.values(), filter(None, map(typed_number, plain)))
     has_points = any(math.isnan(number.with_comma) for number in every)

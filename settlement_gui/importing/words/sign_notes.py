@@ -11,22 +11,41 @@ from settlement_gui.importing.words.vocabulary import WORDS, first_said, folded,
 
 Meaning = TypeVar("Meaning")
 Signs = dict[str, int]  # by direction: {"up": 1, "down": -1}
+UNCLEAR = 0  # the sign of a direction that a note speaks of and does not settle
 _OPPOSITES = (("up", "down"), ("inward", "outward"))
 
 
 @remembered
 def signs_in(note: str, item: Item | None = None) -> Signs:
-    """What it says of the item by name, else of any like it. Where it contradicts itself, it says nothing."""
+    """What it says of the item by name, else of any like it."""
     clauses = list(_clauses(note))
     own = [said for subjects, said in clauses if item in subjects]
     is_water = item is Item.WATER_LEVEL
     alike = [said for subjects, said in clauses if not item or is_water or Item.WATER_LEVEL not in subjects]
     said = {pair for pairs in own or alike for pair in pairs}
+    signs = dict(sorted(said))
     for way, opposite in _OPPOSITES if item else ():
         senses = {sign if named == way else -sign for named, sign in said if named in (way, opposite)}
         if len(senses) > 1:
-            said = {(named, sign) for named, sign in said if named not in (way, opposite)}
-    return dict(sorted(said))
+            signs |= {way: UNCLEAR, opposite: UNCLEAR}
+    return signs
+
+
+def redefines_brackets(text: str) -> bool:
+    """Whether it says that a figure in brackets is anything but negative."""
+    if not says("brackets", text, "sign"):
+        return False
+    clauses = pattern("clause_end", "sign").split(folded(text))
+    return any(
+        says("brackets", part, "sign") and not says("negative_brackets", part, "sign") for part in clauses
+    )
+
+
+@remembered
+def explains_a_sign(text: str) -> bool:
+    """That negative figures stand in brackets says nothing of which way they run."""
+    is_of_brackets = says("negative_brackets", text, "sign") and not first_said("direction", text)
+    return says("explanation", text, "sign") and not is_of_brackets
 
 
 def _clauses(note: str) -> Iterator[tuple[Items, list[tuple[str, int]]]]:
@@ -44,9 +63,14 @@ def _clauses(note: str) -> Iterator[tuple[Items, list[tuple[str, int]]]]:
         for clause in pattern("clause_end", "sign").split(sentence):
             has_left_water = Item.WATER_LEVEL in subjects and says("plain_settlement", clause)
             subjects = items_in(clause) or (() if has_left_water else subjects)
-            signs = _in_order(marks, clause)
-            ways = _in_order(directions, clause) if signs else []
-            if signs and len(ways) >= len(signs):
+            signs = [] if says("remark", clause, "sign") else _in_order(marks, clause)
+            is_by_brackets = redefines_brackets(clause) and not says("other_figures", clause, "sign")
+            ways = _in_order(directions, clause) if signs or is_by_brackets else []
+            _before, *negated = pattern("negation", "sign").split(clause, maxsplit=1)
+            is_negated = any(_in_order(marks, rest) or _in_order(directions, rest) for rest in negated)
+            if ways and (is_by_brackets or is_negated):
+                yield subjects, [(way, UNCLEAR) for way in ways]
+            elif signs and len(ways) >= len(signs):
                 # In "settlement: positive is up" the first direction is only the subject.
                 yield subjects, list(zip(reversed(ways), reversed(signs), strict=False))
 
