@@ -138,3 +138,14 @@ def test_a_small_rate_over_the_earlier_interval_does_not_pass_for_rounding(tmp_p
     new = tmp_path / "new.xlsx"
     write_like(made, Brief(ReportKind.DAILY, day(3), day(3)), old, new)
     assert load_workbook(new, data_only=True).active["D4"].value == -0.05
+
+
+def test_the_depths_stay_though_a_wall_leans_in_a_straight_line(tmp_path):
+    hole = point("CX1", Item.WALL_DEFLECTION)
+    depths_m = [0.5, 1, 1.5, 2, 2.5]
+    profile = Readings.of(hole.id, [moment(2)] * 5, [5.5, 4.4, 3.3, 2.2, 1.1], depth_m=depths_m)
+    made = replace(site({hole: {2: 0}}), readings=profile)
+    lines = [[depth_m, 6 - 2 * depth_m] for depth_m in depths_m]
+    head = [["Inclinometer"], [*HEAD[1], "Hole: CX1"], ["Depth (m)", "Cumulative displacement (mm)"]]
+    old = workbook(tmp_path / "old.xlsx", [*head, *lines, ["Positive is into the pit."]])
+    assert filled(made, old)[0][3][:2] == [0.5, 5.5]

@@ -96,7 +96,7 @@ def further_columns(book: Workbook, table: FormTable, taken: Collection[Address]
         is_limit = not table.limit_cells.isdisjoint(column.values())
         if own := _field_of(heading, values):
             found.table = _with_field(found.table, own, column)
-        elif table.item is Item.WALL_DEFLECTION and says("elevation", heading):  # its depth, said another way
+        elif _gives_depths(book, table, heading, column):
             fixed.append(typed)
         elif is_numeric and _is_fixed(heading, values, is_limit):
             fixed.append(typed)
@@ -134,6 +134,15 @@ def _field_of(heading: str, values: Sequence[Content]) -> Field | None:
     if says("previous_date", heading) and says("date", heading):
         return Field.PREVIOUS_TIME
     return Field.INTERVAL if says("interval", heading) else None
+
+
+def _gives_depths(book: Workbook, table: FormTable, heading: str, column: Column) -> bool:
+    """An inclinometer's elevations are its depths, said another way."""
+    if table.item is Item.WALL_DEFLECTION and says("elevation", heading):
+        return True
+    return table.item.is_by_depth and all(
+        abs(book.number(cell) or 0) == table.rows[place].depth_m for place, cell in column.items()
+    )
 
 
 def _is_description(heading: str) -> bool:
