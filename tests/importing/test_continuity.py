@@ -6,7 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from settlement_gui.importing.files.opening import read_ahead
+from settlement_gui.importing.report import read_report
 from settlement_gui.storage.project import Project
+from settlement_gui.workflows.importing import Choices, Request, preview
 from tests.importing.files import expected, readings, save, settlement
 
 LEVELS = "点号|初始高程(m)|本次高程(m)|累计变化量(mm)|备注"
@@ -180,3 +183,18 @@ def test_forms_remembered_in_format_1_still_apply(folder, project):
         building 2021-06-15: B1=-6
         """
     )
+
+
+def test_a_form_that_was_remembered_without_its_title_still_applies(folder):
+    """Release 1.0.0 knew no tunnels, so it took this title for a sign note and left it out of the fingerprint."""
+    table = "Date: {day} June 2021\nPoint|Total\nT1|-0.4"
+    title = "Railway tunnel vertical displacement; upward +ve\n"
+    untitled = save(folder / "tunnel settlement.xlsx", table.format(day=14))
+    (report,) = preview(None, {untitled: Request()}).reports
+    remembered = {report.extracts[0].form: Choices(unit="cm")}
+    titled = save(folder / "r.xlsx", title + table.format(day=15))
+
+    load = next(read_ahead([(titled, None)]))
+    report = read_report(titled, Request(), load, remembered, tuple, lambda _sheet: None)
+
+    assert report.extracts[0].choices.unit == "cm"

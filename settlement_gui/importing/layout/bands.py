@@ -96,7 +96,9 @@ def _roles(entries: Entries) -> list[Role | None]:
 
 
 def _is_of_units(entries: Entries) -> bool:
-    return bool(entries) and all(isinstance(cell, str) and is_only_a_unit(cell) for _column, cell in entries)
+    """A dash may stand for a column that has none."""
+    cells = [cell for _column, cell in entries if not says("empty_mark", str(cell).strip("[]()"))]
+    return bool(cells) and all(isinstance(cell, str) and is_only_a_unit(cell) for cell in cells)
 
 
 def _labelled_cells(entries: Entries) -> list[tuple[str, Cell]]:
@@ -260,7 +262,7 @@ def _continues(sheet: Sheet, top: int, row: int) -> bool:
     if isinstance(first, str):
         if len(entries) == 1 and column <= corner_column and items_in(first):
             return False
-        if role_of(first) or is_only_a_unit(first):
+        if role_of(first) or is_only_a_unit(first) or _is_of_units(entries):
             return True
     is_under_a_date = column == corner_column and stamp_of(corner) is not None
     return len(entries) >= 2 and (column > corner_column or is_under_a_date)

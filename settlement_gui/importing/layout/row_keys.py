@@ -101,8 +101,8 @@ def _exact_name(cell: Cell) -> str:
 
 @remembered
 def _name(cell: Cell) -> str:
-    """Empty for a formula's zero, and for a date: Excel turns the name 1-2 into one."""
-    if cell in (0.0, "0"):
+    """Empty for a formula's zero, for a dash, and for a date: Excel turns the name 1-2 into one."""
+    if cell in (0.0, "0") or not any(map(str.isalnum, str(cell))):
         return ""
     if isinstance(cell, str) and not cell.isdigit() and (found := stamps_in(cell)):
         stamp, lead = found[0]

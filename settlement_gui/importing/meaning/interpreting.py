@@ -141,10 +141,17 @@ def _require_readings(table: Interpretation) -> None:
         message = _(
             "These figures are of the B axis, which usually runs along the wall and not into the pit."
         )
-        raise Question(message, "columns", table.cells.among(slice(1)))
-    if title := _title_of_planned_figures(table):
+    elif title := _title_of_planned_figures(table):
         message = _("By their title these are design or control values, and not readings: “{title}”.")
-        raise Question(message.format(title=title), "columns", table.cells.among(slice(1)))
+        message = message.format(title=title)
+    else:
+        return
+    first_cell = table.cells.among(slice(1))
+    if np.ptp(table.cells.column) == 0:
+        raise Question(message, "columns", first_cell)
+    # Marking a column that is headed by a date or a point would lose that heading.
+    advice = _("If they are the readings, correct the wording in the file.")
+    raise Question(f"{message} {advice}", "", first_cell)
 
 
 def _is_along_the_wall(table: Interpretation) -> bool:
