@@ -16,9 +16,9 @@ from settlement_gui.importing.words.vocabulary import folded, remembered
 
 Forms = Mapping[str, Choices]  # by fingerprint
 # What earlier reports showed: a form's sign in a pit, a well's datum, a point's restart.
-Habits = dict[str, Any]
+Precedents = dict[str, Any]
 _FORM = "form/"
-_HABIT = "habit/"
+_PRECEDENT = "habit/"  # as projects store it
 _MOST_HEAD_ROWS = 60
 
 
@@ -68,9 +68,11 @@ def form_setting(form: str, corrected: Choices, known: Choices) -> Setting:
     return Setting(_FORM + form, {name: value for name, value in given.items() if value not in (None, {})})
 
 
-def remembered_habits(site: Snapshot) -> Habits:
-    return stored_under(_HABIT, site)
+def remembered_precedents(site: Snapshot) -> Precedents:
+    return stored_under(_PRECEDENT, site)
 
 
-def habit_settings(habits: Habits, known: Habits) -> list[Setting]:
-    return [Setting(_HABIT + name, value) for name, value in habits.items() if known.get(name) != value]
+def precedent_settings(precedents: Precedents, known: Precedents) -> list[Setting]:
+    return [
+        Setting(_PRECEDENT + name, value) for name, value in precedents.items() if known.get(name) != value
+    ]

@@ -25,8 +25,8 @@ class AsRead(NamedTuple):
     is_doubtful: Flags  # the form has changed between a level or a width, and its change alone
 
 
-def values_as_read(work: Conversion) -> AsRead:
-    table = work.table
+def values_as_read(conversion: Conversion) -> AsRead:
+    table = conversion.table
     initial = _signed(table, Role.INITIAL)
     total = total_sign(table) * table.amount(Role.TOTAL)
     if table.has(Role.LEVEL):
@@ -38,12 +38,12 @@ def values_as_read(work: Conversion) -> AsRead:
         return AsRead(value, nothing(len(value)), is_doubtful)
 
     if table.item is Item.WATER_LEVEL and table.has(Role.LEVEL):
-        shift_m = _datum_shift_m(work, value)
+        shift_m = _datum_shift_m(conversion, value)
         value = value + shift_m
         initial = initial + shift_m
     if table.has(Role.LEVEL) and table.has(Role.TOTAL):
-        value, initial = _by_own_total(work, value, initial, total)
-    value, initial, is_doubtful = _in_the_points_terms(work, value, initial)
+        value, initial = _by_own_total(conversion, value, initial, total)
+    value, initial, is_doubtful = _in_the_points_terms(conversion, value, initial)
     return AsRead(value, initial * SIZES["m"][table.item.unit], is_doubtful)
 
 
@@ -89,35 +89,39 @@ def rounding(table: Interpretation, *roles: Role) -> float:
     return sum(steps) / 2 + 1e-9
 
 
-def _by_own_total(work: Conversion, value: Floats, initial: Floats, total: Floats) -> tuple[Floats, Floats]:
+def _by_own_total(
+    conversion: Conversion, value: Floats, initial: Floats, total: Floats
+) -> tuple[Floats, Floats]:
     """The report's total is the signed number. Water keeps its level, and a crack its initial width."""
-    table = work.table
+    table = conversion.table
     differs = np.abs(value - initial - total) > rounding(table, Role.LEVEL, Role.INITIAL, Role.TOTAL)
     message = _("The total does not agree with the levels. The total was used.")
-    work.tell(Weight.WARNING, message, differs, table.figures[Role.TOTAL])
+    conversion.tell(Weight.WARNING, message, differs, table.figures[Role.TOTAL])
     if not table.item.is_limited_by_change:
         return np.where(differs, initial + total, value), first_known(initial, value - total)
     return value, np.where(differs | np.isnan(initial), value - total, initial)
 
 
-def _in_the_points_terms(work: Conversion, value: Floats, initial: Floats) -> tuple[Floats, Floats, Flags]:
+def _in_the_points_terms(
+    conversion: Conversion, value: Floats, initial: Floats
+) -> tuple[Floats, Floats, Flags]:
     """A point's series holds levels or widths, or else changes alone. It never passes silently from one to the other."""
-    table = work.table
-    habits = work.known.habits
-    point_ids, codes = np.unique(work.where.point_id, return_inverse=True)
+    table = conversion.table
+    precedents = conversion.known.precedents
+    point_ids, codes = np.unique(conversion.where.point_id, return_inverse=True)
     names = [f"growth/{point_id}" for point_id in point_ids.tolist()]
-    was_growth = np.array([habits.get(name, np.nan) for name in names], float)[codes]
+    was_growth = np.array([precedents.get(name, np.nan) for name in names], float)[codes]
     is_growth = not table.has(Role.LEVEL, Role.INITIAL)
-    has_history = ~np.isnan(work.before.value)
+    has_history = ~np.isnan(conversion.before.value)
     if is_growth:
-        held_initial = work.before.initial_level_m / SIZES["m"][table.item.unit]
+        held_initial = conversion.before.initial_level_m / SIZES["m"][table.item.unit]
         previous = first_known(
             table.amount(Role.PREVIOUS_TOTAL), table.amount(Role.TOTAL) - table.amount(Role.CHANGE)
         )
-        continues = np.abs(total_sign(table) * previous - work.before.value) <= rounding(
+        continues = np.abs(total_sign(table) * previous - conversion.before.value) <= rounding(
             table, Role.TOTAL, Role.CHANGE
         )
-        is_usual = (was_growth == 1) | continues | (np.isnan(was_growth) & work.known.is_known_form)
+        is_usual = (was_growth == 1) | continues | (np.isnan(was_growth) & conversion.known.is_known_form)
         is_tied = ~np.isnan(held_initial) & (was_growth != 1)
         is_doubtful = has_history & ~is_tied & ~is_usual
         value = np.where(is_tied, value + held_initial, value)
@@ -129,7 +133,7 @@ def _in_the_points_terms(work: Conversion, value: Floats, initial: Floats) -> tu
         value = np.where(is_tied, value - initial, value)
         initial = np.where(is_tied, np.nan, initial)
         is_now_growth = is_tied
-    work.tell(
+    conversion.tell(
         Weight.NOTE, _("The figures were put in the same terms as these points' earlier readings."), is_tied
     )
     if table.extract.choices.restart:
@@ -137,44 +141,44 @@ def _in_the_points_terms(work: Conversion, value: Floats, initial: Floats) -> tu
     is_doubtful &= ~np.isnan(value)
     last_terms = dict(zip(codes.tolist(), (is_now_growth != is_doubtful).tolist(), strict=True))
     for code, now_growth in last_terms.items():
-        if is_growth or names[code] in habits:
-            habits[names[code]] = int(now_growth)
+        if is_growth or names[code] in precedents:
+            precedents[names[code]] = int(now_growth)
     return value, initial, is_doubtful
 
 
 # Water is reported as a level, or as a depth below the pipe's mouth. A point's series must keep to one of them.
 
 
-def _datum_shift_m(work: Conversion, stated_m: Floats) -> Floats:
+def _datum_shift_m(conversion: Conversion, stated_m: Floats) -> Floats:
     """What brings each point to the datum of its last reading, after a form gains or loses a column.
 
     It is decided once, when a point is first met in a form, so that a real fall is never taken for a change of datum.
     """
-    table = work.table
-    habits = work.known.habits
-    other_m = _in_other_datum(work, stated_m)
-    step_m = np.abs(stated_m - work.before.value)
-    other_step_m = np.abs(other_m - work.before.value)
+    table = conversion.table
+    precedents = conversion.known.precedents
+    other_m = _in_other_datum(conversion, stated_m)
+    step_m = np.abs(stated_m - conversion.before.value)
+    other_step_m = np.abs(other_m - conversion.before.value)
     is_nearer = (step_m > _LEAST_DATUM_STEP_M) & (other_step_m < step_m)
     is_plainly_nearer = is_nearer & (2 * other_step_m < step_m)
-    has_collar = ~np.isnan(work.constant("collar_level_m")) & table.is_depth(Role.LEVEL)
-    is_shift = (is_nearer & is_plainly_nearer.any()) | (has_collar & np.isnan(work.before.value))
+    has_collar = ~np.isnan(conversion.constant("collar_level_m")) & table.is_depth(Role.LEVEL)
+    is_shift = (is_nearer & is_plainly_nearer.any()) | (has_collar & np.isnan(conversion.before.value))
 
     is_shifted = np.zeros(len(stated_m), bool)
     is_new = np.zeros(len(stated_m), bool)
-    for rows in work.series(stated_m):
-        name = f"{table.extract.form}/datum/{work.where.point_id[rows[0]]}"
-        is_new[rows] = name not in habits
-        is_shifted[rows] = habits.setdefault(name, int(is_shift[rows[0]]))
+    for rows in conversion.series(stated_m):
+        name = f"{table.extract.form}/datum/{conversion.where.point_id[rows[0]]}"
+        is_new[rows] = name not in precedents
+        is_shifted[rows] = precedents.setdefault(name, int(is_shift[rows[0]]))
     message = _("The water was counted from the same datum as these points' earlier readings.")
     is_a_change = (is_new & is_shifted & ~has_collar).any()
-    work.tell(Weight.WARNING if is_a_change else Weight.NOTE, message, is_shifted)
+    conversion.tell(Weight.WARNING if is_a_change else Weight.NOTE, message, is_shifted)
     return np.where(is_shifted, other_m - stated_m, 0)
 
 
-def _in_other_datum(work: Conversion, stated_m: Floats) -> Floats:
-    table = work.table
-    mouth_m = first_known(table.converted(Role.MOUTH, "m"), work.constant("collar_level_m"))
+def _in_other_datum(conversion: Conversion, stated_m: Floats) -> Floats:
+    table = conversion.table
+    mouth_m = first_known(table.converted(Role.MOUTH, "m"), conversion.constant("collar_level_m"))
     if table.is_depth(Role.LEVEL):
         return stated_m + mouth_m
     return first_known(-table.converted(Role.WATER_DEPTH, "m"), stated_m - mouth_m)

@@ -24,9 +24,9 @@ _SURPRISE_MM = 3  # for a figure that is the point's own level, and for one that
 _GREAT_SURPRISE_MM = 5
 
 
-def unreadable(work: Conversion, value: Floats, is_explained: Flags) -> Flags:
+def unreadable(conversion: Conversion, value: Floats, is_explained: Flags) -> Flags:
     """Each is listed, with the first reason that applies. `is_explained` are those that a word says were not read."""
-    table = work.table
+    table = conversion.table
     marks = table.mark(table.source)
     has_no_value = np.isnan(value) & ~is_explained
     most = _IMPOSSIBLE_MM if table.item.unit == "mm" else _IMPOSSIBLE_OTHERWISE
@@ -46,7 +46,9 @@ def unreadable(work: Conversion, value: Floats, is_explained: Flags) -> Flags:
         is_from_nothing = lacks_level & (np.abs(np.abs(value) - initial_m * 1000) < 1) & ~is_explained
         faults.append((is_from_nothing, N_("This total comes from a blank level that was taken as zero.")))
     if table.item.is_vertical and table.unit == "mm" and table.has(Role.TOTAL) and not table.extract.is_exact:
-        faults.append((_is_level(work, value), N_("This looks like a level in a column of millimetres.")))
+        faults.append(
+            (_is_level(conversion, value), N_("This looks like a level in a column of millimetres."))
+        )
     typed = table.number(table.source)
     if not table.extract.is_exact and (np.abs(typed) >= min(_NO_READING_CODES)).any():
         may_be_a_load = (typed > 0) & (typed < _LEAST_SURE_CODE) & (not table.item.is_total)
@@ -55,14 +57,14 @@ def unreadable(work: Conversion, value: Floats, is_explained: Flags) -> Flags:
     faults.append(((np.abs(value) > most) & ~is_explained, N_("This is too large to be a reading.")))
     is_bad = np.zeros(len(value), bool)
     for is_so, reason in faults:
-        work.tell(Weight.LEFT_OUT, _(reason), is_so & ~is_bad)
+        conversion.tell(Weight.LEFT_OUT, _(reason), is_so & ~is_bad)
         is_bad |= is_so
     return is_bad
 
 
-def _is_level(work: Conversion, total: Floats) -> Flags:
+def _is_level(conversion: Conversion, total: Floats) -> Flags:
     """A figure that is the point's level, or is spelled like one, and is not what anything else suggests."""
-    table = work.table
+    table = conversion.table
     typed = table.number(Role.TOTAL)
     is_fine = np.abs(typed - typed.round(2)) > 1e-7
     is_odd = is_fine & (is_fine.sum() <= _MOST_ODD * len(table.figures[Role.TOTAL].known))
@@ -74,9 +76,9 @@ def _is_level(work: Conversion, total: Floats) -> Flags:
     later = table.observations.later(total)
     is_later_nearer = np.isnan(earlier) | (np.abs(later - total) < np.abs(earlier - total))
     neighbour = np.where(is_later_nearer, later, earlier)
-    surprise_mm = np.abs(total - first_known(table.movement_mm, neighbour, work.before.value))
+    surprise_mm = np.abs(total - first_known(table.movement_mm, neighbour, conversion.before.value))
     is_against_the_rest = np.isnan(surprise_mm) & (total * median(total) < 0)
-    own_m = first_known(table.level_m(Role.LEVEL), table.level_m(Role.INITIAL), work.before.level_m)
+    own_m = first_known(table.level_m(Role.LEVEL), table.level_m(Role.INITIAL), conversion.before.level_m)
     is_own = is_copied | (is_odd & (np.abs(typed - own_m) < _NEAR_LEVEL_M))
     is_spelled_so = is_odd & np.isnan(own_m) & (typed > 0) & (np.abs(typed - typed.round(5)) < 1e-9)
     return (
@@ -90,16 +92,16 @@ def is_flipped(value: Floats, previous: Floats) -> Flags:
     return (np.abs(previous) > _NOISE_MM) & (np.abs(value + previous) < np.abs(previous) / 3)
 
 
-def check_steps(work: Conversion, value: Floats, previous: Floats) -> None:
+def check_steps(conversion: Conversion, value: Floats, previous: Floats) -> None:
     """What stands is stored as reported. A jump may be a blunder, or a failure."""
-    item = work.table.item
+    item = conversion.table.item
     step = np.abs(value - previous)
     if item.is_total:
         has_flipped = is_flipped(value, previous)
         message = _("The sign may be flipped: the total is about the opposite of the previous one.")
-        work.tell(Weight.WARNING, message, has_flipped)
+        conversion.tell(Weight.WARNING, message, has_flipped)
         message = _("This is a jump of more than 20 mm. It was stored as reported.")
-        work.tell(Weight.WARNING, message, (step > _JUMP_MM) & ~has_flipped)
+        conversion.tell(Weight.WARNING, message, (step > _JUMP_MM) & ~has_flipped)
     elif item.large_step:
         message = _("This is a large step from the last reading. It was stored as reported.")
-        work.tell(Weight.WARNING, message, step > item.large_step)
+        conversion.tell(Weight.WARNING, message, step > item.large_step)

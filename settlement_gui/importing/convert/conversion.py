@@ -9,7 +9,7 @@ import numpy as np
 from settlement_gui.domain.readings import Correction, Floats, Readings, Times
 from settlement_gui.domain.survey import Constants
 from settlement_gui.importing.findings import Finding, Weight
-from settlement_gui.importing.forms import Habits
+from settlement_gui.importing.forms import Precedents
 from settlement_gui.importing.history import History
 from settlement_gui.importing.meaning.calendar import ProjectDays
 from settlement_gui.importing.meaning.interpretation import Interpretation
@@ -21,7 +21,7 @@ class Background:
     """What the project and the file give to every table."""
 
     history: History
-    habits: Habits  # added to as tables are read
+    precedents: Precedents  # added to as tables are read
     corrections: Sequence[Correction]
     constants: Callable[[int], Constants]
     project_days: ProjectDays

@@ -27,60 +27,60 @@ _MOSTLY = 0.6
 _OUT_OF_STEP = N_("The date is out of step with those beside it. Its year or month may be mistyped.")
 
 
-def wrong_dates(work: Conversion, value: Floats) -> Flags:
+def wrong_dates(conversion: Conversion, value: Floats) -> Flags:
     """Observations that are left out for their dates."""
-    table = work.table
+    table = conversion.table
     time = table.observations.time
     is_wrong = time < _EARLIEST
-    work.tell(Weight.LEFT_OUT, _("The date is too long ago to be right."), is_wrong)
+    conversion.tell(Weight.LEFT_OUT, _("The date is too long ago to be right."), is_wrong)
     if table.extract.date_evidence is Evidence.USER:
         return is_wrong
-    faults = [(_is_in_future(work, value), N_("The date is in the future."))]
+    faults = [(_is_in_future(conversion, value), N_("The date is in the future."))]
     if table.observations.is_one_time:
-        _require_likely_year(work)
-        if table.extract.form in work.known.stray_times:
-            faults.append((np.isin(time, work.known.stray_times[table.extract.form]), _OUT_OF_STEP))
+        _require_likely_year(conversion)
+        if table.extract.form in conversion.known.stray_times:
+            faults.append((np.isin(time, conversion.known.stray_times[table.extract.form]), _OUT_OF_STEP))
     elif not table.extract.is_exact:
         faults.append((_is_stray(table.observations), _OUT_OF_STEP))
     for is_so, reason in faults:
-        work.tell(Weight.LEFT_OUT, _(reason), is_so & ~is_wrong)
+        conversion.tell(Weight.LEFT_OUT, _(reason), is_so & ~is_wrong)
         is_wrong |= is_so
     return is_wrong
 
 
-def _is_in_future(work: Conversion, value: Floats) -> Flags:
+def _is_in_future(conversion: Conversion, value: Floats) -> Flags:
     """A laptop's clock may be behind. Readings a little ahead of it stand if they go on from others, and have moved."""
-    time = work.table.observations.time
-    today = work.known.today
+    time = conversion.table.observations.time
+    today = conversion.known.today
     is_ahead = time > end_of(today)
     if not is_ahead.any():
         return is_ahead
-    days = work.known.project_days()
+    days = conversion.known.project_days()
     is_clock_behind = bool(days) and days[-1] > today + _MOST_CLOCK_ERROR
     if is_clock_behind:
         return time > end_of(days[-1] + timedelta(_LONGEST_USUAL_STEP_DAYS))
     last = max([*days[-1:], *map(day_of, np.sort(time[~is_ahead])[-1:])], default=None)
     follows_on = last is not None and last >= today - _MOST_CLOCK_ERROR
     is_within = time <= end_of(today + (_MOST_CLOCK_ERROR if follows_on else _CLOCK_ERROR))
-    has_moved = (value != 0) & (value != work.previous(value)) & ~np.isnan(value)
+    has_moved = (value != 0) & (value != conversion.previous(value)) & ~np.isnan(value)
     is_believed = is_ahead & is_within & np.isin(time, time[has_moved])
     message = _("The date is ahead of this computer's clock. The readings were stored: check both.")
-    work.tell(Weight.WARNING, message, is_believed)
+    conversion.tell(Weight.WARNING, message, is_believed)
     return is_ahead & ~is_believed
 
 
-def _require_likely_year(work: Conversion) -> None:
+def _require_likely_year(conversion: Conversion) -> None:
     """A report that would follow on from the others, or from the project's last reading, but for its year."""
-    day = day_of(work.table.observations.time[0])
-    places = filter(None, [work.table.date_cell])
-    if work.table.extract.is_exact:
+    day = day_of(conversion.table.observations.time[0])
+    places = filter(None, [conversion.table.date_cell])
+    if conversion.table.extract.is_exact:
         return
-    if likelier := work.known.likelier_days.get(day):
+    if likelier := conversion.known.likelier_days.get(day):
         message = _(
             "The report is dated {dated}, far from the others, among which it would fit as {likelier}."
         )
         raise Question(message.format(dated=day, likelier=likelier), "date", places)
-    if work.known.history or not (days := work.known.project_days()):
+    if conversion.known.history or not (days := conversion.known.project_days()):
         return
     years, rest = divmod((day - days[-1]).days, _YEAR_DAYS)
     if years and not days[0] <= day <= days[-1] and rest <= _MOST_CLOCK_ERROR.days:

@@ -50,13 +50,13 @@ class _Test(NamedTuple):
     warning: str = ""  # where it fails; the others are only listed
 
 
-def proofs_of(work: Conversion, value: Floats, previous: Floats) -> list[Proof]:
-    table = work.table
+def proofs_of(conversion: Conversion, value: Floats, previous: Floats) -> list[Proof]:
+    table = conversion.table
     if len(table.figures.keys() - {Role.REMARK, Role.STATUS}) < 2:
         return []
     proofs = []
     tests = _of_totals if table.item.is_total else _of_values
-    for check, roles, error, warning in tests(work, value, previous):
+    for check, roles, error, warning in tests(conversion, value, previous):
         is_tested = ~np.isnan(error) & ~np.isnan(value)
         if not is_tested.any():
             continue
@@ -67,18 +67,18 @@ def proofs_of(work: Conversion, value: Floats, previous: Floats) -> list[Proof]:
         used = [table.figures[role] for role in roles if table.has(role)]
         disagrees = is_tested & ~agrees
         if warning:
-            work.tell(Weight.WARNING, _(warning), disagrees)
+            conversion.tell(Weight.WARNING, _(warning), disagrees)
         for figures in used if disagrees.any() else ():
             if figures is not table.figures[table.source]:
                 message = _("These figures do not agree with the rest of their rows.")
-                work.tell(Weight.NOTE, message, disagrees & ~np.isnan(figures.number), figures)
+                conversion.tell(Weight.NOTE, message, disagrees & ~np.isnan(figures.number), figures)
         cells = Cells.joined(figures.among(agrees) for figures in used)
         proofs.append(Proof(check, int(agrees.sum()), int(is_tested.sum()), cells))
     return proofs
 
 
-def _of_totals(work: Conversion, value: Floats, previous: Floats) -> Iterator[_Test]:
-    table = work.table
+def _of_totals(conversion: Conversion, value: Floats, previous: Floats) -> Iterator[_Test]:
+    table = conversion.table
 
     def signed(role: Role) -> Floats:
         return table.sign * table.amount(role)
@@ -90,7 +90,7 @@ def _of_totals(work: Conversion, value: Floats, previous: Floats) -> Iterator[_T
         own = first_known(signed(Role.STAGE_TOTAL), stated - signed(Role.CARRIED), stated)
         if table.item.is_vertical:
             error = own - table.movement_mm
-            if_set_again = error - carried_mm(work.before)
+            if_set_again = error - carried_mm(conversion.before)
             error = np.where(np.abs(if_set_again) <= AGREEMENT_MM, if_set_again, error)
             warning = N_("The total does not agree with the levels. The total was used.")
         else:  # offsets may be measured from either side
@@ -117,9 +117,9 @@ def _of_totals(work: Conversion, value: Floats, previous: Floats) -> Iterator[_T
         yield _Test(Check.EARLIER, (role,), np.where(is_plain, error, np.nan), warning)
 
 
-def _of_values(work: Conversion, value: Floats, previous: Floats) -> Iterator[_Test]:
+def _of_values(conversion: Conversion, value: Floats, previous: Floats) -> Iterator[_Test]:
     """Sizes are compared, since a depth and a fall may each be written with either sign."""
-    table = work.table
+    table = conversion.table
     level = table.amount(Role.LEVEL)
     change = table.amount(Role.CHANGE)
     total = table.amount(Role.TOTAL)

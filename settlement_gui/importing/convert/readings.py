@@ -30,18 +30,18 @@ class Converted(NamedTuple):
     proofs: list[Proof]
 
 
-def convert(work: Conversion) -> Converted:
-    table = work.table
+def convert(conversion: Conversion) -> Converted:
+    table = conversion.table
     if table.item.is_total:
-        value = totals(work)
+        value = totals(conversion)
         initial_m = table.level_m(Role.INITIAL)
         is_held = np.zeros(len(value), bool)
     else:
-        value, initial_m, is_held = values_as_read(work)
+        value, initial_m, is_held = values_as_read(conversion)
         message = _(
             "This form gives changes where earlier ones gave the readings themselves, or the other way round."
         )
-        work.tell(Weight.HELD_BACK, message, is_held, option="restart")
+        conversion.tell(Weight.HELD_BACK, message, is_held, option="restart")
     marks = table.mark(table.source)
     if (marks == Mark.UNCALCULATED).any() and np.isnan(value).all():
         message = _(
@@ -50,28 +50,28 @@ def convert(work: Conversion) -> Converted:
         raise Question(message, "", table.cells.among(slice(1)))
 
     said = said_status(table)
-    is_dropped = wrong_dates(work, value) | (marks == Mark.STRUCK)
+    is_dropped = wrong_dates(conversion, value) | (marks == Mark.STRUCK)
     value = np.where(is_dropped, np.nan, value)
-    is_bad = unreadable(work, value, is_dropped | ((said != Status.OK) & (said != Status.EXCLUDED)))
+    is_bad = unreadable(conversion, value, is_dropped | ((said != Status.OK) & (said != Status.EXCLUDED)))
     value[is_bad | is_held] = np.nan
     is_checked = not table.extract.is_exact
-    previous = work.previous(value) if is_checked else nothing(len(value))
-    status = statuses(work, said, value, previous)
+    previous = conversion.previous(value) if is_checked else nothing(len(value))
+    status = statuses(conversion, said, value, previous)
     is_void = (status == Status.OK) & np.isnan(value) & ~(is_dropped | is_bad | is_held)
-    work.tell(Weight.LEFT_OUT, _("There is no total, and nothing to work one out from."), is_void)
+    conversion.tell(Weight.LEFT_OUT, _("There is no total, and nothing to work one out from."), is_void)
     value[(status != Status.OK) & (status != Status.EXCLUDED)] = np.nan
     value = value.round(_DECIMALS) + 0.0  # adding zero turns -0.0 into 0.0
 
     proofs = []
     if is_checked:
         if table.item.is_total and table.has(Role.TOTAL) and not table.item.is_by_depth:
-            is_held = restarted(work, value, previous)
+            is_held = restarted(conversion, value, previous)
             value[is_held] = np.nan
-        proofs = proofs_of(work, value, previous)
-        check_steps(work, value, previous)
+        proofs = proofs_of(conversion, value, previous)
+        check_steps(conversion, value, previous)
     status = np.where(is_bad | is_held, np.int8(Status.UNREADABLE), status)
 
-    readings = replace(work.where, value=value, status=status)
+    readings = replace(conversion.where, value=value, status=status)
     if table.item.is_total and table.has(Role.LEVEL):
         level_m = np.where(np.isnan(value), np.nan, table.level_m(Role.LEVEL))
         readings = replace(readings, level_m=level_m.round(_DECIMALS + 1))

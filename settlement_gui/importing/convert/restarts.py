@@ -18,40 +18,43 @@ _LEAST_PLAIN_FALL_MM = 5  # within one table, where totals in whole millimetres 
 _LEAST_WITNESSES = 3
 
 
-def restarted(work: Conversion, value: Floats, previous: Floats) -> Flags:
+def restarted(conversion: Conversion, value: Floats, previous: Floats) -> Flags:
     """Those that wait for an answer: each such total, and its point's later ones. An answer is applied."""
-    table = work.table
+    table = conversion.table
     is_held = np.zeros(len(value), bool)
-    is_start = _is_start(work, value, previous)
+    is_start = _is_start(conversion, value, previous)
     if is_start.any():  # unless it was accepted when it came before
-        is_start &= ~(np.abs(work.known.history.at(work.where).value - value) < AGREEMENT_MM)
-    is_start |= _is_still_open(work, value)
+        is_start &= ~(np.abs(conversion.known.history.at(conversion.where).value - value) < AGREEMENT_MM)
+    is_start |= _is_still_open(conversion, value)
     starts = np.flatnonzero(is_start)
-    for row in starts[np.argsort(work.where.time[starts], kind="stable")].tolist():
+    for row in starts[np.argsort(conversion.where.time[starts], kind="stable")].tolist():
         if is_held[row]:
             continue
-        point_id = int(work.where.point_id[row])
-        is_own = work.where.point_id == point_id
-        work.known.habits[f"restart/{point_id}"] = None
-        if _is_carried(work, row, float(previous[row])) or table.extract.choices.restart:
+        point_id = int(conversion.where.point_id[row])
+        is_own = conversion.where.point_id == point_id
+        conversion.known.precedents[f"restart/{point_id}"] = None
+        if _is_carried(conversion, row, float(previous[row])) or table.extract.choices.restart:
             continue
-        is_later = is_own & (work.where.time >= work.where.time[row]) & ~np.isnan(value)
+        is_later = is_own & (conversion.where.time >= conversion.where.time[row]) & ~np.isnan(value)
         is_held |= is_later
-        latest = np.flatnonzero(is_later)[work.where.time[is_later].argmax()]
-        work.known.habits[f"restart/{point_id}"] = [str(work.where.time[row]), float(value[latest])]
+        latest = np.flatnonzero(is_later)[conversion.where.time[is_later].argmax()]
+        conversion.known.precedents[f"restart/{point_id}"] = [
+            str(conversion.where.time[row]),
+            float(value[latest]),
+        ]
     message = _(
         "The total starts again from zero. Nothing says whether the point's earlier movement is to be added."
     )
-    work.tell(Weight.HELD_BACK, message, is_held, option="restart")
+    conversion.tell(Weight.HELD_BACK, message, is_held, option="restart")
     return is_held
 
 
-def _is_start(work: Conversion, value: Floats, previous: Floats) -> Flags:
-    table = work.table
+def _is_start(conversion: Conversion, value: Floats, previous: Floats) -> Flags:
+    table = conversion.table
     has_fallen_back = (np.abs(previous) > _LEAST_LOST_MM) & (np.abs(value) < np.abs(previous) / 2)
-    is_from_project = previous == work.before.value
+    is_from_project = previous == conversion.before.value
     initial_m = table.level_m(Role.INITIAL)
-    old_initial_m = first_known(table.observations.earlier(initial_m), work.before.initial_level_m)
+    old_initial_m = first_known(table.observations.earlier(initial_m), conversion.before.initial_level_m)
     has_new_initial = np.abs(initial_m - old_initial_m) > SAME_LEVEL_M
     if not (has_fallen_back.any() or has_new_initial.any()):
         return has_fallen_back
@@ -79,48 +82,54 @@ def _is_start(work: Conversion, value: Floats, previous: Floats) -> Flags:
     have_all = has_fallen_back[is_telling].sum() >= max(_LEAST_WITNESSES, 0.9 * is_telling.sum())
     is_start |= has_fallen_back & is_from_project & ((value == 0) | have_all)
     is_plain_fall = has_fallen_back & (value == 0) & (np.abs(previous) > _LEAST_PLAIN_FALL_MM)
-    is_start |= is_plain_fall & ~_comes_back(work, value, previous)
+    is_start |= is_plain_fall & ~_comes_back(conversion, value, previous)
     message = _("The total returns to zero. It was stored as reported.")
-    work.tell(Weight.WARNING, message, has_fallen_back & (value == 0) & ~is_start)
+    conversion.tell(Weight.WARNING, message, has_fallen_back & (value == 0) & ~is_start)
     return is_start
 
 
-def _comes_back(work: Conversion, value: Floats, previous: Floats) -> Flags:
+def _comes_back(conversion: Conversion, value: Floats, previous: Floats) -> Flags:
     """Whether the point's next total in the table is nearer to the one before than to zero."""
-    later = work.table.observations.later(value)
+    later = conversion.table.observations.later(value)
     return np.abs(later - previous) < np.abs(later)
 
 
-def _is_still_open(work: Conversion, value: Floats) -> Flags:
+def _is_still_open(conversion: Conversion, value: Floats) -> Flags:
     """Points that an earlier report left waiting, unless their totals have come back to the old ones."""
-    habits = work.known.habits
+    precedents = conversion.known.precedents
     is_open = np.zeros(len(value), bool)
-    for name in [name for name in habits if name.startswith("restart/") and habits[name]]:
-        since, last_value = habits[name]
-        is_later = (work.where.point_id == int(name.partition("/")[2])) & (
-            work.where.time >= np.datetime64(since)
+    for name in [name for name in precedents if name.startswith("restart/") and precedents[name]]:
+        since, last_value = precedents[name]
+        is_later = (conversion.where.point_id == int(name.partition("/")[2])) & (
+            conversion.where.time >= np.datetime64(since)
         )
         rows = np.flatnonzero(is_later & ~np.isnan(value))
         if len(rows):
-            row = rows[work.where.time[rows].argmin()]
-            is_open[row] = abs(value[row] - last_value) < abs(value[row] - work.before.value[row])
+            row = rows[conversion.where.time[rows].argmin()]
+            is_open[row] = abs(value[row] - last_value) < abs(value[row] - conversion.before.value[row])
             if not is_open[row]:
-                habits[name] = None
+                precedents[name] = None
     return is_open
 
 
-def _is_carried(work: Conversion, row: int, previous: float) -> bool:
+def _is_carried(conversion: Conversion, row: int, previous: float) -> bool:
     """Whether a correction carries the earlier total on. One is added if the user has asked for it."""
-    point_id = int(work.where.point_id[row])
-    start = work.where.time[row].item()
-    since = work.before.time[row] if previous == work.before.value[row] else work.where.time[row] - 1
+    point_id = int(conversion.where.point_id[row])
+    start = conversion.where.time[row].item()
+    since = (
+        conversion.before.time[row]
+        if previous == conversion.before.value[row]
+        else conversion.where.time[row] - 1
+    )
     later = [
-        old for old in work.known.corrections if old.point_id == point_id and np.datetime64(old.start) > since
+        old
+        for old in conversion.known.corrections
+        if old.point_id == point_id and np.datetime64(old.start) > since
     ]
     if any(old.start <= start for old in later):
         return True
-    if work.table.extract.choices.restart is not Restart.CARRY:
+    if conversion.table.extract.choices.restart is not Restart.CARRY:
         return False
-    work.old_corrections += [old for old in later if old.offset == previous]  # made for a later report
-    work.new_corrections.append(Correction(point_id, start, previous, _("The point was set again")))
+    conversion.old_corrections += [old for old in later if old.offset == previous]  # made for a later report
+    conversion.new_corrections.append(Correction(point_id, start, previous, _("The point was set again")))
     return True

@@ -26,9 +26,11 @@ def said_status(table: Interpretation) -> NDArray[np.int8]:
     return said
 
 
-def statuses(work: Conversion, said: NDArray[np.int8], value: Floats, previous: Floats) -> NDArray[np.int8]:
+def statuses(
+    conversion: Conversion, said: NDArray[np.int8], value: Floats, previous: Floats
+) -> NDArray[np.int8]:
     """OK with no value means that there is nothing to store."""
-    table = work.table
+    table = conversion.table
     is_dashed = _is_dashed(table)
     if not (said.any() or is_dashed.any()):
         return said
@@ -52,10 +54,10 @@ def statuses(work: Conversion, said: NDArray[np.int8], value: Floats, previous: 
     seems_unread = is_said_unread | (is_dashed & ~is_excused)
     is_read = ~np.isnan(value) & (has_moved | ~seems_unread)
     message = _("The point is marked as not read, but its value has moved, so it was kept.")
-    work.tell(Weight.WARNING, message, is_read & (is_said_unread | (lacks_level & ~is_excused)))
+    conversion.tell(Weight.WARNING, message, is_read & (is_said_unread | (lacks_level & ~is_excused)))
     is_unconfirmed = ~is_read & ~is_said_unread & (np.abs(value) > 0) & np.isnan(previous)
     message = _("The point seems not to have been read, so this total was taken as the previous one.")
-    work.tell(Weight.LEFT_OUT, message, is_unconfirmed)
+    conversion.tell(Weight.LEFT_OUT, message, is_unconfirmed)
     if_read = np.where(said == Status.EXCLUDED, said, np.int8(Status.OK))
     if_unread = np.where(is_said_unread, said, is_dashed * np.int8(Status.NOT_MEASURED))
     return np.where(is_read, if_read, if_unread)

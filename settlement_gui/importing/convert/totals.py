@@ -18,20 +18,24 @@ _MOST_MOVEMENT_M = 0.5  # a figure further from the levels is not their initial 
 _LEAST_CARRIED_MM = 0.5  # less is rounding
 
 
-def totals(work: Conversion) -> Floats:
-    table = work.table
+def totals(conversion: Conversion) -> Floats:
+    table = conversion.table
     stated = table.sign * table.amount(Role.TOTAL)
     is_needed = np.isnan(stated) & np.isin(table.mark(Role.TOTAL), (Mark.NONE, Mark.UNCALCULATED))
     if not is_needed.any():
         return stated
     if not table.runs_on:
-        worked_out = first_known(_from_initial_levels(work, is_needed), _from_previous_totals(work))
+        worked_out = first_known(
+            _from_initial_levels(conversion, is_needed), _from_previous_totals(conversion)
+        )
     elif table.has(Role.LEVEL):
-        worked_out = _from_levels_alone(work)
+        worked_out = _from_levels_alone(conversion)
     else:
-        worked_out = _from_changes(work)
+        worked_out = _from_changes(conversion)
     message = _("The total is a formula with no stored value, so it was worked out from the other columns.")
-    work.tell(Weight.WARNING, message, (table.mark(Role.TOTAL) == Mark.UNCALCULATED) & ~np.isnan(worked_out))
+    conversion.tell(
+        Weight.WARNING, message, (table.mark(Role.TOTAL) == Mark.UNCALCULATED) & ~np.isnan(worked_out)
+    )
     return np.where(is_needed, worked_out, stated)
 
 
@@ -44,22 +48,22 @@ def is_said_reset(table: Interpretation) -> Flags:
     return (table.mark(Role.REMARK) == Mark.RESET) | (table.mark(Role.STATUS) == Mark.RESET)
 
 
-def _from_previous_totals(work: Conversion) -> Floats:
+def _from_previous_totals(conversion: Conversion) -> Floats:
     """One previous total may start a run of changes."""
-    table = work.table
+    table = conversion.table
     change = table.sign * table.amount(Role.CHANGE)
     value = table.sign * table.amount(Role.PREVIOUS_TOTAL) + change
     if table.has(Role.PREVIOUS_TOTAL) and not table.observations.is_one_time:
-        for rows in work.series(change):
+        for rows in conversion.series(change):
             running = value[rows[0]] + np.cumsum(change[rows]) - change[rows[0]]
             value[rows] = first_known(value[rows], running)
     return value
 
 
-def _from_initial_levels(work: Conversion, is_needed: Flags) -> Floats:
+def _from_initial_levels(conversion: Conversion, is_needed: Flags) -> Floats:
     """A point that was set again starts from a new initial level, and its total runs on."""
-    table = work.table
-    before = work.before
+    table = conversion.table
+    before = conversion.before
     initial_m = table.level_m(Role.INITIAL)
     movement_mm = table.movement_mm * (1 if table.item.is_vertical else table.sign)
     if table.has(Role.CARRIED):
@@ -73,42 +77,42 @@ def _from_initial_levels(work: Conversion, is_needed: Flags) -> Floats:
     previous = table.observations.previous(movement_mm)
     is_reset_here = (previous >= 0) & (np.abs(initial_m - initial_m[previous]) > SAME_LEVEL_M)
     is_reset_here &= np.abs(table.step_mm) > np.abs(movement_mm)
-    for rows in work.series(movement_mm) if is_reset_here.any() else ():
+    for rows in conversion.series(movement_mm) if is_reset_here.any() else ():
         carried = np.where(is_reset_here[rows], movement_mm[previous[rows]], 0)
         value[rows] = movement_mm[rows] + value[rows[0]] - movement_mm[rows[0]] + np.cumsum(carried)
     message = _("The initial level has changed, so the point was taken as set again and its total runs on.")
-    work.tell(Weight.WARNING, message, ((is_reset & (previous < 0)) | is_reset_here) & is_needed)
+    conversion.tell(Weight.WARNING, message, ((is_reset & (previous < 0)) | is_reset_here) & is_needed)
     return value
 
 
-def _from_changes(work: Conversion) -> Floats:
-    change = work.table.sign * work.table.amount(Role.CHANGE)
+def _from_changes(conversion: Conversion) -> Floats:
+    change = conversion.table.sign * conversion.table.amount(Role.CHANGE)
     value = np.full(len(change), np.nan)
-    for rows in work.series(change):
-        value[rows] = work.before.value[rows[0]] + np.cumsum(change[rows])
+    for rows in conversion.series(change):
+        value[rows] = conversion.before.value[rows[0]] + np.cumsum(change[rows])
     message = _(
         "Only changes are given. They were added to the last total, which is right only if no report is missing."
     )
-    work.tell(Weight.WARNING, message, ~np.isnan(value))
+    conversion.tell(Weight.WARNING, message, ~np.isnan(value))
     return value
 
 
-def _from_levels_alone(work: Conversion) -> Floats:
+def _from_levels_alone(conversion: Conversion) -> Floats:
     """From the point's own initial level; else tied to a level whose total is known; else from the first."""
-    table = work.table
-    history = work.known.history
+    table = conversion.table
+    history = conversion.known.history
     level_m = table.level_m(Role.LEVEL)
     previous_m = table.level_m(Role.PREVIOUS_LEVEL)
     previous_mm = table.sign * table.amount(Role.PREVIOUS_TOTAL)
     first_m = first_known(previous_m, level_m)
     stated_m = table.extract.initial_level * SIZES["m"][table.unit_of(Role.LEVEL)]
     in_head_m = np.where(np.abs(level_m - stated_m) < _MOST_MOVEMENT_M, stated_m, np.nan)
-    initial_m = first_known(in_head_m, work.constant("initial_level_m"))
+    initial_m = first_known(in_head_m, conversion.constant("initial_level_m"))
     is_reset = is_said_reset(table)
-    neighbours = work.before, history.at(work.where), history.after(work.where)
+    neighbours = conversion.before, history.at(conversion.where), history.after(conversion.where)
     value = np.full(len(level_m), np.nan)
     is_first = np.zeros(len(level_m), bool)
-    for rows in work.series(level_m):
+    for rows in conversion.series(level_m):
         first = rows[0]
         held = [(readings.value[first], readings.level_m[first]) for readings in neighbours]
         stated = [(0.0, initial_m[first]), (previous_mm[first], previous_m[first])]
@@ -120,8 +124,8 @@ def _from_levels_alone(work: Conversion) -> Floats:
         steps_m = np.where(is_reset[rows], 0, np.diff(level_m[rows], prepend=start_m))
         value[rows] = start_mm + np.cumsum(steps_m) * 1000
     message = _("There is no total or initial level, so movement is counted from each point's first level.")
-    work.tell(Weight.WARNING, message, is_first)
-    work.tell(
+    conversion.tell(Weight.WARNING, message, is_first)
+    conversion.tell(
         Weight.WARNING, _("The point was set again, so the jump in its level is not counted."), is_reset
     )
     return value

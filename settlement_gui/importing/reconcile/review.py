@@ -23,11 +23,11 @@ from settlement_gui.importing.convert.dates import likelier_days, stray_times
 from settlement_gui.importing.findings import Finding, Weight, merged
 from settlement_gui.importing.forms import (
     Forms,
-    Habits,
+    Precedents,
     form_setting,
-    habit_settings,
+    precedent_settings,
     remembered_forms,
-    remembered_habits,
+    remembered_precedents,
 )
 from settlement_gui.importing.history import History
 from settlement_gui.importing.meaning.calendar import ProjectDays
@@ -55,7 +55,7 @@ class _Known:
     pit_names: set[str]  # those that the sheets of any of the files are named for
     last_day: date | None
     likelier_days: Mapping[date, date]
-    habits: Habits
+    precedents: Precedents
     stored: Mapping[str, Any]
     roster: Roster
     history: History
@@ -87,7 +87,7 @@ def review(
         },
         last_day=_last_day(reports, site),
         likelier_days=likelier_days(report.extracts for report in reports),
-        habits=remembered_habits(site),
+        precedents=remembered_precedents(site),
         stored=site.stored,
         roster=roster,
         history=History().including(as_reported),
@@ -139,7 +139,7 @@ class _Reviewer:
         self._waiting = waiting
         self._roster = known.roster.copy()
         self._log = dict(known.log)
-        self._habits = dict(known.habits)
+        self._precedents = dict(known.precedents)
         self._issue: list[Setting] = []
         self._is_repeat = import_mark(report.digest, report.request) in known.site.stored
         self._intake = Intake(known.site, known.history, Issues(known.stored, report), self._is_repeat)
@@ -152,7 +152,7 @@ class _Reviewer:
             roster=self._roster,
             history=history,
             log=self._log,
-            habits=self._habits,
+            precedents=self._precedents,
             stored=stored,
         )
 
@@ -187,7 +187,7 @@ class _Reviewer:
         known = self._known
         background = Background(
             history=known.history,
-            habits=self._habits,
+            precedents=self._precedents,
             corrections=known.site.corrections,
             constants=partial(constants_of, known.site),
             project_days=known.project_days,
@@ -242,7 +242,7 @@ class _Reviewer:
         if not self._waiting:
             settings += import_marks(report)
         if not self._is_repeat:
-            settings += habit_settings(self._habits, known.habits)
+            settings += precedent_settings(self._precedents, known.precedents)
         if read and not self._is_repeat:
             times = np.array([[table.first, table.last] for table in proposal.tables], "datetime64[s]").view(
                 np.int64
@@ -253,14 +253,16 @@ class _Reviewer:
             ]
         new_pits = [pit for pit_id, pit in self._roster.pits.items() if pit_id not in known.roster.pits]
         records = [*new_pits, *proposal.new_points, *from_tables, *from_sheets, *settings]
-        removed = [correction for work in reader.conversions for correction in work.old_corrections]
+        removed = [
+            correction for conversion in reader.conversions for correction in conversion.old_corrections
+        ]
         return Edit(_("Import {file}").format(file=report.path.name), records, removed, intake.batches)
 
     def _from_tables(self, reader: TableReader) -> list[Record]:
         """Positions, log rows and carried totals. The control values are only offered."""
         proposal = self.proposal
         records: list[Record] = [
-            correction for work in reader.conversions for correction in work.new_corrections
+            correction for conversion in reader.conversions for correction in conversion.new_corrections
         ]
         is_only_item = len({table.interpretation.item for table in proposal.tables}) == 1
         for read, points in reader.tables:

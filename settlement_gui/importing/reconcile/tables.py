@@ -85,7 +85,7 @@ class TableReader:
                 if sign.question:
                     self.findings.append(sign.question.about(table.sheet))
                 elif sign.evidence in _OWN_SIGNS and sign_choice(item):
-                    self._known.habits[_form_of(table, own_points)] = sign.factor
+                    self._known.precedents[_form_of(table, own_points)] = sign.factor
                 known = replace(self._known, history=history, is_known_form=table.extract.form in known_forms)
                 batch_count = len(self._intake.batches)
                 try:
@@ -138,28 +138,31 @@ class TableReader:
             for name, known in placement.respelled.items():
                 self._note(table, _("{name} was read as the point {known}.").format(name=name, known=known))
             placed.append(
-                Placed(table, placement.where, self._known.habits.get(_form_of(table, placement.points)))
+                Placed(table, placement.where, self._known.precedents.get(_form_of(table, placement.points)))
             )
             points.append(placement.points)
         return placed, points
 
-    def _convert(self, work: Conversion, points: dict[int, Point], is_unseen: Flags) -> None:
-        table = work.table
-        work.tell(
+    def _convert(self, conversion: Conversion, points: dict[int, Point], is_unseen: Flags) -> None:
+        table = conversion.table
+        conversion.tell(
             Weight.LEFT_OUT,
             _("This is hidden, and a value in plain view stands for the same point."),
             is_unseen,
         )
-        readings, is_kept, proofs = convert(work)
-        is_kept = self._intake.without_repeats(work, readings, is_kept & ~is_unseen)
-        work.tell(
+        readings, is_kept, proofs = convert(conversion)
+        is_kept = self._intake.without_repeats(conversion, readings, is_kept & ~is_unseen)
+        conversion.tell(
             Weight.WARNING,
             _("This is hidden or filtered out in the sheet, and was read."),
             table.is_hidden & is_kept,
         )
         if is_kept.any():
             self._intake.add(
-                work, readings, is_kept, Source(self._report.path.name, table.sheet, self._report.digest)
+                conversion,
+                readings,
+                is_kept,
+                Source(self._report.path.name, table.sheet, self._report.digest),
             )
             is_read = np.bincount(table.observations.label_code[is_kept], minlength=max(points) + 1).tolist()
             points = {code: point for code, point in points.items() if is_read[code]}
@@ -180,8 +183,8 @@ class TableReader:
             )
             self.tables.append((read, points))
             self._note_assumptions(table)
-        self.findings += work.findings
-        self.conversions.append(work)
+        self.findings += conversion.findings
+        self.conversions.append(conversion)
 
     def _note_assumptions(self, table: Interpretation) -> None:
         grounds = table.grounds
