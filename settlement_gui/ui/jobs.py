@@ -18,7 +18,7 @@ from settlement_gui.domain.jobs import Cancelled, Progress, Refusal
 _BEAT_MS = 4
 _BEHIND_S = 0.012  # a window whose beat is this late is busy
 _PATIENCE_S = 0.25  # one that is later still is blocked outright, and is not waited for
-_CALM_BEATS = 2
+_CALM_BEATS = 5  # long enough for a page, which redraws a moment after a change, to have begun
 _REST_S = 0.002
 
 

@@ -15,6 +15,7 @@ from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.jobs import Progress, Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.geometry.positions import site_geometry
 from settlement_gui.storage.backups import back_up
 from settlement_gui.storage.project import Project
 from settlement_gui.ui.jobs import Job, Lane
@@ -348,7 +349,7 @@ class Session(QObject):
 
         self._forecaster.cancel_all()
         job = Job("", show, self.failed.emit, can_cancel=True)
-        self._forecaster.start(job, partial(monitor.measure, self.live, self.as_of))
+        self._forecaster.start(job, partial(_measured, monitor, self.live, self.as_of))
 
     def _show(self, review: Review) -> None:
         self.review = review
@@ -384,6 +385,13 @@ def _ready(project: Project) -> Snapshot:
     site = project.snapshot()
     _days = site.reading_days
     return site
+
+
+def _measured(monitor: Monitor, live: Snapshot, as_of: date | None, progress: Progress) -> Review:
+    """With the site's geometry worked out too, since most pages ask for it as they draw."""
+    review = monitor.measure(live, as_of, progress)
+    site_geometry(review.assessment.site)
+    return review
 
 
 def _ignore(_result: Any) -> None:

@@ -51,7 +51,7 @@ class Intake:
         self._in_file = History()
         self._last = NO_READINGS  # it joins the others only if another table follows
 
-    def without_repeats(self, work: Conversion, readings: Readings, is_kept: Flags) -> Flags:
+    def without_repeats(self, conversion: Conversion, readings: Readings, is_kept: Flags) -> Flags:
         """The first value for a point and time stands. A mark such as "/" yields to a value."""
         self._in_file = self._in_file.including(self._last)
         earlier = self._in_file.at(readings)
@@ -75,29 +75,29 @@ class Intake:
                 message = _(
                     "Most points have two values for one time, and nothing says which is the reading."
                 )
-                raise Question(message, "marks", work.table.cells.among(is_second & differs))
+                raise Question(message, "marks", conversion.table.cells.among(is_second & differs))
             reason = _("This is a second value for the same point and time in this file. The first was kept.")
-            work.tell(Weight.LEFT_OUT, reason, is_second & differs)
-            work.tell(
+            conversion.tell(Weight.LEFT_OUT, reason, is_second & differs)
+            conversion.tell(
                 Weight.NOTE, _("This repeats a reading of the same file."), is_second & ~differs & ~is_blank
             )
         is_kept = is_kept & ~is_second
         self._last = readings if is_kept.all() else readings[is_kept]
         return is_kept
 
-    def add(self, work: Conversion, readings: Readings, is_kept: Flags, source: Source) -> None:
-        held = work.known.history.at(readings)
+    def add(self, conversion: Conversion, readings: Readings, is_kept: Flags, source: Source) -> None:
+        held = conversion.known.history.at(readings)
         is_chosen = is_kept & np.isnat(held.time)
         self.new_count += int(is_chosen.sum())
         if (is_chosen != is_kept).any():
-            is_chosen |= self._changes(work, held, readings, is_kept & ~is_chosen)
+            is_chosen |= self._changes(conversion, held, readings, is_kept & ~is_chosen)
         if is_chosen.any():
-            cells = work.table.cells
+            cells = conversion.table.cells
             rows = slice(None) if is_chosen.all() else is_chosen
             self.batches.append(Batch(readings[rows], source, Addresses(cells.row[rows], cells.column[rows])))
             self.history = self.history.including(readings[rows])
 
-    def _changes(self, work: Conversion, held: Readings, readings: Readings, is_held: Flags) -> Flags:
+    def _changes(self, conversion: Conversion, held: Readings, readings: Readings, is_held: Flags) -> Flags:
         """Which of the held readings are revised, or gain a level."""
         # An export prints corrected values, and an excluded reading stays so when its report comes again.
         is_alike = np.abs(held.value - readings.value) <= _SAME_VALUE
@@ -115,7 +115,7 @@ class Intake:
         )
         differs = is_held & ~is_same & ~is_lost
         is_stale = differs if self._is_repeat else self._was_overruled(readings, differs)
-        work.tell(
+        conversion.tell(
             Weight.LEFT_OUT,
             _("This value was imported before and has been corrected since. The correction stands."),
             is_stale,
@@ -123,7 +123,7 @@ class Intake:
         is_older = differs & ~is_stale
         if is_older.any():
             is_older &= self._issues.are_superseded(readings)
-        work.tell(
+        conversion.tell(
             Weight.LEFT_OUT, _("A file that was saved later gives another value, which stands."), is_older
         )
         is_revised = differs & ~is_stale & ~is_older
