@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from settlement_gui.alerts.breaches import Breaches
-from settlement_gui.alerts.history import History
+from settlement_gui.alerts.history import LevelHistory
 from settlement_gui.alerts.measured import Latest, breaches_of, judge_last_day, kept_levels, last_days
 from settlement_gui.alerts.quality import data_alerts, unreadable_alerts
 from settlement_gui.alerts.series import Series
@@ -18,7 +18,7 @@ from settlement_gui.domain.snapshot import Snapshot
 
 @dataclass(frozen=True, eq=False)
 class Conditions:
-    history: History = field(default_factory=History)
+    history: LevelHistory = field(default_factory=LevelHistory)
     structures: Structures = field(default_factory=Structures)
     monitored: Sequence[Series] = ()  # the points that have been read, and are neither retired nor replaced
     latest: Mapping[int, Latest] = field(default_factory=dict)  # of those points

@@ -41,7 +41,7 @@ def table_of(stretch: Stretch, rows: Rows, judged: Judged) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class History:
+class LevelHistory:
     """Every reading against the control values of its own day."""
 
     series: Mapping[int, Series] = field(default_factory=dict)  # of the points that have been read

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from settlement_gui.alerts.breaches import LEVELS, Breaches, Exceedance, seconds_at, time_at
-from settlement_gui.alerts.history import History, rule_for, table_of
+from settlement_gui.alerts.history import LevelHistory, rule_for, table_of
 from settlement_gui.alerts.rules import NO_LEVEL, Judged, RowLimits, gauges
 from settlement_gui.alerts.series import Series
 from settlement_gui.alerts.stretch import Stretch, first_row_needed
@@ -44,7 +44,7 @@ def last_days(points: Sequence[Series]) -> Stretch:
     return Stretch.of(points, starts)
 
 
-def judge_last_day(site: Snapshot, history: History, stretch: Stretch) -> LastDay:
+def judge_last_day(site: Snapshot, history: LevelHistory, stretch: Stretch) -> LastDay:
     """The worst reading counts, so that a morning's breach outlasts a calm afternoon."""
     rows = np.flatnonzero(stretch.is_of_last_day)
     alerts: list[Alert] = []
@@ -112,7 +112,7 @@ def _single_shot(site: Snapshot, key: AlertKey, reading: Exceedance) -> Alert:
     return replace(shot, key=flag, level=level, reason=reason)
 
 
-def kept_levels(site: Snapshot, history: History, flags: Iterable[Alert]) -> Iterator[Alert]:
+def kept_levels(site: Snapshot, history: LevelHistory, flags: Iterable[Alert]) -> Iterator[Alert]:
     """A reading that jumps is not believed at once, so its point keeps the level that it steadily had before."""
     for flag in flags:
         if flag.key.rule in (Rule.SPIKE, Rule.LOOP_SHIFT, Rule.ZEROED):
@@ -124,7 +124,7 @@ def kept_levels(site: Snapshot, history: History, flags: Iterable[Alert]) -> Ite
                 yield measured_alert(site, key, reading, earlier.onset(reading))
 
 
-def breaches_of(site: Snapshot, history: History) -> Iterator[tuple[AlertKey, Breaches]]:
+def breaches_of(site: Snapshot, history: LevelHistory) -> Iterator[tuple[AlertKey, Breaches]]:
     for point_id, by_rule in history.exceedances.items():
         for rule, exceedances in by_rule.items():
             if exceedances.has_red:

@@ -34,7 +34,7 @@ def comparable(site: Snapshot, points: Sequence[Point]) -> tuple[Point, ...]:
 
 
 @dataclass(frozen=True, eq=False)
-class Surveys:
+class PairedReadings:
     points: Sequence[Point]
     time: Times
     values_mm: Floats  # points by times: each point's latest value

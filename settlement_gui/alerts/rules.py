@@ -99,7 +99,7 @@ Measure = Callable[[Floats], tuple[Floats, Floats]]  # from amounts, to their li
 
 
 @dataclass(frozen=True, eq=False)
-class Gauge:
+class Measurement:
     """What a rule measures at each row, and against what."""
 
     rule: Rule
@@ -163,11 +163,11 @@ def _on_three_readings(timeline: Timeline, is_so: Flags) -> Flags:
     return lasting
 
 
-def gauges(stretch: Stretch, limits: RowLimits, is_history: bool = False) -> Iterator[Gauge]:
+def gauges(stretch: Stretch, limits: RowLimits, is_history: bool = False) -> Iterator[Measurement]:
     """The total and the rate, then whichever other rules apply to any of the points."""
     below, above = limits.column(lambda limit: limit.total)
     triggers = limits.column(lambda limit: limit.total_triggers)
-    yield Gauge(Rule.TOTAL, stretch.total, _both_ways(below, above), triggers)
+    yield Measurement(Rule.TOTAL, stretch.total, _both_ways(below, above), triggers)
     yield from _rate_gauges(stretch, limits, has_total_limit=below < np.inf)
     yield from _range_gauges(stretch, limits, is_history)
     yield from _loss_gauges(stretch, limits, above)
@@ -175,7 +175,7 @@ def gauges(stretch: Stretch, limits: RowLimits, is_history: bool = False) -> Ite
         yield _zeroing_gauge(stretch, np.minimum(below, above))
 
 
-def _range_gauges(stretch: Stretch, limits: RowLimits, is_history: bool) -> Iterator[Gauge]:
+def _range_gauges(stretch: Stretch, limits: RowLimits, is_history: bool) -> Iterator[Measurement]:
     if limits.any(lambda limit: limit.minimum > -np.inf):
         _recent_load, best_load = stretch.steady_loads
         minimum = limits.column(lambda limit: limit.minimum)
@@ -183,13 +183,13 @@ def _range_gauges(stretch: Stretch, limits: RowLimits, is_history: bool) -> Iter
         scale = np.where(is_least_force, minimum, 1)  # the least force itself, or a metre of water
         # A strut that was read before it was preloaded has not breached anything.
         value = np.where(is_history & (best_load < minimum), np.nan, stretch.value)
-        yield Gauge(Rule.MINIMUM, value, _beyond(minimum, -1, scale))
+        yield Measurement(Rule.MINIMUM, value, _beyond(minimum, -1, scale))
     if limits.any(lambda limit: limit.maximum < np.inf):
         maximum = limits.column(lambda limit: limit.maximum)
-        yield Gauge(Rule.MAXIMUM, stretch.value, _beyond(maximum, 1, np.ones(len(maximum))))
+        yield Measurement(Rule.MAXIMUM, stretch.value, _beyond(maximum, 1, np.ones(len(maximum))))
 
 
-def _loss_gauges(stretch: Stretch, limits: RowLimits, total_limit: Floats) -> Iterator[Gauge]:
+def _loss_gauges(stretch: Stretch, limits: RowLimits, total_limit: Floats) -> Iterator[Measurement]:
     recent_load, _best_load = stretch.steady_loads
     if np.isnan(recent_load).all():
         return
@@ -197,10 +197,10 @@ def _loss_gauges(stretch: Stretch, limits: RowLimits, total_limit: Floats) -> It
     load = np.where(recent_load >= least_kn, recent_load, np.nan)
     lost_percent = np.clip(100 * (1 - stretch.value / load), 0, 100)
     allowed = limits.column(lambda limit: limit.loss_percent)
-    yield Gauge(Rule.LOSS, lost_percent, _both_ways(allowed, allowed), _LOSS_TRIGGERS)
+    yield Measurement(Rule.LOSS, lost_percent, _both_ways(allowed, allowed), _LOSS_TRIGGERS)
 
 
-def _zeroing_gauge(stretch: Stretch, total_limit: Floats) -> Gauge:
+def _zeroing_gauge(stretch: Stretch, total_limit: Floats) -> Measurement:
     """The falls towards zero or through it, which `zeroed.py` turns into data alerts."""
     total = np.where(stretch.by_item(changes_sides), np.abs(stretch.total), stretch.total)
     previous = stretch.timeline.before(total)
@@ -215,7 +215,7 @@ def _zeroing_gauge(stretch: Stretch, total_limit: Floats) -> Gauge:
     left_share = stretch.by_item(lambda item: LOAD_LEFT_SHARE if is_load(item) else _MOVEMENT_LEFT_SHARE)
     least_fall = np.minimum(stretch.by_item(_least_fall), _LEAST_FALL_SHARE * total_limit)
     has_fallen = (np.minimum(steady, steady - left) >= least_fall) & (left <= left_share * steady)
-    return Gauge(Rule.ZEROED, stretch.total, _flag(has_fallen, total_limit), _NEVER_RED)
+    return Measurement(Rule.ZEROED, stretch.total, _flag(has_fallen, total_limit), _NEVER_RED)
 
 
 def changes_sides(item: Item) -> bool:
@@ -235,23 +235,23 @@ def _least_fall(item: Item) -> float:
     return _LEAST_LOADS.get(item.unit) or _LEAST_FALL_SHARE * (item.large_step or np.inf)
 
 
-def _rate_gauges(stretch: Stretch, limits: RowLimits, has_total_limit: Flags) -> Iterator[Gauge]:
+def _rate_gauges(stretch: Stretch, limits: RowLimits, has_total_limit: Flags) -> Iterator[Measurement]:
     timeline = stretch.timeline
     rate, fresh_rate = stretch.rates
     measure = _both_ways(*limits.column(lambda limit: limit.rate_per_day))
-    yield Gauge(Rule.RATE, rate, measure, limits.column(lambda limit: limit.rate_triggers))
+    yield Measurement(Rule.RATE, rate, measure, limits.column(lambda limit: limit.rate_triggers))
 
-    fresh = Gauge(Rule.RATE, fresh_rate, measure).confirmed(stretch)
+    fresh = Measurement(Rule.RATE, fresh_rate, measure).confirmed(stretch)
     is_fast = fresh.share > SUSTAINED_SHARE
     is_sustained = _on_three_readings(timeline, is_fast)
     if stretch.is_automated.any():  # three hourly rates are all but one and the same
         is_sustained = np.where(stretch.is_automated, on_three_days(timeline, is_fast), is_sustained)
-    yield Gauge(Rule.SUSTAINED_RATE, fresh_rate, _flag(is_sustained, fresh.limit))
+    yield Measurement(Rule.SUSTAINED_RATE, fresh_rate, _flag(is_sustained, fresh.limit))
 
     is_tilt = stretch.by_item(lambda item: item is Item.TILT) & has_total_limit
     if is_tilt.any():
         tilt_limit = np.full(len(rate), TILT_RATE_MM_PER_M)
-        tilting = Gauge(Rule.TILT_RATE, rate, _both_ways(tilt_limit, tilt_limit)).confirmed(stretch)
+        tilting = Measurement(Rule.TILT_RATE, rate, _both_ways(tilt_limit, tilt_limit)).confirmed(stretch)
         share = np.sign(tilting.amount) * tilting.share
         is_tilting = on_three_days(timeline, share > 1) | on_three_days(timeline, share < -1)
-        yield Gauge(Rule.TILT_RATE, rate, _flag(is_tilt & is_tilting, tilt_limit))
+        yield Measurement(Rule.TILT_RATE, rate, _flag(is_tilt & is_tilting, tilt_limit))

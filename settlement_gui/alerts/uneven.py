@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settlement_gui.alerts.breaches import Breaches, Exceedance, Exceedances
-from settlement_gui.alerts.pairs import Comparison, Surveys, comparable
-from settlement_gui.alerts.rules import NO_LEVEL, TILT_RATE_MM_PER_M, Gauge, Judged, on_three_days
+from settlement_gui.alerts.pairs import Comparison, PairedReadings, comparable
+from settlement_gui.alerts.rules import NO_LEVEL, TILT_RATE_MM_PER_M, Judged, Measurement, on_three_days
 from settlement_gui.alerts.wording import amount_text, measured_alert, moment_text
 from settlement_gui.domain.alert import Alert, AlertKey, Kind, Level, Rule
 from settlement_gui.domain.items import Item
@@ -68,7 +68,7 @@ class _Structure:
     """One structure under one rule. As for a single point, a last day is also held to today's limit."""
 
     inputs: _Inputs
-    surveys: Surveys
+    surveys: PairedReadings
 
     @cached_property
     def _limits(self) -> tuple[Floats, Floats]:
@@ -81,7 +81,7 @@ class _Structure:
         partners = np.nan_to_num(amounts / limits).argmax(axis=0)
         times = np.arange(len(partners))
         limit = limits[partners, times]
-        gauge = Gauge(
+        gauge = Measurement(
             self.inputs.rule,
             amounts[partners, times],
             lambda amount: (limit, share_of(amount, limit)),
@@ -144,7 +144,7 @@ class _Structure:
         rate = timeline.rates_per_day(tilts.max(axis=0))
         columns = np.flatnonzero(on_three_days(timeline, share_of(rate, TILT_RATE_MM_PER_M) > 1))
         limit = np.full(len(rate), TILT_RATE_MM_PER_M)
-        judged = Gauge(Rule.TILT_RATE, rate, lambda _rate: (limit, np.ones(len(rate)))).as_read
+        judged = Measurement(Rule.TILT_RATE, rate, lambda _rate: (limit, np.ones(len(rate)))).as_read
         owners = tilts.argmax(axis=0)[columns]
         return {row: Exceedances(self._table(columns[owners == row], judged)) for row in set(owners.tolist())}
 
@@ -238,7 +238,9 @@ class Structures:
                 if np.min(limits) < np.inf:
                     readings = tuple(column.tobytes() for point in points for column in site.track(point.id))
                     inputs = _Inputs(rule, points, readings, starts, limits, site.usual_triggers)
-                    judged[inputs] = self.judged.get(inputs) or _Structure(inputs, Surveys.of(site, points))
+                    judged[inputs] = self.judged.get(inputs) or _Structure(
+                        inputs, PairedReadings.of(site, points)
+                    )
         return type(self)(judged)
 
     def holding(self, site: Snapshot) -> list[Alert]:

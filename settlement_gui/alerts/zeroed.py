@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from settlement_gui.alerts.breaches import seconds_at, time_at
-from settlement_gui.alerts.history import History
+from settlement_gui.alerts.history import LevelHistory
 from settlement_gui.alerts.rules import LOAD_LEFT_SHARE, changes_sides, is_load
 from settlement_gui.alerts.series import Series
 from settlement_gui.alerts.wording import moment_text
@@ -20,7 +20,7 @@ from settlement_gui.domain.snapshot import Snapshot
 _UNDOING_SHARE = 0.5  # of the fall: a step of this much the other way
 
 
-def zeroed_alerts(site: Snapshot, history: History) -> Iterator[Alert]:
+def zeroed_alerts(site: Snapshot, history: LevelHistory) -> Iterator[Alert]:
     falls = {
         point_id: by_rule[Rule.ZEROED].rows
         for point_id, by_rule in history.exceedances.items()

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from settlement_gui.charts.drawing import Picture, Shape, Sheet, Strokes
+from settlement_gui.charts.drawing import DrawingSheet, Picture, Shape, Strokes
 from settlement_gui.charts.frame import Frame
 from settlement_gui.charts.looks import inks
 from settlement_gui.domain.jobs import Refusal
@@ -42,7 +42,7 @@ class Backdrop:
         y = np.quantile(places.imag, (0.002, 0.998), method="nearest")
         return x + 1j * y
 
-    def shapes(self, sheet: Sheet, frame: Frame) -> list[Shape]:
+    def shapes(self, sheet: DrawingSheet, frame: Frame) -> list[Shape]:
         if self.linework is None:
             bottom_left, _bottom_right, top_right, top_left = frame.to_sheet(self.extent).tolist()
             return [Picture(self.data, top_left, top_right, bottom_left, _PICTURE_OPACITY[sheet.is_dark])]

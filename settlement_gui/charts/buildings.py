@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from settlement_gui.charts.chart import Chart, Curve, Line, Mark, Role
+from settlement_gui.charts.chart import Chart, Curve, Line, Mark, MarkRole
 from settlement_gui.domain.building import ASSUMED_HEIGHT_M, Building, Category, Construction
 from settlement_gui.domain.forecast import Forecast
 from settlement_gui.domain.items import Item
@@ -143,13 +143,17 @@ def profile_chart(site: Snapshot, outlook: FacadeOutlook) -> Chart:
     sign = site.shown_sign(now.facade.points[0].item)
     ends = [0, -1]
     studs = zip(now.facade.points, now.facade.along_m.tolist(), strict=True)
-    marks: list[Mark] = [Line(point.name, Role.STATION, x=along_m) for point, along_m in studs]
+    marks: list[Mark] = [Line(point.name, MarkRole.STATION, x=along_m) for point, along_m in studs]
     if len(now.along_m) > 2:
-        marks.append(Curve(_("Rigid tilt"), now.along_m[ends], sign * now.movement_mm[ends], Role.BASELINE))
+        marks.append(
+            Curve(_("Rigid tilt"), now.along_m[ends], sign * now.movement_mm[ends], MarkRole.BASELINE)
+        )
     if ahead:
         label = _("Forecast for {day}").format(day=short_date(ahead.day))
-        marks.append(Curve(label, ahead.along_m, sign * ahead.movement_mm, Role.FORECAST))
-    marks.append(Curve(short_date(now.day, site.today), now.along_m, sign * now.movement_mm, Role.READING))
+        marks.append(Curve(label, ahead.along_m, sign * ahead.movement_mm, MarkRole.FORECAST))
+    marks.append(
+        Curve(short_date(now.day, site.today), now.along_m, sign * now.movement_mm, MarkRole.READING)
+    )
     along = _("From {name} (m)").format(name=now.facade.points[0].name)
     title = now.facade.name
     if now.strain is not None:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from settlement_gui.domain.readings import Floats
 
 
-class Role(Enum):
+class MarkRole(Enum):
     """Readings, estimates and forecasts never look alike."""
 
     READING = auto()
@@ -39,7 +39,7 @@ class Curve:
     label: str  # for the legend; empty keeps it out
     x: NDArray[Any]  # floats, or datetime64 on a time axis
     y: Floats
-    role: Role = Role.SERIES
+    role: MarkRole = MarkRole.SERIES
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ class Band:
     x: NDArray[Any]
     lower: Floats
     upper: Floats
-    role: Role = Role.FORECAST
+    role: MarkRole = MarkRole.FORECAST
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,7 @@ class Bars:
     label: str
     x: NDArray[Any]
     y: Floats
-    role: Role = Role.SERIES
+    role: MarkRole = MarkRole.SERIES
     width: float = 0.8  # in days on a time axis
 
 
@@ -65,7 +65,7 @@ class Line:
     """A labelled line across the whole chart, at a `y` or else at an `x`."""
 
     label: str
-    role: Role
+    role: MarkRole
     y: float | None = None
     x: np.datetime64 | float | None = None
     colour: str = ""  # in place of its role's, such as the project's own for a trigger level
@@ -78,7 +78,7 @@ class Spans:
     label: str
     starts: NDArray[Any]
     ends: NDArray[Any]
-    role: Role
+    role: MarkRole
 
 
 Mark = Curve | Band | Bars | Line | Spans

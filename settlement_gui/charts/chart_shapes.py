@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from settlement_gui.charts.chart import Band, Bars, Chart, Curve, Line, Role, Spans, axis_values
-from settlement_gui.charts.drawing import Area, Dots, Shape, Sheet, Strokes, closed, line
+from settlement_gui.charts.chart import Band, Bars, Chart, Curve, Line, MarkRole, Spans, axis_values
+from settlement_gui.charts.drawing import Area, Dots, DrawingSheet, Shape, Strokes, closed, line
 from settlement_gui.charts.lettering import ABOVE, BELOW, LEFT, RIGHT, Lettering
 from settlement_gui.charts.looks import Look, blend, inks, looks_of
 from settlement_gui.charts.ticks import DAY_S
@@ -35,7 +35,7 @@ _CROSS = line(-1 - 1j, 1 + 1j, 0, 1 - 1j, -1 + 1j)
 
 class ChartShapes:
     def __init__(
-        self, chart: Chart, sheet: Sheet, x_range: Sequence[float], y_range: Sequence[float]
+        self, chart: Chart, sheet: DrawingSheet, x_range: Sequence[float], y_range: Sequence[float]
     ) -> None:
         self._chart = chart
         self._sheet = sheet
@@ -77,7 +77,7 @@ class ChartShapes:
             return Area([ring[np.isfinite(ring)]], look.colour, _BAND_OPACITY)
         if isinstance(mark, Bars):
             return Area([self._bars(mark)], look.colour, _BAR_OPACITY, is_crisp=True)
-        is_rain = mark.role is Role.RAIN
+        is_rain = mark.role is MarkRole.RAIN
         if is_rain:
             self._lettering.keep_clear_of_box(0j, complex(self._sheet.width, _RAIN_HEIGHT))
         height = _RAIN_HEIGHT if is_rain else self._sheet.height
@@ -121,12 +121,12 @@ class ChartShapes:
     def _label(self, lines: Sequence[tuple[Line, Look]]) -> None:
         """The control values first. Any other label is left out unless it can stand clear of every line."""
         for mark, look in lines:
-            if mark.role is Role.LIMIT:
+            if mark.role is MarkRole.LIMIT:
                 self._label_line(mark, look)
         for mark, _look in lines:
             self._lettering.keep_clear_of_line(self._ends(mark))
         for mark, look in lines:
-            if mark.role is not Role.LIMIT:
+            if mark.role is not MarkRole.LIMIT:
                 self._label_line(mark, look)
 
     def _label_line(self, mark: Line, look: Look) -> None:
@@ -136,7 +136,7 @@ class ChartShapes:
         sides = [RIGHT + ABOVE, RIGHT + BELOW]
         if mark.y is None:
             sides = [LEFT + BELOW, RIGHT + BELOW]
-        elif (mark.y > 0) == self._chart.y_down and mark.role is Role.LIMIT:
+        elif (mark.y > 0) == self._chart.y_down and mark.role is MarkRole.LIMIT:
             sides.reverse()
         colour = blend(look.colour, inks(self._sheet.is_dark).text, _LEGIBILITY)
         self._lettering.put_along(mark.label, self._ends(mark), colour, sides, scale=1)

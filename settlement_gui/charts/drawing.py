@@ -15,7 +15,7 @@ from settlement_gui.domain.outline import Places
 LINE_SPACING = 1.3  # the height of a line of text, as a share of the text's size
 
 
-class Sheet(NamedTuple):
+class DrawingSheet(NamedTuple):
     """The room that a drawing has: a widget in pixels, or part of a page in points."""
 
     width: float
@@ -92,7 +92,7 @@ class Drawing(Protocol):
     @property
     def title(self) -> str: ...
 
-    def shapes(self, sheet: Sheet) -> list[Shape]:
+    def shapes(self, sheet: DrawingSheet) -> list[Shape]:
         """In the order of painting. The painter clips them to the sheet."""
         ...
 
@@ -107,7 +107,7 @@ class Titled:
     def title(self) -> str:
         return self.drawing.title
 
-    def shapes(self, sheet: Sheet) -> list[Shape]:
+    def shapes(self, sheet: DrawingSheet) -> list[Shape]:
         scale = 1.4
         band = scale * sheet.line_height * 1.3
         beneath = self.drawing.shapes(sheet._replace(height=sheet.height - band))

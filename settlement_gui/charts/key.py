@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from settlement_gui.charts.drawing import Area, Shape, Sheet, Strokes, Text, line, rectangle
+from settlement_gui.charts.drawing import Area, DrawingSheet, Shape, Strokes, Text, line, rectangle
 from settlement_gui.charts.lettering import SMALL, Lettering
 from settlement_gui.charts.looks import inks
 
@@ -21,7 +21,7 @@ class DrawingKey:
     """It runs in lines along the foot of the sheet, or down a column at its right."""
 
     def __init__(
-        self, sheet: Sheet, entries: Sequence[KeyEntry], notes: Sequence[str], is_beside: bool = False
+        self, sheet: DrawingSheet, entries: Sequence[KeyEntry], notes: Sequence[str], is_beside: bool = False
     ) -> None:
         self._sheet = sheet
         self._is_beside = is_beside
@@ -100,7 +100,9 @@ class DrawingKey:
             yield Text(text, corner + start + sheet.text_width(text) * SMALL / 2, colour, SMALL)
 
 
-def line_entry(sheet: Sheet, text: str, colour: str, width: float, is_dashed: bool = False) -> KeyEntry:
+def line_entry(
+    sheet: DrawingSheet, text: str, colour: str, width: float, is_dashed: bool = False
+) -> KeyEntry:
     half = sheet.text_size
 
     def sample(middle: complex) -> list[Shape]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from settlement_gui.charts.drawing import Area, Shape, Sheet, Strokes, Text, line, rectangle
+from settlement_gui.charts.drawing import Area, DrawingSheet, Shape, Strokes, Text, line, rectangle
 from settlement_gui.charts.looks import inks
 from settlement_gui.domain.outline import Places
 
@@ -24,7 +24,7 @@ _BACKING_OPACITY = 0.88
 class Lettering:
     """Places labels in the order that they are asked for, and leaves out any that has no room."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: DrawingSheet) -> None:
         self._sheet = sheet
         self._cell = sheet.line_height / _CELLS_TO_A_LINE
         rows = max(int(sheet.height / self._cell), 1)

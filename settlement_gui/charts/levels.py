@@ -6,7 +6,7 @@ from datetime import date
 
 import numpy as np
 
-from settlement_gui.charts.chart import Line, Role
+from settlement_gui.charts.chart import Line, MarkRole
 from settlement_gui.domain.alert import Level
 from settlement_gui.domain.items import Direction, Item
 from settlement_gui.domain.language import _
@@ -33,7 +33,7 @@ def total_lines(
         drawn_at = (amount - site.datum(point.id)) * MM_PER_M if item.is_limited_by_change else amount
         if np.isfinite(drawn_at):
             label = words.format(amount=amount, unit=item.unit)
-            lines.append(Line(label, Role.LIMIT, y=drawn_at, colour=site.settings.colour_of(Level.RED)))
+            lines.append(Line(label, MarkRole.LIMIT, y=drawn_at, colour=site.settings.colour_of(Level.RED)))
     return [replace(line, x=line.y, y=None) for line in lines] if across else lines
 
 
@@ -48,7 +48,7 @@ def rate_lines(site: Snapshot, point: Point, rates: Floats) -> list[Line]:
     """A chart of rates is low, so only the red line is labelled."""
     unit = _("{unit}/d").format(unit=point.item.limit_unit)
     lines = _level_lines(site, point, site.limit(point.id, site.today).rate_levels, rates, unit)
-    return [line if line.role is Role.LIMIT else replace(line, label="") for line in lines]
+    return [line if line.role is MarkRole.LIMIT else replace(line, label="") for line in lines]
 
 
 def _main_side(item: Item, reach: Mapping[int, float]) -> int:
@@ -79,7 +79,7 @@ def _level_lines(
             is_labelled = not is_cramped or (level is Level.RED and side == main_side)
             yield Line(
                 f"{site.settings.name_of(level)} {amount:g} {unit}" if is_labelled else "",
-                Role.LIMIT if level is Level.RED else Role.WARNING,
+                MarkRole.LIMIT if level is Level.RED else MarkRole.WARNING,
                 y=site.shown_sign(point.item) * side * amount,
                 colour=site.settings.colour_of(level),
             )

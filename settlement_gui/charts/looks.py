@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle
 from typing import Literal, NamedTuple
 
-from settlement_gui.charts.chart import Line, Mark, Role
+from settlement_gui.charts.chart import Line, Mark, MarkRole
 
 
 class Look(NamedTuple):
@@ -15,22 +15,22 @@ class Look(NamedTuple):
 
 # Light theme, then dark. The series colours stay clear of the alert colours.
 _COLOURS = {
-    Role.READING: ("#1f5fbf", "#6ea8fe"),
-    Role.FORECAST: ("#7a3fd1", "#b896ff"),
-    Role.SECOND_FORECAST: ("#0b8a7a", "#3fd0bc"),
-    Role.ESTIMATE: ("#0b8a7a", "#3fd0bc"),
-    Role.EARLIER_FORECAST: ("#7a3fd1", "#b896ff"),
-    Role.REPLAYED_FORECAST: ("#c2418c", "#f283c0"),
-    Role.EXCLUDED: ("#7b8494", "#8d96a7"),
-    Role.BASELINE: ("#7b8494", "#8d96a7"),
-    Role.STATION: ("#7b8494", "#8d96a7"),
-    Role.LIMIT: ("#d92d20", "#ff6b5e"),
-    Role.WARNING: ("#b98900", "#e0b341"),
-    Role.DIGGING: ("#b07d48", "#c9955f"),
-    Role.STRIKING: ("#5d7f5a", "#8fb98b"),
-    Role.RAIN: ("#2b9fd9", "#4db8ee"),
-    Role.DIG_LEVEL: ("#8a5a2b", "#d9a871"),
-    Role.PLANNED_DIG_LEVEL: ("#8a5a2b", "#d9a871"),
+    MarkRole.READING: ("#1f5fbf", "#6ea8fe"),
+    MarkRole.FORECAST: ("#7a3fd1", "#b896ff"),
+    MarkRole.SECOND_FORECAST: ("#0b8a7a", "#3fd0bc"),
+    MarkRole.ESTIMATE: ("#0b8a7a", "#3fd0bc"),
+    MarkRole.EARLIER_FORECAST: ("#7a3fd1", "#b896ff"),
+    MarkRole.REPLAYED_FORECAST: ("#c2418c", "#f283c0"),
+    MarkRole.EXCLUDED: ("#7b8494", "#8d96a7"),
+    MarkRole.BASELINE: ("#7b8494", "#8d96a7"),
+    MarkRole.STATION: ("#7b8494", "#8d96a7"),
+    MarkRole.LIMIT: ("#d92d20", "#ff6b5e"),
+    MarkRole.WARNING: ("#b98900", "#e0b341"),
+    MarkRole.DIGGING: ("#b07d48", "#c9955f"),
+    MarkRole.STRIKING: ("#5d7f5a", "#8fb98b"),
+    MarkRole.RAIN: ("#2b9fd9", "#4db8ee"),
+    MarkRole.DIG_LEVEL: ("#8a5a2b", "#d9a871"),
+    MarkRole.PLANNED_DIG_LEVEL: ("#8a5a2b", "#d9a871"),
 }
 _SERIES = (
     ("#0b8a7a", "#3fd0bc"),
@@ -44,22 +44,22 @@ _SERIES = (
 )
 _SERIES_STYLES = Look(""), Look("", "dotted"), Look("", "solid", "dot")  # each time that the colours run out
 _STYLES = {
-    Role.READING: Look("", "solid", "dot"),
-    Role.FORECAST: Look("", "dashed"),
-    Role.SERIES_FORECAST: Look("", "dashed"),
-    Role.SECOND_FORECAST: Look("", "dashed"),
-    Role.ESTIMATE: Look("", "dotted", "diamond"),
-    Role.EARLIER_FORECAST: Look("", "none", "cross"),
-    Role.REPLAYED_FORECAST: Look("", "none", "cross"),
-    Role.EXCLUDED: Look("", "none", "cross"),
-    Role.BASELINE: Look("", "dashed"),
-    Role.STATION: Look("", "dotted"),
-    Role.WARNING: Look("", "dotted"),
-    Role.PLANNED_DIG_LEVEL: Look("", "dashed"),
+    MarkRole.READING: Look("", "solid", "dot"),
+    MarkRole.FORECAST: Look("", "dashed"),
+    MarkRole.SERIES_FORECAST: Look("", "dashed"),
+    MarkRole.SECOND_FORECAST: Look("", "dashed"),
+    MarkRole.ESTIMATE: Look("", "dotted", "diamond"),
+    MarkRole.EARLIER_FORECAST: Look("", "none", "cross"),
+    MarkRole.REPLAYED_FORECAST: Look("", "none", "cross"),
+    MarkRole.EXCLUDED: Look("", "none", "cross"),
+    MarkRole.BASELINE: Look("", "dashed"),
+    MarkRole.STATION: Look("", "dotted"),
+    MarkRole.WARNING: Look("", "dotted"),
+    MarkRole.PLANNED_DIG_LEVEL: Look("", "dashed"),
 }
 
 
-def role_colour(role: Role, is_dark: bool) -> str:
+def role_colour(role: MarkRole, is_dark: bool) -> str:
     return _COLOURS[role][is_dark]
 
 
@@ -68,12 +68,12 @@ def looks_of(marks: Sequence[Mark], is_dark: bool = False) -> Iterator[tuple[Mar
     series = cycle(style._replace(colour=colours[is_dark]) for style in _SERIES_STYLES for colours in _SERIES)
     latest = Look(_SERIES[0][is_dark])
     for mark in marks:
-        if mark.role is Role.SERIES:
+        if mark.role is MarkRole.SERIES:
             latest = next(series)
         colour = role_colour(mark.role, is_dark) if mark.role in _COLOURS else latest.colour
         if isinstance(mark, Line) and mark.colour:
             colour = mark.colour
-        style = latest if mark.role is Role.SERIES else _STYLES.get(mark.role, Look(""))
+        style = latest if mark.role is MarkRole.SERIES else _STYLES.get(mark.role, Look(""))
         yield mark, style._replace(colour=colour)
 
 

@@ -17,18 +17,18 @@ from PySide6.QtGui import (
     QTransform,
 )
 
-from settlement_gui.charts.drawing import Area, Dots, Drawing, Picture, Shape, Sheet, Strokes, Text
+from settlement_gui.charts.drawing import Area, Dots, Drawing, DrawingSheet, Picture, Shape, Strokes, Text
 from settlement_gui.domain.outline import Places
 
 _SMALLEST_ROUND_DOT = 3.5  # a smaller one looks the same square, which is much quicker
 
 
-def sheet_for(painter: QPainter, box: QRectF, is_dark: bool = False) -> Sheet:
+def sheet_for(painter: QPainter, box: QRectF, is_dark: bool = False) -> DrawingSheet:
     font = painter.font()
     size = (
         font.pixelSize() if font.pixelSize() > 0 else font.pointSizeF() * painter.device().logicalDpiY() / 72
     )
-    return Sheet(box.width(), box.height(), size, painter.fontMetrics().horizontalAdvance, is_dark)
+    return DrawingSheet(box.width(), box.height(), size, painter.fontMetrics().horizontalAdvance, is_dark)
 
 
 def paint_drawing(painter: QPainter, box: QRectF, drawing: Drawing, is_dark: bool = False) -> None:

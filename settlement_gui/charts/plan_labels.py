@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from settlement_gui.charts.drawing import Sheet
+from settlement_gui.charts.drawing import DrawingSheet
 from settlement_gui.charts.frame import Frame
 from settlement_gui.charts.lettering import ABOVE, AROUND, BELOW, LEFT, RIGHT, Lettering
 from settlement_gui.charts.looks import inks
@@ -50,7 +50,7 @@ class PlanLabels:
     site: Snapshot
     layout: PlanLayout
     figures: PlanFigures
-    sheet: Sheet
+    sheet: DrawingSheet
     frame: Frame
     lettering: Lettering
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from settlement_gui.charts.chart import Role
-from settlement_gui.charts.drawing import Area, Shape, Sheet, Text, line, rectangle
+from settlement_gui.charts.chart import MarkRole
+from settlement_gui.charts.drawing import Area, DrawingSheet, Shape, Text, line, rectangle
 from settlement_gui.charts.frame import Frame
 from settlement_gui.charts.key import KeyEntry
 from settlement_gui.charts.lettering import SMALL, Lettering
@@ -49,16 +49,16 @@ class Contours:
         bands = [mesh.rings_above(-figures.values, level) for level in (-np.inf, *levels_mm)]
         return cls(levels_mm, bands, figures.is_forecast)
 
-    def _colours(self, sheet: Sheet) -> list[str]:
+    def _colours(self, sheet: DrawingSheet) -> list[str]:
         ink = inks(sheet.is_dark)
         ends = ink.forecast_settlement if self.is_forecast else ink.settlement
         return [blend(*ends, share) for share in np.linspace(0, 1, len(self.bands))]
 
-    def shapes(self, sheet: Sheet, frame: Frame) -> Iterator[Shape]:
+    def shapes(self, sheet: DrawingSheet, frame: Frame) -> Iterator[Shape]:
         for rings, colour in zip(self.bands, self._colours(sheet), strict=True):
             yield Area([frame.to_sheet(ring) for ring in rings], colour, _BAND_OPACITY)
 
-    def key_entry(self, sheet: Sheet) -> KeyEntry:
+    def key_entry(self, sheet: DrawingSheet) -> KeyEntry:
         """Each band is laid over the ones before it, as on the plan, and is marked with where it begins."""
         ink = inks(sheet.is_dark)
         step = sheet.text_width(f"{self.levels_mm[-1]:g}") * SMALL + sheet.text_size * 0.7
@@ -82,12 +82,12 @@ class Arrows:
     """Those of one kind, at a scale of their own."""
 
     label: str
-    role: Role  # whose colour they have
+    role: MarkRole  # whose colour they have
     tails: Places
     movement_mm: Places
     mm_to_a_text_size: float
 
-    def shapes(self, sheet: Sheet, frame: Frame, lettering: Lettering) -> list[Shape]:
+    def shapes(self, sheet: DrawingSheet, frame: Frame, lettering: Lettering) -> list[Shape]:
         tails = frame.to_sheet(self.tails)
         is_seen = is_on_sheet(sheet, tails)
         # In a crowd, the longest are the ones that matter.
@@ -97,7 +97,7 @@ class Arrows:
         lettering.keep_clear(shafts.ravel(), sheet.text_size * 0.35)
         return arrows(sheet, tails[rows], lengths, role_colour(self.role, sheet.is_dark))
 
-    def key_entry(self, sheet: Sheet) -> KeyEntry:
+    def key_entry(self, sheet: DrawingSheet) -> KeyEntry:
         sample_mm = round_step(self.mm_to_a_text_size)
         length = sample_mm / self.mm_to_a_text_size * sheet.text_size
 
@@ -115,8 +115,8 @@ def wall_arrows(layout: PlanLayout, figures: PlanFigures, is_in_view: NDArray[np
         return
     at_surface = [item for item in Item if item.direction is Direction.INTO_PIT and not item.is_by_depth]
     for label, role, items, longest in (
-        (_("Greatest deflection"), Role.ESTIMATE, [Item.WALL_DEFLECTION], _LONGEST_DEEP_ARROW),
-        (_("Horizontal movement"), Role.DIG_LEVEL, at_surface, _LONGEST_SURFACE_ARROW),
+        (_("Greatest deflection"), MarkRole.ESTIMATE, [Item.WALL_DEFLECTION], _LONGEST_DEEP_ARROW),
+        (_("Horizontal movement"), MarkRole.DIG_LEVEL, at_surface, _LONGEST_SURFACE_ARROW),
     ):
         is_member = is_in_view & (layout.inward != 0) & layout.is_of(*items)
         rows = np.flatnonzero(is_member & np.isfinite(figures.values))
@@ -126,7 +126,7 @@ def wall_arrows(layout: PlanLayout, figures: PlanFigures, is_in_view: NDArray[np
             yield Arrows(label, role, layout.places[rows], movement_mm, longest_mm / longest)
 
 
-def is_on_sheet(sheet: Sheet, places: Places) -> NDArray[np.bool_]:
+def is_on_sheet(sheet: DrawingSheet, places: Places) -> NDArray[np.bool_]:
     return (
         (places.real >= 0) & (places.real <= sheet.width) & (places.imag >= 0) & (places.imag <= sheet.height)
     )

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from settlement_gui.charts.chart import Band, Bars, Chart, Curve, Line, Mark, Role, Spans
+from settlement_gui.charts.chart import Band, Bars, Chart, Curve, Line, Mark, MarkRole, Spans
 from settlement_gui.charts.levels import MM_PER_M, rate_lines, shared_lines, total_lines
 from settlement_gui.domain.forecast import TRACKED_HORIZONS_DAYS, Estimates, Forecast, IssuedForecast
 from settlement_gui.domain.items import Item
@@ -41,20 +41,22 @@ def history_chart(
     lines = total_lines(site, point, values)
     # A limit that changes within the forecast is drawn as it will be, too.
     later_lines = total_lines(site, point, values, max(last_day or site.today, site.today))
-    marks += [*lines, *(line for line in later_lines if line.role is Role.LIMIT and line not in lines)]
+    marks += [*lines, *(line for line in later_lines if line.role is MarkRole.LIMIT and line not in lines)]
     if forecast:
         marks += forecast_marks(site, point, forecast, _("Forecast"))
-    marks.append(Curve(_("Readings"), time, sign * total, Role.READING))
+    marks.append(Curve(_("Readings"), time, sign * total, MarkRole.READING))
     readings = site.readings_of(point.id)
     if len(excluded := readings[readings.status == Status.EXCLUDED]):
-        marks.append(Curve(_("Excluded"), excluded.time, _shown(site, point, excluded.value), Role.EXCLUDED))
+        marks.append(
+            Curve(_("Excluded"), excluded.time, _shown(site, point, excluded.value), MarkRole.EXCLUDED)
+        )
     title = f"{point.name} · {site.pits[point.pit_id].name}"
     unit = _("Change (mm)") if point.item.is_limited_by_change else point.item.unit
     return Chart(title, "", unit, [*marks, *more], time_axis=True, y_down=sign < 0)
 
 
 def forecast_marks(
-    site: Snapshot, point: Point, forecast: Forecast, label: str, role: Role = Role.FORECAST
+    site: Snapshot, point: Point, forecast: Forecast, label: str, role: MarkRole = MarkRole.FORECAST
 ) -> list[Mark]:
     """Its band and its curve, joined to the last reading unless that is old."""
     sign = site.shown_sign(point.item)
@@ -66,7 +68,7 @@ def forecast_marks(
         sign * np.append(total[joint], edge) for edge in (ahead.value, ahead.lower, ahead.upper)
     )
     return [
-        Band(_("90% band") if role is Role.FORECAST else "", x, lower, upper, role),
+        Band(_("90% band") if role is MarkRole.FORECAST else "", x, lower, upper, role),
         Curve(label, x, value, role),
     ]
 
@@ -79,13 +81,13 @@ def estimated(site: Snapshot, point: Point, estimates: Estimates, label: str) ->
         is_in_gap = gap_of_day == gap
         days = estimates.days[is_in_gap]
         yield Band(
-            "", days, sign * estimates.lower[is_in_gap], sign * estimates.upper[is_in_gap], Role.ESTIMATE
+            "", days, sign * estimates.lower[is_in_gap], sign * estimates.upper[is_in_gap], MarkRole.ESTIMATE
         )
-        yield Curve("" if number else label, days, sign * estimates.value[is_in_gap], Role.ESTIMATE)
+        yield Curve("" if number else label, days, sign * estimates.value[is_in_gap], MarkRole.ESTIMATE)
 
 
 def earlier_forecasts(
-    site: Snapshot, point: Point, issued: Sequence[IssuedForecast], label: str, role: Role
+    site: Snapshot, point: Point, issued: Sequence[IssuedForecast], label: str, role: MarkRole
 ) -> Iterator[Mark]:
     """What was forecast a week before each day."""
     by_day = {
@@ -100,7 +102,7 @@ def earlier_forecasts(
 
 
 def crossing_line(crossing: date) -> Line:
-    return Line(short_date(crossing), Role.FORECAST, x=np.datetime64(crossing))
+    return Line(short_date(crossing), MarkRole.FORECAST, x=np.datetime64(crossing))
 
 
 def series_marks(site: Snapshot, point: Point, label: str, forecast: Forecast | None) -> list[Mark]:
@@ -108,7 +110,7 @@ def series_marks(site: Snapshot, point: Point, label: str, forecast: Forecast | 
     time, total = site.movement(point.id)
     marks: list[Mark] = [Curve(label, time, site.shown_sign(point.item) * total)]
     if forecast and len(time):
-        _band, curve = forecast_marks(site, point, forecast, "", Role.SERIES_FORECAST)
+        _band, curve = forecast_marks(site, point, forecast, "", MarkRole.SERIES_FORECAST)
         marks.append(curve)
     return marks
 
@@ -123,7 +125,7 @@ def overlay_chart(
     for point in points:
         name = point.name if is_one_pit else f"{point.name} · {site.pits[point.pit_id].name}"
         marks += series_marks(site, point, name, forecasts.get(point.id))
-    marks += [line for line in shared_lines(site, points) if line.role is Role.LIMIT]
+    marks += [line for line in shared_lines(site, points) if line.role is MarkRole.LIMIT]
     return Chart(
         title or item.label, "", axis_label(item), marks, time_axis=True, y_down=site.shown_sign(item) < 0
     )
@@ -136,7 +138,7 @@ def rate_chart(site: Snapshot, point: Point) -> Chart:
     is_known = ~np.isnan(rates)
     interval_days = float(np.median(np.diff(time) / DAY)) if len(time) > 1 else 1.0
     width_days = _BAR_SHARE * min(interval_days, 1)
-    bars = Bars("", time[is_known], sign * rates[is_known], Role.READING, width_days)
+    bars = Bars("", time[is_known], sign * rates[is_known], MarkRole.READING, width_days)
     unit = _("{unit}/d").format(unit=point.item.limit_unit)
     return Chart(
         _("Rate"),
@@ -165,14 +167,14 @@ def deflection_chart(site: Snapshot, point: Point, forecast: Forecast | None = N
     surveys = surveys_back(site, point, _PROFILES_DAYS_BACK)
     marks: list[Mark] = []
     for survey in surveys:
-        role = Role.READING if survey is surveys[-1] else Role.SERIES
+        role = MarkRole.READING if survey is surveys[-1] else MarkRole.SERIES
         marks.append(
             Curve(short_date(day_of(survey.time[0]), site.today), sign * survey.value, survey.depth_m, role)
         )
     if forecast and (ahead := profile_ahead(site, point, forecast)):
-        marks.append(Curve(forecast_label(forecast), ahead.value_mm, ahead.depth_m, Role.FORECAST))
+        marks.append(Curve(forecast_label(forecast), ahead.value_mm, ahead.depth_m, MarkRole.FORECAST))
     values = np.concatenate([[], *(survey.value for survey in surveys)])
-    marks += [line for line in total_lines(site, point, values, across=True) if line.role is Role.LIMIT]
+    marks += [line for line in total_lines(site, point, values, across=True) if line.role is MarkRole.LIMIT]
     axis = _("Vertical movement (mm)") if point.item.is_vertical else _("Into the pit (mm)")
     return Chart(f"{point.name} · {point.item.label}", axis, _("Depth (m)"), marks, y_down=True)
 
@@ -188,12 +190,12 @@ def works_spans(site: Snapshot, pit_id: int, last_day: date) -> Iterator[Spans]:
         (activity.label, role): [
             (span.start, min(span.end, last_day)) for span in spans if span.activity is activity
         ]
-        for activity, role in ((Activity.DIG, Role.DIGGING), (Activity.BRACE_REMOVAL, Role.STRIKING))
+        for activity, role in ((Activity.DIG, MarkRole.DIGGING), (Activity.BRACE_REMOVAL, MarkRole.STRIKING))
     }
     wet_days = [
         row.day for row in site.log.get(pit_id, ()) if row.weather is Weather.RAINY and row.day <= last_day
     ]
-    stretches[_("Rain"), Role.RAIN] = [(day, day) for day in wet_days]
+    stretches[_("Rain"), MarkRole.RAIN] = [(day, day) for day in wet_days]
     for (label, role), days in stretches.items():
         if days:
             starts, ends = np.array(days, "datetime64[D]").T

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from settlement_gui.charts.chart import Band, Chart, Curve, Mark, Role
+from settlement_gui.charts.chart import Band, Chart, Curve, Mark, MarkRole
 from settlement_gui.charts.levels import total_lines
 from settlement_gui.charts.points import deflection_chart, forecast_label
 from settlement_gui.domain.forecast import Forecast
@@ -48,14 +48,14 @@ def _measured_marks(site: Snapshot, point: Point, row: Sequence[Point], x: Float
     days, values = site.daily(member.id for member in row)
     if not len(days):
         return
-    yield from (line for line in total_lines(site, point, values[:, -1]) if line.role is Role.LIMIT)
+    yield from (line for line in total_lines(site, point, values[:, -1]) if line.role is MarkRole.LIMIT)
     counts = np.isfinite(values).sum(axis=0)
     fuller = int(np.flatnonzero(2 * counts > counts[-_RECENT_DAYS:].max())[-1])
     for day in sorted({fuller, len(days) - 1}):
         is_read = np.isfinite(values[:, day])
         label = short_date(day_of(days[day]), site.today)
         shown_mm = site.shown_sign(point.item) * values[is_read, day]
-        yield Curve(label, x[is_read], shown_mm, Role.READING if day == fuller else Role.SERIES)
+        yield Curve(label, x[is_read], shown_mm, MarkRole.READING if day == fuller else MarkRole.SERIES)
 
 
 def _forecast_marks(
@@ -68,4 +68,4 @@ def _forecast_marks(
     ends_mm = [(forecast.value[-1], forecast.lower[-1], forecast.upper[-1]) for forecast in ahead]
     value, lower, upper = site.shown_sign(row[0].item) * np.array(ends_mm).T
     yield Band("", x, lower, upper)
-    yield Curve(forecast_label(ahead[0]), x, value, Role.FORECAST)
+    yield Curve(forecast_label(ahead[0]), x, value, MarkRole.FORECAST)

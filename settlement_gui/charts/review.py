@@ -7,7 +7,7 @@ from datetime import date
 
 import numpy as np
 
-from settlement_gui.charts.chart import Chart, Curve, Mark, Role, axis_values, extent, since
+from settlement_gui.charts.chart import Chart, Curve, Mark, MarkRole, axis_values, extent, since
 from settlement_gui.charts.levels import shared_lines
 from settlement_gui.charts.points import series_marks
 from settlement_gui.charts.ticks import DAY_S
@@ -86,11 +86,11 @@ def _dig_marks(site: Snapshot, pit_id: int, ends: Times, names_pits: bool) -> li
     done = int(is_planned.argmax()) if is_planned.any() else len(days)
     name = site.pits[pit_id].name if names_pits else ""
     marks: list[Mark] = [
-        Curve(name, days[:done], depths_m[:done], Role.SERIES if names_pits else Role.DIG_LEVEL)
+        Curve(name, days[:done], depths_m[:done], MarkRole.SERIES if names_pits else MarkRole.DIG_LEVEL)
     ]
     if done < len(days):
         ahead = slice(max(done - 1, 0), None)
-        role = Role.SERIES_FORECAST if names_pits else Role.PLANNED_DIG_LEVEL
+        role = MarkRole.SERIES_FORECAST if names_pits else MarkRole.PLANNED_DIG_LEVEL
         marks.append(Curve("" if names_pits else _("Planned"), days[ahead], depths_m[ahead], role))
     return marks if len(days) else []
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from settlement_gui.charts.chart import Role
-from settlement_gui.charts.drawing import Area, Shape, Sheet, Strokes, line, rectangle
+from settlement_gui.charts.chart import MarkRole
+from settlement_gui.charts.drawing import Area, DrawingSheet, Shape, Strokes, line, rectangle
 from settlement_gui.charts.key import DrawingKey, KeyEntry, line_entry
 from settlement_gui.charts.lettering import ABOVE, BELOW, LEFT, RIGHT
 from settlement_gui.charts.looks import inks, role_colour
@@ -44,7 +44,7 @@ class SectionDrawing:
             filter(None, [name, site.settings.title, pit, f"{self.cut.day} {simulated}".strip()])
         )
 
-    def shapes(self, sheet: Sheet) -> list[Shape]:
+    def shapes(self, sheet: DrawingSheet) -> list[Shape]:
         key = self._key(sheet)
         layout = SectionLayout(sheet, self.cut, self.states, key.room.imag)
         key.reserve(layout.lettering)
@@ -76,7 +76,7 @@ class SectionDrawing:
                 found.append(max(alarmed, key=lambda gauge: (-states[gauge.point].rank, gauge.day)))
         return found
 
-    def _key(self, sheet: Sheet) -> DrawingKey:
+    def _key(self, sheet: DrawingSheet) -> DrawingKey:
         cut = self.cut
         gauges = [
             *(gauge for _distance_m, gauge in cut.trough),
@@ -87,17 +87,17 @@ class SectionDrawing:
         width = 2 * sheet.hairline
         measured = _("Measured, {day}").format(day=short_date(cut.day))
         entries: list[KeyEntry] = [
-            line_entry(sheet, measured, role_colour(Role.READING, sheet.is_dark), width)
+            line_entry(sheet, measured, role_colour(MarkRole.READING, sheet.is_dark), width)
         ]
         if len(cut.shapes) > 1:
             earlier = short_date(cut.shapes[0].day)
             entries.append(
-                line_entry(sheet, earlier, role_colour(Role.BASELINE, sheet.is_dark), sheet.hairline)
+                line_entry(sheet, earlier, role_colour(MarkRole.BASELINE, sheet.is_dark), sheet.hairline)
             )
         if cut.forecast_day and any(gauge.ahead for gauge in gauges):
             text = _("Forecast for {day}, also in brackets").format(day=short_date(cut.forecast_day))
             entries.append(
-                line_entry(sheet, text, role_colour(Role.FORECAST, sheet.is_dark), width, is_dashed=True)
+                line_entry(sheet, text, role_colour(MarkRole.FORECAST, sheet.is_dark), width, is_dashed=True)
             )
         curves = [gauge for _distance_m, gauge in cut.trough] + ([cut.hole] if cut.hole else [])
         if any(cut.site.limit(gauge.point.id, cut.day).total.is_set for gauge in curves):
@@ -112,7 +112,7 @@ class SectionDrawing:
 def _soil(layout: SectionLayout) -> Iterator[Shape]:
     cut = layout.cut
     ink = inks(layout.sheet.is_dark)
-    brown = role_colour(Role.DIG_LEVEL, layout.sheet.is_dark)
+    brown = role_colour(MarkRole.DIG_LEVEL, layout.sheet.is_dark)
     width = 1.5 * layout.sheet.hairline
     yield Area(
         [rectangle(complex(layout.wall, layout.ground), complex(layout.right, layout.bottom))], ink.soil
@@ -125,7 +125,11 @@ def _soil(layout: SectionLayout) -> Iterator[Shape]:
     yield Strokes([floor], brown, width)
     levels = [(_("Dug to {depth:.1f} m"), cut.dig_depth_m, brown)]
     for text, depth_m, colour in (
-        (_("Planned {depth:.1f} m"), cut.planned_depth_m, role_colour(Role.FORECAST, layout.sheet.is_dark)),
+        (
+            _("Planned {depth:.1f} m"),
+            cut.planned_depth_m,
+            role_colour(MarkRole.FORECAST, layout.sheet.is_dark),
+        ),
         (_("Formation {depth:.1f} m"), cut.site.pits[cut.section.pit_id].depth_m, ink.muted),
     ):
         if depth_m and depth_m > levels[-1][1] + _SAME_DEPTH_M:
@@ -182,7 +186,7 @@ def _water(layout: SectionLayout) -> Iterator[Shape]:
     if not well:
         return
     size = layout.sheet.text_size
-    blue = role_colour(Role.RAIN, layout.sheet.is_dark)
+    blue = role_colour(MarkRole.RAIN, layout.sheet.is_dark)
     depth_m = layout.cut.water_depth_m
     table = layout.across_ground(0) + 1.5j * size if depth_m is None else layout.across_ground(depth_m)
     yield Strokes([table], blue, 1.3 * layout.sheet.hairline, is_dashed=depth_m is None)
@@ -190,7 +194,9 @@ def _water(layout: SectionLayout) -> Iterator[Shape]:
         yield Area([rectangle(table[0], complex(layout.right, layout.bottom))], blue, _WATER_OPACITY)
     if depth_m is not None and well.ahead:
         ahead = layout.across_ground(min(max(depth_m + well.value - well.ahead.value[-1], 0), layout.depth_m))
-        yield Strokes([ahead], role_colour(Role.FORECAST, layout.sheet.is_dark), layout.sheet.hairline, True)
+        yield Strokes(
+            [ahead], role_colour(MarkRole.FORECAST, layout.sheet.is_dark), layout.sheet.hairline, True
+        )
     tip = table[1] - 1.2 * size
     yield Area([tip + size * line(0, -0.35 - 0.55j, 0.35 - 0.55j)], blue)
     place = tip + 0.9j * size

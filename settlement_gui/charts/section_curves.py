@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from settlement_gui.charts.chart import Role
+from settlement_gui.charts.chart import MarkRole
 from settlement_gui.charts.drawing import Area, Dots, Shape, Strokes, line
 from settlement_gui.charts.lettering import ABOVE, AROUND, BELOW, LEFT, RIGHT
 from settlement_gui.charts.looks import inks, role_colour
@@ -35,10 +35,12 @@ def _limit_line(layout: SectionLayout, ends: Places) -> Shape:
     return Strokes([ends], layout.cut.site.settings.colour_of(Level.RED), layout.sheet.hairline)
 
 
-def _curve(layout: SectionLayout, places: Places, role: Role) -> Shape:
+def _curve(layout: SectionLayout, places: Places, role: MarkRole) -> Shape:
     layout.lettering.keep_clear_of_line(places)
-    width = layout.sheet.hairline * (1 if role is Role.BASELINE else 2)
-    return Strokes([places], role_colour(role, layout.sheet.is_dark), width, is_dashed=role is Role.FORECAST)
+    width = layout.sheet.hairline * (1 if role is MarkRole.BASELINE else 2)
+    return Strokes(
+        [places], role_colour(role, layout.sheet.is_dark), width, is_dashed=role is MarkRole.FORECAST
+    )
 
 
 class Trough:
@@ -74,20 +76,20 @@ class Trough:
         layout = self._layout
         yield from self._axis()
         now = self._x + self._level(self._now_mm)
-        blue = role_colour(Role.READING, layout.sheet.is_dark)
+        blue = role_colour(MarkRole.READING, layout.sheet.is_dark)
         yield Area([np.concatenate([now, self._x[[-1, 0]] + self._level(0)])], blue, _FILL_OPACITY)
         if len(self._ahead_mm):
             x = self._x[[gauge.ahead is not None for gauge in self._gauges]]
             value, lower, upper = x + self._level(self._ahead_mm.T)
             yield Area(
                 [np.append(lower, upper[::-1])],
-                role_colour(Role.FORECAST, layout.sheet.is_dark),
+                role_colour(MarkRole.FORECAST, layout.sheet.is_dark),
                 _FILL_OPACITY,
             )
-            yield _curve(layout, value, Role.FORECAST)
+            yield _curve(layout, value, MarkRole.FORECAST)
         if self._limit_mm:
             yield _limit_line(layout, self._across(-self._limit_mm))
-        yield _curve(layout, now, Role.READING)
+        yield _curve(layout, now, MarkRole.READING)
         yield Dots(now, blue, 0.42 * layout.sheet.text_size)
         for gauge, x in zip(self._gauges, self._x, strict=True):
             yield from layout.symbol(gauge, complex(x, layout.ground))
@@ -129,7 +131,7 @@ class Trough:
             )
             on_ground = complex(place.real, layout.ground)
             put(layout.cut.dated(gauge), on_ground, ink.muted, (ABOVE, BELOW), (0.6 * size,), is_backed=False)
-        purple = role_colour(Role.FORECAST, layout.sheet.is_dark)
+        purple = role_colour(MarkRole.FORECAST, layout.sheet.is_dark)
         for gauge, place in deepest_first:
             if gauge.ahead:
                 ahead_mm = gauge.ahead.value[-1]
@@ -142,7 +144,7 @@ class Trough:
                     (0.4 * size,),
                 )
         if self._limit_mm:
-            red = role_colour(Role.LIMIT, layout.sheet.is_dark)
+            red = role_colour(MarkRole.LIMIT, layout.sheet.is_dark)
             ends = self._across(-self._limit_mm)
             layout.lettering.put_along(f"{self._limit_mm:g} mm", ends, red, (RIGHT + ABOVE, RIGHT + BELOW))
 
@@ -177,14 +179,14 @@ def deflection_shapes(layout: SectionLayout) -> Iterator[Shape]:
 
     now = layout.wall + inward * latest.deflection_mm + 1j * layout.y_of(latest.depth_m)
     face = layout.wall + 1j * now.imag[[-1, 0]]
-    yield Area([np.append(now, face)], role_colour(Role.READING, sheet.is_dark), _FILL_OPACITY)
+    yield Area([np.append(now, face)], role_colour(MarkRole.READING, sheet.is_dark), _FILL_OPACITY)
     if limit_mm:
         limit = layout.wall + inward * limit_mm + 1j * line(layout.ground, layout.bottom)
         yield _limit_line(layout, limit)
     for shape, role in (
-        (layout.cut.shapes[0], Role.BASELINE),
-        (ahead, Role.FORECAST),
-        (latest, Role.READING),
+        (layout.cut.shapes[0], MarkRole.BASELINE),
+        (ahead, MarkRole.FORECAST),
+        (latest, MarkRole.READING),
     ):
         if shape:
             yield _curve(
@@ -200,7 +202,7 @@ def deflection_shapes(layout: SectionLayout) -> Iterator[Shape]:
         f"{hole.point.name}  {text}", behind, ink.text, (RIGHT, RIGHT + BELOW), scale=1, is_backed=False
     )
     if limit_mm:
-        red = role_colour(Role.LIMIT, sheet.is_dark)
+        red = role_colour(MarkRole.LIMIT, sheet.is_dark)
         layout.lettering.put(
             f"{limit_mm:g} mm", limit[1] - 0.9j * size, red, (LEFT, RIGHT), (size / 4,), is_backed=False
         )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from settlement_gui.charts.drawing import Shape, Sheet, Strokes, line
+from settlement_gui.charts.drawing import DrawingSheet, Shape, Strokes, line
 from settlement_gui.charts.lettering import BELOW, LEFT, RIGHT, Lettering
 from settlement_gui.charts.looks import inks
 from settlement_gui.charts.symbols import state_symbols
@@ -32,7 +32,9 @@ def ticks(low: float, high: float, room: float, spacing: float) -> Floats:
 
 
 class SectionLayout:
-    def __init__(self, sheet: Sheet, cut: WallSection, states: Mapping[int, State], foot: float) -> None:
+    def __init__(
+        self, sheet: DrawingSheet, cut: WallSection, states: Mapping[int, State], foot: float
+    ) -> None:
         self.sheet = sheet
         self.cut = cut
         self._states = states

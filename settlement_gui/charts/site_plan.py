@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settlement_gui.charts.backdrop import Backdrop, site_backdrop, true_extent
-from settlement_gui.charts.chart import Role
-from settlement_gui.charts.drawing import Area, Shape, Sheet, Strokes, closed
+from settlement_gui.charts.chart import MarkRole
+from settlement_gui.charts.drawing import Area, DrawingSheet, Shape, Strokes, closed
 from settlement_gui.charts.frame import Frame
 from settlement_gui.charts.key import DrawingKey, KeyEntry, line_entry
 from settlement_gui.charts.lettering import Lettering
@@ -127,7 +127,7 @@ class Plan:
             notes.append(_("A dashed outline is proposed from the wall-top points."))
         return notes
 
-    def key(self, sheet: Sheet) -> DrawingKey:
+    def key(self, sheet: DrawingSheet) -> DrawingKey:
         if Layer.KEY not in self.layers:
             return DrawingKey(sheet, [], self._warnings)
         marks = set(self.figures.marks[self.is_shown].tolist())
@@ -140,7 +140,7 @@ class Plan:
         if Layer.ZONE in self.layers and any(shape.strong_zone for shape in self.layout.pits):
             text = _("Within {share:g} H of the wall").format(share=STRONG_ZONE_DEPTHS)
             entries.append(
-                line_entry(sheet, text, role_colour(Role.READING, sheet.is_dark), sheet.hairline, True)
+                line_entry(sheet, text, role_colour(MarkRole.READING, sheet.is_dark), sheet.hairline, True)
             )
         is_low = sheet.height < _LOW_SHEET * sheet.text_size
         below = DrawingKey(sheet, entries, self._warnings if is_low else self.notes)
@@ -158,19 +158,19 @@ class Plan:
             return np.append(places, self.backdrop.extent)
         return places
 
-    def _fitted_in(self, sheet: Sheet, room: complex) -> Frame:
+    def _fitted_in(self, sheet: DrawingSheet, room: complex) -> Frame:
         margin = min(_MARGIN * sheet.text_size, room.imag / 20) if self.view is None else 0
         return Frame.around(self._extent, room, margin)
 
-    def fitted(self, sheet: Sheet) -> Frame:
+    def fitted(self, sheet: DrawingSheet) -> Frame:
         return self._fitted_in(sheet, self.key(sheet).room)
 
-    def shapes(self, sheet: Sheet) -> list[Shape]:
+    def shapes(self, sheet: DrawingSheet) -> list[Shape]:
         frame = self.fitted(sheet)
         beneath = self.backdrop.shapes(sheet, frame) if self.backdrop else []
         return beneath + self.shapes_in(sheet, frame)
 
-    def shapes_in(self, sheet: Sheet, frame: Frame, selected: Collection[int] = ()) -> list[Shape]:
+    def shapes_in(self, sheet: DrawingSheet, frame: Frame, selected: Collection[int] = ()) -> list[Shape]:
         """Without the backdrop, which the window keeps as an image."""
         key = self.key(sheet)
         lettering = Lettering(sheet)
@@ -192,7 +192,7 @@ class Plan:
             shapes += arrows.shapes(sheet, frame, lettering)
         shapes += self._points(sheet, at, is_seen, size, lettering)
         rings = list(at[chosen, None] + _RING * (size / 2 + sheet.text_size / 3))
-        shapes.append(Strokes(rings, role_colour(Role.READING, sheet.is_dark), 2 * sheet.hairline))
+        shapes.append(Strokes(rings, role_colour(MarkRole.READING, sheet.is_dark), 2 * sheet.hairline))
         if not self.layout.is_schematic(self.pit_id):
             shapes += scale_and_north(sheet, lettering, key.room, frame.scale)
         labels = PlanLabels(self.site, self.layout, self.figures, sheet, frame, lettering)
@@ -201,14 +201,14 @@ class Plan:
             labels.name_points(is_seen, chosen, Layer.VALUES in self.layers)
         return [*shapes, *lettering.shapes(), *key.shapes()]
 
-    def _ground(self, sheet: Sheet, frame: Frame, lettering: Lettering) -> Iterator[Shape]:
+    def _ground(self, sheet: DrawingSheet, frame: Frame, lettering: Lettering) -> Iterator[Shape]:
         ink = inks(sheet.is_dark)
         opacity = 0.5 if self.backdrop else 1
         if Layer.ZONE in self.layers:
             zones = [frame.to_sheet(ring) for shape in self.layout.pits for ring in shape.strong_zone]
-            yield Area(zones, role_colour(Role.READING, sheet.is_dark), _ZONE_OPACITY)
+            yield Area(zones, role_colour(MarkRole.READING, sheet.is_dark), _ZONE_OPACITY)
             if Layer.KEY in self.layers:
-                yield Strokes(zones, role_colour(Role.READING, sheet.is_dark), sheet.hairline, True)
+                yield Strokes(zones, role_colour(MarkRole.READING, sheet.is_dark), sheet.hairline, True)
         footprints = [frame.to_sheet(corners) for corners in self.layout.buildings.values()]
         for footprint in footprints:
             lettering.keep_clear_of_line(footprint)
@@ -230,7 +230,7 @@ class Plan:
                 )
 
     def _points(
-        self, sheet: Sheet, at: Places, is_seen: NDArray[np.bool_], size: float, lettering: Lettering
+        self, sheet: DrawingSheet, at: Places, is_seen: NDArray[np.bool_], size: float, lettering: Lettering
     ) -> Iterator[Shape]:
         """The most urgent on top. A label may cover the specks of a whole site's quiet points, and nothing else."""
         is_crowded = size <= _SYMBOL_SIZES[0] * sheet.text_size

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from settlement_gui.charts.drawing import Area, Dots, Shape, Sheet, Strokes, Text, line
+from settlement_gui.charts.drawing import Area, Dots, DrawingSheet, Shape, Strokes, Text, line
 from settlement_gui.charts.key import KeyEntry
 from settlement_gui.charts.lettering import SMALL, Lettering
 from settlement_gui.charts.looks import inks
@@ -27,7 +27,7 @@ _ARROW_HEAD = line(0, -1 + 0.42j, -1 - 0.42j)
 
 
 def state_symbols(
-    sheet: Sheet, settings: Settings, state: State | None, places: Places, size: float
+    sheet: DrawingSheet, settings: Settings, state: State | None, places: Places, size: float
 ) -> Iterator[Shape]:
     """With no state, a plain grey dot."""
     ink = inks(sheet.is_dark)
@@ -45,7 +45,7 @@ def state_symbols(
         yield Dots(places, settings.colour_of(state) if state else ink.muted, size * _DOT_SHARE)
 
 
-def state_entry(sheet: Sheet, settings: Settings, state: State) -> KeyEntry:
+def state_entry(sheet: DrawingSheet, settings: Settings, state: State) -> KeyEntry:
     size = sheet.text_size * 0.85
     return KeyEntry(
         settings.name_of(state),
@@ -54,7 +54,7 @@ def state_entry(sheet: Sheet, settings: Settings, state: State) -> KeyEntry:
     )
 
 
-def arrows(sheet: Sheet, tails: Places, lengths: Places, colour: str) -> list[Shape]:
+def arrows(sheet: DrawingSheet, tails: Places, lengths: Places, colour: str) -> list[Shape]:
     """One too short to show its head is left out."""
     head = sheet.text_size * 0.45
     is_shown = np.abs(lengths) >= head / 2
@@ -68,7 +68,9 @@ def arrows(sheet: Sheet, tails: Places, lengths: Places, colour: str) -> list[Sh
     ]
 
 
-def scale_and_north(sheet: Sheet, lettering: Lettering, room: complex, scale: float) -> Iterator[Shape]:
+def scale_and_north(
+    sheet: DrawingSheet, lettering: Lettering, room: complex, scale: float
+) -> Iterator[Shape]:
     """A scale bar at the bottom left of the plan, and the north arrow at its top right."""
     ink = inks(sheet.is_dark)
     size = sheet.text_size

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from settlement_gui.domain.snapshot import Snapshot
 
 
-class Group(Choice):
+class CheckGroup(Choice):
     SUPPORTS = "supports", N_("Retaining structure")
     WORKS = "works", N_("Construction work")
     SURROUNDINGS = "surroundings", N_("Surroundings")
@@ -34,7 +34,7 @@ class Check(NamedTuple):
     """One line of the form."""
 
     key: str  # stored in project files
-    group: Group
+    group: CheckGroup
     wording: str
 
     @property
@@ -43,33 +43,33 @@ class Check(NamedTuple):
 
 
 CHECKS = (
-    Check("workmanship", Group.SUPPORTS, N_("Workmanship of the supports")),
-    Check("support_cracks", Group.SUPPORTS, N_("Cracks in capping beam, struts or walings")),
-    Check("support_distortion", Group.SUPPORTS, N_("Their continuity and distortion")),
-    Check("waling_contact", Group.SUPPORTS, N_("Walings' contact and struts' restraints")),
-    Check("anchor_plates", Group.SUPPORTS, N_("Anchor plates")),
-    Check("columns", Group.SUPPORTS, N_("Columns leaning or moving")),
-    Check("cut_off_wall", Group.SUPPORTS, N_("Cut-off wall cracked or leaking")),
-    Check("inflow", Group.SUPPORTS, N_("Inflow of soil, running sand or piping")),
-    Check("facing", Group.SUPPORTS, N_("Facing cracked or falling")),
-    Check("ground_as_found", Group.WORKS, N_("Ground unlike the investigation's")),
-    Check("dig_size", Group.WORKS, N_("Length and thickness of each dig")),
-    Check("faces_sealed", Group.WORKS, N_("Faces sealed promptly")),
-    Check("supports_on_time", Group.WORKS, N_("Struts and anchors on time")),
-    Check("drainage", Group.WORKS, N_("Drainage and ponding")),
-    Check("dewatering", Group.WORKS, N_("Dewatering plant")),
-    Check("surcharge", Group.WORKS, N_("Surcharge beside the pit")),
-    Check("blasting", Group.WORKS, N_("Rock loosened by blasting")),
-    Check("rock_shoulder", Group.WORKS, N_("Damage to a rock shoulder")),
-    Check("pipes", Group.SURROUNDINGS, N_("Broken or leaking pipes")),
-    Check("behind_wall", Group.SURROUNDINGS, N_("Sinking, cracks or slip behind the wall")),
-    Check("building_cracks", Group.SURROUNDINGS, N_("Cracks in buildings")),
-    Check("roads", Group.SURROUNDINGS, N_("Cracks or sinking in roads")),
-    Check("neighbouring_works", Group.SURROUNDINGS, N_("Neighbouring works")),
-    Check("connected_water", Group.SURROUNDINGS, N_("Levels of connected water")),
-    Check("marks", Group.INSTRUMENTS, N_("Benchmarks and points")),
-    Check("sensors", Group.INSTRUMENTS, N_("Sensors and cables")),
-    Check("observing", Group.INSTRUMENTS, N_("Conditions for observing")),
+    Check("workmanship", CheckGroup.SUPPORTS, N_("Workmanship of the supports")),
+    Check("support_cracks", CheckGroup.SUPPORTS, N_("Cracks in capping beam, struts or walings")),
+    Check("support_distortion", CheckGroup.SUPPORTS, N_("Their continuity and distortion")),
+    Check("waling_contact", CheckGroup.SUPPORTS, N_("Walings' contact and struts' restraints")),
+    Check("anchor_plates", CheckGroup.SUPPORTS, N_("Anchor plates")),
+    Check("columns", CheckGroup.SUPPORTS, N_("Columns leaning or moving")),
+    Check("cut_off_wall", CheckGroup.SUPPORTS, N_("Cut-off wall cracked or leaking")),
+    Check("inflow", CheckGroup.SUPPORTS, N_("Inflow of soil, running sand or piping")),
+    Check("facing", CheckGroup.SUPPORTS, N_("Facing cracked or falling")),
+    Check("ground_as_found", CheckGroup.WORKS, N_("Ground unlike the investigation's")),
+    Check("dig_size", CheckGroup.WORKS, N_("Length and thickness of each dig")),
+    Check("faces_sealed", CheckGroup.WORKS, N_("Faces sealed promptly")),
+    Check("supports_on_time", CheckGroup.WORKS, N_("Struts and anchors on time")),
+    Check("drainage", CheckGroup.WORKS, N_("Drainage and ponding")),
+    Check("dewatering", CheckGroup.WORKS, N_("Dewatering plant")),
+    Check("surcharge", CheckGroup.WORKS, N_("Surcharge beside the pit")),
+    Check("blasting", CheckGroup.WORKS, N_("Rock loosened by blasting")),
+    Check("rock_shoulder", CheckGroup.WORKS, N_("Damage to a rock shoulder")),
+    Check("pipes", CheckGroup.SURROUNDINGS, N_("Broken or leaking pipes")),
+    Check("behind_wall", CheckGroup.SURROUNDINGS, N_("Sinking, cracks or slip behind the wall")),
+    Check("building_cracks", CheckGroup.SURROUNDINGS, N_("Cracks in buildings")),
+    Check("roads", CheckGroup.SURROUNDINGS, N_("Cracks or sinking in roads")),
+    Check("neighbouring_works", CheckGroup.SURROUNDINGS, N_("Neighbouring works")),
+    Check("connected_water", CheckGroup.SURROUNDINGS, N_("Levels of connected water")),
+    Check("marks", CheckGroup.INSTRUMENTS, N_("Benchmarks and points")),
+    Check("sensors", CheckGroup.INSTRUMENTS, N_("Sensors and cables")),
+    Check("observing", CheckGroup.INSTRUMENTS, N_("Conditions for observing")),
 )
 _CHECKS_BY_KEY = {check.key: check for check in CHECKS}
 

@@ -17,7 +17,7 @@ from settlement_gui.field.cells import Unclear, is_clock_or_blank, times_in
 from settlement_gui.field.doubts import are_out_of_reach
 from settlement_gui.field.naming import Names
 from settlement_gui.field.observations import Observations, figures_of, pack, spans_of
-from settlement_gui.field.raw import Asked, Finding, Raw, Taken, Weight
+from settlement_gui.field.raw import Asked, Raw, RawFinding, Taken, Weight
 from settlement_gui.field.raw_tables import RawTable
 
 _CLOCK_ERROR = timedelta(days=1)  # of a laptop that is offline, or set to another time zone
@@ -46,7 +46,7 @@ class Draft:
         return Edit(label, records, attachments=list(dict.fromkeys(self.attachments)))
 
     def say(self, weight: Weight, raw: Raw, text: str, option: str = "") -> None:
-        self.taken.findings.append(Finding(weight, raw.sheet, text, option))
+        self.taken.findings.append(RawFinding(weight, raw.sheet, text, option))
 
     def leave_out(self, raw: Raw, rows: list[int], why: str) -> None:
         if rows:

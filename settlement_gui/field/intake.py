@@ -20,10 +20,10 @@ from settlement_gui.field.draft import Draft
 from settlement_gui.field.level_intake import take_field_book, take_level_file
 from settlement_gui.field.levelling.lines import LevelFile
 from settlement_gui.field.observations import Observations, figures_of, method_of, spans_of
-from settlement_gui.field.raw import Asked, Finding, Raw, Taken
-from settlement_gui.field.raw_tables import Form, RawTable
+from settlement_gui.field.raw import Asked, Raw, RawFinding, Taken
+from settlement_gui.field.raw_tables import RawForm, RawTable
 from settlement_gui.field.reduction import CARRIED, Reduced, reduce
-from settlement_gui.field.revising import Revised, batches_by_survey, carried_on, revised, tied_initial_m
+from settlement_gui.field.revising import RevisedPoint, batches_by_survey, carried_on, revised, tied_initial_m
 from settlement_gui.field.table_intake import take_table
 
 
@@ -64,9 +64,9 @@ def _drafted(held: Archive, archive: Archive, raws: Sequence[Raw], asked: Asked)
         try:
             if isinstance(raw.content, LevelFile):
                 take_level_file(draft, raw, raw.content)
-            elif raw.content.form is Form.FIELD_BOOK:
+            elif raw.content.form is RawForm.FIELD_BOOK:
                 take_field_book(draft, raw, raw.content)
-            elif raw.content.form is Form.RISES:
+            elif raw.content.form is RawForm.RISES:
                 raise Unclear(
                     _("A table of rises is adjusted by `settlement level`. Import the heights that it gives.")
                 )
@@ -116,7 +116,7 @@ def _say_rivals(drafts: Sequence[Draft]) -> None:
                 "An earlier file or sheet has other figures for the same time, which these replace: {names}."
             )
             text = message.format(names=listed(sorted(replaced)))
-            draft.taken.findings.append(Finding("warning", survey.sheet, text))
+            draft.taken.findings.append(RawFinding("warning", survey.sheet, text))
 
 
 def _work_out(held: Archive, archive: Archive, drafts: Sequence[Draft], progress: Progress) -> list[Draft]:
@@ -129,7 +129,7 @@ def _work_out(held: Archive, archive: Archive, drafts: Sequence[Draft], progress
         for point_id in np.unique(rows["point_id"]).tolist()
     }
     archive = _carry_on(archive, by_point)
-    parts: dict[Draft, list[Revised]] = defaultdict(list)
+    parts: dict[Draft, list[RevisedPoint]] = defaultdict(list)
     useful = set()
     for point_id in counted(by_point, progress):
         reduced = reduce(archive, point_id)
@@ -191,7 +191,7 @@ def _say_doubts(by_survey: dict[int, Draft], archive: Archive, point_id: int, re
     for time, doubt in doubts_between(archive, point_id, reduced, added["time"][0], added["time"][-1]):
         if survey := archive.one(Survey, survey_ids.get(time)):
             text = f"{point.name} {time_text(time)}: {doubt}"
-            by_survey[survey.id].taken.findings.append(Finding("warning", survey.sheet, text))
+            by_survey[survey.id].taken.findings.append(RawFinding("warning", survey.sheet, text))
 
 
 def _finish(draft: Draft, raws: Sequence[Raw], is_useless: bool) -> None:
@@ -203,17 +203,17 @@ def _finish(draft: Draft, raws: Sequence[Raw], is_useless: bool) -> None:
     for lack, names in by_lack.items():
         column = f" ({lack.value})" if lack.value in CONSTANT_COLUMNS else ""
         text = f"{listed(sorted(names))}: {lack.label}{column}."
-        taken.findings.append(Finding("held_back", "", text, "carry_on" if lack in CARRIED else ""))
+        taken.findings.append(RawFinding("held_back", "", text, "carry_on" if lack in CARRIED else ""))
     if draft.carried:
         message = _("Carried on from their last totals, as if they had not moved since: {names}.")
-        taken.findings.append(Finding("warning", "", message.format(names=listed(sorted(draft.carried)))))
+        taken.findings.append(RawFinding("warning", "", message.format(names=listed(sorted(draft.carried)))))
     if is_useless or not draft.has_observations:
         taken.new_count = taken.revised_count = 0
         taken.findings = [
             finding._replace(weight="question") if finding.is_loss else finding for finding in taken.findings
         ]
         if raws and not any(finding.weight == "question" for finding in taken.findings):
-            taken.findings.append(Finding("question", "", _("The file has no observation of any point.")))
+            taken.findings.append(RawFinding("question", "", _("The file has no observation of any point.")))
         return
     taken.lines[:0] = [_in_words(draft, survey, rows) for survey, rows in draft.surveys]
     taken.edit = replace(draft.edit(_("Import {file}").format(file=raws[0].file)), batches=draft.batches)

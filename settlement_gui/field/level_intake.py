@@ -21,11 +21,11 @@ from settlement_gui.field.draft import Draft
 from settlement_gui.field.levelling.checks import typing_remarks
 from settlement_gui.field.levelling.closure import Closure, Height, Levelled, agreed, level
 from settlement_gui.field.levelling.field_book import read_field_book
-from settlement_gui.field.levelling.lines import LevelFile, Line
+from settlement_gui.field.levelling.lines import LevelFile, LevelLine
 from settlement_gui.field.levelling.marks import Book, names_in, point_key, usual_key
 from settlement_gui.field.naming import item_for
 from settlement_gui.field.observations import observations_of
-from settlement_gui.field.raw import Raw, Stranger
+from settlement_gui.field.raw import Raw, UnknownName
 from settlement_gui.field.raw_tables import RawTable
 from settlement_gui.field.revising import LEVEL_DECIMALS
 
@@ -56,7 +56,7 @@ def take_field_book(draft: Draft, raw: Raw, table: RawTable) -> None:
         _LevelIntake(draft, raw, times[places[0]].item(), pit).take(read_field_book(table, places))
 
 
-def fingerprint(line: Line) -> str:
+def fingerprint(line: LevelLine) -> str:
     sights = [
         sight[:2]
         for set_up in line.set_ups
@@ -84,7 +84,7 @@ class _LevelIntake:
             mark: survey.first for survey in draft.archive.surveys(Method.LEVEL) for mark in survey.line_marks
         }
 
-    def take(self, lines: Sequence[Line]) -> None:
+    def take(self, lines: Sequence[LevelLine]) -> None:
         draft = self._draft
         lines = self._of_this_survey(lines)
         book = self._book(lines)
@@ -115,7 +115,7 @@ class _LevelIntake:
         rows = rows[np.argsort(rows["point_id"])]
         draft.keep(self._raw, Method.LEVEL, rows, packed, tuple(map(fingerprint, lines)))
 
-    def _of_this_survey(self, lines: Sequence[Line]) -> list[Line]:
+    def _of_this_survey(self, lines: Sequence[LevelLine]) -> list[LevelLine]:
         """An instrument's job keeps the lines of earlier days, which must not be stored again as today's."""
         stored_at = [self._stored_at.get(fingerprint(line), self._time) for line in lines]
         own = [line for line, time in zip(lines, stored_at, strict=True) if time == self._time]
@@ -133,7 +133,7 @@ class _LevelIntake:
 
     # What the names mean
 
-    def _book(self, lines: Sequence[Line]) -> Book:
+    def _book(self, lines: Sequence[LevelLine]) -> Book:
         draft = self._draft
         names = names_in(lines)
         benchmarks_m = draft.archive.benchmarks_m
@@ -154,7 +154,7 @@ class _LevelIntake:
                 self._points[keys[name]] = point
             else:
                 keys[name] = usual_key(name)
-                draft.taken.strangers.append(Stranger(name, Method.LEVEL))
+                draft.taken.strangers.append(UnknownName(name, Method.LEVEL))
                 # Nobody takes an intermediate sight to a turning point.
                 if name in sighted or _may_be_point(name, ends):
                     strangers.append(name)
@@ -192,7 +192,9 @@ class _LevelIntake:
         item = item_for(name, Method.LEVEL, asked.item) if may_add and name else None
         return names.add(name, item, self._likely_pit) if item else None
 
-    def _new_benchmarks_m(self, book: Book, levelled: Levelled, stored: Sequence[Line]) -> dict[str, float]:
+    def _new_benchmarks_m(
+        self, book: Book, levelled: Levelled, stored: Sequence[LevelLine]
+    ) -> dict[str, float]:
         """A named mark's typed height is kept, so that a slip in typing it another day is caught."""
         ends = {name for line in stored for name in (line.marks[0], line.marks[-1])}
         new = [
@@ -273,7 +275,7 @@ class _LevelIntake:
                 )
         return {place for place, closure in enumerate(levelled.closures) if reason or not closure.faults}
 
-    def _chosen(self, lines: Sequence[Line], heights: Sequence[Height]) -> list[Height]:
+    def _chosen(self, lines: Sequence[LevelLine], heights: Sequence[Height]) -> list[Height]:
         """One for each point, and NaN for one whose sightings disagree."""
         by_key = defaultdict(list)
         for height in heights:

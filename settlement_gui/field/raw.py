@@ -77,7 +77,7 @@ class Asked:
 Weight = Literal["question", "held_back", "left_out", "warning", "note"]
 
 
-class Finding(NamedTuple):
+class RawFinding(NamedTuple):
     weight: Weight
     sheet: str
     text: str
@@ -89,7 +89,7 @@ class Finding(NamedTuple):
         return self.weight in ("held_back", "left_out")
 
 
-class Stranger(NamedTuple):
+class UnknownName(NamedTuple):
     """A name in the file that means nothing to the project."""
 
     name: str
@@ -102,12 +102,12 @@ class Taken:
 
     edit: Edit | None = None  # none if nothing of the file can be stored
     lines: list[str] = field(default_factory=list)  # for the receipt
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[RawFinding] = field(default_factory=list)
     new_count: int = 0
     revised_count: int = 0
     unchanged_count: int = 0
     closures: list["Closure"] = field(default_factory=list)
-    strangers: list[Stranger] = field(default_factory=list)
+    strangers: list[UnknownName] = field(default_factory=list)
     wants_names: bool = False  # some of those are surely points, and no mere turning points
     lacks: dict[int, "Lack"] = field(default_factory=dict)  # by point id
     held_back: dict[int, str] = field(

@@ -43,7 +43,7 @@ _INITIAL_FIELDS = {"level_m": "initial_level_m", "frequency_hz": "zero_hz", "mod
 _REPEATABLE = ("time", "frequency_hz", "modulus", "remark")  # a date and a clock; a strut's several gauges
 
 
-class Form(Enum):
+class RawForm(Enum):
     """A kind of raw table, as the columns that hold its observations."""
 
     PROBE = ("a0", "a180")
@@ -57,16 +57,16 @@ class Form(Enum):
 
 
 METHODS = {
-    Form.PROBE: Method.PROBE,
-    Form.FREQUENCY: Method.GAUGE,
-    Form.MODULUS: Method.GAUGE,
-    Form.COORDINATES: Method.COORDINATES,
-    Form.WATER: Method.WATER,
-    Form.LEVEL: Method.LEVEL,
+    RawForm.PROBE: Method.PROBE,
+    RawForm.FREQUENCY: Method.GAUGE,
+    RawForm.MODULUS: Method.GAUGE,
+    RawForm.COORDINATES: Method.COORDINATES,
+    RawForm.WATER: Method.WATER,
+    RawForm.LEVEL: Method.LEVEL,
 }
 
 
-class Column(NamedTuple):
+class RawColumn(NamedTuple):
     place: int
     heading: str
     gauge: str = ""
@@ -74,10 +74,10 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class RawTable:
-    form: Form
+    form: RawForm
     cells: Cells
     heading_row: int
-    columns: dict[str, list[Column]]  # by field
+    columns: dict[str, list[RawColumn]]  # by field
     hidden_rows: Collection[int] = ()
     claimed_rows: Collection[int] = ()  # by another form, in a table that has the columns of several
 
@@ -278,7 +278,7 @@ def _facts_in(cells: Sequence[Cell], is_title: bool) -> dict[str, Cell]:
 def field_of(heading: str, is_chinese: bool) -> tuple[str, str]:
     """The field that a heading names, if any, and which gauge's it is."""
     field, gauge = _field_by_words(heading, is_chinese)
-    if field == "time" or any(field in form.value for form in Form):
+    if field == "time" or any(field in form.value for form in RawForm):
         for words in _EACH_BRACKETED.findall(folded(heading)):
             if word_pattern("initial").fullmatch(words):
                 return _INITIAL_FIELDS.get(field, ""), ""

@@ -23,7 +23,15 @@ from settlement_gui.field.cells import (
 )
 from settlement_gui.field.formulas import WIRE_HZ
 from settlement_gui.field.observations import method_of
-from settlement_gui.field.raw_tables import METHODS, Column, Form, RawTable, field_of, is_unit, word_pattern
+from settlement_gui.field.raw_tables import (
+    METHODS,
+    RawColumn,
+    RawForm,
+    RawTable,
+    field_of,
+    is_unit,
+    word_pattern,
+)
 
 _MOST_TITLE_ROWS = 12
 _MOST_COLUMNS = 40  # a wider table has a column for each date, which no raw table has
@@ -64,15 +72,15 @@ def find_table(
         columns, others = _columns_headed(_headings_in(cells, row))
         if len(columns) < 2:
             continue
-        if _is_schedule(RawTable(Form.FREQUENCY, cells, row, columns)):
+        if _is_schedule(RawTable(RawForm.FREQUENCY, cells, row, columns)):
             others += [column.heading for column in columns.pop("frequency_hz")]
         # Headings may take two rows. One or two texts above them are titles.
         above = [cell for cell in cells[row - 1] if isinstance(cell, str)] if row else []
         is_worked_out = any(map(_is_result, others + (above if len(above) > 2 else [])))
-        for form in Form:
+        for form in RawForm:
             if not columns.keys() >= set(form.value):
                 continue
-            if is_worked_out and not (form is Form.FIELD_BOOK and is_expected):
+            if is_worked_out and not (form is RawForm.FIELD_BOOK and is_expected):
                 break
             table = RawTable(form, cells, row, columns, hidden_rows)
             if _is_raw(table, is_expected, known):
@@ -86,7 +94,7 @@ def _may_be_headings(texts: tuple[str, ...]) -> bool:
     if len(texts) < 2:
         return False
     fields = {field_of(heading, True)[0] for text in texts for heading in (text, f"{text}(hz)")}
-    return any(fields >= set(form.value) for form in Form)
+    return any(fields >= set(form.value) for form in RawForm)
 
 
 def _headings_in(cells: Cells, row: int) -> dict[int, str]:
@@ -102,7 +110,7 @@ def _headings_in(cells: Cells, row: int) -> dict[int, str]:
     return headings
 
 
-def _columns_headed(headings: dict[int, str]) -> tuple[dict[str, list[Column]], list[str]]:
+def _columns_headed(headings: dict[int, str]) -> tuple[dict[str, list[RawColumn]], list[str]]:
     """By field, and the headings that name none."""
     is_chinese = any(map(word_pattern("chinese").search, headings.values()))
     columns = defaultdict(list)
@@ -110,12 +118,12 @@ def _columns_headed(headings: dict[int, str]) -> tuple[dict[str, list[Column]], 
     for place, heading in headings.items():
         name, gauge = field_of(heading, is_chinese)
         if name:
-            columns[name].append(Column(place, heading, gauge))
+            columns[name].append(RawColumn(place, heading, gauge))
         else:
             others.append(heading)
     for place, heading in headings.items():
         if "point" not in columns and word_pattern("vague_point").fullmatch(folded(heading)):
-            columns["point"].append(Column(place, heading))
+            columns["point"].append(RawColumn(place, heading))
     return dict(columns), others
 
 
@@ -137,24 +145,24 @@ def _is_schedule(table: RawTable) -> bool:
 def _is_raw(table: RawTable, is_expected: bool, known: Known) -> bool:
     fields = table.columns.keys()
     match table.form:
-        case Form.PROBE:
+        case RawForm.PROBE:
             return True
-        case Form.RISES:
+        case RawForm.RISES:
             return fields >= {"from", "to"}
-        case Form.FIELD_BOOK:
+        case RawForm.FIELD_BOOK:
             return "point" in fields or fields >= {"from", "to"}
-        case Form.FREQUENCY | Form.MODULUS:
+        case RawForm.FREQUENCY | RawForm.MODULUS:
             return bool(fields & {"point", "gauge", "time"})
     if len(table.columns.get("point", ())) != 1 or len(table.columns.get("item", ())) > 1:
         return False
     is_exact = folded(table.columns[table.form.value[0]][0].heading) == folded(table.form.value[0])
     names = set(map(spelling, filter(None, names_in(table.column("point")))))
     match table.form:
-        case Form.COORDINATES:  # with no time they are the points' positions, and in mm their movements
+        case RawForm.COORDINATES:  # with no time they are the points' positions, and in mm their movements
             is_survey = "time" in fields and table.unit("easting_m") != "mm"
             is_of_prisms = is_exact or "inward_bearing_deg" in fields or _suits(table, names, known)
             return is_expected or (is_survey and is_of_prisms)
-        case Form.WATER:
+        case RawForm.WATER:
             return is_expected or is_exact or any((Method.WATER, name) in known.calibrated for name in names)
     is_own = is_exact and "initial_level_m" not in fields
     is_meant = is_expected or is_own or (_is_bare(table) and names <= known.items.keys())

@@ -30,7 +30,7 @@ _ROUNDED_MM = 0.1  # a report's total may differ by this much from what its leve
 
 
 @dataclass(frozen=True)
-class Revised:
+class RevisedPoint:
     """The readings of one point that are to be stored."""
 
     readings: Readings
@@ -40,7 +40,7 @@ class Revised:
 
 def revised(
     reduced: Reduced, after: Archive, befores: Sequence[Archive], fresh_ids: Collection[int] = ()
-) -> Revised:
+) -> RevisedPoint:
     """What `fresh_ids`, the surveys being added, observed is stored whatever was held."""
     new = reduced.readings
     point_id = int(new.point_id[0])
@@ -52,7 +52,7 @@ def revised(
     is_latest = is_fresh.any() and (not len(stored) or stored.time[-1] < new.time[is_fresh][0])
     if is_latest:  # so it alters no other reading
         is_fresh |= new.time >= new.time[is_fresh][0]
-        return Revised(new[is_fresh], reduced.sources[is_fresh], is_fresh[is_fresh])
+        return RevisedPoint(new[is_fresh], reduced.sources[is_fresh], is_fresh[is_fresh])
     held, is_held = _aligned(stored, new)
     is_kept_out = (held.status == Status.EXCLUDED) & ~is_fresh
     new = replace(new, status=np.where(is_kept_out, held.status, new.status))
@@ -70,7 +70,7 @@ def revised(
         # Where each copy only worked one observation out with its own constants, those are all there is to choose.
         are_worked_out = [_are_worked_out(copy, reduced) for copy in befores]
         is_wanted |= is_disputed & ~would_lose & np.all(are_worked_out, axis=0)
-    return Revised(new[is_wanted], reduced.sources[is_wanted], ~is_held[is_wanted])
+    return RevisedPoint(new[is_wanted], reduced.sources[is_wanted], ~is_held[is_wanted])
 
 
 def _are_worked_out(copy: Archive, merged: Reduced) -> Any:
@@ -133,7 +133,7 @@ def blanked(readings: Readings) -> Readings:
 
 
 def batches_by_survey(
-    parts: Sequence[Revised], archive: Archive, note: str = ""
+    parts: Sequence[RevisedPoint], archive: Archive, note: str = ""
 ) -> Iterator[tuple[int, Batch]]:
     """Each with its survey's id, and traced to the rows of that survey's file."""
     if not parts:

@@ -14,7 +14,7 @@ from settlement_gui.field.cells import folded
 from settlement_gui.field.draft import Draft
 from settlement_gui.field.observations import Observations
 from settlement_gui.field.raw import Raw
-from settlement_gui.field.raw_tables import Form, RawTable, word_pattern
+from settlement_gui.field.raw_tables import RawForm, RawTable, word_pattern
 from settlement_gui.field.reduction import GAUGE_CONSTANTS
 
 _CONSTANTS = {
@@ -70,7 +70,7 @@ def _stated(draft: Draft, raw: Raw, table: RawTable, field: str) -> Floats:
     if (
         word_pattern("per_hz_squared").fullmatch(unit)
         or is_exact
-        or (table.form is Form.FREQUENCY and not unit)
+        or (table.form is RawForm.FREQUENCY and not unit)
     ):
         return numbers
     draft.say(

@@ -23,8 +23,8 @@ from settlement_gui.field.cells import (
 from settlement_gui.field.draft import Draft
 from settlement_gui.field.naming import item_for, usual_item
 from settlement_gui.field.observations import Observations, method_of, observations_of
-from settlement_gui.field.raw import Raw, Stranger
-from settlement_gui.field.raw_tables import METHODS, Form, RawTable
+from settlement_gui.field.raw import Raw, UnknownName
+from settlement_gui.field.raw_tables import METHODS, RawForm, RawTable
 from settlement_gui.field.sifting import sifted
 from settlement_gui.field.stated_constants import take_bearings, take_constants
 
@@ -89,7 +89,7 @@ def _placed(draft: Draft, raw: Raw, table: RawTable, method: Method) -> Observat
     )
     if strangers := [name for (_pit, name, _item), point in points.items() if name and not point]:
         draft.taken.wants_names = True
-        draft.taken.strangers += [Stranger(name, method) for name in strangers]
+        draft.taken.strangers += [UnknownName(name, method) for name in strangers]
         message = _("These names are of no point that is read in this way: {names}.")
         draft.say("left_out", raw, message.format(names=listed(strangers)))
     draft.leave_out(raw, rows["row"][[not name for name in names]].tolist(), _("No point is named."))
@@ -192,7 +192,7 @@ def _gauge_rows(table: RawTable, placed: Observations) -> tuple[np.ndarray, Obse
     for nth, column in enumerate(table.columns[field]):
         rows = placed.copy()
         numbers = table.numbers(field, nth)
-        rows["frequency_hz"] = formulas.frequency_hz(numbers) if table.form is Form.MODULUS else numbers
+        rows["frequency_hz"] = formulas.frequency_hz(numbers) if table.form is RawForm.MODULUS else numbers
         rows["temperature_c"] = table.numbers("temperature_c")
         rows["status"] = statuses_in(table.column(field, nth), numbers)
         is_live = (rows["frequency_hz"] >= formulas.WIRE_HZ[0]) & (

@@ -18,14 +18,14 @@ from settlement_gui.importing.layout.observing import observe
 from settlement_gui.importing.layout.phrases import LONGEST_TITLE
 from settlement_gui.importing.layout.point_names import name_in, name_in_titles
 from settlement_gui.importing.layout.surroundings import Surroundings
-from settlement_gui.importing.layout.tables import Outline, Table, find_tables
+from settlement_gui.importing.layout.tables import SheetTable, TableOutline, find_tables
 from settlement_gui.importing.meaning.calendar import Calendar
 from settlement_gui.importing.meaning.extract import Evidence, Extract
 from settlement_gui.importing.meaning.legends import Convention, legend_in, limit_lines_in
 from settlement_gui.importing.native.export import export_table
 from settlement_gui.importing.native.site_workbook import SiteHeading, SiteRows, read_site_sheet, site_heading
 from settlement_gui.importing.places import NO_CELLS, Cells, Flags, Place
-from settlement_gui.importing.words.dates import Stamp, heading_stamp, stamp_of
+from settlement_gui.importing.words.dates import WrittenDate, heading_stamp, stamp_of
 from settlement_gui.importing.words.roles import REMARKS, Role
 from settlement_gui.importing.words.sign_notes import signs_in
 from settlement_gui.importing.words.vocabulary import says
@@ -48,7 +48,7 @@ class SheetNumbers(NamedTuple):
     """Where a sheet has numbers, each of which must be accounted for."""
 
     is_number: Flags
-    outlines: Sequence[Outline]
+    outlines: Sequence[TableOutline]
     struck_count: int
     is_read_whole: bool  # as a sheet of the site workbook, or of raw observations
 
@@ -72,7 +72,7 @@ class SheetReader:
         self._choices = request.for_sheet(sheet.name)
         self._is_wanted = is_wanted and not self._choices.skip
         self._question: Question | None = None
-        self._tables: list[Table] = []
+        self._tables: list[SheetTable] = []
         self._site_heading: SiteHeading | None = None
         try:
             self._find_tables(find_raw)
@@ -100,7 +100,7 @@ class SheetReader:
         corner = self.sheet.decoded(self.sheet.codes[:_CORNER_ROWS, :1].ravel())
         return any(says("not_readings", str(cell)) for cell in corner)
 
-    def _with_latest_dates(self, tables: list[Table]) -> list[Table]:
+    def _with_latest_dates(self, tables: list[SheetTable]) -> list[SheetTable]:
         """The date of each point's "last reading" is that of its figures, if the sheet gives no other."""
         undated = (table for table in tables if Role.TIME not in table.keys)
         roles = {
@@ -112,7 +112,7 @@ class SheetReader:
         is_only_date = roles and not Surroundings.of_tables(self.sheet, tables)[0].dates
         return find_tables(self.sheet, roles=roles) if is_only_date else tables
 
-    def _with_columns_corrected(self, tables: list[Table]) -> list[Table]:
+    def _with_columns_corrected(self, tables: list[SheetTable]) -> list[SheetTable]:
         """By the user now, or by what the project remembers of the form."""
         columns = self._choices.columns
         if not columns and any(choices.columns for choices in self._forms.values()):
@@ -154,7 +154,7 @@ class SheetReader:
             self.limit_lines = limit_lines_in(self.sheet) or self.whole.all_limit_lines()
         self._list_what_is_left()
 
-    def _read_table(self, table: Table, around: Surroundings, context: FileContext) -> None:
+    def _read_table(self, table: SheetTable, around: Surroundings, context: FileContext) -> None:
         form = _form(self._forms, table, around)
         remembered = self._forms.get(form, Choices())
         choices = self._choices.over(remembered)
@@ -212,7 +212,7 @@ class SheetReader:
         self.extracts.append(extract)
 
     def _day(
-        self, table: Table, around: Surroundings, choices: Choices, context: FileContext
+        self, table: SheetTable, around: Surroundings, choices: Choices, context: FileContext
     ) -> tuple[datetime | None, Place | None, Evidence]:
         """The date of a table that has none in its rows or columns, and the cell of a table's one date."""
         if Role.TIME in table.keys:
@@ -282,7 +282,7 @@ class SheetReader:
             self._tell(Weight.LEFT_OUT, _("This is struck through."), Cells.of(sheet.struck))
 
 
-def _form(forms: Forms, table: Table, around: Surroundings) -> str:
+def _form(forms: Forms, table: SheetTable, around: Surroundings) -> str:
     """Projects store this, so what goes into it must not change."""
     sheet = table.sheet
     first_name = sheet.cell(table.rows[0], table.keys[Role.POINT]) if Role.POINT in table.keys else ""
@@ -296,7 +296,7 @@ def _form(forms: Forms, table: Table, around: Surroundings) -> str:
     return untitled if untitled in forms else form
 
 
-def _date_over_columns(table: Table) -> Place | None:
+def _date_over_columns(table: SheetTable) -> Place | None:
     stamps = {group.head.stamp for group in table.groups}
     if len(stamps) > 1:
         return None
@@ -304,7 +304,7 @@ def _date_over_columns(table: Table) -> Place | None:
     return next((place for place in places if heading_stamp(table.sheet.cell(*place)) in stamps), None)
 
 
-def _sign_notes_inside(table: Table) -> list[str]:
+def _sign_notes_inside(table: SheetTable) -> list[str]:
     """A note may stand in a heading, or among the remarks."""
     if table.is_exact:
         return []
@@ -322,7 +322,7 @@ def _is_of_day(cover: Surroundings, day: datetime | None) -> bool:
 
 
 def _resolve(
-    calendar: Calendar, around: Surroundings, choices: Choices, stamps: Sequence[Stamp], place: Place
+    calendar: Calendar, around: Surroundings, choices: Choices, stamps: Sequence[WrittenDate], place: Place
 ) -> list[datetime]:
     """A date given by the user settles the one date of a table, and never replaces a run of them."""
     try:

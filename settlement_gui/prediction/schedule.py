@@ -21,7 +21,7 @@ _EPOCH = date(1970, 1, 1).toordinal()
 
 
 @dataclass(frozen=True, eq=False)
-class Schedule:
+class CodedWorks:
     """In the codes of the settlement network's inputs, with NaN before anything is known."""
 
     fields: dict[str, Floats]
@@ -30,7 +30,7 @@ class Schedule:
     last_day: date = date.min  # the last for which anything is said of the works
 
     @classmethod
-    def of(cls, log: Sequence[LogEntry], days: Times, spans: Sequence[Span] = ()) -> "Schedule":
+    def of(cls, log: Sequence[LogEntry], days: Times, spans: Sequence[Span] = ()) -> "CodedWorks":
         """Spans of an activity take the place of the log's column for it."""
         logged = cls._of_log(log, days)
         if not spans:
@@ -51,7 +51,7 @@ class Schedule:
         return cls(fields, logged.weather, is_planned, max(logged.last_day, *(span.end for span in spans)))
 
     @classmethod
-    def _of_log(cls, log: Sequence[LogEntry], days: Times) -> "Schedule":
+    def _of_log(cls, log: Sequence[LogEntry], days: Times) -> "CodedWorks":
         entry_days = np.array([entry.day.toordinal() - _EPOCH for entry in log], "datetime64[D]")
         in_force = np.searchsorted(entry_days, days, "right")  # 0 before the first row
         columns = [[None, *map(attrgetter(name), log)] for name in EXCAVATION_FIELDS]
@@ -75,14 +75,14 @@ class Schedule:
     def is_at(self, name: str, stage: Stage) -> Flags:
         return self.fields[name] == STAGE_CODES[stage]
 
-    def followed_by(self, plan: "Schedule", today: int) -> "Schedule":
+    def followed_by(self, plan: "CodedWorks", today: int) -> "CodedWorks":
         """These works up to a day, and the plan's after it. What has been dug stays dug."""
         is_ahead = np.arange(len(self.weather)) > today
         fields = {name: np.where(is_ahead, plan.fields[name], own) for name, own in self.fields.items()}
         fields[DEPTH] = np.where(is_ahead, np.fmax(plan.depth_m, self.depth_m[today]), self.depth_m)
         for name in STAGE_FIELDS:
             fields[name] = carried(fields[name])
-        return Schedule(fields, self.weather, self.is_planned | is_ahead, plan.last_day)
+        return CodedWorks(fields, self.weather, self.is_planned | is_ahead, plan.last_day)
 
 
 def _is_within(span: Span, days: Times) -> Flags:

@@ -18,7 +18,7 @@ SHADE = "#e9edf3"
 
 
 @dataclass(frozen=True)
-class Heading:
+class SectionHeading:
     """Opens a section within a part."""
 
     text: str
@@ -49,14 +49,14 @@ class Passage:
 
 
 @dataclass(frozen=True)
-class Note:
+class SmallPrint:
     """Small print."""
 
     text: str
 
 
 @dataclass(frozen=True)
-class Grid(Table):
+class ReportTable(Table):
     """A table of a report. One with no title has no caption."""
 
     tints: Mapping[tuple[int, int], str] = field(default_factory=dict)  # colours, by row and column
@@ -102,18 +102,18 @@ class Figure:
 class Beside:
     """A table by depth with its curve to the right, on one page."""
 
-    grid: Grid
+    grid: ReportTable
     chart: Chart
 
 
-class Photo(NamedTuple):
+class CaptionedPhoto(NamedTuple):
     data: bytes  # a JPEG or PNG file
     caption: str
 
 
 @dataclass(frozen=True)
 class Photos:
-    photos: Sequence[Photo]
+    photos: Sequence[CaptionedPhoto]
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,18 @@ class Signatures:
     labels: Sequence[str]
 
 
-Block = Heading | Facts | Banner | Passage | Note | Grid | Figure | Beside | Photos | Signatures
+Block = (
+    SectionHeading
+    | Facts
+    | Banner
+    | Passage
+    | SmallPrint
+    | ReportTable
+    | Figure
+    | Beside
+    | Photos
+    | Signatures
+)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ _MM_PER_M = 1000
 ROUNDING_PLACES = 7  # clears the dust of binary arithmetic, and nothing that was measured
 
 
-class Entry(NamedTuple):
+class FormEntry(NamedTuple):
     """Amounts are in the item's limit unit and the stored sign. None means that there is none."""
 
     point: Point
@@ -34,9 +34,11 @@ class Entry(NamedTuple):
     correction: float | None  # what the total includes
 
 
-def entries_of(site: Snapshot, points: Sequence[Point], first: date, last: date) -> dict[int, list[Entry]]:
+def entries_of(
+    site: Snapshot, points: Sequence[Point], first: date, last: date
+) -> dict[int, list[FormEntry]]:
     """By point id, in order of time and depth."""
-    entries: dict[int, list[Entry]] = {point.id: [] for point in points}
+    entries: dict[int, list[FormEntry]] = {point.id: [] for point in points}
     held = site.readings
     is_within = (held.time >= np.datetime64(first)) & (held.time <= end_of(last))
     read_ids = entries.keys() & set(held.point_id[is_within].tolist())
@@ -60,7 +62,7 @@ def entries_of(site: Snapshot, points: Sequence[Point], first: date, last: date)
         site.offsets(own[rows]),
     ]
     for entry in map(
-        Entry,
+        FormEntry,
         map(site.points.__getitem__, own.point_id[rows].tolist()),
         own.time[rows].tolist(),
         map(Status, own.status[rows].tolist()),

@@ -11,13 +11,13 @@ from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.reporting.content import wording, works
 from settlement_gui.reporting.content.columns import bare_form
 from settlement_gui.reporting.document import labelled
-from settlement_gui.reporting.entries import Entry, entries_of
+from settlement_gui.reporting.entries import FormEntry, entries_of
 from settlement_gui.reporting.layout.plain_xlsx import PlainSheet, plain_workbook
 
 
 def plain_reports(site: Snapshot, days: Sequence[date]) -> Iterator[tuple[date, bytes]]:
     """A workbook for each of the days that has any entry."""
-    by_day: dict[date, dict[Item, list[Entry]]] = {day: defaultdict(list) for day in days}
+    by_day: dict[date, dict[Item, list[FormEntry]]] = {day: defaultdict(list) for day in days}
     if not days:
         return
     for entries in entries_of(site, list(site.points.values()), min(days), max(days)).values():

@@ -9,7 +9,7 @@ from settlement_gui.domain.readings import Readings
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.tracks import rows_by_point
 from settlement_gui.reporting.content.situation import Situation
-from settlement_gui.reporting.entries import Entry
+from settlement_gui.reporting.entries import FormEntry
 
 _QUOTED_TIMES = ["opening_time", "closing_time", "greatest_time", "fastest_time"]
 
@@ -29,14 +29,14 @@ def quoted_readings(situation: Situation) -> Readings:
     return _surveys(site, surveys)
 
 
-def readings_of_entries(site: Snapshot, entries: Iterable[Entry]) -> Readings:
+def readings_of_entries(site: Snapshot, entries: Iterable[FormEntry]) -> Readings:
     surveys: dict[int, set[datetime | None]] = {}
     for entry in entries:
         surveys.setdefault(entry.point.id, set()).update(_times([entry]))
     return _surveys(site, surveys)
 
 
-def _times(entries: Iterable[Entry]) -> set[datetime | None]:
+def _times(entries: Iterable[FormEntry]) -> set[datetime | None]:
     """A change rests on the reading before, too."""
     return {time for entry in entries for time in (entry.time, entry.previous_time)}
 

@@ -39,7 +39,7 @@ _PLACE = "<i4"  # a cell's row or column
 _QUICKEST = 1  # zlib's level
 
 
-class Span(NamedTuple):
+class TimeSpan(NamedTuple):
     """In seconds from 1970 on the site's clock, both ends included."""
 
     first_s: int = -(2**62)
@@ -135,17 +135,17 @@ def _concatenated(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
     return np.concatenate(parts)
 
 
-def span_of(rows: Rows) -> Span:
-    return Span(int(rows["time"].min()), int(rows["time"].max()))
+def span_of(rows: Rows) -> TimeSpan:
+    return TimeSpan(int(rows["time"].min()), int(rows["time"].max()))
 
 
-def span_written_by(db: sqlite3.Connection, changes: Sequence[int]) -> Span | None:
+def span_written_by(db: sqlite3.Connection, changes: Sequence[int]) -> TimeSpan | None:
     query = f"SELECT min(first_time), max(last_time) FROM blocks WHERE change {AMONG}"
     first_s, last_s = db.execute(query, [json.dumps(changes)]).fetchone()
-    return None if first_s is None else Span(first_s, last_s)
+    return None if first_s is None else TimeSpan(first_s, last_s)
 
 
-def read(db: sqlite3.Connection, span: Span = Span(), point_ids: Sequence[int] | None = None) -> Rows:
+def read(db: sqlite3.Connection, span: TimeSpan = TimeSpan(), point_ids: Sequence[int] | None = None) -> Rows:
     """Every revision within a span of time, of those points or of all."""
     query = (
         "SELECT id, change, readings FROM blocks WHERE last_time >= ? AND first_time <= ? ORDER BY last_time"

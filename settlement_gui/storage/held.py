@@ -16,7 +16,7 @@ from settlement_gui.storage.kinds import Key
 from settlement_gui.storage.ledger import History
 
 
-class Entry(NamedTuple):
+class HeldRecord(NamedTuple):
     versions: tuple[Any, ...]  # more than one is a conflict
     is_whole: bool  # this version of the program understands all of it
     stamps: tuple[Stamp, ...] = ()
@@ -26,7 +26,7 @@ class Entry(NamedTuple):
 class Shelf:
     """The records of one kind. It stays the same object until one of them changes."""
 
-    entries: Mapping[Key, Entry] = field(default_factory=dict)
+    entries: Mapping[Key, HeldRecord] = field(default_factory=dict)
 
     @cached_property
     def in_use(self) -> list[Any]:
@@ -66,14 +66,14 @@ class Held:
         if not self.changes <= now:  # the file was replaced
             return Held().after(db, now)
         histories = records.changed_by(db, *now - self.changes) if self.changes else records.histories(db)
-        fresh: dict[str, dict[Key, Entry]] = defaultdict(dict)
+        fresh: dict[str, dict[Key, HeldRecord]] = defaultdict(dict)
         for key, history in histories.items():
             fresh[key.kind][key] = _entry(db, key, history)
         shelves = {kind: Shelf({**self.shelf(kind).entries, **entries}) for kind, entries in fresh.items()}
         return Held(now, {**self.shelves, **shelves})
 
 
-def _entry(db: sqlite3.Connection, key: Key, history: History) -> Entry:
+def _entry(db: sqlite3.Connection, key: Key, history: History) -> HeldRecord:
     versions: list[Any] = []
     made_by = []
     is_whole = True
@@ -84,4 +84,4 @@ def _entry(db: sqlite3.Connection, key: Key, history: History) -> Entry:
             versions.append(decoded.record)
             made_by.append(version.change)
     stamps = tuple(changes.stamp(db, change) for change in made_by) if len(versions) > 1 else ()
-    return Entry(tuple(versions), is_whole, stamps)
+    return HeldRecord(tuple(versions), is_whole, stamps)

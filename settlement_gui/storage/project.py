@@ -128,7 +128,7 @@ class Project:
         with self._reading() as db:
             if first is None or last is None:
                 return self._assemble(db, Current())
-            span = blocks.Span(int(readings.seconds(first)), int(readings.seconds(last)))
+            span = blocks.TimeSpan(int(readings.seconds(first)), int(readings.seconds(last)))
             return self._assemble(db, readings.load(db, span))
 
     def _assemble(self, db: sqlite3.Connection, current: Current) -> Snapshot:

@@ -14,7 +14,7 @@ from settlement_gui.domain.edit import Batch, ReadingConflict, ReadingKey, Readi
 from settlement_gui.domain.readings import Readings, Source, Status
 from settlement_gui.domain.site import identity
 from settlement_gui.storage import blocks, changes, ledger
-from settlement_gui.storage.blocks import KEY, NO_DEPTH, WITHDRAWN, Provenance, Rows, Span
+from settlement_gui.storage.blocks import KEY, NO_DEPTH, WITHDRAWN, Provenance, Rows, TimeSpan
 from settlement_gui.storage.ledger import Revision
 from settlement_gui.storage.reading_histories import NONE, ReadingHistories
 
@@ -29,7 +29,7 @@ class Current:
     conflicts: Sequence[ReadingConflict] = ()
     overruled: Sequence[tuple[ReadingKey, float | None]] = ()  # imported values that someone then typed over
 
-    def refreshed(self, db: sqlite3.Connection, span: Span) -> "Current":
+    def refreshed(self, db: sqlite3.Connection, span: TimeSpan) -> "Current":
         """With that span of time read again."""
         fresh = load(db, span)
         if not len(self.readings):
@@ -45,7 +45,7 @@ class Current:
         )
 
 
-def _spliced(held: Readings, fresh: Readings, span: Span) -> Readings:
+def _spliced(held: Readings, fresh: Readings, span: TimeSpan) -> Readings:
     time_s = held.time.view(np.int64)
     earlier = np.flatnonzero(time_s < span.first_s)
     later = np.flatnonzero(time_s > span.last_s)
@@ -57,7 +57,9 @@ def _spliced(held: Readings, fresh: Readings, span: Span) -> Readings:
     )
 
 
-def load(db: sqlite3.Connection, span: Span = Span(), point_ids: Sequence[int] | None = None) -> Current:
+def load(
+    db: sqlite3.Connection, span: TimeSpan = TimeSpan(), point_ids: Sequence[int] | None = None
+) -> Current:
     histories = ReadingHistories(blocks.read(db, span, point_ids))
     rows = histories.rows
     if histories.are_all_first:
@@ -114,7 +116,7 @@ def undo(db: sqlite3.Connection, change: int, undone: int, withdrawn_of: Sequenc
 
 def revisions(db: sqlite3.Connection, key: ReadingKey) -> list[ReadingRevision]:
     time_s = int(seconds(key.time))
-    rows = blocks.read(db, Span(time_s, time_s), [key.point_id])
+    rows = blocks.read(db, TimeSpan(time_s, time_s), [key.point_id])
     rows = rows.taken(rows["depth_mm"] == _depths_mm(np.nan if key.depth_m is None else key.depth_m))
     if not len(rows):
         return []

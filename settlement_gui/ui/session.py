@@ -28,7 +28,7 @@ Result = TypeVar("Result")
 POLL_MS = 2000
 
 
-class Step(NamedTuple):
+class UndoStep(NamedTuple):
     """Something that can be undone, or redone."""
 
     label: str
@@ -41,8 +41,8 @@ class Place(NamedTuple):
     path: Path
     as_of: date | None
     picked: list[int]
-    undo_steps: list[Step]
-    redo_steps: list[Step]
+    undo_steps: list[UndoStep]
+    redo_steps: list[UndoStep]
 
 
 class Session(QObject):
@@ -78,8 +78,8 @@ class Session(QObject):
         self.monitor = Monitor()
         self.selected: list[int] = []
         self._picked: list[int] = []  # until the user picks a point, the most urgent one is selected
-        self.undo_steps: list[Step] = []
-        self.redo_steps: list[Step] = []
+        self.undo_steps: list[UndoStep] = []
+        self.redo_steps: list[UndoStep] = []
         self._times_replaced = 0
         self._is_unreachable = False
         self._assessed_on = date.today()
@@ -218,12 +218,12 @@ class Session(QObject):
         author = self.preferences.author
         self.editing.emit()
 
-        def store(project: Project) -> tuple[Step, bool, Snapshot]:
+        def store(project: Project) -> tuple[UndoStep, bool, Snapshot]:
             made = [edit if isinstance(edit, Edit) else edit(project.snapshot()) for edit in edits]
-            step = Step(label or made[0].label, project.apply(made, author))
+            step = UndoStep(label or made[0].label, project.apply(made, author))
             return step, any(edit.batches for edit in made), _ready(project)
 
-        def show(stored: tuple[Step, bool, Snapshot]) -> None:
+        def show(stored: tuple[UndoStep, bool, Snapshot]) -> None:
             step, has_readings, site = stored
             if step.changes:
                 self.undo_steps.append(step)
@@ -246,11 +246,11 @@ class Session(QObject):
     def redo(self) -> None:
         self._revert(self.redo_steps, self.undo_steps)
 
-    def _revert(self, source: list[Step], target: list[Step]) -> None:
+    def _revert(self, source: list[UndoStep], target: list[UndoStep]) -> None:
         """An edit that is still on its way to the file is the one that the user means, so this waits its turn."""
         self.use_project(_ignore, lambda _none: self._revert_last(source, target))
 
-    def _revert_last(self, source: list[Step], target: list[Step]) -> None:
+    def _revert_last(self, source: list[UndoStep], target: list[UndoStep]) -> None:
         from settlement_gui.workflows.surveys import revert  # slow to import
 
         if not source:
@@ -261,7 +261,7 @@ class Session(QObject):
         def show(reverted: tuple[list[int], Snapshot]) -> None:
             changes, site = reverted
             if changes:
-                target.append(Step(step.label, changes))
+                target.append(UndoStep(step.label, changes))
             else:
                 message = _("“{action}” was left as it is, because it has been changed since.")
                 self.informed.emit(message.format(action=step.label))

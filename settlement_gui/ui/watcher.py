@@ -19,7 +19,7 @@ from settlement_gui.ui.widgets.basics import label, plain_tip
 from settlement_gui.ui.widgets.choosers import ask_folder
 
 if TYPE_CHECKING:
-    from settlement_gui.workflows.watching import FolderWatch, Look
+    from settlement_gui.workflows.watching import FolderVisit, FolderWatch
 
 _BADGE_PX = 200
 
@@ -96,7 +96,7 @@ class Watcher(QObject):
         if not watch or self._is_looking:
             return
 
-        def act(look: Look) -> None:
+        def act(look: FolderVisit) -> None:
             if watch is self.watch:
                 self._is_looking = False
                 self._take(look)
@@ -111,7 +111,7 @@ class Watcher(QObject):
         self._is_looking = True
         self._session.use_project(watch.look, act, failed=fail)
 
-    def _take(self, look: Look) -> None:
+    def _take(self, look: FolderVisit) -> None:
         session = self._session
         reports = list(look.waiting.values())
         has_changed = list(map(id, reports)) != list(map(id, session.monitor.waiting))

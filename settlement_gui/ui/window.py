@@ -34,7 +34,7 @@ from settlement_gui.ui.widgets.as_of import AsOf
 from settlement_gui.ui.widgets.basics import column, panel, split
 from settlement_gui.ui.widgets.grids import Grid
 from settlement_gui.ui.widgets.site_tree import SiteTree
-from settlement_gui.ui.widgets.status import Status
+from settlement_gui.ui.widgets.status import StatusBar
 
 _COLUMNS_PX = [190, 880, 290]
 _DRAWING_SUFFIXES = (".dxf", ".dwg")
@@ -56,7 +56,7 @@ class Window(QMainWindow):
         self.tree = SiteTree(session)
         self.alerts = AlertsPanel(session)
         self.as_of = AsOf(session)
-        self.status = Status(session)
+        self.status = StatusBar(session)
         self.survey = SurveyPage(session)
         self.drawings = DrawingsPage(session)
         self.search = QLineEdit(placeholderText=_("Search points"), clearButtonEnabled=True)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from settlement_gui.charts.chart import Chart, Curve, Role
+from settlement_gui.charts.chart import Chart, Curve, MarkRole
 from settlement_gui.charts.outcome import Outcome
 from settlement_gui.domain.forecast import IssuedForecast, LogRecord, SiteForecast
 from settlement_gui.domain.items import Item
@@ -75,12 +75,12 @@ def model_comparison(
             model.label,
             np.array([score.horizon_days for score in own], float),
             np.array([score.error for score in own]),
-            Role.READING if model is Model.AUTO else Role.SERIES,
+            MarkRole.READING if model is Model.AUTO else MarkRole.SERIES,
         )
         for model, own in by_model.items()
     ]
     no_change = np.array([score.no_change_error for score in by_model[Model.AUTO]])
-    curves.append(Curve(Model.NO_CHANGE.label, curves[0].x, no_change, Role.BASELINE))
+    curves.append(Curve(Model.NO_CHANGE.label, curves[0].x, no_change, MarkRole.BASELINE))
     if record and record[-1].count >= _LEAST_TRACKED:
         score = record[-1]
         message = _(
@@ -180,9 +180,12 @@ def chances_outcome(site: Snapshot, forecasts: Sequence[SiteForecast], notes: st
             _("No point passed its control value in the days replayed, so the chances are untested."),
         )
     marks = [
-        Curve(_("Perfect"), np.array([0.0, 100]), np.array([0.0, 100]), Role.BASELINE),
+        Curve(_("Perfect"), np.array([0.0, 100]), np.array([0.0, 100]), MarkRole.BASELINE),
         Curve(
-            _("Default"), np.array([row[2] for row in rows]), np.array([row[3] for row in rows]), Role.READING
+            _("Default"),
+            np.array([row[2] for row in rows]),
+            np.array([row[3] for row in rows]),
+            MarkRole.READING,
         ),
     ]
     summary = _(

@@ -41,7 +41,7 @@ __all__ += ["Restart", "Role", "Sheet", "Weight", "clean_name", "column_letters"
 _OF_WHOLE_FILES = {"encoding", "accept_reason", "restart"}
 
 
-class Scope(Choice):
+class CorrectionScope(Choice):
     """What a correction applies to."""
 
     FORM = "form", N_("sheets of this form")
@@ -59,7 +59,11 @@ def sheets_of(path: Path, request: Request) -> list[Sheet]:
 
 
 def corrected(
-    requests: Mapping[Path, Request], preview: Preview, at: tuple[Path, str], scope: Scope, **changes: Any
+    requests: Mapping[Path, Request],
+    preview: Preview,
+    at: tuple[Path, str],
+    scope: CorrectionScope,
+    **changes: Any,
 ) -> dict[Path, Request]:
     """`at` is the file and sheet in view. A date is one report's own, and a pit does not go with a form."""
     shown_path, shown_sheet = at
@@ -69,12 +73,14 @@ def corrected(
             requests[shown_path], choices=replace(requests[shown_path].choices, **changes)
         )
         return found
-    if scope is Scope.FORM and changes.keys() & {"date", "pit"}:
-        scope = Scope.SHEET
-    elif scope is Scope.ALL and "date" in changes:
-        scope = Scope.FILE
+    if scope is CorrectionScope.FORM and changes.keys() & {"date", "pit"}:
+        scope = CorrectionScope.SHEET
+    elif scope is CorrectionScope.ALL and "date" in changes:
+        scope = CorrectionScope.FILE
     for path, names in _sheets_in(scope, preview, at).items():
-        if scope is Scope.FORM and "item" in changes:  # Sheet1 and Sheet2 may hold two items in one layout
+        if (
+            scope is CorrectionScope.FORM and "item" in changes
+        ):  # Sheet1 and Sheet2 may hold two items in one layout
             names = {shown_sheet} & set(names)
         by_sheet = dict(requests[path].by_sheet)
         by_sheet |= {name: replace(by_sheet.get(name, Choices()), **changes) for name in names}
@@ -83,16 +89,20 @@ def corrected(
     return found
 
 
-def _sheets_in(scope: Scope, preview: Preview, at: tuple[Path, str]) -> Mapping[Path, Collection[str]]:
-    if scope in (Scope.FILE, Scope.ALL):
-        reports = (report for report in preview.reports if scope is Scope.ALL or report.path == at[0])
+def _sheets_in(
+    scope: CorrectionScope, preview: Preview, at: tuple[Path, str]
+) -> Mapping[Path, Collection[str]]:
+    if scope in (CorrectionScope.FILE, CorrectionScope.ALL):
+        reports = (
+            report for report in preview.reports if scope is CorrectionScope.ALL or report.path == at[0]
+        )
         return {report.path: report.sheet_names or [""] for report in reports}
     tables = [
         ((report.path, extract.sheet), extract.form)
         for report in preview.reports
         for extract in report.extracts
     ]
-    forms = {form for place, form in tables if place == at and scope is Scope.FORM}
+    forms = {form for place, form in tables if place == at and scope is CorrectionScope.FORM}
     found = defaultdict(set)
     for path, sheet in (at, *(place for place, form in tables if form in forms)):
         found[path].add(sheet)

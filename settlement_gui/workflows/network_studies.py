@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from settlement_gui.charts.chart import Band, Bars, Chart, Curve, Line, Mark, Role, since
+from settlement_gui.charts.chart import Band, Bars, Chart, Curve, Line, Mark, MarkRole, since
 from settlement_gui.charts.outcome import Outcome
 from settlement_gui.charts.points import forecast_marks, history_chart
 from settlement_gui.domain.jobs import Progress, Refusal, part_of
@@ -18,7 +18,7 @@ from settlement_gui.prediction.forecast.forecaster import ModelRun
 from settlement_gui.prediction.options import Model, PaperSettings, Study
 from settlement_gui.prediction.panel import Flags
 from settlement_gui.prediction.papers.bpnn import training_notes
-from settlement_gui.prediction.papers.studies import SVM_SAMPLES, Bench, Comparison, Sweep
+from settlement_gui.prediction.papers.studies import SVM_SAMPLES, Bench, MethodComparison, Sweep
 from settlement_gui.prediction.scoring.backtest import backtest
 from settlement_gui.prediction.scoring.metrics import mape, mean_absolute_error, percentage_errors, rmse
 from settlement_gui.workflows.accuracy import model_comparison
@@ -40,7 +40,7 @@ def beside_default(site: Snapshot, point: Point, settings: PaperSettings, progre
             raise Refusal(forecast.skipped[point.id])
     own = default.points[point.id]
     rival = network.points[point.id]
-    marks = forecast_marks(site, point, rival, Model.BPNN.label, Role.SECOND_FORECAST)
+    marks = forecast_marks(site, point, rival, Model.BPNN.label, MarkRole.SECOND_FORECAST)
     chart = since(history_chart(site, point, own, marks), np.datetime64(origin) - _DAYS_SHOWN)
     still = np.full(days, site.track(point.id).value[-1])
     values = site.shown_sign(point.item) * np.array([own.value, rival.value, still])
@@ -85,9 +85,9 @@ def _sweep(sweep: Sweep, label: str, method: str = "") -> Outcome:
     baseline = sweep.no_change_rmse_mm
     settings, errors, least, greatest, seconds = np.array(sweep.results).T
     marks: list[Mark] = [
-        Band("", settings, least, greatest, Role.BASELINE),
+        Band("", settings, least, greatest, MarkRole.BASELINE),
         Curve(Model.BPNN.label, settings, errors),
-        Line(_("No change"), Role.BASELINE, y=baseline),
+        Line(_("No change"), MarkRole.BASELINE, y=baseline),
     ]
     charts = [
         Chart(label, label, _("RMSE (mm)"), marks),
@@ -108,7 +108,7 @@ def _sweep(sweep: Sweep, label: str, method: str = "") -> Outcome:
 class _Section:
     """Predictions for the points of the section that was held out."""
 
-    def __init__(self, site: Snapshot, bench: Bench, comparison: Comparison) -> None:
+    def __init__(self, site: Snapshot, bench: Bench, comparison: MethodComparison) -> None:
         test = comparison.test
         self._comparison = comparison
         self._measured = test.target_mm
@@ -123,7 +123,7 @@ class _Section:
             [mean_absolute_error(self._measured, values) for values in self._predicted.values()]
         )
         places = np.arange(len(errors))
-        marks = [Bars("", places[:-1], errors[:-1]), Bars("", places[-1:], errors[-1:], Role.BASELINE)]
+        marks = [Bars("", places[:-1], errors[:-1]), Bars("", places[-1:], errors[-1:], MarkRole.BASELINE)]
         chart = Chart(_("Mean Ea (mm)"), "", "mm", marks, categories=[*self._predicted])
         tested = _("Tested on {points}.").format(points=", ".join(self._points))
         return Outcome(self._table(), [chart], f"{tested} {method}")
@@ -132,8 +132,8 @@ class _Section:
         predicted = next(iter(self._predicted.values()))
         marks = []
         for name, chosen in self._points.items():
-            marks.append(self._curve(name, self._measured, chosen, Role.SERIES))
-            marks.append(self._curve("", predicted, chosen, Role.SERIES_FORECAST))
+            marks.append(self._curve(name, self._measured, chosen, MarkRole.SERIES))
+            marks.append(self._curve("", predicted, chosen, MarkRole.SERIES_FORECAST))
         charts = [
             self._over_time(_("Measured and predicted"), marks),
             self._distribution(_("Ea (mm)"), lambda measured, values: np.abs(values - measured)),
@@ -152,9 +152,9 @@ class _Section:
         """A chart for each point, as in the paper's figure 11."""
         charts = []
         for name, chosen in self._points.items():
-            marks = [self._curve(_("Measured"), self._measured, chosen, Role.READING)]
+            marks = [self._curve(_("Measured"), self._measured, chosen, MarkRole.READING)]
             for zone, values in self._comparison.predicted_mm.items():
-                marks.append(self._curve(zone, values, chosen, Role.SERIES))
+                marks.append(self._curve(zone, values, chosen, MarkRole.SERIES))
             charts.append(self._over_time(name, marks))
         method = _("Each network had {count} samples.").format(count=self._comparison.training_samples)
         return replace(self.compared(method), charts=charts)
@@ -170,7 +170,7 @@ class _Section:
             for label, measure in measures.items():
                 yield name, label, *(measure(self._measured[chosen], values[chosen]) for chosen in parts)
 
-    def _curve(self, label: str, values: Floats, chosen: Flags, role: Role) -> Curve:
+    def _curve(self, label: str, values: Floats, chosen: Flags, role: MarkRole) -> Curve:
         return Curve(label, self._days[chosen], self._sign * values[chosen], role)
 
     def _over_time(self, title: str, marks: list[Curve]) -> Chart:
@@ -183,6 +183,6 @@ class _Section:
         x = np.linspace(0, np.percentile(np.concatenate([*errors.values(), [1]]), _ERRORS_SHOWN_PERCENT), 60)
         curves = [
             Curve(name, x, 100 * own.searchsorted(x, "right") / max(len(own), 1), role)
-            for (name, own), role in zip(errors.items(), (Role.SERIES, Role.BASELINE), strict=True)
+            for (name, own), role in zip(errors.items(), (MarkRole.SERIES, MarkRole.BASELINE), strict=True)
         ]
         return Chart(_("Distribution of errors"), label, _("Share within (%)"), curves)

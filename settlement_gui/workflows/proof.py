@@ -8,7 +8,7 @@ from settlement_gui.domain.jobs import Progress, part_of
 from settlement_gui.domain.reports import Brief
 from settlement_gui.reporting.content.situation import Situation
 from settlement_gui.reporting.document import Document
-from settlement_gui.reporting.layout.pages import PAGE_HEIGHT_MM, PAGE_WIDTH_MM, Page, paginate
+from settlement_gui.reporting.layout.pages import PAGE_HEIGHT_MM, PAGE_WIDTH_MM, PaperPage, paginate
 from settlement_gui.reporting.layout.pdf import page_image
 from settlement_gui.workflows.reports import document_of
 
@@ -16,15 +16,15 @@ PAGE_SHAPE = PAGE_HEIGHT_MM / PAGE_WIDTH_MM
 
 
 @dataclass(frozen=True)
-class Proof:
+class ReportProof:
     document: Document
-    pages: Sequence[Page]
+    pages: Sequence[PaperPage]
 
     def image(self, page: int, width_px: int) -> Any:
         """A QImage."""
         return page_image(self.document, self.pages, page, width_px)
 
 
-def proof_of(situation: Situation, worded: Brief, progress: Progress) -> Proof:
+def proof_of(situation: Situation, worded: Brief, progress: Progress) -> ReportProof:
     document = document_of(situation, worded, part_of(progress, 0, 0.5))
-    return Proof(document, paginate(document, part_of(progress, 0.5, 1)))
+    return ReportProof(document, paginate(document, part_of(progress, 0.5, 1)))

@@ -21,7 +21,7 @@ from settlement_gui.domain.table import Table
 from settlement_gui.reporting import issued
 from settlement_gui.reporting.content import notice, verdict, wording, works
 from settlement_gui.reporting.content.daily import daily_report
-from settlement_gui.reporting.content.situation import DORMANT_DAYS, History, Situation, chosen_points
+from settlement_gui.reporting.content.situation import DORMANT_DAYS, PeriodHistory, Situation, chosen_points
 from settlement_gui.reporting.document import Document
 from settlement_gui.reporting.entries import entries_of
 from settlement_gui.reporting.quoted import quoted_readings
@@ -147,14 +147,14 @@ def _revised_lately(live: Snapshot, brief: Brief) -> list[issued.Revised]:
     ]
 
 
-def _history(situation: Situation, replays: Sequence[SiteForecast], progress: Progress) -> History:
+def _history(situation: Situation, replays: Sequence[SiteForecast], progress: Progress) -> PeriodHistory:
     site = situation.site
     totals = {}
     rates = {}
     for point in counted(situation.current_points, progress):
         totals[point.id] = levels_by_reading(site, point, of_rate=False)
         rates[point.id] = levels_by_reading(site, point, of_rate=True)
-    return History(totals, rates, forecast_record(situation, replays))
+    return PeriodHistory(totals, rates, forecast_record(situation, replays))
 
 
 def drafted(situation: Situation) -> Brief:

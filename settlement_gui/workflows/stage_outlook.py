@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from settlement_gui.alerts.outlook import LIKELY, Outlook
-from settlement_gui.charts.chart import Chart, Line, Mark, Role, since
+from settlement_gui.charts.chart import Chart, Line, Mark, MarkRole, since
 from settlement_gui.charts.outcome import Outcome
 from settlement_gui.charts.points import forecast_marks, history_chart
 from settlement_gui.domain.forecast import LONGEST_STAGE_DAYS, Forecast, SiteForecast
@@ -133,17 +133,17 @@ class StageOutlook:
     def _chart(self, point: Point) -> Chart:
         endings = self.endings[point]
         own = endings[IN_FORCE].forecast
-        marks: list[Mark] = [Line("", Role.BASELINE, x=np.datetime64(self.ends[IN_FORCE]))]
+        marks: list[Mark] = [Line("", MarkRole.BASELINE, x=np.datetime64(self.ends[IN_FORCE]))]
         others = [plan for plan in endings if plan != IN_FORCE]
         for plan in others:
-            role = Role.SECOND_FORECAST if len(others) == 1 else Role.SERIES
+            role = MarkRole.SECOND_FORECAST if len(others) == 1 else MarkRole.SERIES
             band, curve = forecast_marks(self.site, point, endings[plan].forecast, plan, role)
             marks += [band, curve] if len(others) == 1 else [curve]
         first = np.datetime64(own.origin) - max(_LEAST_DAYS_SHOWN, len(own.value))
         return since(history_chart(self.site, point, own, marks), first)
 
 
-class Planner:
+class StagePlanner:
     """Keeps the model's state and the back-test between questions, so that trying another plan is quick."""
 
     def __init__(self) -> None:

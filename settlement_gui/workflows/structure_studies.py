@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from settlement_gui.charts.chart import Chart, Curve, Line, Mark, Role, since
+from settlement_gui.charts.chart import Chart, Curve, Line, Mark, MarkRole, since
 from settlement_gui.charts.outcome import Outcome
 from settlement_gui.charts.points import estimated, history_chart
 from settlement_gui.domain.items import Item
@@ -46,7 +46,9 @@ def gaps_filled(
     default = np.full(len(own.days), np.nan)
     if others := estimate_gaps(site, Estimator.AUTO, [point.id])[0].get(point.id):
         default[np.isin(own.days, others.days)] = others.value[np.isin(others.days, own.days)]
-        marks.append(Curve(Estimator.AUTO.label, others.days, sign * others.value, Role.REPLAYED_FORECAST))
+        marks.append(
+            Curve(Estimator.AUTO.label, others.days, sign * others.value, MarkRole.REPLAYED_FORECAST)
+        )
     track = site.track(point.id)
     columns = {
         estimator.label: sign * own.value,
@@ -88,13 +90,15 @@ def validation(
 
     tested = np.sort(np.concatenate(list(found.parts.values())))
     marks: list[Mark] = [
-        Curve(_("Measured"), found.days[found.used], sign * found.measured[found.used], Role.READING)
+        Curve(_("Measured"), found.days[found.used], sign * found.measured[found.used], MarkRole.READING)
     ]
     marks += [Curve(name, found.days[tested], sign * values[tested]) for name, values in estimates.items()]
-    marks.append(Curve(_("No change"), found.days[tested], sign * found.no_change[tested], Role.BASELINE))
+    marks.append(Curve(_("No change"), found.days[tested], sign * found.no_change[tested], MarkRole.BASELINE))
     charts = []
     if split is Split.IN_TIME:
-        marks += [Line(part, Role.BASELINE, x=found.days[chosen[0]]) for part, chosen in found.parts.items()]
+        marks += [
+            Line(part, MarkRole.BASELINE, x=found.days[chosen[0]]) for part, chosen in found.parts.items()
+        ]
         charts.append(_correlation_over_time(found, tested))
     axis = f"{Item.TILT.label} ({unit})" if is_tilt else _("Settlement (mm)")
     title = Study.VALIDATION.label
@@ -116,7 +120,9 @@ def simulation(
     sign = site.shown_sign(Item.BUILDING)
     columns = {estimator.label: sign * values for estimator, values in found.estimates_mm.items()}
     curves = [
-        Curve(name, found.days, values, Role.ESTIMATE if name == Estimator.BP_SVM.label else Role.SERIES)
+        Curve(
+            name, found.days, values, MarkRole.ESTIMATE if name == Estimator.BP_SVM.label else MarkRole.SERIES
+        )
         for name, values in columns.items()
     ]
     notes = [

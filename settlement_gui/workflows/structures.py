@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from settlement_gui.alerts.pairs import Pair, Surveys
+from settlement_gui.alerts.pairs import Pair, PairedReadings
 from settlement_gui.alerts.uneven import structure_limit
 from settlement_gui.charts.buildings import assumptions, building_of, categories, facade_outlooks
 from settlement_gui.domain.alert import Rule
@@ -88,7 +88,7 @@ def _extreme_rows(
         yield [text, where, sign * latest_mm[point], forecast_mm, limit_mm if limit_mm < np.inf else None]
 
 
-def _latest_pair(surveys: Surveys, rule: Rule) -> Pair | None:
+def _latest_pair(surveys: PairedReadings, rule: Rule) -> Pair | None:
     """The worst, with each pair as it was last read. An earlier survey of the same day does not count."""
     pairs = [
         Pair(amount, lower, higher)
@@ -104,9 +104,9 @@ def _latest_pair(surveys: Surveys, rule: Rule) -> Pair | None:
 def _pair_rows(
     site: Snapshot, structure: Structure, ahead_mm: Mapping[Point, float]
 ) -> Iterator[list[Value]]:
-    now = Surveys.of(site, structure.points)
+    now = PairedReadings.of(site, structure.points)
     column_mm = np.reshape(list(ahead_mm.values()), (-1, 1))
-    then = Surveys(list(ahead_mm), np.zeros(1, "datetime64[s]"), column_mm, np.isfinite(column_mm))
+    then = PairedReadings(list(ahead_mm), np.zeros(1, "datetime64[s]"), column_mm, np.isfinite(column_mm))
     for rule, text in ((Rule.DIFFERENTIAL, _("Differential settlement (mm)")), (Rule.TILT, _("Tilt (mm/m)"))):
         if pair := _latest_pair(now, rule):
             limit = structure_limit(site, rule, pair.lower, site.today)
@@ -126,7 +126,7 @@ def building_rows(site: Snapshot) -> Iterator[list[Value]]:
         latest_mm = _latest_mm(site, points)
         if building is None or not latest_mm:
             continue
-        pair = _latest_pair(Surveys.of(site, points), Rule.DIFFERENTIAL)
+        pair = _latest_pair(PairedReadings.of(site, points), Rule.DIFFERENTIAL)
         outlooks = facade_outlooks(site, points, {})
         row: dict[str, Value] = {
             "structure": name,

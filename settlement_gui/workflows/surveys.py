@@ -18,7 +18,7 @@ from settlement_gui.field.levelling.marks import Book
 from settlement_gui.field.levelling.rise_table import level_rises
 from settlement_gui.field.levelling.standards import Standard
 from settlement_gui.field.raw import LEVEL_SUFFIXES, Asked, Raw, Taken, raw_file, raw_sheet
-from settlement_gui.field.raw_tables import Form
+from settlement_gui.field.raw_tables import RawForm
 from settlement_gui.field.revising import caught_up, is_bearing, recomputed, reconciled
 from settlement_gui.field.withdrawing import withdrawn
 from settlement_gui.storage.project import Project
@@ -148,9 +148,9 @@ def _levelled(raw: Raw, benchmarks_m: Mapping[str, float], standard: Standard) -
             rows = listed(list(map(str, content.unused_rows)))
             levelled.remarks.append(_("Rows {rows}: {why}").format(rows=rows, why=why))
         return levelled
-    if content.form is Form.FIELD_BOOK:
+    if content.form is RawForm.FIELD_BOOK:
         return level(Book.of(read_field_book(content, range(len(content.rows))), benchmarks_m), standard)
-    return level_rises(content, benchmarks_m, standard) if content.form is Form.RISES else None
+    return level_rises(content, benchmarks_m, standard) if content.form is RawForm.RISES else None
 
 
 def listed_heights(levelled: Levelled, standard: Standard) -> list[Height]:

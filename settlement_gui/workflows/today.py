@@ -25,7 +25,7 @@ from settlement_gui.field.intake import take_files
 from settlement_gui.field.levelling.closure import Closure
 from settlement_gui.field.observations import method_of
 from settlement_gui.field.plausible import plausible_step
-from settlement_gui.field.raw import Asked, Finding, Raw, Taken
+from settlement_gui.field.raw import Asked, Raw, RawFinding, Taken
 from settlement_gui.field.reduction import CARRIED, Lack, reduce
 from settlement_gui.workflows import forecasting
 from settlement_gui.workflows.tracing import closures_of
@@ -37,18 +37,18 @@ __all__ = ["CARRIED"]
 _BAND_WIDENING = math.log(199) / math.log(19)
 
 
-class Stage(Enum):
+class SurveyState(Enum):
     AGAIN = auto()
     DUE = auto()
     IN = auto()
 
 
-class Entry(NamedTuple):
+class PointDay(NamedTuple):
     """One point's day. Values are in the item's unit and stored sign; a hole's is its greatest."""
 
     point: Point
     pit: str
-    stage: Stage
+    stage: SurveyState
     value: float | None = None
     low: float | None = None  # of what was expected
     high: float | None = None
@@ -72,7 +72,7 @@ class SurveyedLine(NamedTuple):
 @dataclass(frozen=True)
 class Today:
     day: date
-    entries: list[Entry] = field(default_factory=list)  # in the points' order
+    entries: list[PointDay] = field(default_factory=list)  # in the points' order
     lines: list[SurveyedLine] = field(default_factory=list)
     files: list[tuple[str, Taken]] = field(default_factory=list)  # checked, and not stored yet
 
@@ -81,7 +81,7 @@ class Today:
         return [taken for _name, taken in self.files]
 
     @property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[RawFinding]:
         return [finding for taken in self.takens for finding in taken.findings]
 
     @property
@@ -183,7 +183,7 @@ def today(
 
 def _entries(
     archive: Archive, view: Today, forecast: SiteForecast | None, progress: Progress
-) -> Iterator[Entry]:
+) -> Iterator[PointDay]:
     site = archive.site
     due = due_days(site)
     lacks = {point_id: lack for taken in view.takens for point_id, lack in taken.lacks.items()}
@@ -199,15 +199,15 @@ def _entries(
         ).tolist()
     }
     for point in counted(archive.points.values(), progress):
-        entry = Entry(point, archive.pits[point.pit_id].name, Stage.DUE)
+        entry = PointDay(point, archive.pits[point.pit_id].name, SurveyState.DUE)
         if point.id in read:
             readings = archive.readings(point.id)
             so_far = readings[: readings.time.searchsorted(last, "right")]
             entry = _judged(entry, archive, so_far, view.day, forecast)
-        if entry.stage is Stage.DUE and point.id in held_back:
-            yield entry._replace(stage=Stage.AGAIN, why=held_back[point.id])
+        if entry.stage is SurveyState.DUE and point.id in held_back:
+            yield entry._replace(stage=SurveyState.AGAIN, why=held_back[point.id])
         elif entry.value is None and point.id in lacks:
-            yield entry._replace(stage=Stage.DUE, why=lacks[point.id].label, lack=lacks[point.id])
+            yield entry._replace(stage=SurveyState.DUE, why=lacks[point.id].label, lack=lacks[point.id])
         elif point.id in read:
             yield entry
         elif due.get(point.id, date.max) <= view.day:
@@ -220,8 +220,8 @@ def _last_read_in_words(last_read: date | None, day: date) -> str:
 
 
 def _judged(
-    entry: Entry, archive: Archive, readings: Readings, day: date, forecast: SiteForecast | None
-) -> Entry:
+    entry: PointDay, archive: Archive, readings: Readings, day: date, forecast: SiteForecast | None
+) -> PointDay:
     """`readings` end with the day's."""
     point = entry.point
     time = readings.time[-1]
@@ -236,11 +236,11 @@ def _judged(
     if value is None:
         status = Status(latest.status.min())
         stages = {
-            Status.UNREADABLE: Stage.AGAIN,
-            Status.EXCLUDED: Stage.AGAIN,
-            Status.NOT_MEASURED: Stage.DUE,
+            Status.UNREADABLE: SurveyState.AGAIN,
+            Status.EXCLUDED: SurveyState.AGAIN,
+            Status.NOT_MEASURED: SurveyState.DUE,
         }
-        return entry._replace(stage=stages.get(status, Stage.IN), why=" ".join(doubts) or status.label)
+        return entry._replace(stage=stages.get(status, SurveyState.IN), why=" ".join(doubts) or status.label)
     low, high, complaint = _expected(archive.site, point, readings, day, forecast)
     remark = _("First reading: nothing to check it against")
     if low is not None and high is not None:
@@ -252,8 +252,14 @@ def _judged(
                 remark += " " + _("A second measurement confirms it.")
             else:
                 doubts.insert(0, remark)
-    return Entry(
-        point, entry.pit, Stage.AGAIN if doubts else Stage.IN, value, low, high, " ".join(doubts) or remark
+    return PointDay(
+        point,
+        entry.pit,
+        SurveyState.AGAIN if doubts else SurveyState.IN,
+        value,
+        low,
+        high,
+        " ".join(doubts) or remark,
     )
 
 

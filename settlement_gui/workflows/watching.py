@@ -14,7 +14,7 @@ Stamp = tuple[int, int]  # size and time of change
 
 
 @dataclass(frozen=True)
-class Look:
+class FolderVisit:
     is_reachable: bool
     safe: Preview | None  # to be imported with nobody watching
     waiting: dict[Path, WaitingReport]  # all that wait, and not only the new
@@ -32,11 +32,13 @@ class FolderWatch:
         self._handled: dict[Path, Stamp] = {}
         self._waiting: dict[Path, tuple[str, WaitingReport]] = {}  # each with its file's digest
 
-    def look(self, project: Project) -> Look:
+    def look(self, project: Project) -> FolderVisit:
         is_reachable = self.folder.is_dir()
         # While a drive is away, what waits there still holds its alarms.
         safe = self._take_in(project) if is_reachable else None
-        return Look(is_reachable, safe, {path: report for path, (_digest, report) in self._waiting.items()})
+        return FolderVisit(
+            is_reachable, safe, {path: report for path, (_digest, report) in self._waiting.items()}
+        )
 
     def try_again(self) -> None:
         """After a failure, so that no file is passed over."""

@@ -13,7 +13,7 @@ from settlement_gui.field.levelling.standards import DEFAULT_STANDARD
 from settlement_gui.workflows import surveys
 from settlement_gui.workflows.demo import DEMO_SEED
 from settlement_gui.workflows.demo_survey import write_raw_day
-from settlement_gui.workflows.today import Stage
+from settlement_gui.workflows.today import SurveyState
 from tests.benchmarks.common import SIZES, heading, show, show_columns, simulated_files
 from tests.field.instruments import dini, loop, table
 
@@ -130,8 +130,8 @@ def survey_column(window, scratch, size):
     cells["Points levelled"] = len(listed())
     cells["Drop all five files"] = answered_s(lambda: page.take(paths, day))
     cells["Points read"] = len(listed())
-    cells["To measure again"] = len(listed(Stage.AGAIN))
-    cells["Of them, the one blunder"] = len(listed(Stage.AGAIN) & blundered)
+    cells["To measure again"] = len(listed(SurveyState.AGAIN))
+    cells["Of them, the one blunder"] = len(listed(SurveyState.AGAIN) & blundered)
     page.desk.discard()
     return cells
 

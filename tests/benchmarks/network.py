@@ -8,7 +8,7 @@ from sklearn.neural_network import MLPRegressor
 from settlement_gui.demo.site import Scale, simulate
 from settlement_gui.prediction.options import Design
 from settlement_gui.prediction.panel import Panel, carried
-from settlement_gui.prediction.papers.inputs import Conditions, Samples
+from settlement_gui.prediction.papers.inputs import Samples, SiteInputs
 from settlement_gui.prediction.papers.network import Network
 from settlement_gui.prediction.papers.scaling import MinMax
 from settlement_gui.prediction.scoring.metrics import rmse
@@ -34,7 +34,7 @@ def race(seed):
     site = simulate(seed, Scale(settlement_mm_per_m=3)).as_of(Scale().today)
     panel = Panel.of(site, site.settlement_points, site.last_day)
     samples = Samples.of(panel.values, carried(panel.values), 3).at_most(ROWS)
-    inputs = Conditions.of(site, panel, panel.days).inputs(samples.point, samples.day, samples.past_mm)
+    inputs = SiteInputs.of(site, panel, panel.days).inputs(samples.point, samples.day, samples.past_mm)
     assert inputs.shape == (ROWS, 21)
     train_mm, test_mm = np.split(samples.target_mm, [TRAINING_ROWS])
     scaling = MinMax(inputs[:TRAINING_ROWS], train_mm)

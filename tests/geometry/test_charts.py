@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from settlement_gui.charts.chart import Bars, Chart, Curve, Line, Role
+from settlement_gui.charts.chart import Bars, Chart, Curve, Line, MarkRole
 from settlement_gui.charts.chart_shapes import ChartShapes
-from settlement_gui.charts.drawing import Sheet, Strokes, Text
+from settlement_gui.charts.drawing import DrawingSheet, Strokes, Text
 from settlement_gui.charts.levels import total_lines
 from settlement_gui.charts.looks import looks_of
 from settlement_gui.charts.points import history_chart, rate_chart
@@ -17,7 +17,7 @@ from settlement_gui.domain.readings import Readings
 from settlement_gui.workflows.monitor import Monitor
 from tests.sites import moment, point, site
 
-SHEET = Sheet(600, 300, 12, lambda text: 7 * len(text))
+SHEET = DrawingSheet(600, 300, 12, lambda text: 7 * len(text))
 DAYS = 20
 
 
@@ -54,8 +54,8 @@ def test_every_item_is_plotted_with_its_levels_and_its_forecast(every_item, item
     plotted = point(item.value, item)
     marks = history_chart(made, plotted, forecasts[plotted.id]).marks
     curves = {mark.role: harm(item) * mark.y for mark in marks if isinstance(mark, Curve)}
-    assert curves[Role.READING][-1] == pytest.approx(19)
-    assert 19 <= curves[Role.FORECAST][-1] <= 27
+    assert curves[MarkRole.READING][-1] == pytest.approx(19)
+    assert 19 <= curves[MarkRole.FORECAST][-1] <= 27
     assert [harm(item) * mark.y for mark in marks if isinstance(mark, Line)] == pytest.approx([21, 25.5, 30])
     assert harm(item) * 2 in [mark.y for mark in rate_chart(made, plotted).marks if isinstance(mark, Line)]
 
@@ -69,7 +69,9 @@ def test_a_curve_falls_where_the_axes_say_and_breaks_at_a_gap():
 
 @pytest.mark.parametrize("y", [-0.1, -5, -9.9])
 def test_a_control_values_label_stays_on_the_chart(y):
-    chart = Chart("", "", "", [Line("Orange", Role.WARNING, y=y + 0.05), Line("Red", Role.LIMIT, y=y)])
+    chart = Chart(
+        "", "", "", [Line("Orange", MarkRole.WARNING, y=y + 0.05), Line("Red", MarkRole.LIMIT, y=y)]
+    )
     texts = {
         shape.text: shape.place
         for shape in ChartShapes(chart, SHEET, (0, 1), (-10, 0))
@@ -96,4 +98,4 @@ def test_a_struts_limit_is_drawn_in_compression_though_a_gauge_has_strayed_into_
     strut = point("Z1", Item.STRUT_FORCE)
     made = site({strut: [500, -2000]}, total=9000)
     lines = total_lines(made, strut, made.track(strut.id).value)
-    assert [line.y for line in lines if line.role is Role.LIMIT] == [9000]
+    assert [line.y for line in lines if line.role is MarkRole.LIMIT] == [9000]

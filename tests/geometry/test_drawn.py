@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from settlement_gui.charts.backdrop import site_backdrop
-from settlement_gui.charts.drawing import Sheet, Text
+from settlement_gui.charts.drawing import DrawingSheet, Text
 from settlement_gui.charts.section import worst_section
 from settlement_gui.charts.site_plan import site_plan
 from settlement_gui.domain.alert import State
@@ -21,7 +21,7 @@ from tests.sites import PIT, day, moment, point, site
 
 
 def sheet_of(width, height):
-    return Sheet(width, height, 12, lambda text: 7 * len(text))
+    return DrawingSheet(width, height, 12, lambda text: 7 * len(text))
 
 
 def labels(drawing, sheet):

@@ -3,7 +3,7 @@
 import openpyxl
 import pytest
 
-from settlement_gui.importing.files.sheet import Look
+from settlement_gui.importing.files.sheet import SheetLook
 from tests.importing import containers
 from tests.importing.files import expected, grid, readings, save, settlement
 
@@ -34,7 +34,7 @@ def named(kind):
 def test_a_struck_figure_is_never_a_reading(kind, folder, project):
     text = HEAD + "点号|累计(mm)\nA1|-52\nA1|-5.2\nA2|-3.1\nA3|-1"
 
-    outcome = imported(kind, text, Look(struck={(3, 1), (5, 1)}), folder, project)
+    outcome = imported(kind, text, SheetLook(struck={(3, 1), (5, 1)}), folder, project)
 
     assert readings(project) == expected("ground 2021-06-14: A1=-5.2, A3=-1")
     assert "B4, B6: This is struck through" in outcome.err
@@ -44,7 +44,7 @@ def test_a_struck_figure_is_never_a_reading(kind, folder, project):
 def test_a_percentage_is_what_it_shows(kind, folder, project):
     text = "建筑物倾斜监测日报表\n监测日期：2021年6月14日\n点号|倾斜率\nQ1|0.0021"
 
-    imported(kind, text, Look(percentages={(3, 1)}), folder, project)
+    imported(kind, text, SheetLook(percentages={(3, 1)}), folder, project)
 
     assert readings(project) == expected("tilt 2021-06-14: Q1=2.1")
 
@@ -53,7 +53,7 @@ def test_a_percentage_is_what_it_shows(kind, folder, project):
 def test_a_hidden_row_yields_to_a_visible_one_and_else_is_read_and_mentioned(kind, folder, project):
     text = HEAD + "点号|累计(mm)\nA1|-4\nA1|-5.2\nA2|-3.1"
 
-    outcome = imported(kind, text, Look(hidden_rows={3, 5}), folder, project)
+    outcome = imported(kind, text, SheetLook(hidden_rows={3, 5}), folder, project)
 
     assert readings(project) == expected("ground 2021-06-14: A1=-5.2, A2=-3.1")
     assert "B4: This is hidden, and a value in plain view" in outcome.err
@@ -64,7 +64,7 @@ def test_a_hidden_row_yields_to_a_visible_one_and_else_is_read_and_mentioned(kin
 def test_a_hidden_column_yields_to_a_visible_one(kind, folder, project):
     text = HEAD + "点号|累计(mm)|累计(mm)\nA1|-4|-5.2\nA2|-3|-3.1"
 
-    imported(kind, text, Look(hidden_columns={1}), folder, project)
+    imported(kind, text, SheetLook(hidden_columns={1}), folder, project)
 
     assert readings(project) == expected("ground 2021-06-14: A1=-5.2, A2=-3.1")
 

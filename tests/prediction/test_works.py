@@ -12,7 +12,7 @@ from settlement_gui.domain.programme import Activity, Span, depths_dug, mileston
 from settlement_gui.domain.works import LogEntry, Stage
 from settlement_gui.workflows import programme, works
 from settlement_gui.workflows.diary import proposed, spans_in_words
-from settlement_gui.workflows.stage_outlook import Planner, stages_ahead
+from settlement_gui.workflows.stage_outlook import StagePlanner, stages_ahead
 from tests.prediction.helpers import P1, forecast, quiet_loop
 from tests.sites import PIT, day, point, site
 
@@ -167,7 +167,7 @@ def test_a_stage_beyond_30_days_is_forecast_under_each_plan_and_back_tested():
     made = dug_site([*PAST_LIFTS, NEXT_LIFT, span(DIG, 100, 110, 16.0, planned=True)])
     made = edited(made, programme.plan_made(made, PIT.id, "", "Later", 10))
     formation = stages_ahead(made, PIT.id)[-1]
-    outlook = Planner().outlook(made, PIT.id, formation)
+    outlook = StagePlanner().outlook(made, PIT.id, formation)
     ending = outlook.endings[P1]["Later"]
     assert formation.label == "Digging to 16 m (formation level)"
     assert outlook.ends == {"": day(110), "Later": day(120)}
@@ -180,7 +180,7 @@ def test_a_stage_beyond_30_days_is_forecast_under_each_plan_and_back_tested():
 def test_plans_are_not_told_apart_where_the_log_has_not_helped():
     made = with_spans(site(quiet_loop(4, 60, 0.3)), [*PAST_LIFTS, NEXT_LIFT])
     made = edited(made, programme.plan_made(made, PIT.id, "", "Later", 10))
-    outlook = Planner().outlook(made, PIT.id, stages_ahead(made, PIT.id)[0])
+    outlook = StagePlanner().outlook(made, PIT.id, stages_ahead(made, PIT.id)[0])
     assert outlook.outcome().table.rows[0][-1] == "No evidence"
     assert "has not helped" in outlook.evidence(Item.GROUND)
 

@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage
 
 from settlement_gui.domain.reports import Brief, ReportKind
 from settlement_gui.domain.site import Pit, identity
-from settlement_gui.reporting.document import Beside, Grid, Passage
+from settlement_gui.reporting.document import Beside, Passage, ReportTable
 from settlement_gui.workflows import reports
 from tests.sites import day, point, site
 
@@ -67,7 +67,7 @@ def part(report, name):
 
 def grids(part):
     blocks = [block.grid if isinstance(block, Beside) else block for block in part.blocks]
-    return [block for block in blocks if isinstance(block, Grid)]
+    return [block for block in blocks if isinstance(block, ReportTable)]
 
 
 def rows(grid):

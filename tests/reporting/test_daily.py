@@ -12,7 +12,7 @@ from settlement_gui.domain.record import digest_of
 from settlement_gui.domain.reports import Instrument, ReportKind
 from settlement_gui.domain.settings import Settings
 from settlement_gui.domain.walk_round import CHECKS, Photo, Result, Sighting, WalkRound
-from settlement_gui.reporting.document import Banner, Beside, Facts, Note, Photos
+from settlement_gui.reporting.document import Banner, Beside, Facts, Photos, SmallPrint
 from settlement_gui.workflows import reports
 from settlement_gui.workflows.assessing import acted
 from settlement_gui.workflows.monitor import Monitor
@@ -80,7 +80,7 @@ def test_a_pit_finished_months_ago_supplies_no_worst_point_and_is_dated():
     summary = document(made).parts[0]
     (row,) = rows(grids(summary)[0])
     assert row["Worst total at"] == "P1"
-    (note,) = (block.text for block in summary.blocks if isinstance(block, Note))
+    (note,) = (block.text for block in summary.blocks if isinstance(block, SmallPrint))
     assert "B Ground settlement (1 in all, none read since 2021-06-02; last known as 1 Red)" in note
 
 
@@ -162,7 +162,10 @@ def test_each_form_has_its_own_instrument_and_trigger_levels():
         head(report, name)["Instrument model"] for name in ("Ground settlement", "Strut force", "Crack width")
     ]
     assert models == ["DiNi 03", "VW-403", ""]
-    assert Note("Trigger levels: Yellow 12, Orange 18, Red 25 mm") in part(report, "Ground settlement").blocks
+    assert (
+        SmallPrint("Trigger levels: Yellow 12, Orange 18, Red 25 mm")
+        in part(report, "Ground settlement").blocks
+    )
 
 
 def test_the_alarm_list_tells_two_items_of_one_name_apart():

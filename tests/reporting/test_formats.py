@@ -22,7 +22,7 @@ from settlement_gui.domain.readings import Readings
 from settlement_gui.domain.settings import Settings
 from settlement_gui.domain.table import Table
 from settlement_gui.reporting import saving
-from settlement_gui.reporting.document import Document, Grid, Part, Passage, pale
+from settlement_gui.reporting.document import Document, Part, Passage, ReportTable, pale
 from settlement_gui.reporting.layout.pages import paginate
 from settlement_gui.reporting.layout.pdf import document_pdf, page_image
 from settlement_gui.reporting.layout.pictures import picture_png
@@ -138,7 +138,9 @@ def test_a_pdf_can_be_searched_in_any_locale(tmp_path, locale):
 
 def test_a_cell_longer_than_a_page_loses_no_words(tmp_path):
     words = [f"word{number}" for number in range(2500)]
-    report = Document("", [Part("", "", "", [Grid("", ["Note"], [[" ".join(words)]]), Passage("", "End")])])
+    report = Document(
+        "", [Part("", "", "", [ReportTable("", ["Note"], [[" ".join(words)]]), Passage("", "End")])]
+    )
     assert len(paginate(report)) > 2
     (tmp_path / "long.pdf").write_bytes(document_pdf(report))
     assert set(words) <= set(text_of(tmp_path / "long.pdf").split())

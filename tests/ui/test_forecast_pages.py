@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QCheckBox
 
-from settlement_gui.charts.chart import Curve, Line, Role
+from settlement_gui.charts.chart import Curve, Line, MarkRole
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.programme import Activity, Span, plan_names, programme_of
@@ -52,7 +52,7 @@ def test_every_item_is_plotted_with_its_forecast_and_three_levels(user):
     page = user.page("point")
     for own in points:
         user.select(own.name)
-        curve = next(mark for mark in marks(page.history, Role.FORECAST) if isinstance(mark, Curve))
+        curve = next(mark for mark in marks(page.history, MarkRole.FORECAST) if isinstance(mark, Curve))
         levels = {abs(mark.y) for mark in page.history.chart.marks if isinstance(mark, Line) and mark.y}
         assert 11 <= curve.y[-1] <= 19, own.name
         assert levels == {14, 17, 20}, own.name
@@ -73,7 +73,7 @@ def test_an_inclinometer_shows_its_profile_ahead_and_the_depth_of_its_peak(user)
     )
     page = user.page("point")
     assert "peak at 8 m" in page.figures.text()
-    assert marks(page.beside, Role.FORECAST)[0].x == pytest.approx([10.4, 39, 15.6], abs=1)
+    assert marks(page.beside, MarkRole.FORECAST)[0].x == pytest.approx([10.4, 39, 15.6], abs=1)
 
 
 def test_points_of_different_items_are_shown_together(user):
@@ -119,7 +119,7 @@ def test_a_named_plan_is_compared_at_the_end_of_a_stage_and_adopted(user):
     show_tab(user, page, 1)
     assert "likely to pass their control value: 4 of 4" in page.ahead.headline.text()
     assert page.ahead.outcome.table.table.headings[3].startswith("<b>Slow</b>")
-    assert marks(page.ahead.outcome.charts[0], Role.SECOND_FORECAST)[-1].x[-1] == np.datetime64(day(79))
+    assert marks(page.ahead.outcome.charts[0], MarkRole.SECOND_FORECAST)[-1].x[-1] == np.datetime64(day(79))
 
     show_tab(user, page, 0)
     page.programme.commands["adopt"].trigger()
@@ -181,7 +181,7 @@ def test_research_plots_the_network_beside_the_default_and_fills_a_gap(user):
     show_tab(user, page, 3)
     research = page.research
     user.click("Run")
-    assert [mark.label for mark in marks(research.outcome.charts[0], Role.SECOND_FORECAST)] == [
+    assert [mark.label for mark in marks(research.outcome.charts[0], MarkRole.SECOND_FORECAST)] == [
         "",
         "Neural network",
     ]
@@ -193,5 +193,5 @@ def test_research_plots_the_network_beside_the_default_and_fills_a_gap(user):
     )
     research.fills_gaps.click()
     user.wait()
-    assert marks(user.page("point").history, Role.ESTIMATE)[-1].label == "BP-SVM estimate"
+    assert marks(user.page("point").history, MarkRole.ESTIMATE)[-1].label == "BP-SVM estimate"
     assert len(user.values("J1")) == 37

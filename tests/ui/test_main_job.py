@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QColor, QImage
 
-from settlement_gui.charts.chart import Role
+from settlement_gui.charts.chart import MarkRole
 from settlement_gui.charts.looks import looks_of
 from settlement_gui.domain.alert import State
 from settlement_gui.domain.edit import Batch, Edit
@@ -57,7 +57,10 @@ def test_from_a_dropped_workbook_to_a_plotted_forecast_and_an_alert(imported, tm
     )
     page = user.window.tabs.currentWidget()
     assert page.title.text() == "DB1-2"
-    assert min(pixels_of(page.history, role) for role in (Role.READING, Role.FORECAST, Role.LIMIT)) > 30
+    assert (
+        min(pixels_of(page.history, role) for role in (MarkRole.READING, MarkRole.FORECAST, MarkRole.LIMIT))
+        > 30
+    )
 
     user.drop(daily_report(tmp_path, 41, {"DB1-1": -14.4, "DB1-2": -30.1, "DB1-3": -8.6}))
     user.enter()

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QApplication, QLabel, QTextBrowser
 
-from settlement_gui.charts.chart import Role
+from settlement_gui.charts.chart import MarkRole
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.items import Item
 from tests.sites import day, moment, point, site
@@ -173,8 +173,10 @@ def test_the_point_page_overlays_hovers_and_copies(user, simulated):
     user.select("JGC3")
     page.shows_earlier.click()
     user.wait()
-    assert {Role.READING, Role.ESTIMATE, Role.FORECAST, Role.REPLAYED_FORECAST} <= roles(page.history)
-    assert {Role.DIGGING, Role.RAIN} <= roles(page.history)
+    assert {MarkRole.READING, MarkRole.ESTIMATE, MarkRole.FORECAST, MarkRole.REPLAYED_FORECAST} <= roles(
+        page.history
+    )
+    assert {MarkRole.DIGGING, MarkRole.RAIN} <= roles(page.history)
     page.history.plot.scene().sigMouseMoved.emit(QPointF(300, 100))
     assert "Readings" in page.history.readout.text()
     page.history.copy()
@@ -184,7 +186,7 @@ def test_the_point_page_overlays_hovers_and_copies(user, simulated):
     tree = user.window.tree
     tree.setCurrentIndex(tree.model().index(0, 0, tree.model().index(0, 0)))
     user.wait()
-    labels = [mark.label for mark in page.several.charts[0].marks if mark.role is Role.SERIES]
+    labels = [mark.label for mark in page.several.charts[0].marks if mark.role is MarkRole.SERIES]
     assert labels == [f"DBC5-{number}" for number in range(1, 6)]
 
 
@@ -194,7 +196,7 @@ def test_the_buildings_page_gives_a_category_that_follows_the_buildings_details(
     assert [row[1].endswith("forecast") for row in page.facades.table.rows] == [False, True] * 4
     assert "Forecast for" in page.verdict.text()
     assert "Assumed: Masonry, 10 m high" in page.note.text()
-    assert {Role.READING, Role.FORECAST} <= roles(page.profile)
+    assert {MarkRole.READING, MarkRole.FORECAST} <= roles(page.profile)
     user.click("Details…")
     user.fill(
         Construction="Frame", **{"Height, foundation to eaves (m)": "18", "Horizontal strain (%)": "0.2"}
@@ -205,7 +207,7 @@ def test_the_buildings_page_gives_a_category_that_follows_the_buildings_details(
     page.tabs.setCurrentIndex(1)
     measures = [row[0] for row in page.summary.table.rows]
     assert measures == ["Greatest settlement (mm)", "Differential settlement (mm)", "Tilt (mm/m)"]
-    assert Role.ESTIMATE in roles(page.settlement)
+    assert MarkRole.ESTIMATE in roles(page.settlement)
 
 
 def test_the_buildings_page_follows_a_picked_point_and_ranks_every_building(user):

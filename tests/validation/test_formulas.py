@@ -8,7 +8,7 @@ from settlement_gui.prediction.options import Design, Kernel, Training
 from settlement_gui.prediction.panel import Panel
 from settlement_gui.prediction.papers import equivalents
 from settlement_gui.prediction.papers.indirect import combination_weights, kernel_matrix
-from settlement_gui.prediction.papers.inputs import Conditions
+from settlement_gui.prediction.papers.inputs import SiteInputs
 from settlement_gui.prediction.papers.network import Network
 from settlement_gui.prediction.papers.scaling import MinMax
 from settlement_gui.prediction.papers.studies import hidden_sizes
@@ -99,7 +99,7 @@ def test_the_21_inputs_are_coded_as_in_table_1(simulated):
     pit = simulated.pits[panel.points[-1].pit_id]
     entry = next(row for row in simulated.log[pit.id] if row.brace_installation == "ongoing")
     column = (entry.day - panel.days[0].item()).days
-    row = Conditions.of(simulated, panel, panel.days).inputs(
+    row = SiteInputs.of(simulated, panel, panel.days).inputs(
         np.array([len(panel.points) - 1]), column, np.array([[-3, -2, -1.0]])
     )[0]
     support = ["gravity_wall", "soil_mixing_wall", "bored_pile", "secant_pile", "diaphragm_wall"].index(

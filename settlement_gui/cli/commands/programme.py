@@ -63,13 +63,13 @@ def run_programme(given: Namespace) -> None:
 
 
 def run_stage(given: Namespace) -> None:
-    from settlement_gui.workflows.stage_outlook import STAGE_COLUMNS, Planner, stages_ahead
+    from settlement_gui.workflows.stage_outlook import STAGE_COLUMNS, StagePlanner, stages_ahead
     from settlement_gui.workflows.status import newer_records_note
 
     site = Project(given.project).snapshot()
     if given.as_of:
         site = site.as_of(given.as_of)
-    planner = Planner()
+    planner = StagePlanner()
     outlooks = []
     for pit_id in _pit_ids(site, given.pit):
         stage = next((stage for stage in stages_ahead(site, pit_id) if _is_meant(stage, given.to)), None)

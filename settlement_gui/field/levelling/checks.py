@@ -6,7 +6,7 @@ from statistics import fmean
 
 from settlement_gui.domain.language import _, listed
 from settlement_gui.field.cells import spelling
-from settlement_gui.field.levelling.lines import Line, SetUp, Sight
+from settlement_gui.field.levelling.lines import LevelLine, SetUp, Sight
 from settlement_gui.field.levelling.marks import Book
 from settlement_gui.field.levelling.standards import Standard
 
@@ -14,7 +14,7 @@ _ROUNDING_MM = 0.25  # four figures, each recorded to 0.1 mm at worst, and a lit
 _TYPING_MM = 0.1  # a typed height may leave off the last decimal
 
 
-def record_faults(line: Line, standard: Standard) -> tuple[list[str], list[str]]:
+def record_faults(line: LevelLine, standard: Standard) -> tuple[list[str], list[str]]:
     """Signs that records are missing or altered: those that spoil the line, and those too small to."""
     faults = []
     remarks = []
@@ -37,7 +37,7 @@ def record_faults(line: Line, standard: Standard) -> tuple[list[str], list[str]]
     return faults, remarks
 
 
-def _unexplained_steps(line: Line) -> Iterator[tuple[int, float]]:
+def _unexplained_steps(line: LevelLine) -> Iterator[tuple[int, float]]:
     """Rows at which the instrument's running height moves by other than the sights, and by how many mm."""
     height_m = line.start_m
     for set_up in line.set_ups:
@@ -56,7 +56,7 @@ def _unexplained_steps(line: Line) -> Iterator[tuple[int, float]]:
             height_m = set_up.stated_m
 
 
-def sight_remarks(line: Line, standard: Standard) -> Iterator[str]:
+def sight_remarks(line: LevelLine, standard: Standard) -> Iterator[str]:
     long_rows = [
         sight.row
         for set_up in line.set_ups
@@ -101,7 +101,7 @@ def _rows(rows: list[int]) -> str:
     return listed([str(row) for row in sorted(rows)], most=6)
 
 
-def typing_remarks(line: Line, book: Book) -> Iterator[str]:
+def typing_remarks(line: LevelLine, book: Book) -> Iterator[str]:
     """Typed heights that are not the benchmarks'. A line may start from 0 and close on 0."""
     for name, typed_m in dict.fromkeys([(line.marks[0], line.start_m), (line.marks[-1], line.end_m)]):
         known_m = book.benchmarks_m.get(book.keys[name])

@@ -10,7 +10,7 @@ from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats
 from settlement_gui.field.cells import is_blank, names_in, spelling
-from settlement_gui.field.levelling.lines import Line, SetUp, Sight
+from settlement_gui.field.levelling.lines import LevelLine, SetUp, Sight
 from settlement_gui.field.raw_tables import RawTable
 
 _LONGEST_STAFF_M = 10
@@ -29,9 +29,9 @@ class _Entry(NamedTuple):
     back: Sight | None
 
 
-def read_field_book(table: RawTable, places: Sequence[int]) -> list[Line]:
+def read_field_book(table: RawTable, places: Sequence[int]) -> list[LevelLine]:
     """The lines in those of the table's rows. A change point's two sights may share a row or have one each."""
-    lines: list[Line] = []
+    lines: list[LevelLine] = []
     standing: SetUp | None = None  # the set-up that waits for its foresight
     level_count = 0  # of the marks on the line so far that have a height beside them
     for entry in _entries(table, places):
@@ -50,7 +50,7 @@ def read_field_book(table: RawTable, places: Sequence[int]) -> list[Line]:
             if standing is not None:
                 raise _no_foresight(standing)
             if not (lines and _goes_on(lines[-1], entry.back.name, entry.line)):
-                lines.append(Line(entry.line or str(len(lines) + 1), start_m=entry.level_m))
+                lines.append(LevelLine(entry.line or str(len(lines) + 1), start_m=entry.level_m))
                 level_count = 0
             standing = SetUp([entry.back])
             lines[-1].set_ups.append(standing)
@@ -89,7 +89,7 @@ def _optional(numbers: Floats) -> list[float | None]:
     return [None if math.isnan(number) else number for number in numbers.tolist()]
 
 
-def _goes_on(line: Line, name: str, line_name: str) -> bool:
+def _goes_on(line: LevelLine, name: str, line_name: str) -> bool:
     """A line ends where it closes on its start, or where the next backsight is to another mark."""
     last = spelling(line.set_ups[-1].fores[0].name)
     is_closed = last == spelling(line.set_ups[0].backs[0].name)

@@ -41,7 +41,7 @@ class SetUp:
 
 
 @dataclass
-class Line:
+class LevelLine:
     name: str
     set_ups: list[SetUp] = field(default_factory=list)
     start_m: float | None = None  # as typed
@@ -67,7 +67,7 @@ class LineRecorder:
     """Gathers an instrument's sights, which come in any order, into set-ups."""
 
     def __init__(self, name: str, sights_each_way: int) -> None:
-        self.line = Line(name)
+        self.line = LevelLine(name)
         self._sights_each_way = sights_each_way
         self._open = SetUp()
 
@@ -113,7 +113,7 @@ class LineRecorder:
 
 
 class LevelFile(NamedTuple):
-    lines: list[Line]
+    lines: list[LevelLine]
     unused_rows: list[int]  # sights that belong to no whole set-up of a line
 
 

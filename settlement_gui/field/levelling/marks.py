@@ -9,7 +9,7 @@ import numpy as np
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.field.cells import spelling
-from settlement_gui.field.levelling.lines import Line
+from settlement_gui.field.levelling.lines import LevelLine
 from settlement_gui.field.levelling.network import Rises
 
 TRUE_DATUM = -1  # any other datum is the place of the line that assumed it
@@ -28,7 +28,7 @@ def point_key(point_id: int) -> str:
     return f"{_POINT}{point_id}"
 
 
-def names_in(lines: Sequence[Line]) -> list[str]:
+def names_in(lines: Sequence[LevelLine]) -> list[str]:
     names = []
     for line in lines:
         names += line.marks
@@ -40,12 +40,12 @@ def names_in(lines: Sequence[Line]) -> list[str]:
 class Book:
     """Lines, with all else that their heights depend on."""
 
-    lines: Sequence[Line]
+    lines: Sequence[LevelLine]
     keys: Mapping[str, str]  # by each name in the lines. Names with one key are one mark
     benchmarks_m: Mapping[str, float]  # by key
 
     @classmethod
-    def of(cls, lines: Sequence[Line], benchmarks_m: Mapping[str, float]) -> "Book":
+    def of(cls, lines: Sequence[LevelLine], benchmarks_m: Mapping[str, float]) -> "Book":
         """With no project to say what the names mean."""
         known_m = {spelling(name): level_m for name, level_m in benchmarks_m.items()}
         keys = {
@@ -55,7 +55,7 @@ class Book:
 
 
 @dataclass(frozen=True)
-class Mark:
+class LevelMark:
     name: str
     key: str
     datum: int
@@ -67,7 +67,7 @@ class Mark:
 class Route:
     """A line, tied in."""
 
-    line: Line
+    line: LevelLine
     datum: int
     marks: list[int] = field(default_factory=list)
     typed_m: dict[int, float] = field(default_factory=dict)  # by mark: heights that only the file gives
@@ -78,7 +78,7 @@ class Ties:
 
     def __init__(self, book: Book) -> None:
         self.book = book
-        self.marks: list[Mark] = []
+        self.marks: list[LevelMark] = []
         self.benchmarks_m: dict[int, float] = {}  # by mark
         self._by_key: dict[tuple[int, str], int] = {}  # with the datum
         self._latest: dict[str, int] = {}  # by key, or by a turning point's name
@@ -117,7 +117,7 @@ class Ties:
         is_own_datum = is_rival or (_is_assumed(line.start_m) and not tie)
         return self._walk(Route(line, place if is_own_datum else TRUE_DATUM), line.start_m, is_typed=True)
 
-    def _continued(self, line: Line, earlier: int) -> Route | None:
+    def _continued(self, line: LevelLine, earlier: int) -> Route | None:
         """The route from a mark that an earlier line reached, if the typed height allows that it is the same."""
         mark = self.marks[earlier]
         route = Route(line, mark.datum, [earlier])
@@ -136,7 +136,7 @@ class Ties:
             return self._walk(route, mark.rough_m)
         return None
 
-    def _tie(self, line: Line) -> tuple[int, float] | None:
+    def _tie(self, line: LevelLine) -> tuple[int, float] | None:
         """The datum and the starting height that a known mark further along the line gives."""
         for name, above_start_m in zip(line.marks, line.above_start_m, strict=True):
             key = self.book.keys[name]
@@ -153,7 +153,7 @@ class Ties:
         for place in range(len(route.marks), len(line.marks)):
             name = line.marks[place]
             rough_m = start_m + line.above_start_m[place]
-            mark = Mark(name, self.book.keys[name], route.datum, rough_m, shift_m)
+            mark = LevelMark(name, self.book.keys[name], route.datum, rough_m, shift_m)
             is_end = place == len(line.set_ups)
             route.marks.append(self._number(mark, route.marks[0] if is_end else None))
         if is_typed:
@@ -166,7 +166,7 @@ class Ties:
         self._typed_m |= route.typed_m
         return route
 
-    def _number(self, mark: Mark, start: int | None) -> int:
+    def _number(self, mark: LevelMark, start: int | None) -> int:
         """`start` is given for a line's last mark, which may close on a turning point."""
         label = self._label(mark.name)
         number = self._by_key.get((mark.datum, mark.key))
@@ -200,6 +200,6 @@ def _is_apart(first_m: float, second_m: float) -> bool:
     return abs(first_m - second_m) > _SAME_MARK_M
 
 
-def _no_height(line: Line) -> Refusal:
+def _no_height(line: LevelLine) -> Refusal:
     message = _("Line {line} starts from {mark}, whose height is not known. Give it as a benchmark.")
     return Refusal(message.format(line=line.name, mark=line.marks[0]))

@@ -8,7 +8,7 @@ from settlement_gui.importing.convert.conversion import Conversion
 from settlement_gui.importing.findings import Weight
 from settlement_gui.importing.layout.observations import first_known, median
 from settlement_gui.importing.places import Flags
-from settlement_gui.importing.words.marks import Mark
+from settlement_gui.importing.words.marks import CellMark
 from settlement_gui.importing.words.roles import Role
 
 _IMPOSSIBLE_MM = 2000
@@ -32,11 +32,11 @@ def unreadable(conversion: Conversion, value: Floats, is_explained: Flags) -> Fl
     most = _IMPOSSIBLE_MM if table.item.unit == "mm" else _IMPOSSIBLE_OTHERWISE
     faults = [
         (
-            has_no_value & np.isin(marks, (Mark.UNREADABLE, Mark.ARROW)),
+            has_no_value & np.isin(marks, (CellMark.UNREADABLE, CellMark.ARROW)),
             N_("This is an error value, or text that is not clearly a number."),
         ),
         (
-            has_no_value & (marks == Mark.UNCALCULATED),
+            has_no_value & (marks == CellMark.UNCALCULATED),
             N_("This is a formula with no stored value. Open the file in Excel and save it again."),
         ),
     ]

@@ -24,7 +24,7 @@ from settlement_gui.importing.words.roles import Role
 _MOST_ROUNDING_MM = 1.6  # of three figures in whole millimetres
 
 
-class Check(Choice):
+class CrossCheck(Choice):
     LEVELS = "levels", N_("totals agree with levels in {agreed:,} of {tested:,} rows")
     STAGES = "stages", N_("totals agree with the stages' totals in {agreed:,} of {tested:,} rows")
     SUM = "sum", N_("totals agree with previous totals and changes in {agreed:,} of {tested:,} rows")
@@ -34,7 +34,7 @@ class Check(Choice):
 
 
 class Proof(NamedTuple):
-    check: Check
+    check: CrossCheck
     agreed: int
     tested: int
     cells: Cells  # those that agreed
@@ -44,7 +44,7 @@ class Proof(NamedTuple):
 
 
 class _Test(NamedTuple):
-    check: Check
+    check: CrossCheck
     roles: tuple[Role, ...]
     error: Floats  # in the item's unit, and NaN where it cannot be made
     warning: str = ""  # where it fails; the others are only listed
@@ -97,24 +97,24 @@ def _of_totals(conversion: Conversion, value: Floats, previous: Floats) -> Itera
             error = np.abs(own) - np.abs(table.movement_mm)
             warning = ""
         roles = (Role.LEVEL, Role.INITIAL, Role.STAGE_TOTAL, Role.CARRIED)
-        yield _Test(Check.LEVELS, roles, np.where(is_plain, error, np.nan), warning)
+        yield _Test(CrossCheck.LEVELS, roles, np.where(is_plain, error, np.nan), warning)
     if table.has(Role.STAGE_TOTAL) and table.has(Role.CARRIED):
         error = stated - signed(Role.STAGE_TOTAL) - signed(Role.CARRIED)
-        yield _Test(Check.STAGES, (Role.STAGE_TOTAL, Role.CARRIED), error)
+        yield _Test(CrossCheck.STAGES, (Role.STAGE_TOTAL, Role.CARRIED), error)
     if table.has(Role.PREVIOUS_TOTAL) and table.has(Role.CHANGE) and table.source is not Role.CHANGE:
         warning = N_("The previous total and the change do not add up to the total. The total was used.")
         error = value - signed(Role.PREVIOUS_TOTAL) - change
-        yield _Test(Check.SUM, (Role.PREVIOUS_TOTAL, Role.CHANGE), error, warning)
+        yield _Test(CrossCheck.SUM, (Role.PREVIOUS_TOTAL, Role.CHANGE), error, warning)
     if table.has(Role.LEVEL) and table.has(Role.CHANGE):
         error = change - table.step_mm if table.item.is_vertical else np.abs(change) - np.abs(table.step_mm)
-        yield _Test(Check.STEPS, (Role.CHANGE, Role.LEVEL, Role.PREVIOUS_LEVEL), error)
+        yield _Test(CrossCheck.STEPS, (Role.CHANGE, Role.LEVEL, Role.PREVIOUS_LEVEL), error)
     if table.has(Role.PREVIOUS_TOTAL, Role.CHANGE) and table.has(Role.TOTAL):
         role = Role.PREVIOUS_TOTAL if table.has(Role.PREVIOUS_TOTAL) else Role.CHANGE
         error = first_known(signed(Role.PREVIOUS_TOTAL), stated - change) - previous
         warning = N_(
             "The previous total in this report is not the last one in the project. A report may be missing."
         )
-        yield _Test(Check.EARLIER, (role,), np.where(is_plain, error, np.nan), warning)
+        yield _Test(CrossCheck.EARLIER, (role,), np.where(is_plain, error, np.nan), warning)
 
 
 def _of_values(conversion: Conversion, value: Floats, previous: Floats) -> Iterator[_Test]:
@@ -124,11 +124,15 @@ def _of_values(conversion: Conversion, value: Floats, previous: Floats) -> Itera
     change = table.amount(Role.CHANGE)
     total = table.amount(Role.TOTAL)
     yield _Test(
-        Check.LEVELS, (Role.TOTAL, Role.INITIAL), np.abs(total) - np.abs(level - table.amount(Role.INITIAL))
+        CrossCheck.LEVELS,
+        (Role.TOTAL, Role.INITIAL),
+        np.abs(total) - np.abs(level - table.amount(Role.INITIAL)),
     )
     step = first_known(level - table.amount(Role.PREVIOUS_LEVEL), value - previous)
-    yield _Test(Check.STEPS, (Role.CHANGE, Role.PREVIOUS_LEVEL, Role.LEVEL), np.abs(change) - np.abs(step))
+    yield _Test(
+        CrossCheck.STEPS, (Role.CHANGE, Role.PREVIOUS_LEVEL, Role.LEVEL), np.abs(change) - np.abs(step)
+    )
     error = total_sign(table) * (total - table.amount(Role.PREVIOUS_TOTAL) - change)
-    yield _Test(Check.SUM, (Role.TOTAL, Role.PREVIOUS_TOTAL, Role.CHANGE), error)
+    yield _Test(CrossCheck.SUM, (Role.TOTAL, Role.PREVIOUS_TOTAL, Role.CHANGE), error)
     error = table.amount(Role.MOUTH) - table.amount(Role.WATER_DEPTH) - level
-    yield _Test(Check.MOUTH, (Role.MOUTH, Role.WATER_DEPTH), error)
+    yield _Test(CrossCheck.MOUTH, (Role.MOUTH, Role.WATER_DEPTH), error)

@@ -18,7 +18,7 @@ from settlement_gui.importing.convert.totals import totals
 from settlement_gui.importing.findings import Question, Weight
 from settlement_gui.importing.layout.observations import nothing
 from settlement_gui.importing.places import Flags
-from settlement_gui.importing.words.marks import Mark
+from settlement_gui.importing.words.marks import CellMark
 from settlement_gui.importing.words.roles import Role
 
 _DECIMALS = 6  # far finer than any instrument, and clear of binary fractions
@@ -43,14 +43,14 @@ def convert(conversion: Conversion) -> Converted:
         )
         conversion.tell(Weight.HELD_BACK, message, is_held, option="restart")
     marks = table.mark(table.source)
-    if (marks == Mark.UNCALCULATED).any() and np.isnan(value).all():
+    if (marks == CellMark.UNCALCULATED).any() and np.isnan(value).all():
         message = _(
             "The table has no values. If they are formulas, open the file in Excel and save it again."
         )
         raise Question(message, "", table.cells.among(slice(1)))
 
     said = said_status(table)
-    is_dropped = wrong_dates(conversion, value) | (marks == Mark.STRUCK)
+    is_dropped = wrong_dates(conversion, value) | (marks == CellMark.STRUCK)
     value = np.where(is_dropped, np.nan, value)
     is_bad = unreadable(conversion, value, is_dropped | ((said != Status.OK) & (said != Status.EXCLUDED)))
     value[is_bad | is_held] = np.nan

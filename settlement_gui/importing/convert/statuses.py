@@ -9,7 +9,7 @@ from settlement_gui.importing.convert.conversion import Conversion
 from settlement_gui.importing.findings import Weight
 from settlement_gui.importing.meaning.interpretation import Interpretation
 from settlement_gui.importing.places import Flags
-from settlement_gui.importing.words.marks import Mark
+from settlement_gui.importing.words.marks import CellMark
 from settlement_gui.importing.words.roles import Role
 
 _ROUNDING = 0.005
@@ -21,8 +21,8 @@ def said_status(table: Interpretation) -> NDArray[np.int8]:
     for role in (Role.CHANGE, Role.LEVEL, table.source, Role.REMARK, Role.STATUS):
         marks = table.mark(role)
         if marks.any():
-            highest = Mark.UNREADABLE if role is Role.STATUS else Mark.EXCLUDED
-            said = np.where((marks > Mark.NONE) & (marks <= highest), marks, said)
+            highest = CellMark.UNREADABLE if role is Role.STATUS else CellMark.EXCLUDED
+            said = np.where((marks > CellMark.NONE) & (marks <= highest), marks, said)
     return said
 
 
@@ -46,7 +46,7 @@ def statuses(
     # A first survey has no change to give, and some firms put a dash down a column that they never use.
     is_at_start = ((value == 0) & (not table.has(Role.LEVEL))) | _holds_for_all_at_its_time(table, is_dashed)
     is_first = is_at_start & np.isnan(previous) & np.isnan(stated_previous)
-    lacks_level = table.mark(Role.LEVEL) == Mark.STROKE
+    lacks_level = table.mark(Role.LEVEL) == CellMark.STROKE
     is_level_unused = _holds_for_all_at_its_time(table, lacks_level) & ~np.isnan(table.number(Role.CHANGE))
     is_excused = is_first | is_level_unused | ~np.isnan(table.number(Role.LEVEL))
 
@@ -67,7 +67,7 @@ def _is_dashed(table: Interpretation) -> Flags:
     """With a "/" for a figure, or with neither the level nor the change that others have."""
     is_dashed = np.zeros(len(table.observations), bool)
     for role in (table.source, Role.LEVEL, Role.CHANGE):
-        is_dashed |= table.mark(role) == Mark.STROKE.value
+        is_dashed |= table.mark(role) == CellMark.STROKE.value
     if table.has(Role.LEVEL) and table.has(Role.CHANGE):
         change = table.number(Role.CHANGE)
         is_from_formulas = (change == 0) & (table.number(Role.TOTAL) == 0)

@@ -9,7 +9,7 @@ from settlement_gui.importing.findings import Weight
 from settlement_gui.importing.layout.observations import first_known
 from settlement_gui.importing.meaning.interpretation import Interpretation
 from settlement_gui.importing.places import Flags
-from settlement_gui.importing.words.marks import Mark
+from settlement_gui.importing.words.marks import CellMark
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.units import SIZES
 
@@ -21,7 +21,7 @@ _LEAST_CARRIED_MM = 0.5  # less is rounding
 def totals(conversion: Conversion) -> Floats:
     table = conversion.table
     stated = table.sign * table.amount(Role.TOTAL)
-    is_needed = np.isnan(stated) & np.isin(table.mark(Role.TOTAL), (Mark.NONE, Mark.UNCALCULATED))
+    is_needed = np.isnan(stated) & np.isin(table.mark(Role.TOTAL), (CellMark.NONE, CellMark.UNCALCULATED))
     if not is_needed.any():
         return stated
     if not table.runs_on:
@@ -34,7 +34,7 @@ def totals(conversion: Conversion) -> Floats:
         worked_out = _from_changes(conversion)
     message = _("The total is a formula with no stored value, so it was worked out from the other columns.")
     conversion.tell(
-        Weight.WARNING, message, (table.mark(Role.TOTAL) == Mark.UNCALCULATED) & ~np.isnan(worked_out)
+        Weight.WARNING, message, (table.mark(Role.TOTAL) == CellMark.UNCALCULATED) & ~np.isnan(worked_out)
     )
     return np.where(is_needed, worked_out, stated)
 
@@ -45,7 +45,7 @@ def carried_mm(before: Readings) -> Floats:
 
 
 def is_said_reset(table: Interpretation) -> Flags:
-    return (table.mark(Role.REMARK) == Mark.RESET) | (table.mark(Role.STATUS) == Mark.RESET)
+    return (table.mark(Role.REMARK) == CellMark.RESET) | (table.mark(Role.STATUS) == CellMark.RESET)
 
 
 def _from_previous_totals(conversion: Conversion) -> Floats:

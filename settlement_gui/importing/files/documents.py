@@ -9,7 +9,7 @@ from typing import Any
 
 from settlement_gui.importing.files.limits import limit_cells
 from settlement_gui.importing.files.looks import shows_percent
-from settlement_gui.importing.files.sheet import Cell, Look, Sheet
+from settlement_gui.importing.files.sheet import Cell, Sheet, SheetLook
 from settlement_gui.importing.places import Place
 
 _EXCEL = "{urn:schemas-microsoft-com:office:spreadsheet}"
@@ -24,7 +24,7 @@ class _Page:
 
     rows: list[list[Cell]] = field(default_factory=list)
     merge_ends: dict[Place, int] = field(default_factory=dict)
-    look: Look = field(default_factory=Look)
+    look: SheetLook = field(default_factory=SheetLook)
     _covered: dict[int, int] = field(default_factory=dict)  # the last row that a cell above spans, by column
 
     def add_line(self, text: str) -> None:

@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, fromstring
 from zipfile import ZipFile
 
 from settlement_gui.domain.addresses import column_numbered
-from settlement_gui.importing.files.sheet import Look
+from settlement_gui.importing.files.sheet import SheetLook
 
 _PERCENT_FORMATS = (9, 10)  # built into Excel: 0% and 0.00%
 _HIDDEN = re.compile(rb'<(?:\w+:)?(row|col) [^>]*?hidden="(?:1|true)"[^>]*>')
@@ -45,7 +45,7 @@ def _parts_by_id(archive: ZipFile, workbook: str) -> dict[str, str]:
 # xlsx
 
 
-def xlsx_looks(archive: ZipFile) -> dict[str, Look]:
+def xlsx_looks(archive: ZipFile) -> dict[str, SheetLook]:
     """By the sheet's name."""
     members = archive.namelist()
     struck, percent = _xlsx_styles(archive.read("xl/styles.xml") if "xl/styles.xml" in members else b"")
@@ -54,11 +54,11 @@ def xlsx_looks(archive: ZipFile) -> dict[str, Look]:
         for part in members
         if re.fullmatch(r"xl/worksheets/[^/]+\.xml", part)
     }
-    if all(look == Look() for look in looks.values()):
+    if all(look == SheetLook() for look in looks.values()):
         return {}
     parts = _parts_by_id(archive, "workbook.xml")
     sheets = map(_attributes, fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet"))
-    return {sheet["name"]: looks.get(parts.get(sheet["id"], ""), Look()) for sheet in sheets}
+    return {sheet["name"]: looks.get(parts.get(sheet["id"], ""), SheetLook()) for sheet in sheets}
 
 
 def _xlsx_styles(xml: bytes) -> tuple[set[int], set[int]]:
@@ -82,8 +82,8 @@ def _xlsx_styles(xml: bytes) -> tuple[set[int], set[int]]:
     return struck, {index for index, style in styles if style.get("numFmtId") in percent_formats}
 
 
-def _xlsx_look(xml: bytes, struck: set[int], percent: set[int]) -> Look:
-    look = Look()
+def _xlsx_look(xml: bytes, struck: set[int], percent: set[int]) -> SheetLook:
+    look = SheetLook()
     if b'hidden="' in xml:
         for tag in _HIDDEN.finditer(xml):
             given = {name: int(number) for name, number in re.findall(rb'\b(r|min|max)="(\d+)"', tag[0])}
@@ -113,7 +113,7 @@ _SHEET = 156
 _CELL_STYLES_BEGIN = 617
 
 
-def xlsb_looks(archive: ZipFile) -> dict[str, Look]:
+def xlsb_looks(archive: ZipFile) -> dict[str, SheetLook]:
     has_styles = "xl/styles.bin" in archive.namelist()
     struck, percent = _xlsb_styles(archive.read("xl/styles.bin") if has_styles else b"")
     parts = _parts_by_id(archive, "workbook.bin")
@@ -171,8 +171,8 @@ def _xlsb_styles(data: bytes) -> tuple[set[int], set[int]]:
     }
 
 
-def _xlsb_look(data: bytes, struck: set[int], percent: set[int]) -> Look:
-    look = Look()
+def _xlsb_look(data: bytes, struck: set[int], percent: set[int]) -> SheetLook:
+    look = SheetLook()
     row = 0
     for kind, record in _records(data):
         if kind == _ROW:
@@ -193,7 +193,7 @@ def _xlsb_look(data: bytes, struck: set[int], percent: set[int]) -> Look:
 # ods
 
 
-def ods_looks(archive: ZipFile) -> dict[str, Look]:
+def ods_looks(archive: ZipFile) -> dict[str, SheetLook]:
     xml = archive.read("content.xml")
     if not re.search(rb'visibility="(collapse|filter)"|line-through-style="[^n]|"percentage"|:formula=', xml):
         return {}
@@ -207,8 +207,8 @@ def ods_looks(archive: ZipFile) -> dict[str, Look]:
     return {_attributes(table)["name"]: _ods_look(table, struck) for table in root.iterfind(".//{*}table")}
 
 
-def _ods_look(table: Element, struck: set[str]) -> Look:
-    look = Look()
+def _ods_look(table: Element, struck: set[str]) -> SheetLook:
+    look = SheetLook()
     column_styles: dict[int, str] = {}
     for columns, given, _element in _runs(table.iterfind(".//{*}table-column"), "columns", _MOST_COLUMNS):
         column_styles |= dict.fromkeys(columns, given.get("default-cell-style-name", ""))

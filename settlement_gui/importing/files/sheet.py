@@ -36,7 +36,7 @@ BLANK = 0  # the code of an empty cell
 
 
 @dataclass
-class Look:
+class SheetLook:
     """What the eye sees of a sheet besides its values."""
 
     hidden_rows: set[int] = field(default_factory=set)  # filtered ones too
@@ -60,7 +60,7 @@ class Sheet:
     codes: NDArray[np.int32]  # a rectangle that starts at A1
     merge_ends: MergeEnds = field(default_factory=dict)
     is_hidden: bool = False
-    look: Look = field(default_factory=Look)
+    look: SheetLook = field(default_factory=SheetLook)
     struck: Mapping[Place, Cell] = field(default_factory=dict)  # these read as blank
 
     @classmethod
@@ -70,11 +70,11 @@ class Sheet:
         rows: Sequence[Sequence[Any]],
         merge_ends: MergeEnds | None = None,
         is_hidden: bool = False,
-        look: Look | None = None,
+        look: SheetLook | None = None,
         as_cell: Callable[[Any], Cell] = lambda value: value,
     ) -> "Sheet":
         """From rows of any length. `as_cell` turns a reader's own values into cells."""
-        look = look or Look()
+        look = look or SheetLook()
         height = max([len(rows), *(row + 1 for row, _column in look.uncalculated)])
         width = max([0, *map(len, rows), *(column + 1 for _row, column in look.uncalculated)])
         limit_cells(height * width)

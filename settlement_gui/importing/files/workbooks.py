@@ -13,7 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 
 from settlement_gui.importing.files.limits import limit_cells
 from settlement_gui.importing.files.looks import shows_percent
-from settlement_gui.importing.files.sheet import Cell, Look, MergeEnds, Sheet
+from settlement_gui.importing.files.sheet import Cell, MergeEnds, Sheet, SheetLook
 from settlement_gui.importing.places import Place
 
 
@@ -32,7 +32,7 @@ class _MergeEnds(UserDict[Place, int]):
         return {}
 
 
-def calamine_sheets(data: bytes, looks: Mapping[str, Look], has_merges: bool = True) -> Iterator[Sheet]:
+def calamine_sheets(data: bytes, looks: Mapping[str, SheetLook], has_merges: bool = True) -> Iterator[Sheet]:
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
     cell_count = 0
     for about in workbook.sheets_metadata:
@@ -77,7 +77,7 @@ def xls_sheets(data: bytes) -> list[Sheet]:
 
 
 def _xls_sheet(book: Any, sheet: Any) -> Sheet:
-    look = Look(
+    look = SheetLook(
         hidden_rows={row for row, about in sheet.rowinfo_map.items() if about.hidden},
         hidden_columns={column for column, about in sheet.colinfo_map.items() if about.hidden},
     )

@@ -7,7 +7,7 @@ from datetime import time
 import numpy as np
 
 from settlement_gui.importing.files.sheet import Cell, Sheet
-from settlement_gui.importing.words.dates import Stamp, clock_of, date_pattern, heading_stamp
+from settlement_gui.importing.words.dates import WrittenDate, clock_of, date_pattern, heading_stamp
 from settlement_gui.importing.words.headings import Heading, role_of, stacked
 from settlement_gui.importing.words.names import clean_name, code_in, without_codes
 from settlement_gui.importing.words.numbers import typed_number
@@ -24,7 +24,7 @@ class Column:
     index: int
     heading: Heading = Heading()
     role: Role | None = None  # the heading's likeliest, unless the cells show it to be a key
-    stamp: Stamp | None = None
+    stamp: WrittenDate | None = None
     name: str = ""  # a point's, perhaps
     number: float | None = None  # a depth, perhaps
     texts: tuple[str, ...] = ()  # its headings, from the top down

@@ -10,7 +10,7 @@ from settlement_gui.domain.language import _
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.layout.columns import OF_EVERY_DATE, Column
 from settlement_gui.importing.layout.keys import Body, carried_on
-from settlement_gui.importing.words.dates import Stamp
+from settlement_gui.importing.words.dates import WrittenDate
 from settlement_gui.importing.words.headings import role_of, stacked
 from settlement_gui.importing.words.items import HORIZONTAL, items_in, motion_of, motions_in
 from settlement_gui.importing.words.names import code_in, has_digit
@@ -34,7 +34,7 @@ class Slot(NamedTuple):
 class Head(NamedTuple):
     """What a group's headings say of all its rows."""
 
-    stamp: Stamp | None = None
+    stamp: WrittenDate | None = None
     name: str = ""
     depth: float | None = None
     clock: time | None = None  # of one of a day's surveys
@@ -44,7 +44,7 @@ _NO_HEAD = Head()
 
 
 @dataclass(eq=False)
-class Group:
+class ColumnGroup:
     """A total with its change, level and remark."""
 
     head: Head
@@ -75,7 +75,7 @@ def _meaningful(texts: tuple[str, ...]) -> list[str]:
 
 
 class Grouping(NamedTuple):
-    groups: list[Group]
+    groups: list[ColumnGroup]
     closing_total: Column | None  # totals after dated columns that do not say what they are
 
 
@@ -95,7 +95,7 @@ def grouped(columns: Sequence[Column], keys: Collection[Role], body: Body) -> Gr
     # Beside dated or named columns, those that are neither serve them all, or sum them up.
     is_headed = any(heads[column.index] != _NO_HEAD and column.role in READ for column in figures)
     has_no_known_readings = all(column.role not in READ for column in figures)
-    groups: list[Group] = []
+    groups: list[ColumnGroup] = []
     loose: list[Column] = []
     for (head, _subject), members in alike.items():
         has_readings = any(column.role in READ for column in members)
@@ -211,20 +211,20 @@ def _carried_right(facets: list[Facet]) -> list[Facet]:
     return list(carried_on([*start, *facets]))[1:]
 
 
-def _with_repeats_apart(head: Head, members: Sequence[Column]) -> list[Group]:
+def _with_repeats_apart(head: Head, members: Sequence[Column]) -> list[ColumnGroup]:
     """One group, and a further one for each column that repeats a date or a name."""
-    groups = [Group(head)]
+    groups = [ColumnGroup(head)]
     met: Counter[tuple[str, ...]] = Counter()
     for column in members:
         turn = met[column.texts] if head != _NO_HEAD else 0
         met[column.texts] += 1
         if turn == len(groups):
-            groups.append(Group(head))
+            groups.append(ColumnGroup(head))
         groups[turn].add(column)
     return [groups[0], *(group for group in groups[1:] if group.has(*READ))]
 
 
-def _share(columns: Sequence[Column], groups: Sequence[Group], body: Body) -> None:
+def _share(columns: Sequence[Column], groups: Sequence[ColumnGroup], body: Body) -> None:
     filled = (group for group in reversed(groups) if any(map(body.has_figures, group.columns.values())))
     latest = next((group.head.stamp for group in filled), None)
     for column in columns:
@@ -240,7 +240,7 @@ def _share(columns: Sequence[Column], groups: Sequence[Group], body: Body) -> No
                 group.add(column)
 
 
-def _closing_total(loose: Sequence[Column], groups: Sequence[Group], body: Body) -> Column | None:
+def _closing_total(loose: Sequence[Column], groups: Sequence[ColumnGroup], body: Body) -> Column | None:
     total = next((column for column in loose if column.role is Role.TOTAL), None)
     if not total or not groups or not groups[0].head.stamp:
         return None

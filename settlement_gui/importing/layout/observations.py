@@ -13,7 +13,7 @@ from settlement_gui.domain.readings import Floats, Times
 from settlement_gui.importing.layout.groups import Slot
 from settlement_gui.importing.places import Cells, Indices
 from settlement_gui.importing.words.headings import Heading
-from settlement_gui.importing.words.marks import Mark
+from settlement_gui.importing.words.marks import CellMark
 from settlement_gui.importing.words.units import UNITS
 
 _POWERS_OF_TEN = 10.0 ** np.arange(7)
@@ -54,7 +54,7 @@ class Figures(Cells):
 
     @cached_property
     def has_arrows(self) -> bool:
-        return Mark.ARROW.value in self.mark.tobytes()
+        return CellMark.ARROW.value in self.mark.tobytes()
 
     @cached_property
     def known(self) -> Floats:

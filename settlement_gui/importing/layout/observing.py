@@ -16,17 +16,17 @@ from settlement_gui.importing.findings import Question
 from settlement_gui.importing.layout.columns import Column, axes_in_corner
 from settlement_gui.importing.layout.groups import DEEPEST_M, Slot
 from settlement_gui.importing.layout.observations import Figures, Label, Observations, nothing
-from settlement_gui.importing.layout.row_keys import Key, key_of, subjects_in
-from settlement_gui.importing.layout.tables import Table
+from settlement_gui.importing.layout.row_keys import KeyColumn, key_of, subjects_in
+from settlement_gui.importing.layout.tables import SheetTable
 from settlement_gui.importing.places import Cells, Flags, Indices, Place, any_in_row
-from settlement_gui.importing.words.dates import Stamp, clock_of, stamp_of
+from settlement_gui.importing.words.dates import WrittenDate, clock_of, stamp_of
 from settlement_gui.importing.words.headings import Heading, heading_of, role_of
-from settlement_gui.importing.words.marks import Mark, mark_of
+from settlement_gui.importing.words.marks import CellMark, mark_of
 from settlement_gui.importing.words.roles import QUANTITIES, READ, REMARKS, Role
 from settlement_gui.importing.words.units import UNITS, scales, unit_in
 from settlement_gui.importing.words.vocabulary import remembered, says
 
-Resolver = Callable[[Sequence[Stamp], Place], list[datetime]]
+Resolver = Callable[[Sequence[WrittenDate], Place], list[datetime]]
 Reporter = Callable[[str, Cells], None]
 _label = remembered(Label)  # each day's report has the same
 
@@ -35,13 +35,13 @@ _label = remembered(Label)  # each day's report has the same
 class _Rows:
     """What the key cells say of each row."""
 
-    subjects: Key[tuple[str, str, str]]
+    subjects: KeyColumn[tuple[str, str, str]]
     time: Times
     depth_m: Floats
 
 
 def observe(
-    table: Table, whole: Label, day: datetime | None, resolve: Resolver, leave_out: Reporter
+    table: SheetTable, whole: Label, day: datetime | None, resolve: Resolver, leave_out: Reporter
 ) -> Observations:
     """`whole` and `day` fill what the table does not say."""
     groups = table.groups
@@ -90,7 +90,7 @@ def _is_said(found: Observations, is_tentative: bool) -> Flags:
     if is_tentative or roles & READ:
         for slot, figures in found.figures.items():
             if slot.role in READ | REMARKS or (slot.role in (None, Role.OTHER) and is_tentative):
-                is_said |= ~np.isnan(figures.number) | (figures.mark != Mark.NONE)
+                is_said |= ~np.isnan(figures.number) | (figures.mark != CellMark.NONE)
     return is_said
 
 
@@ -98,19 +98,19 @@ def _is_said(found: Observations, is_tentative: bool) -> Flags:
 
 
 def _times(
-    stamps: Sequence[Stamp | None], place: Place, resolve: Resolver, otherwise: datetime | None
+    stamps: Sequence[WrittenDate | None], place: Place, resolve: Resolver, otherwise: datetime | None
 ) -> Times:
     known = [stamp for stamp in stamps if stamp]
     moments = iter(resolve(known, place) if known else ())
     return np.array([next(moments) if stamp else otherwise for stamp in stamps], "datetime64[s]")
 
 
-def _group_times(table: Table, day: datetime | None, resolve: Resolver) -> Times:
+def _group_times(table: SheetTable, day: datetime | None, resolve: Resolver) -> Times:
     place = (table.band.stop - 1, table.groups[0].main.index)
     return _times([group.head.stamp for group in table.groups], place, resolve, day)
 
 
-def _row_times(table: Table, resolve: Resolver) -> Times:
+def _row_times(table: SheetTable, resolve: Resolver) -> Times:
     stamps = key_of(table, Role.TIME, lambda cell: stamp_of(cell, True))
     place = (int(table.rows[0]), table.keys.get(Role.TIME, 0))
     times = _times(stamps.values, place, resolve, None)[stamps.codes]
@@ -129,7 +129,7 @@ def _seconds(cell: Cell) -> int | None:
     return clock.hour * 3600 + clock.minute * 60 + clock.second if clock else None
 
 
-def _row_depths(table: Table) -> Floats:
+def _row_depths(table: SheetTable) -> Floats:
     if Role.DEPTH not in table.keys:
         return nothing(len(table.rows))
     column = next(column for column in table.columns if column.index == table.keys[Role.DEPTH])
@@ -140,7 +140,7 @@ def _row_depths(table: Table) -> Floats:
     return np.where(depth_m > DEEPEST_M, np.nan, depth_m).round(6)
 
 
-def _is_usable(table: Table, rows: _Rows, leave_out: Reporter) -> Flags:
+def _is_usable(table: SheetTable, rows: _Rows, leave_out: Reporter) -> Flags:
     """Rows whose keys can be read. The figures of the others are listed."""
     is_unnamed = np.array([not name for name, _pit, _item in rows.subjects.values])[rows.subjects.codes]
     if Role.POINT in table.keys and is_unnamed.any():
@@ -167,7 +167,7 @@ def _is_usable(table: Table, rows: _Rows, leave_out: Reporter) -> Flags:
     return is_usable
 
 
-def _require_one_row_each(table: Table, is_unnamed: Flags) -> None:
+def _require_one_row_each(table: SheetTable, is_unnamed: Flags) -> None:
     """A second full row of figures under most names is a second axis or gauge, and either row could be the reading."""
     sheet = table.sheet
     read = [
@@ -187,7 +187,7 @@ def _require_one_row_each(table: Table, is_unnamed: Flags) -> None:
         )
 
 
-def _require_signed_figures(table: Table) -> None:
+def _require_signed_figures(table: SheetTable) -> None:
     """A column of "down" and "up" beside sizes gives their signs, or else those of the changes."""
     sheet = table.sheet
     worded = [
@@ -209,7 +209,7 @@ def _require_signed_figures(table: Table) -> None:
 # The figures
 
 
-def _by_columns(table: Table, rows: Indices) -> dict[Slot, Figures]:
+def _by_columns(table: SheetTable, rows: Indices) -> dict[Slot, Figures]:
     slots = dict.fromkeys(slot for group in table.groups for slot in group.columns)
     figures = {}
     for slot in slots:
@@ -225,7 +225,9 @@ def _by_columns(table: Table, rows: Indices) -> dict[Slot, Figures]:
     return figures
 
 
-def _by_rows_of_quantities(table: Table, rows: _Rows, usable: Indices) -> tuple[Indices, dict[Slot, Figures]]:
+def _by_rows_of_quantities(
+    table: SheetTable, rows: _Rows, usable: Indices
+) -> tuple[Indices, dict[Slot, Figures]]:
     """The first row of each observation, and its figures, which stand in a row each."""
     labels = key_of(table, Role.QUANTITY, lambda cell: cell if isinstance(cell, str) else "")
     gathered: dict[tuple[object, ...], dict[str, int]] = defaultdict(dict)
@@ -253,7 +255,7 @@ def _by_rows_of_quantities(table: Table, rows: _Rows, usable: Indices) -> tuple[
     return np.array([min(places.values()) for places in gathered.values()], np.int64), figures
 
 
-def _column_units(table: Table, key: Role, rows: Indices) -> NDArray[np.int8]:
+def _column_units(table: SheetTable, key: Role, rows: Indices) -> NDArray[np.int8]:
     """The unit that a key column gives to each of these rows."""
     codes = table.sheet.codes[rows, table.keys[key]]
     units = np.zeros(len(table.sheet.distinct), np.int8)
@@ -295,10 +297,10 @@ def _figures(
             marks[code] = mark_of(sheet.distinct[code], is_remark)
         mark[is_worded] = marks[codes[is_worded]]
     if sheet.arrowed and not is_remark:
-        mark[sheet.having(sheet.arrowed)[rows[:, None], indices] & exists] = Mark.ARROW
+        mark[sheet.having(sheet.arrowed)[rows[:, None], indices] & exists] = CellMark.ARROW
     row = np.repeat(rows.astype(np.int32), len(columns))
     column = np.tile(indices, len(rows))
-    for places, sign in ((sheet.struck, Mark.STRUCK), (sheet.look.uncalculated, Mark.UNCALCULATED)):
+    for places, sign in ((sheet.struck, CellMark.STRUCK), (sheet.look.uncalculated, CellMark.UNCALCULATED)):
         if places and not is_remark:
             wanted = [place_row * sheet.width + place_column for place_row, place_column in places]
             mark[np.isin(row * sheet.width + column, wanted).reshape(shape) & exists] = sign

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from settlement_gui.importing.files.sheet import BLANK, Cell
 from settlement_gui.importing.layout.rows import SIDES
-from settlement_gui.importing.layout.tables import Table
+from settlement_gui.importing.layout.tables import SheetTable
 from settlement_gui.importing.places import Indices
 from settlement_gui.importing.words.dates import stamps_in
 from settlement_gui.importing.words.names import clean_name
@@ -18,7 +18,7 @@ from settlement_gui.importing.words.vocabulary import remembered
 Value = TypeVar("Value")
 
 
-class Key(NamedTuple, Generic[Value]):
+class KeyColumn(NamedTuple, Generic[Value]):
     """A key column as its distinct values, and each row's index into them."""
 
     values: list[Value]
@@ -28,10 +28,10 @@ class Key(NamedTuple, Generic[Value]):
         return np.array(self.values, dtype)[self.codes]
 
 
-def key_of(table: Table, role: Role, convert: Callable[[Cell], Value]) -> Key[Value]:
+def key_of(table: SheetTable, role: Role, convert: Callable[[Cell], Value]) -> KeyColumn[Value]:
     """The values stand in the order of their first rows."""
     if role not in table.keys:
-        return Key([convert(None)], np.zeros(len(table.rows), np.int32))
+        return KeyColumn([convert(None)], np.zeros(len(table.rows), np.int32))
     codes = table.sheet.codes[table.rows, table.keys[role]]
     dittos = () if table.is_exact else table.sheet.ditto_codes
     is_repeat = np.isin(codes, dittos) if dittos else np.zeros(len(codes), bool)
@@ -41,7 +41,7 @@ def key_of(table: Table, role: Role, convert: Callable[[Cell], Value]) -> Key[Va
     if is_repeat.any():
         codes = codes[np.maximum.accumulate(np.where(is_repeat, 0, np.arange(len(codes))))]
     firsts, compact = _compacted(codes)
-    return Key(list(map(convert, table.sheet.decoded(codes[firsts]))), compact)
+    return KeyColumn(list(map(convert, table.sheet.decoded(codes[firsts]))), compact)
 
 
 def _compacted(codes: Indices) -> tuple[Indices, Indices]:
@@ -60,7 +60,7 @@ def _compacted(codes: Indices) -> tuple[Indices, Indices]:
     return firsts, index[codes]
 
 
-def _may_repeat(table: Table, role: Role) -> bool:
+def _may_repeat(table: SheetTable, role: Role) -> bool:
     """Whether a blank may stand for the cell above."""
     if table.is_exact or role in (Role.UNIT, Role.CLOCK):
         return False
@@ -70,29 +70,29 @@ def _may_repeat(table: Table, role: Role) -> bool:
     )
 
 
-def subjects_in(table: Table) -> Key[tuple[str, str, str]]:
+def subjects_in(table: SheetTable) -> KeyColumn[tuple[str, str, str]]:
     """Each row's point, pit and item, in the file's words."""
     convert = _exact_name if table.is_exact else _name
     names = key_of(table, Role.POINT, convert)
     if Role.SET in table.keys:
         names = _within_sets(names, key_of(table, Role.SET, _name))
     if table.keys.keys().isdisjoint({Role.PIT, Role.ITEM}):
-        return Key([(name, "", "") for name in names.values], names.codes)
+        return KeyColumn([(name, "", "") for name in names.values], names.codes)
     pits = key_of(table, Role.PIT, convert)
     items = key_of(table, Role.ITEM, convert)
     in_pits = names.codes.astype(np.int64) * len(pits.values) + pits.codes
     combined = in_pits * len(items.values) + items.codes
     firsts, codes = _compacted(combined)
     columns = ([key.values[code] for code in key.codes[firsts].tolist()] for key in (names, pits, items))
-    return Key(list(zip(*columns, strict=True)), codes)
+    return KeyColumn(list(zip(*columns, strict=True)), codes)
 
 
-def _within_sets(names: Key[str], sets: Key[str]) -> Key[str]:
+def _within_sets(names: KeyColumn[str], sets: KeyColumn[str]) -> KeyColumn[str]:
     pairs = zip(sets.by_row(object), names.by_row(object), strict=True)
     values, codes = np.unique(
         [f"{of}-{name}" if of and name else name for of, name in pairs], return_inverse=True
     )
-    return Key(values.tolist(), codes)
+    return KeyColumn(values.tolist(), codes)
 
 
 def _exact_name(cell: Cell) -> str:

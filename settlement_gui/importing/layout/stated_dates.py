@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from settlement_gui.importing.layout.phrases import Phrase, Said, labelled
 from settlement_gui.importing.places import Place
-from settlement_gui.importing.words.dates import Stamp, clock_of, date_pattern, stamp_of, stamps_in
+from settlement_gui.importing.words.dates import WrittenDate, clock_of, date_pattern, stamp_of, stamps_in
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.vocabulary import folded, remembered, says
 
@@ -30,7 +30,7 @@ class Likelihood(IntEnum):
 
 class Dated(NamedTuple):
     likelihood: Likelihood
-    stamp: Stamp
+    stamp: WrittenDate
     place: Place
 
     def overrules(self, in_head: "Dated") -> bool:
@@ -74,7 +74,7 @@ def _dates_in(phrase: Phrase) -> Iterator[Dated]:
     yield from (dated for dated in found if dated.likelihood >= least)
 
 
-def _plain_stamp(phrase: Phrase, label: str) -> list[tuple[Stamp, str]]:
+def _plain_stamp(phrase: Phrase, label: str) -> list[tuple[WrittenDate, str]]:
     """A date cell, a serial number, or "21.6.14" where a label calls it a date."""
     lead, _colon, value = folded(phrase.text).rpartition(":")
     is_expected = says("date_label", lead or label)

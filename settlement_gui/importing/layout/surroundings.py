@@ -13,7 +13,7 @@ from settlement_gui.importing.files.sheet import Sheet
 from settlement_gui.importing.layout import phrases
 from settlement_gui.importing.layout.phrases import Phrase, Said, Value, phrases_in
 from settlement_gui.importing.layout.stated_dates import Dated, likeliest_dates
-from settlement_gui.importing.layout.tables import Table
+from settlement_gui.importing.layout.tables import SheetTable
 from settlement_gui.importing.words.items import items_in
 from settlement_gui.importing.words.names import clean_name
 from settlement_gui.importing.words.units import kind_of, unit_mentioned
@@ -55,7 +55,7 @@ class Surroundings:
         return cls(Gaps([list(phrases_in(sheet, sheet.filled[:COVER_ROWS]))]))
 
     @classmethod
-    def of_tables(cls, sheet: Sheet, tables: Sequence[Table]) -> list["Surroundings"]:
+    def of_tables(cls, sheet: Sheet, tables: Sequence[SheetTable]) -> list["Surroundings"]:
         if not tables:
             return []
         tiers: list[int] = []  # the first row of each set of tables that stand side by side

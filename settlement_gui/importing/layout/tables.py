@@ -14,7 +14,7 @@ from settlement_gui.importing.files.sheet import Sheet
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.layout.bands import heading_bands
 from settlement_gui.importing.layout.columns import OF_EVERY_DATE, Column, columns_under
-from settlement_gui.importing.layout.groups import Group, grouped
+from settlement_gui.importing.layout.groups import ColumnGroup, grouped
 from settlement_gui.importing.layout.keys import Body, is_clock, with_keys
 from settlement_gui.importing.layout.rows import SIDES, sections
 from settlement_gui.importing.places import Indices
@@ -26,7 +26,7 @@ _MARKED_HEAD_ROWS = 2  # above the readings, that are taken as headings
 _MOST_SHARED_ROWS = 3  # below the headings
 
 
-class Outline(NamedTuple):
+class TableOutline(NamedTuple):
     """Where a table stands, which is kept once its sheet is let go."""
 
     band: range
@@ -40,12 +40,12 @@ class Outline(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class SheetTable:
     sheet: Sheet
     band: range  # its heading rows
     columns: Sequence[Column]
     keys: Mapping[Role, int]  # the columns that say what a row is
-    groups: Sequence[Group]
+    groups: Sequence[ColumnGroup]
     rows: Indices
     closing_total: Column | None = None
     shared_rows: Mapping[int, str] = field(default_factory=dict)  # of initial levels or limits, with labels
@@ -56,8 +56,8 @@ class Table:
         return range(self.columns[0].index, self.columns[-1].index + 1)
 
     @property
-    def outline(self) -> Outline:
-        return Outline(self.band, self.rows, self.columns, self.keys)
+    def outline(self) -> TableOutline:
+        return TableOutline(self.band, self.rows, self.columns, self.keys)
 
     @property
     def figure_columns(self) -> list[int]:
@@ -69,7 +69,7 @@ class Table:
         return not any(group.has(*READ) for group in self.groups)
 
 
-def _figure_columns(groups: Sequence[Group]) -> list[int]:
+def _figure_columns(groups: Sequence[ColumnGroup]) -> list[int]:
     columns = [column for group in groups for column in group.columns.values()]
     known = [column.index for column in columns if column.role in QUANTITIES]
     if any(column.role in READ for column in columns):
@@ -79,12 +79,12 @@ def _figure_columns(groups: Sequence[Group]) -> list[int]:
 
 def find_tables(
     sheet: Sheet, marks: Marks | None = None, roles: Mapping[int, Role] | None = None
-) -> list[Table]:
+) -> list[SheetTable]:
     """Top to bottom, then left to right. `marks` lay a table out by hand, and `roles` correct columns of any found."""
     if marks:
         return _marked(sheet, marks)
     bands = list(heading_bands(sheet))
-    tables: list[Table] = []
+    tables: list[SheetTable] = []
     for band, end in zip(bands, [*(later.start for later in bands[1:]), sheet.height], strict=False):
         body = Body(sheet, range(band.stop, end))
         blocks = [with_keys(columns_under(sheet, band, span), body) for span in _blocks(band, body)]
@@ -115,7 +115,7 @@ def _as(column: Column, role: Role) -> Column:
     return replace(column, role=role, heading=replace(column.heading, key=role, qualifiers=frozenset()))
 
 
-def _marked(sheet: Sheet, marks: Marks) -> list[Table]:
+def _marked(sheet: Sheet, marks: Marks) -> list[SheetTable]:
     band = range(max(marks.first_row - 1, 0), marks.first_row)
     body = Body(sheet, range(marks.first_row, sheet.height))
     roles = _completed(sheet, marks) if body.rows else {}
@@ -174,7 +174,7 @@ def _is_like(first: Column, second: Column) -> bool:
     return bool(first.texts) and first.texts[-1:] == second.texts[-1:]
 
 
-def _tables(band: range, body: Body, columns: list[Column]) -> Iterator[Table]:
+def _tables(band: range, body: Body, columns: list[Column]) -> Iterator[SheetTable]:
     keys = {column.role: column.index for column in reversed(columns) if column.role and column.role in KEYS}
     if keys.keys().isdisjoint(SIDES) or _is_summary(columns, keys):
         return
@@ -185,7 +185,9 @@ def _tables(band: range, body: Body, columns: list[Column]) -> Iterator[Table]:
     for rows in filter(None, sections(body.sheet, body.rows, span, keys, _figure_columns(groups))):
         shared = _shared_rows(body.sheet, band, keys, rows[-1])
         own = [row for row in rows if row not in shared] if shared else rows
-        yield Table(body.sheet, band, columns, keys, groups, np.array(own, np.int32), closing_total, shared)
+        yield SheetTable(
+            body.sheet, band, columns, keys, groups, np.array(own, np.int32), closing_total, shared
+        )
 
 
 def _is_summary(columns: Sequence[Column], keys: Mapping[Role, int]) -> bool:

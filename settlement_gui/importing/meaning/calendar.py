@@ -17,7 +17,7 @@ from settlement_gui.importing.places import Place
 from settlement_gui.importing.words.dates import (
     AFTERNOON,
     Month,
-    Stamp,
+    WrittenDate,
     day_first_in,
     moments,
     month_in,
@@ -75,7 +75,7 @@ class Calendar:
 
     def resolve(
         self,
-        stamps: Sequence[Stamp],
+        stamps: Sequence[WrittenDate],
         around: Surroundings,
         day_first: bool | None,
         place: Place | None = None,
@@ -86,7 +86,7 @@ class Calendar:
 
     def _resolved(
         self,
-        stamps: Sequence[Stamp],
+        stamps: Sequence[WrittenDate],
         near: Month | None,
         day_first: bool | None,
         places: Sequence[Place] = (),
@@ -108,7 +108,9 @@ class Calendar:
             raise Question(message, "date", places)
         return resolved
 
-    def _is_year_first(self, stamps: Sequence[Stamp], near: Month | None, day_first: bool | None) -> bool:
+    def _is_year_first(
+        self, stamps: Sequence[WrittenDate], near: Month | None, day_first: bool | None
+    ) -> bool:
         """Whether 21/06/14 is in 2021: by a year that the file names, the tighter run, the project, or the language."""
         if not stamps or day_first is not None:
             return False
@@ -133,7 +135,7 @@ class Calendar:
         days = self._project_days()
         return bool(days) and days[0] - _NEAR_THE_PROJECT <= moment.date() <= days[-1] + _NEAR_THE_PROJECT
 
-    def _order_for(self, stamp: Stamp, near: Month | None) -> bool | None:
+    def _order_for(self, stamp: WrittenDate, near: Month | None) -> bool | None:
         named = self.named_day
         if named and {named.month, named.day} == {stamp.month, stamp.day}:
             return named.day == stamp.month
@@ -217,7 +219,7 @@ class Calendar:
             self._sheet_days[near, day_first] = dict(zip(named, days, strict=True))
         return self._sheet_days[near, day_first].get(sheet.name)
 
-    def _stamps_in_name(self, name: str, near: Month | None) -> list[Stamp]:
+    def _stamps_in_name(self, name: str, near: Month | None) -> list[WrittenDate]:
         """A bare "6.14" needs a year from elsewhere. "1-2" may be a section, so it must fall in that month too."""
         if found := stamps_in(name):
             return [stamp for stamp, _lead in found]
@@ -228,7 +230,7 @@ class Calendar:
         return [stamp] if is_in_month or not re.match(r"\d\d?-", name) else []
 
 
-def _ambiguity(stamp: Stamp) -> str:
+def _ambiguity(stamp: WrittenDate) -> str:
     text = "/".join(f"{part:02}" for part in (stamp.month, stamp.day, stamp.year) if part)
     message = _("The date {text} is ambiguous: the day or the month may come first ({first} or {second}).")
     return message.format(

@@ -8,9 +8,9 @@ from settlement_gui.domain.language import N_
 from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.works import Weather
 from settlement_gui.importing.choices import Choices
-from settlement_gui.importing.files.sheet import Look
+from settlement_gui.importing.files.sheet import SheetLook
 from settlement_gui.importing.layout.observations import Observations
-from settlement_gui.importing.layout.tables import Outline
+from settlement_gui.importing.layout.tables import TableOutline
 from settlement_gui.importing.places import Place
 
 
@@ -36,8 +36,8 @@ class Evidence(Choice):
 class Extract:
     sheet: str
     form: str
-    outline: Outline
-    look: Look
+    outline: TableOutline
+    look: SheetLook
     observations: Observations
     choices: Choices  # the user's, over those remembered for the form
     is_wanted: bool  # a sheet that was not asked for still tells which pits and totals the file has

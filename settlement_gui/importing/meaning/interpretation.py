@@ -13,7 +13,7 @@ from settlement_gui.importing.layout.observations import Figures, Observations, 
 from settlement_gui.importing.meaning.extract import Evidence, Extract
 from settlement_gui.importing.places import Cells, Flags, Place
 from settlement_gui.importing.words.headings import Heading
-from settlement_gui.importing.words.marks import Mark
+from settlement_gui.importing.words.marks import CellMark
 from settlement_gui.importing.words.roles import READ_IN_ORDER, Role
 from settlement_gui.importing.words.sign_notes import Signs, signs_in
 from settlement_gui.importing.words.units import SIZES, kind_of, scales
@@ -85,7 +85,7 @@ class Interpretation:
     def is_written(self) -> Flags:
         """Whether each reading's cell holds a figure or a word that stands."""
         marks = self.mark(self.source)
-        return ~np.isnan(self.number(self.source)) | ((marks != Mark.NONE) & (marks < Mark.STRUCK))
+        return ~np.isnan(self.number(self.source)) | ((marks != CellMark.NONE) & (marks < CellMark.STRUCK))
 
     # What the table has
 
@@ -153,7 +153,7 @@ class Interpretation:
         amount = self.converted(role, self.item.unit)
         if role not in self.figures or not self.figures[role].has_arrows:
             return amount
-        is_arrowed = self.mark(role) == Mark.ARROW
+        is_arrowed = self.mark(role) == CellMark.ARROW
         moves_up_or_down = self.item.is_vertical and role not in LEVELS
         return np.where(is_arrowed, amount * self.sign if moves_up_or_down else np.nan, amount)
 

@@ -18,7 +18,7 @@ from settlement_gui.importing.meaning.interpretation import Interpretation
 from settlement_gui.importing.meaning.legends import Convention, Legend
 from settlement_gui.importing.places import Flags
 from settlement_gui.importing.words.items import items_in
-from settlement_gui.importing.words.marks import Mark
+from settlement_gui.importing.words.marks import CellMark
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.sign_notes import UNCLEAR, Signs, explains_a_sign, signs_in
 from settlement_gui.importing.words.vocabulary import says
@@ -107,7 +107,7 @@ def _from_file(table: Interpretation, notes: FileNotes) -> Sign | None:
     if not sign_choice(item):
         return Sign(1, Evidence.FORMAT)
     noted = _noted(item, [table.noted_signs])
-    has_arrows = table.mark(table.source) == Mark.ARROW.value
+    has_arrows = table.mark(table.source) == CellMark.ARROW.value
     if has_arrows.any() and not np.nan_to_num(table.number(table.source)[~has_arrows]).any():
         return Sign(1, Evidence.CELLS)
     if extract.is_exact:

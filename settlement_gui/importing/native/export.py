@@ -6,8 +6,8 @@ import numpy as np
 
 from settlement_gui.importing.files.sheet import Sheet
 from settlement_gui.importing.layout.columns import Column
-from settlement_gui.importing.layout.groups import Group, Head
-from settlement_gui.importing.layout.tables import Table
+from settlement_gui.importing.layout.groups import ColumnGroup, Head
+from settlement_gui.importing.layout.tables import SheetTable
 from settlement_gui.importing.native.site_workbook import MOST_TITLE_ROWS
 from settlement_gui.importing.places import any_in_row
 from settlement_gui.importing.words.headings import Heading
@@ -19,7 +19,7 @@ _REQUIRED = {"pit": Role.PIT, "point": Role.POINT, "item": Role.ITEM, "time": Ro
 _OPTIONAL = {"depth m": Role.DEPTH, "unit": Role.UNIT, "status": Role.STATUS}
 
 
-def export_table(sheet: Sheet) -> Table | None:
+def export_table(sheet: Sheet) -> SheetTable | None:
     for row in range(min(sheet.height - 1, MOST_TITLE_ROWS)):
         names = [folded(cell) if isinstance(cell, str) else "" for cell in sheet.row(row)]
         if _REQUIRED.keys() <= set(names):
@@ -27,7 +27,7 @@ def export_table(sheet: Sheet) -> Table | None:
     return None
 
 
-def _table(sheet: Sheet, top: int, names: list[str]) -> Table | None:
+def _table(sheet: Sheet, top: int, names: list[str]) -> SheetTable | None:
     known = _REQUIRED | _OPTIONAL
     if any(names.count(name) > 1 for name in known):
         return None
@@ -36,7 +36,7 @@ def _table(sheet: Sheet, top: int, names: list[str]) -> Table | None:
         for index, name in enumerate(names)
     ]
     keys = {column.role: column.index for column in columns if column.role and column.role in KEYS}
-    group = Group(Head())
+    group = ColumnGroup(Head())
     for column in columns:
         if column.role in (Role.VALUE, Role.STATUS):
             group.add(replace(column, texts=()))
@@ -50,4 +50,4 @@ def _table(sheet: Sheet, top: int, names: list[str]) -> Table | None:
     items = sheet.decoded(np.flatnonzero(np.bincount(sheet.codes[rows, keys[Role.ITEM]])))
     if "status" not in names and not all(cell is None or item_named(str(cell)) for cell in items):
         return None  # another program's, with the same headings and its own words
-    return Table(sheet, range(top, top + 1), columns, keys, [group], rows, is_exact=True)
+    return SheetTable(sheet, range(top, top + 1), columns, keys, [group], rows, is_exact=True)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from settlement_gui.domain.language import N_, _, listed
 from settlement_gui.importing.findings import Finding, Weight
-from settlement_gui.importing.layout.tables import Outline
+from settlement_gui.importing.layout.tables import TableOutline
 from settlement_gui.importing.places import Cells
 from settlement_gui.importing.reconcile.proposal import Account, ReadTable
 from settlement_gui.importing.sheet_reader import SheetNumbers
@@ -25,7 +25,7 @@ class Fate(IntEnum):
     READ = 5
 
 
-def _roles_by_column(outline: Outline, tables: Sequence[ReadTable]) -> dict[int, Role]:
+def _roles_by_column(outline: TableOutline, tables: Sequence[ReadTable]) -> dict[int, Role]:
     own = (read.interpretation for read in tables if read.interpretation.extract.outline.rows is outline.rows)
     return {
         column: role
@@ -58,7 +58,7 @@ def account_for(
 
 
 def _rest(
-    sheet: str, fates: NDArray[np.int8], outlines: Sequence[Outline], tables: Sequence[ReadTable]
+    sheet: str, fates: NDArray[np.int8], outlines: Sequence[TableOutline], tables: Sequence[ReadTable]
 ) -> Iterator[Finding]:
     is_open = fates == Fate.OPEN.value
     by_reason: dict[tuple[Weight, str], list[tuple[str, Cells]]] = defaultdict(list)

@@ -25,7 +25,7 @@ _LONGEST_HALF_DAY = 12  # letters, within which "afternoon" follows its date
 
 
 @dataclass(frozen=True)
-class Stamp:
+class WrittenDate:
     """A date that may lack its year, its month, or the order of its parts."""
 
     year: int | None
@@ -34,20 +34,20 @@ class Stamp:
     clock: time = time()
     either_way: bool = False  # the day and month may be swapped
     day_first: bool | None = None  # what this spelling proves about its neighbours
-    year_first: "Stamp | None" = None  # the other reading of 21/06/14
+    year_first: "WrittenDate | None" = None  # the other reading of 21/06/14
 
     @classmethod
-    def at(cls, moment: datetime) -> "Stamp":
+    def at(cls, moment: datetime) -> "WrittenDate":
         if moment.microsecond:
             with suppress(OverflowError):
                 moment += timedelta(milliseconds=500)  # Excel's fractions of a day fall just short
             moment = moment.replace(microsecond=0)
         return cls(moment.year, moment.month, moment.day, moment.time())
 
-    def at_clock(self, clock: time) -> "Stamp":
+    def at_clock(self, clock: time) -> "WrittenDate":
         return replace(self, clock=clock, year_first=self.year_first and self.year_first.at_clock(clock))
 
-    def ordered(self, day_first: bool) -> "Stamp":
+    def ordered(self, day_first: bool) -> "WrittenDate":
         if self.either_way and day_first:
             return replace(self, month=self.day, day=self.month, either_way=False)
         return replace(self, either_way=False)
@@ -83,11 +83,11 @@ def _spellings(name: str) -> list[re.Pattern[str]]:
 
 
 @remembered
-def stamps_in(text: str) -> tuple[tuple[Stamp, str], ...]:
+def stamps_in(text: str) -> tuple[tuple[WrittenDate, str], ...]:
     """Each date in a text, with the words that lead up to it."""
     if ISO_MOMENT.fullmatch(text):  # a logger writes thousands
         with suppress(ValueError):
-            return ((Stamp.at(datetime.fromisoformat(text)), ""),)
+            return ((WrittenDate.at(datetime.fromisoformat(text)), ""),)
     words = date_pattern("in_numerals").sub(_in_digits, folded(text[:_LONGEST_TEXT]))
     found = []
     while has_digit(words):
@@ -109,13 +109,13 @@ def _in_digits(numerals: re.Match[str]) -> str:
 
 
 @remembered
-def stamp_of(cell: object, bare: bool = False) -> Stamp | None:
+def stamp_of(cell: object, bare: bool = False) -> WrittenDate | None:
     """The date that a cell holds. With `bare`, where a date is expected, "6.14" and "0614" count too."""
     if isinstance(cell, datetime):
-        return Stamp.at(cell)
+        return WrittenDate.at(cell)
     if isinstance(cell, float):
         if SERIALS[0] <= cell <= SERIALS[1]:
-            return Stamp.at(_EXCEL_EPOCH + timedelta(cell))
+            return WrittenDate.at(_EXCEL_EPOCH + timedelta(cell))
         return stamp_of(f"{cell:.0f}") if COMPACT[0] <= cell <= COMPACT[1] and cell.is_integer() else None
     if not isinstance(cell, str):
         return None
@@ -130,7 +130,7 @@ def stamp_of(cell: object, bare: bool = False) -> Stamp | None:
 
 
 @remembered
-def heading_stamp(cell: object) -> Stamp | None:
+def heading_stamp(cell: object) -> WrittenDate | None:
     """The date over a column, where "6/14" is one too."""
     if not isinstance(cell, str):
         return stamp_of(cell)
@@ -141,9 +141,9 @@ def heading_stamp(cell: object) -> Stamp | None:
 
 def clock_of(cell: object) -> time | None:
     if isinstance(cell, time):
-        return Stamp.at(datetime.combine(_EXCEL_EPOCH, cell)).clock
+        return WrittenDate.at(datetime.combine(_EXCEL_EPOCH, cell)).clock
     if isinstance(cell, float) and 0 <= cell < 1:
-        return Stamp.at(_EXCEL_EPOCH + timedelta(cell)).clock
+        return WrittenDate.at(_EXCEL_EPOCH + timedelta(cell)).clock
     return _clock(folded(cell)) if isinstance(cell, str) else None
 
 
@@ -162,7 +162,7 @@ def _clock(words: str) -> time | None:
     return time(hour, minute, second) if hour < 24 and minute < 60 and second < 60 else None
 
 
-def _stamp(match: re.Match[str]) -> Stamp | None:
+def _stamp(match: re.Match[str]) -> WrittenDate | None:
     following = match.string[match.end() :]
     parts = _parts(match)
     year = _MINGUO_EPOCH + parts["minguo"] if "minguo" in parts else parts.get("year", parts.get("third"))
@@ -172,12 +172,12 @@ def _stamp(match: re.Match[str]) -> Stamp | None:
         readings = [_with_year_last(year, parts["first"], parts["second"])]
     else:
         until = date_pattern("until_day").match(following)  # a period ends with these readings
-        readings = [Stamp(year, parts.get("month", 0), int(until[1]) if until else parts["day"])]
+        readings = [WrittenDate(year, parts.get("month", 0), int(until[1]) if until else parts["day"])]
     if "third" in parts:
         if len(match["third"]) != 2:
             readings = []
         if len(match["first"]) == 2:
-            readings.append(Stamp(_CENTURY + parts["first"], parts["second"], parts["third"]))
+            readings.append(WrittenDate(_CENTURY + parts["first"], parts["second"], parts["third"]))
     is_day_alone = parts.keys() == {"day"}
     possible = [reading for reading in readings if reading.is_possible and (reading.month or is_day_alone)]
     if not possible:
@@ -193,14 +193,14 @@ def _parts(match: re.Match[str]) -> dict[str, int]:
     return {name: int(text) for name, text in given.items()}
 
 
-def _with_year_last(year: int | None, first: int, second: int) -> Stamp:
+def _with_year_last(year: int | None, first: int, second: int) -> WrittenDate:
     if max(first, second) <= 12:
-        return Stamp(year, first, second, either_way=first != second)
+        return WrittenDate(year, first, second, either_way=first != second)
     month, day = sorted((first, second))
-    return Stamp(year, month, day, day_first=first > second)
+    return WrittenDate(year, month, day, day_first=first > second)
 
 
-def day_first_in(stamps: Iterable[Stamp]) -> bool | None:
+def day_first_in(stamps: Iterable[WrittenDate]) -> bool | None:
     """The order that these dates prove, if they agree on one."""
     proofs = {stamp.day_first for stamp in stamps} - {None}
     return proofs.pop() if len(proofs) == 1 else None
@@ -216,7 +216,7 @@ def month_in(text: str) -> Month | None:
     return Month(int(found["year"]), _parts(found).get("month")) if found else None
 
 
-def moments(stamps: Sequence[Stamp], near: Month | None = None) -> list[datetime | None]:
+def moments(stamps: Sequence[WrittenDate], near: Month | None = None) -> list[datetime | None]:
     """A run of dates. One with no year takes the year that puts it nearest to the date before it."""
     found: list[datetime | None] = []
     last = datetime(near.year, near.month or stamps[0].month or 1, 15) if near and stamps else None
@@ -230,12 +230,12 @@ def moments(stamps: Sequence[Stamp], near: Month | None = None) -> list[datetime
     return found
 
 
-def _nearest(stamp: Stamp, anchor: datetime) -> datetime | None:
+def _nearest(stamp: WrittenDate, anchor: datetime) -> datetime | None:
     possible = _in_years(stamp, range(anchor.year - 1, anchor.year + 2))
     return min(possible, key=lambda moment: abs(moment - anchor), default=None)
 
 
-def _in_years(stamp: Stamp, years: Iterable[int]) -> Iterator[datetime]:
+def _in_years(stamp: WrittenDate, years: Iterable[int]) -> Iterator[datetime]:
     for year in years:
         try:
             day = date(year, stamp.month, stamp.day)

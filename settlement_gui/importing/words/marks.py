@@ -6,7 +6,7 @@ from settlement_gui.domain.readings import Status
 from settlement_gui.importing.words.vocabulary import first_said, remembered, says
 
 
-class Mark(IntEnum):
+class CellMark(IntEnum):
     """The first six are the statuses."""
 
     NONE = Status.OK
@@ -35,11 +35,11 @@ def is_mark(text: str) -> bool:
 
 
 @remembered
-def mark_of(cell: object, is_remark: bool) -> Mark:
+def mark_of(cell: object, is_remark: bool) -> CellMark:
     """Of a filled cell that is not a number."""
     text = cell if isinstance(cell, str) else ""
     if status := status_in(text):
-        return Mark(status)
+        return CellMark(status)
     if is_remark:
-        return Mark.RESET if says("reset", text) else Mark.NONE
-    return Mark.STROKE if says("empty_mark", text) or says("no_figure", text) else Mark.UNREADABLE
+        return CellMark.RESET if says("reset", text) else CellMark.NONE
+    return CellMark.STROKE if says("empty_mark", text) or says("no_figure", text) else CellMark.UNREADABLE

@@ -4,7 +4,7 @@ import numpy as np
 
 from settlement_gui.domain.readings import Floats
 from settlement_gui.prediction.forecast.errors import Pending, RecentErrors, between
-from settlement_gui.prediction.forecast.tracker import CHECKED_LEADS, Surveys
+from settlement_gui.prediction.forecast.tracker import CHECKED_LEADS, LatestSteps
 from settlement_gui.prediction.panel import Flags, Groups, Integers
 
 _GROWTH = 0.7  # until the site shows otherwise, error grows as the lead to this power
@@ -37,7 +37,7 @@ class Bands:
         self._expected = _FIRST_ERROR * _LEADS**_GROWTH * np.ones(len(loops.of))
         self._pending = Pending(CHECKED_LEADS, (4, len(loops.of)))
 
-    def observe(self, surveys: Surveys, errors: Floats, moves: Floats, is_issued: Flags) -> None:
+    def observe(self, surveys: LatestSteps, errors: Floats, moves: Floats, is_issued: Flags) -> None:
         """Both are checked leads by points: today's reading less each forecast of it, and the moves forecast.
 
         `is_issued` marks the points for which a forecast is given today.

@@ -10,7 +10,7 @@ from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.site import Point
 from settlement_gui.prediction.forecast.bands import Bands
 from settlement_gui.prediction.forecast.errors import Pending
-from settlement_gui.prediction.forecast.tracker import CHECKED_LEADS, Projection, Surveys
+from settlement_gui.prediction.forecast.tracker import CHECKED_LEADS, LatestSteps, Projection
 from settlement_gui.prediction.forecast.works import Works
 from settlement_gui.prediction.panel import Flags, Groups, Integers
 
@@ -34,7 +34,7 @@ class Banded:
         loops = Groups([(point.pit_id, point.item) for point in points])
         self._predictor = predictor
         self._days_to_pass = first_day
-        self._surveys = Surveys(loops)
+        self._surveys = LatestSteps(loops)
         self._bands = Bands(loops, Groups([point.item for point in points]))
         self._pending = Pending(CHECKED_LEADS, (2, len(points)))
 

@@ -12,7 +12,7 @@ from settlement_gui.prediction.forecast.departures import Departures, fastest
 from settlement_gui.prediction.forecast.errors import Pending
 from settlement_gui.prediction.forecast.planned import Planned
 from settlement_gui.prediction.forecast.runs import Runs, at_least, least_moves
-from settlement_gui.prediction.forecast.tracker import CHECKED_LEADS, Projection, Surveys
+from settlement_gui.prediction.forecast.tracker import CHECKED_LEADS, LatestSteps, Projection
 from settlement_gui.prediction.forecast.trend import Trend
 from settlement_gui.prediction.forecast.works import Works
 from settlement_gui.prediction.panel import Flags, Groups, Integers
@@ -36,7 +36,7 @@ class DefaultTracker:
         is_creeping = np.array([point.item.is_total and not point.item.is_coarse for point in points])
         priors = np.where(is_creeping[:, None], CREEPING_PRIORS, WANDERING_PRIORS).T
         self._items = items
-        self._surveys = Surveys(loops)
+        self._surveys = LatestSteps(loops)
         self._runs = Runs(loops)
         self._loop_runs = Runs(loops)  # of each loop's mean, whose noise is far less than one point's
         self._departures = Departures(loops)

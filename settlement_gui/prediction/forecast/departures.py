@@ -3,7 +3,7 @@
 import numpy as np
 
 from settlement_gui.domain.readings import Floats
-from settlement_gui.prediction.forecast.tracker import Surveys
+from settlement_gui.prediction.forecast.tracker import LatestSteps
 from settlement_gui.prediction.panel import Groups
 
 _SPANS_STEPS = 6, 12
@@ -19,13 +19,13 @@ class Departures:
         self._rates = np.zeros((max(_SPANS_STEPS), count))  # a day, latest first
         self.pace = np.zeros(count)  # a day, or zero for a point that keeps with its loop
 
-    def observe(self, surveys: Surveys, step_noise: Floats) -> None:
+    def observe(self, surveys: LatestSteps, step_noise: Floats) -> None:
         rate = surveys.step / surveys.step_days
         self._rates = np.where(surveys.has_step, np.vstack([rate, self._rates[:-1]]), self._rates)
         paces = [self._pace_over(steps, surveys, step_noise) for steps in _SPANS_STEPS]
         self.pace = fastest(*paces) * ~surveys.is_carried
 
-    def _pace_over(self, steps: int, surveys: Surveys, step_noise: Floats) -> Floats:
+    def _pace_over(self, steps: int, surveys: LatestSteps, step_noise: Floats) -> Floats:
         """The greatest step is left out, since one leap is no departure."""
         rates = self._rates[:steps]
         total = rates.sum(axis=0)

@@ -11,14 +11,14 @@ from settlement_gui.domain.readings import Floats, Times
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.prediction.panel import Flags, Groups, Integers
-from settlement_gui.prediction.schedule import Schedule
+from settlement_gui.prediction.schedule import CodedWorks
 
 
 @dataclass(frozen=True, eq=False)
 class Fronts:
     of: Integers  # each point's
     pit_ids: list[int]
-    schedules: list[Schedule]
+    schedules: list[CodedWorks]
 
     @classmethod
     def beside(
@@ -37,9 +37,9 @@ class Fronts:
         keys = [(point.pit_id, own) for point, own in zip(points, zones, strict=True)]
         schedules = []
         for pit_id, own in dict.fromkeys(keys):
-            schedule = Schedule.of(site.log.get(pit_id, ()), days, _felt(spans[pit_id], own))
+            schedule = CodedWorks.of(site.log.get(pit_id, ()), days, _felt(spans[pit_id], own))
             if trial and trial.pit_id == pit_id:
-                schedule = schedule.followed_by(Schedule.of((), days, _felt(trial.spans, own)), today)
+                schedule = schedule.followed_by(CodedWorks.of((), days, _felt(trial.spans, own)), today)
             schedules.append(schedule)
         return cls(Groups(keys).of, [pit_id for pit_id, _own in dict.fromkeys(keys)], schedules)
 

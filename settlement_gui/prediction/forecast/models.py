@@ -14,7 +14,7 @@ from settlement_gui.prediction.options import Model, PaperSettings
 
 
 @dataclass(frozen=True)
-class Entry:
+class ModelEntry:
     make: Callable[[Inputs, PaperSettings, Progress], Tracker]  # may refuse, with the reason for every point
     # From the origin's place in the calendar, and the days ahead.
     notes: Callable[[Inputs, PaperSettings, int, int], Iterable[Note]] = lambda *_given: ()
@@ -22,25 +22,25 @@ class Entry:
     is_refitted: bool = False  # trained afresh for each origin, on what was known by then
 
 
-def _default() -> Entry:
-    return Entry(
+def _default() -> ModelEntry:
+    return ModelEntry(
         lambda inputs, *_given: DefaultTracker(inputs.panel.points, inputs.has_works),
         lambda inputs, _settings, today, days: plan_notes(inputs, today, days),
     )
 
 
-def _network() -> Entry:
+def _network() -> ModelEntry:
     from settlement_gui.prediction.papers import bpnn  # SciPy is slow to import
 
-    return Entry(bpnn.tracker, bpnn.notes, lambda item: item.is_settlement, is_refitted=True)
+    return ModelEntry(bpnn.tracker, bpnn.notes, lambda item: item.is_settlement, is_refitted=True)
 
 
-def _no_change() -> Entry:
-    return Entry(lambda inputs, *_given: Banded(NoChange(len(inputs.panel.points)), inputs.panel.points))
+def _no_change() -> ModelEntry:
+    return ModelEntry(lambda inputs, *_given: Banded(NoChange(len(inputs.panel.points)), inputs.panel.points))
 
 
-def _week_line() -> Entry:
-    return Entry(lambda inputs, *_given: Banded(WeekLine(len(inputs.panel.points)), inputs.panel.points))
+def _week_line() -> ModelEntry:
+    return ModelEntry(lambda inputs, *_given: Banded(WeekLine(len(inputs.panel.points)), inputs.panel.points))
 
 
 MODELS = {Model.AUTO: _default, Model.BPNN: _network, Model.NO_CHANGE: _no_change, Model.LINE: _week_line}

@@ -6,7 +6,7 @@ It has one number to learn for each loop, so it serves on a real pit, where a lo
 import numpy as np
 
 from settlement_gui.domain.readings import Floats
-from settlement_gui.prediction.forecast.tracker import Surveys
+from settlement_gui.prediction.forecast.tracker import LatestSteps
 from settlement_gui.prediction.forecast.works import Works
 from settlement_gui.prediction.panel import Groups
 
@@ -28,7 +28,7 @@ class Pace:
         self.per_work = np.zeros(count)
         self.busyness = np.zeros(count)  # the work of a recent day
 
-    def observe(self, surveys: Surveys, works: Works, share: Floats) -> None:
+    def observe(self, surveys: LatestSteps, works: Works, share: Floats) -> None:
         """`share` is each point's part in its loop's movement."""
         work = works.workload[surveys.day, works.front_of]
         todays_work = work - works.workload[max(surveys.day - 1, 0), works.front_of]

@@ -20,7 +20,7 @@ from settlement_gui.prediction.forecast.errors import Pending
 from settlement_gui.prediction.forecast.pace import Pace, paced_moves
 from settlement_gui.prediction.forecast.response import Response
 from settlement_gui.prediction.forecast.runs import Runs, at_least, least_moves
-from settlement_gui.prediction.forecast.tracker import CHECKED_LEADS, Surveys, scale_of
+from settlement_gui.prediction.forecast.tracker import CHECKED_LEADS, LatestSteps, scale_of
 from settlement_gui.prediction.forecast.trend import Trend
 from settlement_gui.prediction.forecast.works import DRIVER_COUNT, RAIN, Works
 from settlement_gui.prediction.panel import Flags, Groups, Integers
@@ -64,7 +64,7 @@ class Planned:
         self._pending_mixes = Pending(CHECKED_LEADS, (items.count, DRIVER_COUNT))
 
     def score(
-        self, surveys: Surveys, works: Works, moved: Floats, is_scored: Flags, is_issued: Flags
+        self, surveys: LatestSteps, works: Works, moved: Floats, is_scored: Flags, is_issued: Flags
     ) -> None:
         """Against how far each point has `moved` since the forecasts that fall due today."""
         terms = _Terms(*self._pending_terms.due().transpose(1, 0, 2))
@@ -90,7 +90,7 @@ class Planned:
         return records
 
     def learn(
-        self, surveys: Surveys, works: Works, share: Floats, is_apart: Flags, departing_pace: Floats
+        self, surveys: LatestSteps, works: Works, share: Floats, is_apart: Flags, departing_pace: Floats
     ) -> None:
         self._pace.observe(surveys, works, share)
         unexplained = self._response.observe(surveys, works)
@@ -99,12 +99,12 @@ class Planned:
         self._runs.observe(np.where(is_apart, surveys.step, unexplained), surveys)
         self._least_pace = fastest(self._runs.pace, departing_pace)
 
-    def remember(self, surveys: Surveys, works: Works, alone: Floats, belief: Floats) -> None:
+    def remember(self, surveys: LatestSteps, works: Works, alone: Floats, belief: Floats) -> None:
         self._pending_terms.add(np.stack(self._terms(surveys, works, alone, belief, CHECKED_LEADS), axis=1))
         self._pending_mixes.add(self._mixes(CHECKED_LEADS))
 
     def project(
-        self, surveys: Surveys, works: Works, alone: Floats, belief: Floats, leads: Integers
+        self, surveys: LatestSteps, works: Works, alone: Floats, belief: Floats, leads: Integers
     ) -> Floats:
         """(value, lower, upper) by leads by points."""
         terms = self._terms(surveys, works, alone, belief, leads)
@@ -118,7 +118,7 @@ class Planned:
         return mixes
 
     def _terms(
-        self, surveys: Surveys, works: Works, alone: Floats, belief: Floats, leads: Integers
+        self, surveys: LatestSteps, works: Works, alone: Floats, belief: Floats, leads: Integers
     ) -> _Terms:
         response = self._response
         rain = works.rain_ahead(surveys.day, leads) @ response.mixes[:, RAIN].T

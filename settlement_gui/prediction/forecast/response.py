@@ -12,7 +12,7 @@ from settlement_gui.domain.items import Direction
 from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.site import Point
 from settlement_gui.prediction.forecast.nonnegative import nonnegative_fits
-from settlement_gui.prediction.forecast.tracker import Surveys
+from settlement_gui.prediction.forecast.tracker import LatestSteps
 from settlement_gui.prediction.forecast.works import DRIVER_COUNT, Works
 from settlement_gui.prediction.panel import Flags, Groups
 
@@ -47,7 +47,7 @@ class Response:
         """Each point's mix of the drivers, as they stood at its last reading."""
         return np.einsum("nd,nd->n", self._drivers_then, self.mixes[self._items.of])
 
-    def observe(self, surveys: Surveys, works: Works) -> Floats:
+    def observe(self, surveys: LatestSteps, works: Works) -> Floats:
         """Gives the part of each point's step that the works leave unexplained."""
         drivers = works.drivers[surveys.day, works.front_of]
         driver_steps = (drivers - self._drivers_then) * surveys.has_step[:, None]

@@ -12,7 +12,7 @@ from settlement_gui.domain.readings import Floats
 from settlement_gui.prediction.forecast.departures import fastest
 from settlement_gui.prediction.forecast.errors import RecentErrors
 from settlement_gui.prediction.forecast.filters import damped_days
-from settlement_gui.prediction.forecast.tracker import Surveys
+from settlement_gui.prediction.forecast.tracker import LatestSteps
 from settlement_gui.prediction.panel import Flags, Groups, Integers
 
 
@@ -48,7 +48,7 @@ class Runs:
         self.full_pace = np.zeros(count)  # of a run of the greatest length
         self.pace = np.zeros(count)  # a day, or zero for a point with no run
 
-    def observe(self, step: Floats, surveys: Surveys) -> None:
+    def observe(self, step: Floats, surveys: LatestSteps) -> None:
         has_step = surveys.has_step
         rate = step / surveys.step_days
         self._steps_seen = self._steps_seen + has_step
@@ -77,7 +77,7 @@ class Runs:
         """A day, over the last two steps."""
         return self._rates[:2].mean(axis=0)
 
-    def is_apart(self, surveys: Surveys) -> Flags:
+    def is_apart(self, surveys: LatestSteps) -> Flags:
         """Running far faster than the others of its loop."""
         loops = self._loops
         others_pace = loops.mean_of_others(np.abs(self._rates.mean(axis=0)), surveys.has_step)

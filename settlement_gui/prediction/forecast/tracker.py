@@ -51,7 +51,7 @@ class Tracker(Protocol):
         """`is_planned` marks the points whose works are known for the days ahead."""
 
 
-class Surveys:
+class LatestSteps:
     """Each point's latest step between readings, and what that step is worth as evidence."""
 
     def __init__(self, loops: Groups) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from settlement_gui.domain.readings import Floats
 from settlement_gui.prediction.forecast.filters import FilterBank, Weighting
-from settlement_gui.prediction.forecast.tracker import Surveys
+from settlement_gui.prediction.forecast.tracker import LatestSteps
 from settlement_gui.prediction.panel import Flags, Groups, Integers
 
 LOOP_WEIGHTING = Weighting(sharpness=6, own_share=0.8, memory=0.98, doubts_reversal=True)
@@ -34,7 +34,7 @@ class Trend:
         self._recent_steps = np.zeros((2, count))  # the point's and the loop's
         self._products = np.zeros((2, count))
 
-    def observe(self, step: Floats, surveys: Surveys, is_apart: Flags) -> None:
+    def observe(self, step: Floats, surveys: LatestSteps, is_apart: Flags) -> None:
         """A point that `is_apart` is going its own way, and says nothing of the rest of its loop."""
         loops = self._loops
         speaks = surveys.speaks & ~is_apart

@@ -8,7 +8,7 @@ import numpy as np
 from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.works import Stage, Weather
 from settlement_gui.prediction.panel import Flags, Integers
-from settlement_gui.prediction.schedule import WEATHER_CODES, Schedule
+from settlement_gui.prediction.schedule import WEATHER_CODES, CodedWorks
 
 _LAGS_DAYS = (1, 2, 4, 10, 25)
 _RAIN_LAGS_DAYS = (1, 4)
@@ -44,7 +44,7 @@ class Works:
     is_as_built: Flags  # days by fronts
 
     @classmethod
-    def of(cls, schedules: Sequence[Schedule], front_of: Integers) -> "Works":
+    def of(cls, schedules: Sequence[CodedWorks], front_of: Integers) -> "Works":
         depth_m = np.array([schedule.depth_m for schedule in schedules])
         removal = np.array([schedule.fields["brace_removal"] for schedule in schedules])
         slab = np.array([schedule.fields["bottom_slab"] for schedule in schedules])

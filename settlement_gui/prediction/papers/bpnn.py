@@ -13,7 +13,7 @@ from settlement_gui.prediction.forecast.notes import Note
 from settlement_gui.prediction.forecast.tracker import Tracker
 from settlement_gui.prediction.options import Design, PaperSettings
 from settlement_gui.prediction.panel import Integers
-from settlement_gui.prediction.papers.inputs import Conditions, Group, Samples
+from settlement_gui.prediction.papers.inputs import InputGroup, Samples, SiteInputs
 from settlement_gui.prediction.papers.network import Network
 from settlement_gui.prediction.papers.scaling import MinMax
 
@@ -36,7 +36,7 @@ def tracker(inputs: Inputs, settings: PaperSettings, progress: Progress) -> Trac
     samples = _training_samples(inputs, settings.past_days)
     if len(samples) < LEAST_SAMPLES:
         raise Refusal(_("Too little history to train the network."))
-    conditions = Conditions.of(inputs.site, panel, inputs.calendar)
+    conditions = SiteInputs.of(inputs.site, panel, inputs.calendar)
     x = conditions.inputs(samples.point, samples.day, samples.past_mm)
     network = trained(x, samples.target_mm, settings.design, progress)
     first_day = max(0, len(panel.days) - 1 - _REPLAY_DAYS)
@@ -44,14 +44,14 @@ def tracker(inputs: Inputs, settings: PaperSettings, progress: Progress) -> Trac
 
 
 def notes(inputs: Inputs, settings: PaperSettings, _today: int, _days: int) -> list[Note]:
-    conditions = Conditions.of(inputs.site, inputs.panel, inputs.calendar)
-    weather = [_("The days ahead are assumed to be fine.")] if Group.WEATHER in conditions.groups else []
+    conditions = SiteInputs.of(inputs.site, inputs.panel, inputs.calendar)
+    weather = [_("The days ahead are assumed to be fine.")] if InputGroup.WEATHER in conditions.groups else []
     return [Note(words) for words in (*training_notes(conditions, settings.design), *weather)]
 
 
-def training_notes(conditions: Conditions, design: Design) -> list[str]:
+def training_notes(conditions: SiteInputs, design: Design) -> list[str]:
     said = [_("The network was trained by {method}.").format(method=design.training.label)]
-    if missing := [group.label for group in Group if group not in conditions.groups]:
+    if missing := [group.label for group in InputGroup if group not in conditions.groups]:
         said.append(_("Input groups that the project lacks: {groups}.").format(groups=", ".join(missing)))
     return said
 
@@ -71,7 +71,7 @@ def _training_samples(inputs: Inputs, past_days: int) -> Samples:
 class _Stepper:
     """Several days ahead, and across missed days, by feeding the network its own output."""
 
-    def __init__(self, network: Trained, conditions: Conditions, past_days: int, first_day: int) -> None:
+    def __init__(self, network: Trained, conditions: SiteInputs, past_days: int, first_day: int) -> None:
         self._network = network
         self._conditions = conditions
         self._day = first_day - 1

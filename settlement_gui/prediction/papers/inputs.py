@@ -13,10 +13,10 @@ from settlement_gui.domain.site import Pit
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.works import STAGE_FIELDS, Stage, Weather
 from settlement_gui.prediction.panel import Groups, Integers, Panel
-from settlement_gui.prediction.schedule import STAGE_CODES, WEATHER_CODES, Schedule
+from settlement_gui.prediction.schedule import STAGE_CODES, WEATHER_CODES, CodedWorks
 
 
-class Group(Choice):
+class InputGroup(Choice):
     TIME = "time", N_("Excavation time")
     SUPPORT = "support", N_("Supporting structure")
     STAGE = "stage", N_("Construction stage")
@@ -26,41 +26,45 @@ class Group(Choice):
 
 
 @dataclass(frozen=True, eq=False)
-class Conditions:
+class SiteInputs:
     """Every input but the past readings, for the groups that the project has."""
 
-    by_group: dict[Group, Floats]  # pits by days by inputs
+    by_group: dict[InputGroup, Floats]  # pits by days by inputs
     pit_of: Integers  # each point's row
 
     @classmethod
-    def of(cls, site: Snapshot, panel: Panel, days: Times) -> "Conditions":
+    def of(cls, site: Snapshot, panel: Panel, days: Times) -> "SiteInputs":
         pits = [site.pits[pit_id] for pit_id in dict.fromkeys(point.pit_id for point in panel.points)]
-        schedules = [Schedule.of(site.log.get(pit.id, ()), days, stored_spans(site, pit.id)) for pit in pits]
+        schedules = [
+            CodedWorks.of(site.log.get(pit.id, ()), days, stored_spans(site, pit.id)) for pit in pits
+        ]
         layers = max(len(pit.soils) for pit in pits)
 
         def steady(rows: list[list[float | None]]) -> Floats:
             return np.repeat(np.array(rows, float)[:, None, :], len(days), axis=1)
 
         by_group = {
-            Group.TIME: np.array(
+            InputGroup.TIME: np.array(
                 [
                     (days - np.datetime64(pit.start or days[0].item())).astype(float)[:, None] + 1
                     for pit in pits
                 ]
             ),
-            Group.SUPPORT: steady([_support(pit) for pit in pits]),
-            Group.STAGE: np.array([np.array(list(schedule.fields.values())).T for schedule in schedules]),
-            Group.SOIL: steady(
+            InputGroup.SUPPORT: steady([_support(pit) for pit in pits]),
+            InputGroup.STAGE: np.array(
+                [np.array(list(schedule.fields.values())).T for schedule in schedules]
+            ),
+            InputGroup.SOIL: steady(
                 [
                     [*(soil.rank + 1 for soil in pit.soils), *[None] * (layers - len(pit.soils))]
                     for pit in pits
                 ]
             ),
-            Group.WEATHER: np.array([schedule.weather[:, None] for schedule in schedules]),
+            InputGroup.WEATHER: np.array([schedule.weather[:, None] for schedule in schedules]),
         }
         blanks = {
-            Group.STAGE: [0, 0, 0, *[STAGE_CODES[Stage.NOT_STARTED]] * len(STAGE_FIELDS)],
-            Group.WEATHER: [WEATHER_CODES[Weather.FINE]],
+            InputGroup.STAGE: [0, 0, 0, *[STAGE_CODES[Stage.NOT_STARTED]] * len(STAGE_FIELDS)],
+            InputGroup.WEATHER: [WEATHER_CODES[Weather.FINE]],
         }
         given = {
             group: np.where(np.isnan(values), blanks.get(group, 0), values)
@@ -70,11 +74,11 @@ class Conditions:
         return cls(given, Groups([point.pit_id for point in panel.points]).of)
 
     @property
-    def groups(self) -> list[Group]:
-        return [*self.by_group, Group.PAST]
+    def groups(self) -> list[InputGroup]:
+        return [*self.by_group, InputGroup.PAST]
 
     def inputs(
-        self, points: Integers, days: Integers | int, past_mm: Floats, without: Collection[Group] = ()
+        self, points: Integers, days: Integers | int, past_mm: Floats, without: Collection[InputGroup] = ()
     ) -> Floats:
         """A row for each point and day. `past_mm` has that row's earlier readings."""
         parts = [
@@ -82,7 +86,7 @@ class Conditions:
             for group, values in self.by_group.items()
             if group not in without
         ]
-        return np.hstack([*parts, past_mm[:, : 0 if Group.PAST in without else None]])
+        return np.hstack([*parts, past_mm[:, : 0 if InputGroup.PAST in without else None]])
 
 
 def _support(pit: Pit) -> list[float | None]:

@@ -20,7 +20,7 @@ from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.prediction.options import Design, PaperSettings
 from settlement_gui.prediction.panel import Panel, carried
 from settlement_gui.prediction.papers.bpnn import MOST_SAMPLES, trained
-from settlement_gui.prediction.papers.inputs import Conditions, Group, Samples
+from settlement_gui.prediction.papers.inputs import InputGroup, Samples, SiteInputs
 from settlement_gui.prediction.papers.scaling import MinMax
 from settlement_gui.prediction.scoring.metrics import rmse
 
@@ -35,7 +35,7 @@ _TRAINING_SIZES = 14
 _ZONE_SAMPLES = 6000
 
 
-class Result(NamedTuple):
+class SweepResult(NamedTuple):
     """One setting of a sweep, over its folds or its seeds."""
 
     setting: int
@@ -47,12 +47,12 @@ class Result(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    results: list[Result]
+    results: list[SweepResult]
     no_change_rmse_mm: float
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class MethodComparison:
     """What each of several networks or methods predicted for the held-out section."""
 
     test: Samples
@@ -75,7 +75,7 @@ class Bench:
         self._progress = progress
         self._share = 0.0
         self.panel = Panel.of(site, site.settlement_points, site.last_day)
-        self.conditions = Conditions.of(site, self.panel, self.panel.days)
+        self.conditions = SiteInputs.of(site, self.panel, self.panel.days)
         self._samples = self._samples_with(settings.past_days)
 
     def hidden_size(self) -> Sweep:
@@ -117,21 +117,21 @@ class Bench:
         ]
         return _sweep(results, test)
 
-    def held_out(self) -> Comparison:
+    def held_out(self) -> MethodComparison:
         """Table 2, and figures 7 and 8."""
         train, test = self._section
-        return Comparison(test, {_("Neural network"): self._predict(train, test)}, len(train))
+        return MethodComparison(test, {_("Neural network"): self._predict(train, test)}, len(train))
 
-    def input_groups(self) -> Comparison:
+    def input_groups(self) -> MethodComparison:
         """Table 3."""
         train, test = self._section
         predicted = {_("All inputs"): self._predict(train, test)}
         for group in self._in_turn(self.conditions.groups):
             name = _("Without: {inputs}").format(inputs=group.label)
             predicted[name] = self._predict(train, test, without=[group])
-        return Comparison(test, predicted, len(train))
+        return MethodComparison(test, predicted, len(train))
 
-    def zones(self) -> Comparison:
+    def zones(self) -> MethodComparison:
         """Table 4 and figure 11."""
         train, test = self._section
         distances_m = np.array([point.distance_m for point in self.panel.points], float)
@@ -152,9 +152,9 @@ class Bench:
         predicted = {
             name: self._predict(train[zones[name]].at_most(size), test) for name in self._in_turn([*zones])
         }
-        return Comparison(test, predicted, size)
+        return MethodComparison(test, predicted, size)
 
-    def learners(self) -> Comparison:
+    def learners(self) -> MethodComparison:
         train, test = self._section
         scaling = MinMax(self._x(train), train.target_mm)
         x = scaling.inputs(self._x(train))
@@ -169,7 +169,7 @@ class Bench:
             learner, most = learners[name]
             learner.fit(x[:most], y[:most])
             predicted[name] = scaling.restored(learner.predict(scaling.inputs(self._x(test))))
-        return Comparison(test, predicted, len(train))
+        return MethodComparison(test, predicted, len(train))
 
     def _samples_with(self, past_days: int) -> Samples:
         """Gaps are filled with the last reading, since a straight line would give away the target."""
@@ -195,11 +195,15 @@ class Bench:
             self._progress(self._share)
             yield case
 
-    def _x(self, samples: Samples, without: Collection[Group] = ()) -> Floats:
+    def _x(self, samples: Samples, without: Collection[InputGroup] = ()) -> Floats:
         return self.conditions.inputs(samples.point, samples.day, samples.past_mm, without)
 
     def _predict(
-        self, train: Samples, test: Samples, design: Design | None = None, without: Collection[Group] = ()
+        self,
+        train: Samples,
+        test: Samples,
+        design: Design | None = None,
+        without: Collection[InputGroup] = (),
     ) -> Floats:
         x = self._x(train, without)
         network = trained(
@@ -207,11 +211,11 @@ class Bench:
         )
         return network(self._x(test, without))
 
-    def _result(self, setting: int, runs: Sequence[tuple[Samples, Samples, Design]]) -> Result:
+    def _result(self, setting: int, runs: Sequence[tuple[Samples, Samples, Design]]) -> SweepResult:
         start = time.perf_counter()
         errors = [rmse(test.target_mm, self._predict(train, test, design)) for train, test, design in runs]
         seconds = (time.perf_counter() - start) / len(runs)
-        return Result(setting, float(np.mean(errors)), min(errors), max(errors), seconds)
+        return SweepResult(setting, float(np.mean(errors)), min(errors), max(errors), seconds)
 
 
 def _split(samples: Samples) -> tuple[Samples, Samples]:
@@ -221,7 +225,7 @@ def _split(samples: Samples) -> tuple[Samples, Samples]:
     return drawn[~is_test], drawn[is_test]
 
 
-def _sweep(results: list[Result], test: Samples) -> Sweep:
+def _sweep(results: list[SweepResult], test: Samples) -> Sweep:
     return Sweep(results, rmse(test.target_mm, test.past_mm[:, 0]))
 
 

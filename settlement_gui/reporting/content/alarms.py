@@ -12,9 +12,9 @@ from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Value
 from settlement_gui.reporting.content import wording
-from settlement_gui.reporting.content.columns import NOT_READ, Column, grid_of, state_column
+from settlement_gui.reporting.content.columns import NOT_READ, FormColumn, grid_of, state_column
 from settlement_gui.reporting.content.situation import Situation, by_item
-from settlement_gui.reporting.document import Grid
+from settlement_gui.reporting.document import ReportTable
 from settlement_gui.reporting.issued import Revised, full_number
 
 _BY_PEOPLE = (Action.ACKNOWLEDGED, Action.NOTED, Action.CLOSED)
@@ -23,7 +23,7 @@ _MOST_NAMES = 30  # in one cell
 _MOST_REVISED_ROWS = 40
 
 
-def alarm_grid(situation: Situation, points: Sequence[Point], title: str) -> Grid:
+def alarm_grid(situation: Situation, points: Sequence[Point], title: str) -> ReportTable:
     """A row for each point, with every rule that it breaks."""
     site = situation.site
     standings = [situation.standings[point.id] for point in points]
@@ -36,17 +36,19 @@ def alarm_grid(situation: Situation, points: Sequence[Point], title: str) -> Gri
     read_on = [standing.time.date() if standing.time else None for standing in standings]
     is_all_of_the_day = set(read_on) == {situation.brief.last}
     columns = [
-        Column(_("Pit"), [situation.pit_name(point) for point in points]),
-        Column(_("Item"), [f"{point.item.short_label} ({point.item.limit_unit})" for point in points]),
-        Column(_("Point"), [point.name for point in points]),
+        FormColumn(_("Pit"), [situation.pit_name(point) for point in points]),
+        FormColumn(_("Item"), [f"{point.item.short_label} ({point.item.limit_unit})" for point in points]),
+        FormColumn(_("Point"), [point.name for point in points]),
         state_column(situation, points),
-        Column(_("Total"), list(map(wording.figure, items, map(situation.shown, points, totals))), 2),
-        Column(_("Control value"), list(map(wording.figure, items, total_limits)), 1),
-        Column(_("Rate a day"), list(map(wording.figure, items, map(situation.shown, points, rates))), 2),
-        Column(_("Control value"), list(map(wording.figure, items, rate_limits)), 1),
-        Column(_("Last read"), [None] * len(points) if is_all_of_the_day else read_on, is_optional=True),
-        Column(_("At that level since"), [_since(situation, point) for point in points], is_optional=True),
-        Column(_("Raised by"), [_rules_text(situation, point) for point in points]),
+        FormColumn(_("Total"), list(map(wording.figure, items, map(situation.shown, points, totals))), 2),
+        FormColumn(_("Control value"), list(map(wording.figure, items, total_limits)), 1),
+        FormColumn(_("Rate a day"), list(map(wording.figure, items, map(situation.shown, points, rates))), 2),
+        FormColumn(_("Control value"), list(map(wording.figure, items, rate_limits)), 1),
+        FormColumn(_("Last read"), [None] * len(points) if is_all_of_the_day else read_on, is_optional=True),
+        FormColumn(
+            _("At that level since"), [_since(situation, point) for point in points], is_optional=True
+        ),
+        FormColumn(_("Raised by"), [_rules_text(situation, point) for point in points]),
     ]
     return grid_of(title, columns, unprinted=situation.unprinted_columns)
 
@@ -72,29 +74,31 @@ def _rules_text(situation: Situation, point: Point) -> str:
     return wording.clauses(texts) or situation.standings[point.id].reason
 
 
-def history_grid(situation: Situation, points: Sequence[Point]) -> Grid:
+def history_grid(situation: Situation, points: Sequence[Point]) -> ReportTable:
     """From the readings, so it has every breach, whether or not anyone saw it at the time."""
     breaches = [breach for point in points if (breach := breach_of(situation, point))]
     breaches.sort(key=lambda breach: (-breach.level.rank, breach.first))
     points = [breach.point for breach in breaches]
-    highest = Column(_("Highest level"), [situation.word(breach.level) for breach in breaches])
+    highest = FormColumn(_("Highest level"), [situation.word(breach.level) for breach in breaches])
     highest.tints = [situation.tint(breach.level) for breach in breaches]
     now = state_column(situation, points)
     now.heading = _("Level at the end")
     columns = [
-        Column(_("Pit"), [situation.pit_name(point) for point in points]),
-        Column(_("Item"), [point.item.short_label for point in points]),
-        Column(_("Point"), [point.name for point in points]),
+        FormColumn(_("Pit"), [situation.pit_name(point) for point in points]),
+        FormColumn(_("Item"), [point.item.short_label for point in points]),
+        FormColumn(_("Point"), [point.name for point in points]),
         highest,
-        Column(_("Raised by"), [_(", ").join(rule.label for rule in breach.rules) for breach in breaches]),
-        Column(_("First on"), [breach.first for breach in breaches]),
-        Column(_("Last on"), [breach.last for breach in breaches]),
+        FormColumn(
+            _("Raised by"), [_(", ").join(rule.label for rule in breach.rules) for breach in breaches]
+        ),
+        FormColumn(_("First on"), [breach.first for breach in breaches]),
+        FormColumn(_("Last on"), [breach.last for breach in breaches]),
         now,
     ]
     return grid_of(_("Points that reached a trigger level"), columns, unprinted=situation.unprinted_columns)
 
 
-class Breach(NamedTuple):
+class PeriodBreach(NamedTuple):
     """A point's readings at the highest level that it reached."""
 
     point: Point
@@ -104,7 +108,7 @@ class Breach(NamedTuple):
     last: date
 
 
-def breach_of(situation: Situation, point: Point) -> Breach | None:
+def breach_of(situation: Situation, point: Point) -> PeriodBreach | None:
     """Totals and rates are judged at every reading. Any other rule counts on the days that its alert names."""
     history = situation.history
     breaches = [(level, Rule.TOTAL, time) for time, level in history.total_levels.get(point.id, {}).items()]
@@ -121,10 +125,10 @@ def breach_of(situation: Situation, point: Point) -> Breach | None:
     highest = max({level for level, _rule, _day in reached}, key=lambda level: level.rank)
     rules = list(dict.fromkeys(rule for level, rule, _day in reached if level is highest))
     days = {day for level, _rule, day in reached if level is highest}
-    return Breach(point, highest, rules, min(days), max(days))
+    return PeriodBreach(point, highest, rules, min(days), max(days))
 
 
-def open_matters(situation: Situation) -> Grid:
+def open_matters(situation: Situation) -> ReportTable:
     """What is not a level today and still needs someone. Points of which the same is said share a row."""
     groups: dict[str, list[Point]] = defaultdict(list)
     for point in situation.current_points:
@@ -133,7 +137,7 @@ def open_matters(situation: Situation) -> Grid:
     rows = [
         (wording.named_by_item(situation, points, _MOST_NAMES), matter) for matter, points in groups.items()
     ]
-    return Grid(_("Other open matters"), [_("Points concerned"), _("Matter")], rows)
+    return ReportTable(_("Other open matters"), [_("Points concerned"), _("Matter")], rows)
 
 
 def _matters(situation: Situation, point: Point) -> Iterator[str]:
@@ -169,7 +173,7 @@ def dormant_text(situation: Situation) -> str:
     return _("Points left out, as they are no longer read: {groups}.").format(groups=wording.clauses(texts))
 
 
-def actions_grid(situation: Situation) -> Grid:
+def actions_grid(situation: Situation) -> ReportTable:
     """What was done in the report's days, and about any alert that is still open."""
     points = {point.id: point for point in situation.current_points}
     of_open_alerts = {
@@ -193,18 +197,20 @@ def actions_grid(situation: Situation) -> Grid:
         (when, wording.named_by_item(situation, group, _MOST_NAMES), action, author, text)
         for (when, action, author, text), group in groups.items()
     ]
-    return Grid(
+    return ReportTable(
         _("Actions taken"), [_("Time"), _("Points concerned"), _("Event"), _("By"), _("Reason or note")], rows
     )
 
 
-def revised_grid(site: Snapshot, revised: Sequence[Revised], most: int | None = _MOST_REVISED_ROWS) -> Grid:
+def revised_grid(
+    site: Snapshot, revised: Sequence[Revised], most: int | None = _MOST_REVISED_ROWS
+) -> ReportTable:
     title = _("Figures revised since they were issued")
     if most and len(revised) > most:
         title = _("{title} (the last {most} of {count})").format(title=title, most=most, count=len(revised))
         revised = revised[-most:]
     headings = [_("Report no."), _("Pit"), _("Item"), _("Point"), _("Survey time"), _("As issued"), _("Now")]
-    return Grid(title, headings, [_revised_row(site, change) for change in revised])
+    return ReportTable(title, headings, [_revised_row(site, change) for change in revised])
 
 
 def _revised_row(site: Snapshot, change: Revised) -> list[Value]:

@@ -10,14 +10,14 @@ from settlement_gui.domain.site import Point
 from settlement_gui.domain.table import Value
 from settlement_gui.domain.walk_round import WalkRound, walk_on
 from settlement_gui.reporting.content import alarms, common, verdict, wording, works
-from settlement_gui.reporting.content.columns import Column, grid_of
+from settlement_gui.reporting.content.columns import FormColumn, grid_of
 from settlement_gui.reporting.content.situation import Situation, by_item
 from settlement_gui.reporting.document import (
     Block,
-    Grid,
-    Heading,
-    Note,
     Passage,
+    ReportTable,
+    SectionHeading,
+    SmallPrint,
 )
 
 _PLAN_HEIGHT_MM = 150
@@ -27,7 +27,7 @@ def overview_chapter(situation: Situation) -> Iterator[Block]:
     site = situation.site
     brief = situation.brief
     letterhead = letterhead_of(site)
-    yield Heading(_("About the project"))
+    yield SectionHeading(_("About the project"))
     if letterhead.overview:
         yield Passage("", letterhead.overview)
     points = situation.current_points
@@ -36,21 +36,21 @@ def overview_chapter(situation: Situation) -> Iterator[Block]:
     yield Passage("", message.format(days=days, items=len(by_item(points)), points=len(points)))
     yield _pits_grid(situation)
     if dormant := alarms.dormant_text(situation):
-        yield Note(dormant)
+        yield SmallPrint(dormant)
     if letterhead.basis or brief.kind is ReportKind.FINAL:
-        yield Heading(_("Basis"))
+        yield SectionHeading(_("Basis"))
         yield Passage(
             "", letterhead.basis or _("The monitoring plan, and the control values set out in this report.")
         )
-    yield Heading(_("How the site stands"))
+    yield SectionHeading(_("How the site stands"))
     yield verdict.banner(situation)
     yield common.items_grid(situation, _("Each item at its last reading"))
 
 
-def _pits_grid(situation: Situation) -> Grid:
+def _pits_grid(situation: Situation) -> ReportTable:
     columns = [
-        Column(_("Pit"), [pit.name for pit in situation.pits]),
-        Column(
+        FormColumn(_("Pit"), [pit.name for pit in situation.pits]),
+        FormColumn(
             _("Number of points"),
             [sum(point.pit_id == pit.id for point in situation.current_points) for pit in situation.pits],
         ),
@@ -61,9 +61,11 @@ def _pits_grid(situation: Situation) -> Grid:
         (_("Design depth (m)"), "depth_m"),
         (_("Safety grade"), "grade"),
     ):
-        columns.append(Column(heading, [getattr(pit, name) for pit in situation.pits], 1, is_optional=True))
+        columns.append(
+            FormColumn(heading, [getattr(pit, name) for pit in situation.pits], 1, is_optional=True)
+        )
     walls = [pit.support_type.label if pit.support_type else None for pit in situation.pits]
-    return grid_of(_("Pits"), [*columns, Column(_("Retaining wall"), walls, is_optional=True)])
+    return grid_of(_("Pits"), [*columns, FormColumn(_("Retaining wall"), walls, is_optional=True)])
 
 
 def methods_chapter(situation: Situation, read: Sequence[Point], statistics: pd.DataFrame) -> Iterator[Block]:
@@ -82,16 +84,16 @@ def methods_chapter(situation: Situation, read: Sequence[Point], statistics: pd.
         levels.append([item.label, "\n".join(wording.trigger_levels(situation, points))])
     headings = [_("Item"), _("Number of points"), _("Surveys"), _("Usual interval (days)")]
     headings += [_("Instrument"), _("Calibration valid until"), _("Method")]
-    yield Heading(_("Items, equipment and frequency"))
-    yield Grid(_("Items monitored"), headings, rows, decimals=1)
-    yield Heading(_("Control values"))
-    yield Grid(
+    yield SectionHeading(_("Items, equipment and frequency"))
+    yield ReportTable(_("Items monitored"), headings, rows, decimals=1)
+    yield SectionHeading(_("Control values"))
+    yield ReportTable(
         _("Trigger levels on {day}").format(day=situation.brief.last),
         [_("Item"), _("Trigger levels")],
         levels,
     )
     yield from _changed_limits(situation)
-    yield Heading(_("Plan of the points"))
+    yield SectionHeading(_("Plan of the points"))
     yield from common.plan_figures(situation, _PLAN_HEIGHT_MM)
 
 
@@ -112,7 +114,7 @@ def _changed_limits(situation: Situation) -> Iterator[Block]:
     ]
     if rows:
         headings = [_("From"), _("Item"), _("Total"), _("Rate a day"), _("Source"), _("By")]
-        yield Grid(
+        yield ReportTable(
             _("Control values changed in the period"), headings, sorted(rows, key=lambda row: str(row[0])), 1
         )
 
@@ -126,7 +128,7 @@ def progress_chapter(situation: Situation) -> Iterator[Block]:
         yield Passage("", _("On {day}: {works}.").format(day=brief.last, works=stage))
     yield grid if grid.rows else Passage("", _("The log records no works for these days."))
     yield Passage("", works.weather_summary(site, brief.first, brief.last))
-    yield Heading(_("Walk-rounds"))
+    yield SectionHeading(_("Walk-rounds"))
     yield from _walk_rounds(situation)
 
 
@@ -151,6 +153,6 @@ def _walk_rounds(situation: Situation) -> Iterator[Block]:
     message = _("Walk-rounds recorded: {count}. Those that found something abnormal: {abnormal}.")
     yield Passage("", message.format(count=len(walks), abnormal=len(rows)))
     if rows:
-        yield Grid(
+        yield ReportTable(
             _("Findings of the walk-rounds"), [_("Date"), _("Pit"), _("Inspected by"), _("Finding")], rows
         )

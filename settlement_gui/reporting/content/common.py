@@ -14,7 +14,7 @@ from settlement_gui.domain.table import Value
 from settlement_gui.domain.walk_round import Result, Walk
 from settlement_gui.reporting.content import wording
 from settlement_gui.reporting.content.situation import Situation, by_item
-from settlement_gui.reporting.document import Document, Figure, Grid, Part, Photo, Photos
+from settlement_gui.reporting.document import CaptionedPhoto, Document, Figure, Part, Photos, ReportTable
 
 _MOST_PIT_PLANS = 5
 _HALF_A_PAGE_MM = 112
@@ -44,7 +44,7 @@ def pits_text(situation: Situation) -> str:
     return wording.series_of([pit.name for pit in situation.pits], 20)
 
 
-def items_grid(situation: Situation, title: str = "") -> Grid:
+def items_grid(situation: Situation, title: str = "") -> ReportTable:
     """Each item's count of points in each state, its worst total, and the worst rate among the points read."""
     rows: list[list[Value]] = []
     tints = {}
@@ -64,7 +64,7 @@ def items_grid(situation: Situation, title: str = "") -> Grid:
     headings = [_("Item"), _("Points read"), *map(situation.word, wording.TROUBLED_STATES)]
     headings += [_("Worst total at"), _("Total"), _("Limit"), _("Worst rate at"), _("Rate a day"), _("Limit")]
     decimals = [0] * 6 + [0, 2, 1] * 2 + [0]
-    return Grid(title, [*headings, _("Verdict")], rows, decimals, tints)
+    return ReportTable(title, [*headings, _("Verdict")], rows, decimals, tints)
 
 
 def _worst(situation: Situation, points: Sequence[Point], name: str) -> list[Value]:
@@ -93,14 +93,14 @@ def plan_figures(situation: Situation, height_mm: float) -> list[Figure]:
     return [Figure(replace(plan, pit_id=pit_id), min(height_mm, _HALF_A_PAGE_MM)) for pit_id in pit_ids]
 
 
-def walk_grid(situation: Situation, walk: Walk) -> Grid:
+def walk_grid(situation: Situation, walk: Walk) -> ReportTable:
     rows = [(line.check.group.label, line.check.label, line.result.label, line.remark) for line in walk.lines]
     tints = {
         (row, 2): situation.tint(_RESULT_STATES[line.result])
         for row, line in enumerate(walk.lines)
         if line.result in _RESULT_STATES
     }
-    return Grid(
+    return ReportTable(
         "", [_("Part of the site"), _("What is checked"), _("Result"), _("Remarks")], rows, tints=tints
     )
 
@@ -115,4 +115,6 @@ def walk_findings(walk: Walk) -> list[str]:
 
 def walk_photos(situation: Situation, walk: Walk) -> Iterator[Photos]:
     if walk.photos:
-        yield Photos([Photo(situation.site.attachment(photo.digest), photo.caption) for photo in walk.photos])
+        yield Photos(
+            [CaptionedPhoto(situation.site.attachment(photo.digest), photo.caption) for photo in walk.photos]
+        )

@@ -13,10 +13,10 @@ from settlement_gui.reporting.document import (
     Block,
     Document,
     Facts,
-    Note,
     Part,
     Passage,
     Signatures,
+    SmallPrint,
     labelled,
 )
 from settlement_gui.reporting.issued import revised_warning
@@ -59,7 +59,7 @@ def _summary(situation: Situation, walks: list[Walk]) -> Part:
         blocks.append(Passage("", labelled(_("Work stage"), stage)))
     blocks += [verdict.banner(situation), common.items_grid(situation)]
     if dormant := alarms.dormant_text(situation):
-        blocks.append(Note(dormant))
+        blocks.append(SmallPrint(dormant))
     blocks += [
         Passage(_("What changed"), "\n".join(filter(None, changes))),
         Passage(_("What is coming (a forecast, not a measurement)"), what_is_coming(situation)),

@@ -12,7 +12,7 @@ from settlement_gui.domain.reports import instrument_of
 from settlement_gui.domain.site import Point
 from settlement_gui.reporting.content import wording, works
 from settlement_gui.reporting.content.columns import (
-    Column,
+    FormColumn,
     entry_remark,
     previous_days,
 )
@@ -22,14 +22,14 @@ from settlement_gui.reporting.document import (
     Block,
     Facts,
     Figure,
-    Grid,
-    Note,
     Part,
     Passage,
+    ReportTable,
     Signatures,
+    SmallPrint,
     labelled,
 )
-from settlement_gui.reporting.entries import Entry
+from settlement_gui.reporting.entries import FormEntry
 
 MOST_SURVEYS_BY_HAND = 4  # in a day. A point read more often is automated, and its day is summed up in a row
 _CHARTED_POINTS = 5
@@ -39,11 +39,13 @@ def signatures() -> Signatures:
     return Signatures([_("Surveyed by"), _("Calculated by"), _("Checked by"), _("Project lead")])
 
 
-def is_automated_day(entries: Sequence[Entry]) -> bool:
+def is_automated_day(entries: Sequence[FormEntry]) -> bool:
     return len({entry.time for entry in entries}) > MOST_SURVEYS_BY_HAND
 
 
-def form_part(situation: Situation, name: str, points: Sequence[Point], grid: Grid, is_form: bool) -> Part:
+def form_part(
+    situation: Situation, name: str, points: Sequence[Point], grid: ReportTable, is_form: bool
+) -> Part:
     entries = [entry for point in points for entry in situation.entries[point.id]]
     blocks = [
         form_head(situation, points, entries),
@@ -63,7 +65,7 @@ def form_subtitle(situation: Situation, points: Sequence[Point], *more: str) -> 
     return " · ".join(filter(None, (pits.pop() if len(pits) == 1 else "", *more, survey)))
 
 
-def form_head(situation: Situation, points: Sequence[Point], entries: Sequence[Entry]) -> Facts:
+def form_head(situation: Situation, points: Sequence[Point], entries: Sequence[FormEntry]) -> Facts:
     """A date heads the form only if it holds for every row."""
     site = situation.site
     day = situation.brief.last
@@ -90,7 +92,7 @@ def form_notes(situation: Situation, points: Sequence[Point]) -> list[Block]:
         wording.sign_note(situation.site, points[0].item),
         labelled(_("Trigger levels"), "\n".join(levels)),
     ]
-    return [Note(line) for line in lines if line]
+    return [SmallPrint(line) for line in lines if line]
 
 
 def _curves(situation: Situation, points: Sequence[Point]) -> list[Block]:
@@ -107,10 +109,10 @@ def _curves(situation: Situation, points: Sequence[Point]) -> list[Block]:
     return [Figure(overlay_chart(situation.site, charted, situation.forecasts, title))]
 
 
-def naming_columns(situation: Situation, points: Sequence[Point]) -> dict[str, Column]:
+def naming_columns(situation: Situation, points: Sequence[Point]) -> dict[str, FormColumn]:
     return {
-        "pit": Column(_("Pit"), [situation.pit_name(point) for point in points]),
-        "point": Column(_("Point"), [point.name for point in points]),
+        "pit": FormColumn(_("Pit"), [situation.pit_name(point) for point in points]),
+        "point": FormColumn(_("Point"), [point.name for point in points]),
     }
 
 
@@ -124,7 +126,7 @@ def level_tint(situation: Situation, levels: Mapping[Level, Bounds], amount: flo
     return situation.tint(max(reached, key=lambda level: level.rank)) if reached else None
 
 
-def line_remark(situation: Situation, point: Point, entry: Entry | None) -> str | None:
+def line_remark(situation: Situation, point: Point, entry: FormEntry | None) -> str | None:
     """A point that was not read keeps its level, so its last figure is given, with its date."""
     if entry:
         return entry_remark(situation.site, entry) or _unseen_rules(situation, point)
@@ -145,7 +147,7 @@ def _unseen_rules(situation: Situation, point: Point) -> str | None:
     return wording.clauses(rule.label for rule in rules if rule not in (Rule.TOTAL, Rule.RATE)) or None
 
 
-def doubts_column(situation: Situation, points: Sequence[Point]) -> Column:
+def doubts_column(situation: Situation, points: Sequence[Point]) -> FormColumn:
     """For a table that sums up each point's day in one row."""
 
     def remark(point: Point) -> str | None:
@@ -153,4 +155,4 @@ def doubts_column(situation: Situation, points: Sequence[Point]) -> Column:
             return situation.standings[point.id].doubt or None
         return line_remark(situation, point, next(iter(situation.entries[point.id]), None))
 
-    return Column(_("Remarks"), list(map(remark, points)))
+    return FormColumn(_("Remarks"), list(map(remark, points)))

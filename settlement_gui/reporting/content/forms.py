@@ -11,7 +11,7 @@ from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Value
 from settlement_gui.reporting.content import wording
 from settlement_gui.reporting.content.columns import (
-    Column,
+    FormColumn,
     bare_form,
     grid_of,
     reading_columns,
@@ -27,8 +27,8 @@ from settlement_gui.reporting.content.form_frame import (
 )
 from settlement_gui.reporting.content.holes import hole_parts, holes_overview
 from settlement_gui.reporting.content.situation import Situation, by_item
-from settlement_gui.reporting.document import Facts, Grid, Note, Part
-from settlement_gui.reporting.entries import Entry
+from settlement_gui.reporting.document import Facts, Part, ReportTable, SmallPrint
+from settlement_gui.reporting.entries import FormEntry
 
 
 def form_parts(situation: Situation) -> Iterator[Part]:
@@ -64,10 +64,10 @@ class _Line(NamedTuple):
     """A row of a form. A point that was not read has one with no entry."""
 
     point: Point
-    entry: Entry | None
+    entry: FormEntry | None
 
 
-def _readings_grid(situation: Situation, points: Sequence[Point]) -> Grid:
+def _readings_grid(situation: Situation, points: Sequence[Point]) -> ReportTable:
     site = situation.site
     item = points[0].item
     lines = []
@@ -83,18 +83,18 @@ def _readings_grid(situation: Situation, points: Sequence[Point]) -> Grid:
     tint = partial(level_tint, situation)
     columns["total"].tints = list(map(tint, [limit.total_levels for limit in limits], totals))
     columns["rate"].tints = list(map(tint, [limit.rate_levels for limit in limits], rates))
-    columns["control"] = Column(
+    columns["control"] = FormColumn(
         _("Control value ({unit})").format(unit=item.limit_unit),
         [wording.control_value(limit.total, total) for limit, total in zip(limits, totals, strict=True)],
         decimals=min(wording.decimals(item), 1),
         is_optional=True,
     )
     columns["state"] = state_column(situation, [line.point for line in lines])
-    columns["remark"] = Column(_("Remarks"), [line_remark(situation, *line) for line in lines])
+    columns["remark"] = FormColumn(_("Remarks"), [line_remark(situation, *line) for line in lines])
     return grid_of("", columns.values(), unprinted=situation.unprinted_columns)
 
 
-def _since_first(site: Snapshot, lines: Sequence[_Line]) -> Column:
+def _since_first(site: Snapshot, lines: Sequence[_Line]) -> FormColumn:
     changes = [
         entry.total - float(site.track(point.id).value[0])
         if entry and entry.status is Status.OK and entry.total is not None
@@ -102,12 +102,12 @@ def _since_first(site: Snapshot, lines: Sequence[_Line]) -> Column:
         for point, entry in lines
     ]
     item = lines[0].point.item
-    return Column(
+    return FormColumn(
         _("Change since first reading ({unit})").format(unit=item.unit), changes, wording.decimals(item)
     )
 
 
-def _automated_grid(situation: Situation, points: Sequence[Point]) -> Grid:
+def _automated_grid(situation: Situation, points: Sequence[Point]) -> ReportTable:
     item = points[0].item
     headings = [
         _("Readings in the day"),
@@ -120,7 +120,7 @@ def _automated_grid(situation: Situation, points: Sequence[Point]) -> Grid:
     ]
     rows = [_day_summary(situation, point) for point in points]
     figures = [
-        Column(heading.format(unit=item.limit_unit), values, wording.decimals(item))
+        FormColumn(heading.format(unit=item.limit_unit), values, wording.decimals(item))
         for heading, values in zip(headings, zip(*rows, strict=True), strict=True)
     ]
     columns = [*naming_columns(situation, points).values(), *figures]
@@ -144,6 +144,6 @@ def _every_reading(situation: Situation, points: Sequence[Point]) -> Part:
     item = points[0].item
     entries = [entry for point in points for entry in situation.entries[point.id]]
     head = Facts([(_("Survey date"), str(situation.brief.last))])
-    blocks = (head, bare_form(situation.site, entries), Note(wording.sign_note(situation.site, item)))
+    blocks = (head, bare_form(situation.site, entries), SmallPrint(wording.sign_note(situation.site, item)))
     name = _("{item}, all").format(item=item.label)
     return Part(name, wording.form_title(item), "", blocks, is_form=True, is_printed=False)

@@ -11,7 +11,7 @@ from settlement_gui.domain.readings import Status, time_text
 from settlement_gui.domain.site import Point
 from settlement_gui.reporting.content import wording
 from settlement_gui.reporting.content.columns import (
-    Column,
+    FormColumn,
     entry_remark,
     grid_of,
     reading_columns,
@@ -30,8 +30,8 @@ from settlement_gui.reporting.content.form_frame import (
 )
 from settlement_gui.reporting.content.situation import Situation
 from settlement_gui.reporting.content.verdict import item_conclusion
-from settlement_gui.reporting.document import Beside, Block, Grid, Part, Passage
-from settlement_gui.reporting.entries import Entry
+from settlement_gui.reporting.document import Beside, Block, Part, Passage, ReportTable
+from settlement_gui.reporting.entries import FormEntry
 
 
 def holes_overview(situation: Situation, item: Item, points: Sequence[Point]) -> Part:
@@ -45,14 +45,14 @@ def holes_overview(situation: Situation, item: Item, points: Sequence[Point]) ->
     for name, heading in headings.items():
         worst = [_worst_entry(situation, point, name) for point in points]
         amounts = [entry and situation.shown(entry.point, getattr(entry, name)) for entry in worst]
-        columns.append(Column(heading, amounts, 2))
-        columns.append(Column(_("At depth (m)"), [entry and entry.depth_m for entry in worst], 1))
+        columns.append(FormColumn(heading, amounts, 2))
+        columns.append(FormColumn(_("At depth (m)"), [entry and entry.depth_m for entry in worst], 1))
     columns += [state_column(situation, points), doubts_column(situation, points)]
     grid = grid_of("", columns, unprinted=situation.unprinted_columns)
     return form_part(situation, item.label, points, grid, is_form=False)
 
 
-def _worst_entry(situation: Situation, point: Point, name: str) -> Entry | None:
+def _worst_entry(situation: Situation, point: Point, name: str) -> FormEntry | None:
     known = [entry for entry in situation.usable_entries(point) if getattr(entry, name) is not None]
     return max(known, key=lambda entry: abs(getattr(entry, name)), default=None)
 
@@ -79,7 +79,7 @@ def hole_parts(situation: Situation, point: Point) -> Iterator[Part]:
         yield Part(situation.name(point), title, subtitle, blocks, is_form=not is_automated)
 
 
-def _survey_grid(situation: Situation, point: Point, entries: Sequence[Entry]) -> Grid:
+def _survey_grid(situation: Situation, point: Point, entries: Sequence[FormEntry]) -> ReportTable:
     site = situation.site
     limit = site.limit(point.id, situation.brief.last)
     columns = naming_columns(situation, [point] * len(entries)) | reading_columns(site, point.item, entries)
@@ -88,6 +88,6 @@ def _survey_grid(situation: Situation, point: Point, entries: Sequence[Entry]) -
         level_tint(situation, limit.rate_levels, entry.rate_per_day) for entry in entries
     ]
     remarks = [entry_remark(site, entry) for entry in entries]
-    columns["remark"] = Column(_("Remarks"), remarks, is_optional=True)
+    columns["remark"] = FormColumn(_("Remarks"), remarks, is_optional=True)
     columns.pop("previous_day", None)  # two runs side by side leave no room for it
     return grid_of("", columns.values(), unprinted=len(columns.keys() & {"pit", "point", "time"}))

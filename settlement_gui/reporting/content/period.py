@@ -24,12 +24,12 @@ from settlement_gui.reporting.document import (
     Document,
     Facts,
     Figure,
-    Grid,
-    Heading,
-    Note,
     Part,
     Passage,
+    ReportTable,
+    SectionHeading,
     Signatures,
+    SmallPrint,
 )
 
 _WEEK_DAYS = 7
@@ -91,7 +91,7 @@ def _results(situation: Situation, read: Sequence[Point], statistics: pd.DataFra
     for points in by_item(read).values():
         yield from item_results(situation, points, statistics)
     if unread := [point for point in situation.current_points if point.id not in statistics.index]:
-        yield Note(
+        yield SmallPrint(
             _("Not read in the period: {points}.").format(points=wording.named_by_item(situation, unread, 30))
         )
     if situation.brief.items:  # what follows draws on every item
@@ -99,27 +99,27 @@ def _results(situation: Situation, read: Sequence[Point], statistics: pd.DataFra
     pit_ids = [pit.id for pit in situation.pits]
     damage, notes = damage_table(site, situation.forecasts, pit_ids)
     if damage.rows:
-        yield Heading(_("Buildings"))
+        yield SectionHeading(_("Buildings"))
         yield _grid_from(damage)
-        yield from map(Note, notes)
+        yield from map(SmallPrint, notes)
     states = {point.id: situation.state(point) for point in read}
     read_pit_ids = dict.fromkeys(point.pit_id for point in read)
     drawn = (worst_section(site, pit_id, situation.forecasts, states) for pit_id in read_pit_ids)
     if sections := list(filter(None, drawn)):
-        yield Heading(_("Sections through the wall"))
+        yield SectionHeading(_("Sections through the wall"))
         yield from (Figure(section, _SECTION_HEIGHT_MM) for section in sections)
     for name, charts in report_plots(site, situation.forecasts, pit_ids):
-        yield Heading(name)
+        yield SectionHeading(name)
         yield from (Figure(chart, _STACKED_HEIGHT_MM) for chart in charts)
 
 
-def _grid_from(table: Table) -> Grid:
-    return Grid(table.title, table.headings, table.rows, table.decimals)
+def _grid_from(table: Table) -> ReportTable:
+    return ReportTable(table.title, table.headings, table.rows, table.decimals)
 
 
 def _alarms(situation: Situation, read: Sequence[Point]) -> Iterator[Block]:
     history = alarms.history_grid(situation, read)
-    yield Heading(_("Levels reached"))
+    yield SectionHeading(_("Levels reached"))
     yield (history if history.rows else Passage("", _("No point reached a trigger level in the period.")))
     now = [point for point in situation.by_urgency if situation.state(point) in wording.LEVEL_STATES]
     grids = [
@@ -127,34 +127,34 @@ def _alarms(situation: Situation, read: Sequence[Point]) -> Iterator[Block]:
         alarms.open_matters(situation),
     ]
     if filled := [grid for grid in grids if grid.rows]:
-        yield Heading(_("Open on {day}").format(day=situation.brief.last))
+        yield SectionHeading(_("Open on {day}").format(day=situation.brief.last))
         yield from filled
     actions = alarms.actions_grid(situation)
-    yield Heading(_("Actions taken"))
+    yield SectionHeading(_("Actions taken"))
     yield actions if actions.rows else Passage("", _("No action is recorded."))
     if situation.revised:
         yield alarms.revised_grid(situation.site, situation.revised)
 
 
 def _forecast(situation: Situation) -> Iterator[Block]:
-    yield Heading(_("What is coming (a forecast, not a measurement)"))
+    yield SectionHeading(_("What is coming (a forecast, not a measurement)"))
     yield Passage("", what_is_coming(situation))
     if (outlook := _outlook_grid(situation)).rows:
         yield outlook
-    yield Heading(_("How earlier forecasts fared"))
+    yield SectionHeading(_("How earlier forecasts fared"))
     record = situation.history.forecast_record
     if not record or not record.rows:
         yield Passage("", _("There are too few readings to score a forecast."))
         return
     yield _grid_from(record)
-    yield Note(
+    yield SmallPrint(
         _(
             "Each forecast was made again from the readings up to its own day, and compared with what was then read. The works that followed served as its plan."
         )
     )
 
 
-def _outlook_grid(situation: Situation) -> Grid:
+def _outlook_grid(situation: Situation) -> ReportTable:
     """For each item, the point that is forecast to move most."""
     rows: list[list[Value]] = []
     for item, points in by_item(filter(situation.was_read, situation.current_points)).items():
@@ -182,12 +182,12 @@ def _outlook_grid(situation: Situation) -> Grid:
         _("Difference"),
         _("Points forecast to reach the control value"),
     ]
-    return Grid(_("Forecast for {day}").format(day=day), headings, rows, decimals=1)
+    return ReportTable(_("Forecast for {day}").format(day=day), headings, rows, decimals=1)
 
 
 def _conclusions(situation: Situation) -> Iterator[Block]:
-    yield Heading(_("Conclusions"))
+    yield SectionHeading(_("Conclusions"))
     yield Passage("", situation.brief.verdict)
-    yield Heading(_("Advice"))
+    yield SectionHeading(_("Advice"))
     yield Passage("", situation.brief.advice)
     yield Signatures([_("Project lead"), _("Monitoring firm")])

@@ -16,9 +16,17 @@ from settlement_gui.domain.language import _
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.table import Value
 from settlement_gui.reporting.content import verdict, wording
-from settlement_gui.reporting.content.columns import Column, grid_of, state_column
+from settlement_gui.reporting.content.columns import FormColumn, grid_of, state_column
 from settlement_gui.reporting.content.situation import Situation, by_item, by_pit_and_item
-from settlement_gui.reporting.document import Block, ChartRow, Figure, Grid, Heading, Note, Passage
+from settlement_gui.reporting.document import (
+    Block,
+    ChartRow,
+    Figure,
+    Passage,
+    ReportTable,
+    SectionHeading,
+    SmallPrint,
+)
 
 _MOST_CURVES = 8  # on one chart, which has that many colours
 _LEAD_IN_DAYS = 30  # that a stage's curves show of the time before it
@@ -31,14 +39,14 @@ def item_results(situation: Situation, points: Sequence[Point], statistics: pd.D
     """`points` are of one item, and were read in the period."""
     item = points[0].item
     own = statistics.loc[[point.id for point in points]]
-    yield Heading(item.label)
+    yield SectionHeading(item.label)
     yield Passage("", wording.sentences(_analysis(situation, points, own)))
     yield _statistics_grid(situation, points, own)
     notes = [wording.sign_note(situation.site, item)]
     if item.is_by_depth:
         notes.append(_("A hole's total is its greatest at any depth."))
     if any(notes):
-        yield Note(wording.sentences(notes))
+        yield SmallPrint(wording.sentences(notes))
     for pit_points in by_pit_and_item(points):
         for group in _chart_groups(pit_points):
             yield Figure(_curves(situation, group), _CURVE_HEIGHT_MM)
@@ -65,22 +73,22 @@ def _analysis(situation: Situation, points: Sequence[Point], own: pd.DataFrame) 
             )
 
 
-def _statistics_grid(situation: Situation, points: Sequence[Point], own: pd.DataFrame) -> Grid:
+def _statistics_grid(situation: Situation, points: Sequence[Point], own: pd.DataFrame) -> ReportTable:
     item = points[0].item
     unit = item.limit_unit
     sign = situation.site.shown_sign(item)
     places = wording.decimals(item)
 
-    def amounts(heading: str, name: str, decimals: int = places) -> Column:
+    def amounts(heading: str, name: str, decimals: int = places) -> FormColumn:
         values: list[Value] = [None if np.isnan(value) else sign * value for value in own[name].tolist()]
-        return Column(heading.format(unit=unit), values, decimals)
+        return FormColumn(heading.format(unit=unit), values, decimals)
 
-    def days(heading: str, name: str) -> Column:
-        return Column(heading, [None if pd.isna(time) else time.date() for time in own[name]])
+    def days(heading: str, name: str) -> FormColumn:
+        return FormColumn(heading, [None if pd.isna(time) else time.date() for time in own[name]])
 
     columns = [
-        Column(_("Pit"), [situation.pit_name(point) for point in points]),
-        Column(_("Point"), [point.name for point in points]),
+        FormColumn(_("Pit"), [situation.pit_name(point) for point in points]),
+        FormColumn(_("Point"), [point.name for point in points]),
         amounts(_("At the start ({unit})"), "opening"),
         amounts(_("At the end ({unit})"), "closing"),
         days(_("Last read"), "closing_time"),

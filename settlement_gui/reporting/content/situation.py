@@ -18,14 +18,14 @@ from settlement_gui.domain.standing import Standing
 from settlement_gui.domain.table import Table
 from settlement_gui.domain.tracks import rows_by_point
 from settlement_gui.reporting.document import pale
-from settlement_gui.reporting.entries import ROUNDING_PLACES, Entry
+from settlement_gui.reporting.entries import ROUNDING_PLACES, FormEntry
 from settlement_gui.reporting.issued import Revised
 
 DORMANT_DAYS = 30  # unread for longer before a report starts, a point is summed up in a line and not listed
 
 
 @dataclass(frozen=True)
-class History:
+class PeriodHistory:
     """What only a stage or final report needs."""
 
     # By point, and then by reading.
@@ -40,14 +40,14 @@ class Situation:
     brief: Brief
     standings: Mapping[int, Standing]  # most urgent first
     open_alerts: Sequence[OpenAlert]
-    entries: Mapping[int, Sequence[Entry]]  # of the last day, by point
+    entries: Mapping[int, Sequence[FormEntry]]  # of the last day, by point
     work_stages: Mapping[int, str]  # on that day, by pit
     caution: str  # if the project holds records that could not be read, and so were not assessed
     earlier_states: Mapping[int, State] = field(default_factory=dict)  # at the survey before
     forecasts: Mapping[int, Forecast] = field(default_factory=dict)
     forecast_notes: Sequence[str] = ()
     revised: Sequence[Revised] = ()  # figures of other reports
-    history: History = field(default_factory=History)
+    history: PeriodHistory = field(default_factory=PeriodHistory)
 
     @cached_property
     def points(self) -> list[Point]:
@@ -108,7 +108,7 @@ class Situation:
         last_times = readings.time[[own.stop - 1 for own in rows.values()]]
         return dict(zip(rows, last_times.astype("datetime64[D]").tolist(), strict=True))
 
-    def usable_entries(self, point: Point) -> list[Entry]:
+    def usable_entries(self, point: Point) -> list[FormEntry]:
         return [entry for entry in self.entries.get(point.id, ()) if entry.status is Status.OK]
 
     def was_read(self, point: Point) -> bool:

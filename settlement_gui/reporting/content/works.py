@@ -12,7 +12,7 @@ from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.works import LogEntry, Weather
 from settlement_gui.reporting.content.situation import Situation
 from settlement_gui.reporting.content.wording import clauses
-from settlement_gui.reporting.document import Grid, labelled
+from settlement_gui.reporting.document import ReportTable, labelled
 
 
 def weather_on(site: Snapshot, pits: Iterable[Pit], day: date) -> str:
@@ -87,7 +87,7 @@ def planned_works(site: Snapshot, pits: Sequence[Pit], day: date) -> str:
     return _("Planned by {day}: {works}.").format(day=short_date(horizon), works=clauses(plans))
 
 
-def progress_grid(site: Snapshot, pits: Sequence[Pit], first: date, last: date) -> Grid:
+def progress_grid(site: Snapshot, pits: Sequence[Pit], first: date, last: date) -> ReportTable:
     rows = [
         (pit.name, span.label, span.start, span.end if span.end < last else _("Under way"))
         for pit in pits
@@ -95,7 +95,7 @@ def progress_grid(site: Snapshot, pits: Sequence[Pit], first: date, last: date) 
         if span.end >= first
     ]
     headings = [_("Pit"), _("Work in hand"), _("From"), _("To")]
-    return Grid(_("Progress of the works"), headings, rows, unprinted=int(len(pits) == 1))
+    return ReportTable(_("Progress of the works"), headings, rows, unprinted=int(len(pits) == 1))
 
 
 def weather_summary(site: Snapshot, first: date, last: date) -> str:

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Sequence
 
-from settlement_gui.reporting.document import Grid
+from settlement_gui.reporting.document import ReportTable
 
 _CAPITAL_EXTRA = 0.3  # of a digit's width
 _WIDE_CAPITAL_EXTRA = 0.5
@@ -19,7 +19,7 @@ def character_width(text: str) -> float:
     return width + sum(unicodedata.east_asian_width(character) in "WF" for character in text)
 
 
-def cell_texts(grid: Grid, columns: Sequence[int]) -> list[list[str]]:
+def cell_texts(grid: ReportTable, columns: Sequence[int]) -> list[list[str]]:
     return [[grid.text(row[column], column) for column in columns] for row in grid.rows]
 
 

@@ -46,12 +46,12 @@ _DEPTH_CELL = Style(7)
 
 
 @dataclass
-class Page:
+class PaperPage:
     title: str  # of its part
     strokes: list[Callable[[Canvas], object]] = field(default_factory=list)
 
 
-def paginate(document: Document, progress: Progress = quietly) -> list[Page]:
+def paginate(document: Document, progress: Progress = quietly) -> list[PaperPage]:
     flow = _Flow(document.is_book)
     parts = document.printed_parts
     for done, part in enumerate(parts):
@@ -69,7 +69,9 @@ def paginate(document: Document, progress: Progress = quietly) -> list[Page]:
     return flow.pages
 
 
-def paint_page(canvas: Canvas, document: Document, pages: Sequence[Page], place: int, logo: QImage) -> None:
+def paint_page(
+    canvas: Canvas, document: Document, pages: Sequence[PaperPage], place: int, logo: QImage
+) -> None:
     canvas.save()
     canvas.translate((PAGE_WIDTH_MM * MM - _WIDTH) / 2, _TOP)
     logo_width = canvas.picture(QRectF(0, -12 * MM, 45 * MM, 9 * MM), logo, LEFT)
@@ -91,7 +93,7 @@ class _Flow:
     """Measures now and paints later, so that each page can give the number of pages."""
 
     def __init__(self, is_book: bool) -> None:
-        self.pages: list[Page] = []
+        self.pages: list[PaperPage] = []
         self._is_book = is_book
         self._ruler = Ruler()
         self._numbering = Numbering(is_book)
@@ -144,7 +146,7 @@ class _Flow:
 
     def _turn_page(self, title: str) -> None:
         self._title = title
-        self.pages.append(Page(title))
+        self.pages.append(PaperPage(title))
         self._y = 0
 
     def _make_room(self, height: float) -> None:
@@ -187,7 +189,7 @@ class _Flow:
                 case model.Passage(_label, text):
                     line_count = len(self._ruler.lines(text, BODY, _WIDTH))
                     height += 3 * _GAP + (line_count + 1) * BODY.line_height
-                case model.Note(text):
+                case model.SmallPrint(text):
                     height += _GAP + len(self._ruler.lines(text, SMALL, _WIDTH)) * SMALL.line_height
                 case _:
                     break
@@ -198,7 +200,7 @@ class _Flow:
         below = self._foot_height(following)
         self._y += _GAP
         match block:
-            case model.Heading(text):
+            case model.SectionHeading(text):
                 self._held.append((self._numbering.section(text), type_styles.SECTION))
             case model.Facts():
                 self._facts(block)
@@ -208,10 +210,10 @@ class _Flow:
             case model.Passage(label, text):
                 self._hold_label(label)
                 self._text(text, BODY, below=below)
-            case model.Note(text):
+            case model.SmallPrint(text):
                 self._y -= _GAP / 2
                 self._text(text, SMALL, below=below)
-            case model.Grid():
+            case model.ReportTable():
                 self._grid(block, below)
             case model.Figure():
                 self._figure(block, below)
@@ -255,7 +257,7 @@ class _Flow:
         row = measured_row(self._ruler, texts, widths, CELL, [LEFT] * len(texts), [None] * len(texts))
         self._rows(widths, [row._replace(height=_SIGNATURE_HEIGHT)])
 
-    def _grid(self, grid: model.Grid, below: float) -> None:
+    def _grid(self, grid: model.ReportTable, below: float) -> None:
         """The headings repeat on each page."""
         widths, heading, rows = measured_table(self._ruler, grid, _WIDTH)
         self._hold_label(self._numbering.caption("Table", grid.title))
@@ -304,7 +306,7 @@ class _Flow:
     def _run(self, left: float, top: float, widths: Sequence[float], rows: Sequence[Row]) -> None:
         self._draw(lambda canvas: paint_rows(canvas, left, top, widths, rows))
 
-    def _photo_pair(self, photos: Sequence[model.Photo]) -> None:
+    def _photo_pair(self, photos: Sequence[model.CaptionedPhoto]) -> None:
         width = _WIDTH / 2
         captions = [self._ruler.lines(photo.caption, SMALL, width - 2 * MM)[:4] for photo in photos]
         top = self._take(_PHOTO_HEIGHT + max(map(len, captions)) * SMALL.line_height + _GAP)

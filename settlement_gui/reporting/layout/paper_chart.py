@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen, QPolygonF
 
-from settlement_gui.charts.chart import Band, Bars, Chart, Curve, Line, Mark, Role, Spans, axis_values
+from settlement_gui.charts.chart import Band, Bars, Chart, Curve, Line, Mark, MarkRole, Spans, axis_values
 from settlement_gui.charts.looks import Look, looks_of
 from settlement_gui.charts.ticks import DAY_S, date_ticks
 from settlement_gui.domain.language import _
@@ -170,7 +170,7 @@ class _Plot:
 
     def _paint_spans(self, spans: Spans) -> None:
         """Spans that touch are painted as one, or seams would show between them."""
-        height = MM if spans.role is Role.RAIN else self._frame.height()
+        height = MM if spans.role is MarkRole.RAIN else self._frame.height()
         lefts = self._across(spans.starts)
         rights = self._across(spans.ends)
         is_gap = lefts[1:] > rights[:-1]
@@ -240,7 +240,7 @@ def _paint_symbol(canvas: Canvas, place: QPointF, look: Look) -> None:
 
 def _fill(mark: Mark, look: Look) -> QColor:
     colour = QColor(look.colour)
-    if isinstance(mark, Band | Spans) and mark.role is not Role.RAIN:
+    if isinstance(mark, Band | Spans) and mark.role is not MarkRole.RAIN:
         colour.setAlpha(_WASH_ALPHA)
     return colour
 
@@ -254,7 +254,7 @@ def _paint_legend(canvas: Canvas, box: QRectF, chart: Chart) -> float:
     entries = [
         (mark, look) for mark, look in looks_of(chart.marks) if mark.label and not isinstance(mark, Line)
     ]
-    if any(mark.role is Role.SERIES_FORECAST for mark in chart.marks):
+    if any(mark.role is MarkRole.SERIES_FORECAST for mark in chart.marks):
         entries.append((Curve(_("Forecast"), np.empty(0), np.empty(0)), Look(_TYPE.colour, "dashed")))
     x = box.left()
     top = box.top()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor
 
-from settlement_gui.reporting.document import SHADE, Grid
+from settlement_gui.reporting.document import SHADE, ReportTable
 from settlement_gui.reporting.layout.canvas import (
     CELL,
     CELL_HEADING,
@@ -54,7 +54,7 @@ def measured_row(
     )
 
 
-def measured_table(ruler: Ruler, grid: Grid, room: float, style: Style = CELL) -> MeasuredTable:
+def measured_table(ruler: Ruler, grid: ReportTable, room: float, style: Style = CELL) -> MeasuredTable:
     columns = grid.printed_columns
     texts = cell_texts(grid, columns)
     headings = [grid.headings[column].replace(" (", "\n(") for column in columns]

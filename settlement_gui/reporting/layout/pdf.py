@@ -9,7 +9,13 @@ from settlement_gui.domain.jobs import Progress, part_of, quietly
 from settlement_gui.reporting.document import Document
 from settlement_gui.reporting.layout.canvas import MM, Canvas, Ruler
 from settlement_gui.reporting.layout.fonts import searchable
-from settlement_gui.reporting.layout.pages import PAGE_HEIGHT_MM, PAGE_WIDTH_MM, Page, paginate, paint_page
+from settlement_gui.reporting.layout.pages import (
+    PAGE_HEIGHT_MM,
+    PAGE_WIDTH_MM,
+    PaperPage,
+    paginate,
+    paint_page,
+)
 from settlement_gui.reporting.layout.pictures import blank_image
 
 
@@ -32,7 +38,7 @@ def document_pdf(document: Document, progress: Progress = quietly) -> bytes:
     return searchable(bytes(buffer.data().data()), canvas.written)
 
 
-def page_image(document: Document, pages: Sequence[Page], place: int, width_px: int) -> QImage:
+def page_image(document: Document, pages: Sequence[PaperPage], place: int, width_px: int) -> QImage:
     ruler = Ruler()
     dots_per_mm = width_px / PAGE_WIDTH_MM
     image = blank_image(PAGE_WIDTH_MM, PAGE_HEIGHT_MM, dots_per_mm)

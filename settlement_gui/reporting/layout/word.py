@@ -14,7 +14,7 @@ from docx.table import Table as WordTable
 from settlement_gui.domain.jobs import Progress, quietly
 from settlement_gui.domain.language import _
 from settlement_gui.reporting import document as model
-from settlement_gui.reporting.document import SHADE, TEXT_WIDTH_MM, Document, Grid, Part, labelled
+from settlement_gui.reporting.document import SHADE, TEXT_WIDTH_MM, Document, Part, ReportTable, labelled
 from settlement_gui.reporting.layout import word_parts
 from settlement_gui.reporting.layout.columns import cell_texts, character_width, fitted, needed_widths
 from settlement_gui.reporting.layout.numbering import Numbering, caption_word
@@ -112,7 +112,7 @@ class _Writer:
 
     def add(self, block: model.Block) -> None:
         match block:
-            case model.Heading(text):
+            case model.SectionHeading(text):
                 self._heading(self._numbering.section(text), 2)
             case model.Facts():
                 self._facts(block)
@@ -123,13 +123,13 @@ class _Writer:
                     self._paragraph(label, "Label")
                 for line in text.split("\n"):
                     self._paragraph(line, "Normal")
-            case model.Note(text):
+            case model.SmallPrint(text):
                 self._paragraph(text, "Note")
             case model.Signatures(labels):
                 self._end._p.getprevious().get_or_add_pPr().keepNext_val = True  # they never stand alone
                 cells = [Cell(labelled(label, "")) for label in labels]
                 self._table([cells], [TEXT_WIDTH_MM / len(labels)] * len(labels), height_mm=11)
-            case Grid():
+            case ReportTable():
                 self._caption("Table", block.title, is_above=True)
                 self._place(_grid_table(block, range(len(block.rows)), TEXT_WIDTH_MM))
             case model.Figure():
@@ -203,7 +203,7 @@ class _Writer:
             cell.paragraphs[0]._p.addprevious(_grid_table(beside.grid, run, run_mm - 1, "TableDepth"))
         self._add_drawn(curve_cell.paragraphs[0], beside.chart, curve_mm, _CURVE_HEIGHT_MM)
 
-    def _photos(self, photos: Sequence[model.Photo]) -> None:
+    def _photos(self, photos: Sequence[model.CaptionedPhoto]) -> None:
         for start in range(0, len(photos), 2):
             cells = self._side_by_side([TEXT_WIDTH_MM / 2] * 2)
             for cell, photo in zip(cells, photos[start : start + 2], strict=False):
@@ -243,7 +243,7 @@ class _Writer:
         return buffer.getvalue()
 
 
-def _grid_table(grid: Grid, places: range, width_mm: float, number_style: str = "TableNumber") -> Any:
+def _grid_table(grid: ReportTable, places: range, width_mm: float, number_style: str = "TableNumber") -> Any:
     columns = grid.printed_columns
     texts = cell_texts(grid, columns)
     headings = [grid.headings[column].replace(" (", "\n(") for column in columns]

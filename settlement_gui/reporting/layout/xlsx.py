@@ -20,8 +20,8 @@ from settlement_gui.reporting.document import (
     SHADE,
     TEXT_WIDTH_MM,
     Document,
-    Grid,
     Part,
+    ReportTable,
     labelled,
 )
 from settlement_gui.reporting.layout.columns import cell_texts, character_width, needed_widths
@@ -90,7 +90,7 @@ class _Book(Workbook):  # type: ignore[misc]
         return self._styles[name, decimals, tint]
 
 
-def _needs(grid: Grid) -> list[float]:
+def _needs(grid: ReportTable) -> list[float]:
     texts = cell_texts(grid, range(len(grid.headings)))
     return [
         min(max(need + 4, 8), _WIDEST_COLUMN) for need in needed_widths(grid.headings, texts, character_width)
@@ -128,7 +128,9 @@ class _PartWriter:
             needs = _needs(self._form)
             self._widths = [need * max(1, _SHEET_WIDTH / sum(needs)) for need in needs]
         else:
-            self._widths = _shared_widths([_needs(block) for block in part.blocks if isinstance(block, Grid)])
+            self._widths = _shared_widths(
+                [_needs(block) for block in part.blocks if isinstance(block, ReportTable)]
+            )
 
     def write(self, document: Document) -> None:
         sheet = self._sheet
@@ -160,7 +162,7 @@ class _PartWriter:
 
     def _add(self, block: model.Block) -> None:
         match block:
-            case model.Heading(text):
+            case model.SectionHeading(text):
                 self._spread([text], "label", least_points=24)
             case model.Facts(pairs, across):
                 for start in range(0, len(pairs), across):
@@ -170,11 +172,11 @@ class _PartWriter:
             case model.Passage(label, text):
                 for paragraph in labelled(label, text).split("\n"):
                     self._spread([paragraph], "plain")
-            case model.Note(text):
+            case model.SmallPrint(text):
                 self._spread([text], "note")
             case model.Signatures(labels):
                 self._spread([labelled(label, "") for label in labels], "cell", least_points=36)
-            case Grid():
+            case ReportTable():
                 self._grid(block)
             case model.Figure():
                 self._figure(block)
@@ -237,7 +239,7 @@ class _PartWriter:
             starts.append(min(free, key=lambda column: abs(edges[column] - wanted)))
         return starts
 
-    def _grid(self, grid: Grid, column_count: int = 0) -> None:
+    def _grid(self, grid: ReportTable, column_count: int = 0) -> None:
         """Across the sheet, or in so many of its first columns."""
         if grid.title:
             self._spread([grid.title], "label", least_points=24)
@@ -302,7 +304,7 @@ class _PartWriter:
         )
 
 
-def _decimals(grid: Grid, column: int, value: Value) -> int | None:
+def _decimals(grid: ReportTable, column: int, value: Value) -> int | None:
     """None for text."""
     if isinstance(value, float):
         return grid.places(column)
@@ -313,7 +315,7 @@ def _row_count(height_mm: float) -> int:
     return math.ceil(height_mm * _POINTS_PER_MM / _ROW_POINTS) + 1
 
 
-def _grid_in(block: model.Block) -> Grid | None:
+def _grid_in(block: model.Block) -> ReportTable | None:
     if isinstance(block, model.Beside):
         return block.grid
-    return block if isinstance(block, Grid) else None
+    return block if isinstance(block, ReportTable) else None

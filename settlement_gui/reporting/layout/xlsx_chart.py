@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from settlement_gui.charts.chart import Chart, Curve, Line, Role, axis_values
+from settlement_gui.charts.chart import Chart, Curve, Line, MarkRole, axis_values
 from settlement_gui.charts.looks import Look, looks_of
 from settlement_gui.charts.ticks import DAY_S
 from settlement_gui.domain.language import _
@@ -64,7 +64,7 @@ class ChartSheet:
                 case _:
                     continue
             labels.append(mark.label)
-            is_forecast = mark.role is Role.SERIES_FORECAST
+            is_forecast = mark.role is MarkRole.SERIES_FORECAST
             name = _("Forecast") if is_forecast else mark.label or "—"
             drawn.add_series(self._series(chart, name, x, y) | _appearance(look))
         unlabelled = [place for place, label in enumerate(labels) if not label]

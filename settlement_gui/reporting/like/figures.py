@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from settlement_gui.domain.readings import Status
 from settlement_gui.reporting.content.columns import NOT_READ
-from settlement_gui.reporting.entries import Entry
+from settlement_gui.reporting.entries import FormEntry
 from settlement_gui.reporting.like.form import MM_PER_M, Field, FormRow, FormTable
 from settlement_gui.reporting.like.workbook import Content, Workbook
 
@@ -17,7 +17,7 @@ _PREVIOUS = {Field.PREVIOUS_TOTAL: Field.TOTAL, Field.PREVIOUS_LEVEL: Field.LEVE
 DAILY = (*RUNNING, *_PREVIOUS, Field.CHANGE, Field.PREVIOUS_CHANGE, Field.RATE)
 
 
-class Survey(NamedTuple):
+class ReportedReading(NamedTuple):
     """A point's reading as it was reported, in the item's unit and stored sign."""
 
     time: datetime | None  # none: the form implies it, and gives no date
@@ -37,7 +37,7 @@ def places_within(tolerance: float) -> int:
     return math.ceil(-math.log10(2 * tolerance))
 
 
-def survey_of(entry: Entry) -> Survey | None:
+def survey_of(entry: FormEntry) -> ReportedReading | None:
     if entry.status is not Status.OK or entry.total is None:
         return None
     is_water = entry.point.item.is_limited_by_change
@@ -45,7 +45,7 @@ def survey_of(entry: Entry) -> Survey | None:
     value = (entry.level_m or 0.0) if is_water else entry.total
     change = None if entry.change is None else entry.change * scale
     rate = None if entry.rate_per_day is None else entry.rate_per_day * scale
-    return Survey(
+    return ReportedReading(
         entry.time, value - (entry.correction or 0), change, rate, None if is_water else entry.level_m
     )
 
@@ -62,26 +62,28 @@ class RowFigures:
             if field in table.factors and (number := book.number(address)) is not None
         }
 
-    def previous(self, held: Sequence[Survey], before: datetime) -> Survey | None:
+    def previous(self, held: Sequence[ReportedReading], before: datetime) -> ReportedReading | None:
         """The project's last reading before that time, unless the form itself knows a later one."""
         row = self._row
         known = [survey for survey in held if survey.time and survey.time < before]
         is_news = not known or (known[-1].time or row.time).date() < row.time.date()
         if row.value is not None and row.time.date() < before.date() and is_news:
-            return Survey(row.time, row.value, self._old.get(Field.CHANGE))
+            return ReportedReading(row.time, row.value, self._old.get(Field.CHANGE))
         if known:
             survey = known[-1]
             if survey.change is None and survey.time and survey.time.date() == row.time.date():
                 return survey._replace(change=self._old.get(Field.CHANGE))
             return survey
         if row.value is None and Field.PREVIOUS_TOTAL in self._old and self._table.item.is_total:
-            return Survey(None, self._old[Field.PREVIOUS_TOTAL])
+            return ReportedReading(None, self._old[Field.PREVIOUS_TOTAL])
         if row.value is not None and row.time.date() == before.date() and Field.CHANGE in self._old:
-            return Survey(None, row.value - self._old[Field.CHANGE], self._old.get(Field.PREVIOUS_CHANGE))
+            return ReportedReading(
+                None, row.value - self._old[Field.CHANGE], self._old.get(Field.PREVIOUS_CHANGE)
+            )
         return None
 
     def today(
-        self, now: Survey | None, previous: Survey | None, initial_m: float | None
+        self, now: ReportedReading | None, previous: ReportedReading | None, initial_m: float | None
     ) -> dict[Field, Content]:
         """For each daily cell of the row. None is a figure that nothing gives."""
         amounts: dict[Field, float | None] = {field: self._running(field, now) for field in RUNNING}
@@ -108,7 +110,7 @@ class RowFigures:
         figure = round(amount / table.factors[field], places if field is Field.RATE else places + 2) + 0.0
         return abs(figure) if field in table.unsigned else figure
 
-    def _rate(self, now: Survey, previous: Survey) -> float | None:
+    def _rate(self, now: ReportedReading, previous: ReportedReading) -> float | None:
         change = now.value - previous.value
         if now.rate_per_day is not None and now.change is not None and abs(now.change - change) < 1e-6:
             return now.rate_per_day
@@ -118,7 +120,9 @@ class RowFigures:
         old_rate = self._old.get(Field.RATE)
         return old_rate * change / old_change if old_change and old_rate is not None else old_rate
 
-    def _running(self, field: Field, survey: Survey | None, shown_as: Field | None = None) -> float | None:
+    def _running(
+        self, field: Field, survey: ReportedReading | None, shown_as: Field | None = None
+    ) -> float | None:
         if survey is None:
             return None
         if field is Field.LEVEL and survey.level_m is not None and self._table.item.is_total:

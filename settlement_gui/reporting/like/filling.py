@@ -14,7 +14,7 @@ from settlement_gui.reporting.content import verdict, wording, works
 from settlement_gui.reporting.content.columns import NOT_READ
 from settlement_gui.reporting.content.situation import Situation, by_item
 from settlement_gui.reporting.document import labelled
-from settlement_gui.reporting.entries import Entry
+from settlement_gui.reporting.entries import FormEntry
 from settlement_gui.reporting.like import formulas, leftovers, notes
 from settlement_gui.reporting.like.columns import further_columns
 from settlement_gui.reporting.like.dates import redated_name
@@ -34,7 +34,7 @@ class Filled:
     data: bytes
     old_day: date
     number: str  # of the report, if the form has one
-    given: Sequence[tuple[FormRow, Entry | None]]  # what each row must read back as
+    given: Sequence[tuple[FormRow, FormEntry | None]]  # what each row must read back as
     left_standing: Sequence[str]  # figures of the earlier day, with which it must not be handed over
     notes: notes.Notes
 

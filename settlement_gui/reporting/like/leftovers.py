@@ -29,7 +29,7 @@ _EXACT_PLACES = 3
 _WORD = re.compile(r"[A-Za-z\d][A-Za-z\d\-_]*")
 
 
-class Figure(NamedTuple):
+class OldFigure(NamedTuple):
     value: float
     row: FormRow | None  # a mean or a sum has none
 
@@ -39,33 +39,33 @@ class ColumnChange(NamedTuple):
 
     table: FormTable
     field: Field
-    old: Sequence[Figure]
-    new: Sequence[Figure]
+    old: Sequence[OldFigure]
+    new: Sequence[OldFigure]
 
 
 class _Update(NamedTuple):
-    old: Figure
-    new: Figure | None
+    old: OldFigure
+    new: OldFigure | None
 
 
-Statistic = Callable[[Sequence[Figure]], Figure]
+Statistic = Callable[[Sequence[OldFigure]], OldFigure]
 
 
-def figures_of(book: Workbook, table: FormTable, field: Field) -> list[Figure]:
+def figures_of(book: Workbook, table: FormTable, field: Field) -> list[OldFigure]:
     numbers = ((book.number(row.cells.get(field)), row) for row in table.rows)
-    return [Figure(number, row) for number, row in numbers if number is not None]
+    return [OldFigure(number, row) for number, row in numbers if number is not None]
 
 
 def _extreme(key: Callable[[float], float]) -> Statistic:
     return lambda figures: max(figures, key=lambda figure: key(figure.value))
 
 
-def _mean(figures: Sequence[Figure]) -> Figure:
-    return Figure(round(fmean(figure.value for figure in figures), _MEAN_PLACES), None)
+def _mean(figures: Sequence[OldFigure]) -> OldFigure:
+    return OldFigure(round(fmean(figure.value for figure in figures), _MEAN_PLACES), None)
 
 
-def _sum(figures: Sequence[Figure]) -> Figure:
-    return Figure(round(sum(figure.value for figure in figures), _EXACT_PLACES), None)
+def _sum(figures: Sequence[OldFigure]) -> OldFigure:
+    return OldFigure(round(sum(figure.value for figure in figures), _EXACT_PLACES), None)
 
 
 _FURTHEST = _extreme(abs)
@@ -199,7 +199,7 @@ def words_beside(address: Address, cells: Mapping[Address, str | float]) -> str:
     return " ".join(text for place in _line_of(address) if isinstance(text := cells.get(place), str))
 
 
-def _marks_of(figure: Figure | None) -> dict[str, str | float]:
+def _marks_of(figure: OldFigure | None) -> dict[str, str | float]:
     """What says where it was measured."""
     if not figure or not figure.row:
         return {}
@@ -301,11 +301,11 @@ def _names_a_point(text: str, names: Collection[str]) -> bool:
     return any(word in names for word in _WORD.findall(text))
 
 
-def _sizes(figures: Sequence[Figure]) -> set[float]:
+def _sizes(figures: Sequence[OldFigure]) -> set[float]:
     return {round(abs(figure.value), 6) for figure in figures}
 
 
-def _extreme_sizes(figures: Sequence[Figure]) -> set[float]:
+def _extreme_sizes(figures: Sequence[OldFigure]) -> set[float]:
     """The greatest of each sign, as it is and rounded. A small one rounds to a figure too common to tell."""
     values = [0.0, *(figure.value for figure in figures)]
     sizes = {round(-min(values), 6), round(max(values), 6)}

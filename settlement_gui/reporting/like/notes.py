@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from settlement_gui.domain.language import N_, _
 from settlement_gui.reporting.content import wording
 from settlement_gui.reporting.content.situation import Situation
-from settlement_gui.reporting.entries import Entry
+from settlement_gui.reporting.entries import FormEntry
 from settlement_gui.reporting.like.form import FormRow
 from settlement_gui.reporting.like.workbook import Address
 
@@ -58,7 +58,7 @@ class Notes:
                 texts.append(_(message).format(places=wording.series_of(names, most)))
         return texts
 
-    def add_points(self, situation: Situation, given: Sequence[tuple[FormRow, Entry | None]]) -> None:
+    def add_points(self, situation: Situation, given: Sequence[tuple[FormRow, FormEntry | None]]) -> None:
         """How the form's rows differ from the day's readings."""
         written = {entry for _row, entry in given}
         point_ids = {row.point_id for row, _entry in given}

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from settlement_gui.domain.alert import State
 from settlement_gui.domain.readings import Status, time_text
 from settlement_gui.reporting.content.situation import Situation
-from settlement_gui.reporting.entries import Entry, entries_of
+from settlement_gui.reporting.entries import FormEntry, entries_of
 from settlement_gui.reporting.like.dates import dates_in
 from settlement_gui.reporting.like.figures import RowFigures, survey_of
 from settlement_gui.reporting.like.form import Field, FormRow, FormTable
@@ -22,7 +22,9 @@ class TableFiller:
     def __init__(self, book: Workbook, table: FormTable, situation: Situation) -> None:
         self.table = table
         self.wanted: dict[Address, Content] = {}
-        self.given: list[tuple[FormRow, Entry | None]] = []  # each row, with the usable entry that it gives
+        self.given: list[
+            tuple[FormRow, FormEntry | None]
+        ] = []  # each row, with the usable entry that it gives
         self.previous_times: list[datetime] = []
         self.cleared_remarks: list[Address] = []
         self._book = book
@@ -34,7 +36,7 @@ class TableFiller:
         for key, own_rows in rows.items():
             self._fill(own_rows, recent[key])
 
-    def _fill(self, rows: list[FormRow], entries: list[Entry]) -> None:
+    def _fill(self, rows: list[FormRow], entries: list[FormEntry]) -> None:
         """A point with one row gets the day's last reading, and one with two rows its last two."""
         day = self._situation.brief.last
         held = list(filter(None, map(survey_of, entries)))
@@ -55,7 +57,7 @@ class TableFiller:
             if previous_time:
                 self.previous_times.append(previous_time)
 
-    def _status(self, row: FormRow, entry: Entry | None) -> Status:
+    def _status(self, row: FormRow, entry: FormEntry | None) -> Status:
         """A point that was destroyed stays so."""
         if entry:
             return entry.status
@@ -118,7 +120,9 @@ class TableFiller:
         return self._book.serial(moment) % 1 if is_serial else f"{moment:%H:%M}"
 
 
-def _recent_entries(situation: Situation, table: FormTable) -> dict[tuple[int, float | None], list[Entry]]:
+def _recent_entries(
+    situation: Situation, table: FormTable
+) -> dict[tuple[int, float | None], list[FormEntry]]:
     """By point and depth, from the reading before today's."""
     site = situation.site
     day = situation.brief.last

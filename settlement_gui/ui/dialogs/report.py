@@ -24,7 +24,7 @@ from settlement_gui.ui.widgets.choosers import ask_path, file_name
 from settlement_gui.ui.widgets.page_preview import PagePreview
 from settlement_gui.workflows import reports
 from settlement_gui.workflows.forecasting import Forecaster
-from settlement_gui.workflows.proof import Proof, proof_of
+from settlement_gui.workflows.proof import ReportProof, proof_of
 
 _PAUSE_MS = 400  # in typing or choosing, before the preview follows
 _FIELDS_WIDTH = 440
@@ -216,7 +216,7 @@ class ReportDialog(Form):
         if self.situation:
             self._work("", partial(proof_of, self.situation, self._worded(self.situation)), self._show_proof)
 
-    def _show_proof(self, proof: Proof) -> None:
+    def _show_proof(self, proof: ReportProof) -> None:
         self.status.setText(ngettext("{n} page", "{n} pages", len(proof.pages)).format(n=len(proof.pages)))
         self._pages.offer((f"{place + 1}  {page.title}", place) for place, page in enumerate(proof.pages))
         self.preview.show_proof(proof)

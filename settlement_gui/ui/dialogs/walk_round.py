@@ -24,7 +24,7 @@ from settlement_gui.domain.record import digest_of
 from settlement_gui.domain.walk_round import (
     CHECKS,
     Check,
-    Group,
+    CheckGroup,
     Photo,
     Result,
     Walk,
@@ -160,7 +160,7 @@ class WalkRoundDialog(Form):
         grid.setColumnStretch(_REMARK_COLUMN, 1)
         self.put(grid)
         editors: dict[str, _LineEditor] = {}
-        for group in Group:
+        for group in CheckGroup:
             at = grid.rowCount()
             grid.addWidget(label(group.label, "heading"), at, 0)
             for place, heading in enumerate([*(result.label for result in _IN_FORM_ORDER), _("Remark")], 1):

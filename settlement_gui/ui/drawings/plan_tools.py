@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 from PySide6.QtCore import Qt
 
-from settlement_gui.charts.chart import Role
-from settlement_gui.charts.drawing import Dots, Shape, Sheet, Strokes, closed, line
+from settlement_gui.charts.chart import MarkRole
+from settlement_gui.charts.drawing import Dots, DrawingSheet, Shape, Strokes, closed, line
 from settlement_gui.charts.frame import Frame
 from settlement_gui.charts.lettering import Lettering
 from settlement_gui.charts.looks import inks, role_colour
@@ -59,7 +59,7 @@ class Editing(Tool):
                     return nearest
         return place
 
-    def drawing_labels(self, sheet: Sheet, frame: Frame) -> list[Shape]:
+    def drawing_labels(self, sheet: DrawingSheet, frame: Frame) -> list[Shape]:
         """The site drawing's own words near the pointer, which the plan otherwise leaves out."""
         backdrop = self.view.plan.backdrop
         if not (backdrop and backdrop.linework) or self.view.pointer is None:
@@ -74,8 +74,8 @@ class Editing(Tool):
         return lettering.shapes()
 
 
-def _sketch(sheet: Sheet, places: Places, handles: Places) -> Iterator[Shape]:
-    colour = role_colour(Role.READING, sheet.is_dark)
+def _sketch(sheet: DrawingSheet, places: Places, handles: Places) -> Iterator[Shape]:
+    colour = role_colour(MarkRole.READING, sheet.is_dark)
     yield Strokes([places], colour, 2 * sheet.hairline)
     yield Dots(handles, colour, 0.6 * sheet.text_size)
     yield Dots(handles[:1], colour, sheet.text_size)  # where chainage starts
@@ -138,7 +138,7 @@ class DrawOutline(Editing):
         else:
             self.close()
 
-    def shapes(self, sheet: Sheet, frame: Frame) -> Iterator[Shape]:
+    def shapes(self, sheet: DrawingSheet, frame: Frame) -> Iterator[Shape]:
         corners = line(*self._corners)
         if self._is_adjusting or self.view.pointer is None:
             path = closed(corners)
@@ -190,7 +190,7 @@ class PickTwoPlaces(Editing):
             self.close()
             self._picked(self._first, self.snapped(place))
 
-    def shapes(self, sheet: Sheet, frame: Frame) -> Iterator[Shape]:
+    def shapes(self, sheet: DrawingSheet, frame: Frame) -> Iterator[Shape]:
         yield from self.drawing_labels(sheet, frame)
         if self._first is not None:
             ends = frame.to_sheet(line(self._first, self.view.pointer or self._first))
@@ -225,7 +225,7 @@ class PlacePoints(Editing):
         self._ask()
         return True
 
-    def shapes(self, sheet: Sheet, frame: Frame) -> list[Shape]:
+    def shapes(self, sheet: DrawingSheet, frame: Frame) -> list[Shape]:
         return self.drawing_labels(sheet, frame)
 
 
@@ -281,7 +281,7 @@ class Arrange(Editing):
     def _move(self, thing_id: int, place: complex) -> None:
         self.session.edit(Edit(_("Arrange the plan"), [placement(thing_id, place)]))
 
-    def shapes(self, sheet: Sheet, frame: Frame) -> Iterator[Shape]:
+    def shapes(self, sheet: DrawingSheet, frame: Frame) -> Iterator[Shape]:
         if self._held and self._shift:
             places = frame.to_sheet(self._held[2] + self._shift)
             yield from _sketch(sheet, places, places[:1])

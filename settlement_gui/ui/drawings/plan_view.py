@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
-from settlement_gui.charts.drawing import Drawing, Shape, Sheet, line
+from settlement_gui.charts.drawing import Drawing, DrawingSheet, Shape, line
 from settlement_gui.charts.frame import Frame
 from settlement_gui.charts.painting import paint_shapes
 from settlement_gui.charts.plan_labels import amount_text
@@ -51,7 +51,7 @@ class Tool:
         """Whether the key was the tool's."""
         return False
 
-    def shapes(self, sheet: Sheet, frame: Frame) -> Iterable[Shape]:
+    def shapes(self, sheet: DrawingSheet, frame: Frame) -> Iterable[Shape]:
         return ()
 
 

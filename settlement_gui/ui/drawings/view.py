@@ -13,7 +13,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
-from settlement_gui.charts.drawing import Drawing, Sheet
+from settlement_gui.charts.drawing import Drawing, DrawingSheet
 from settlement_gui.charts.painting import paint_shapes
 from settlement_gui.domain.language import _
 from settlement_gui.ui import theme
@@ -53,9 +53,9 @@ class DrawingView(QWidget):
         font.setPixelSize(size_px - 1 if self.height() < _LOW_PX else size_px + 1)
         return font
 
-    def sheet(self) -> Sheet:
+    def sheet(self) -> DrawingSheet:
         font = self.lettering_font()
-        return Sheet(
+        return DrawingSheet(
             self.width(),
             self.height(),
             font.pixelSize(),

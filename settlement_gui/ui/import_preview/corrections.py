@@ -16,8 +16,8 @@ from settlement_gui.workflows.correcting import (
     ENCODINGS,
     SIZES,
     Choices,
+    CorrectionScope,
     Restart,
-    Scope,
     clean_name,
     sign_choice,
 )
@@ -41,7 +41,7 @@ class Corrections(QWidget):
         """`attempt` runs an action, and shows the reason if it is refused."""
         super().__init__()
         self._near_misses: dict[str, str] = {}
-        self.scope = Picker(labelled(Scope))
+        self.scope = Picker(labelled(CorrectionScope))
         self.pit = QLineEdit(placeholderText=_("Pit"))
         self.date = QLineEdit(placeholderText=_("Date"))
         self.item = Picker([(_("Item"), None), *labelled(Item)])
@@ -61,7 +61,9 @@ class Corrections(QWidget):
         self.unit.activated.connect(lambda: self._correct(unit=self.unit.value))
         self.order.activated.connect(lambda: self._correct(day_first=self.order.value))
         self.sign.activated.connect(self._correct_sign)
-        self.skips.clicked.connect(lambda is_checked: self.made.emit(Scope.SHEET, {"skip": is_checked}))
+        self.skips.clicked.connect(
+            lambda is_checked: self.made.emit(CorrectionScope.SHEET, {"skip": is_checked})
+        )
         self.restart.activated.connect(lambda: self._answer(restart=self.restart.value))
         self.encoding.activated.connect(lambda: self._answer(encoding=self.encoding.value))
         self.accept_reason.editingFinished.connect(
@@ -108,7 +110,7 @@ class Corrections(QWidget):
 
     def _answer(self, **changes: Any) -> None:
         """A question about one file is answered for that file alone."""
-        self.made.emit(Scope.FILE, changes)
+        self.made.emit(CorrectionScope.FILE, changes)
 
     def _correct_sign(self) -> None:
         if self.sign.value:

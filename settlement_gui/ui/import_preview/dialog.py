@@ -25,7 +25,7 @@ from settlement_gui.domain.language import _, listed, ngettext
 from settlement_gui.ui import theme
 from settlement_gui.ui.dialogs.form import Form
 from settlement_gui.ui.import_preview.corrections import Corrections
-from settlement_gui.ui.import_preview.lines import Line, lines_for, state_of
+from settlement_gui.ui.import_preview.lines import PreviewLine, lines_for, state_of
 from settlement_gui.ui.import_preview.sheet_model import TINTS, SheetModel
 from settlement_gui.ui.jobs import Job
 from settlement_gui.ui.session import Session
@@ -42,9 +42,9 @@ from settlement_gui.ui.widgets.grids import Grid
 from settlement_gui.workflows import import_account, importing
 from settlement_gui.workflows.correcting import (
     MARKABLE,
+    CorrectionScope,
     Proposal,
     Role,
-    Scope,
     Sheet,
     Weight,
     corrected,
@@ -77,7 +77,7 @@ class ImportPreview(Form):
         questions_first = sorted(preview.proposals, key=lambda proposal: proposal.is_whole)
         self._paths = [proposal.path for proposal in questions_first]
         self._sheets: list[Sheet] = []
-        self._lines: list[Line] = []
+        self._lines: list[PreviewLine] = []
         self._job: Job | None = None
         self._make_widgets()
         if note:
@@ -135,7 +135,9 @@ class ImportPreview(Form):
         for role in MARKABLE:
             menu.addAction(role.label, partial(self.mark, role))
         menu.addSeparator()
-        menu.addAction(_("Clear the marks"), lambda: self.correct(Scope.SHEET, marks=None, columns=None))
+        menu.addAction(
+            _("Clear the marks"), lambda: self.correct(CorrectionScope.SHEET, marks=None, columns=None)
+        )
         button.setMenu(menu)
         return button
 
@@ -242,7 +244,7 @@ class ImportPreview(Form):
 
     # Corrections
 
-    def correct(self, scope: Scope, **changes: Any) -> None:
+    def correct(self, scope: CorrectionScope, **changes: Any) -> None:
         requests = corrected(self._requests, self.preview, (self._path, self._sheet_name), scope, **changes)
         if requests != self._requests:
             self._requests = requests
@@ -255,7 +257,7 @@ class ImportPreview(Form):
             return
         choices = self._requests[self._path].for_sheet(self._sheet_name)
         self.correct(
-            Scope.SHEET,
+            CorrectionScope.SHEET,
             **marking(choices, self._proposal, self.model.sheet, (index.row(), index.column()), role),
         )
 

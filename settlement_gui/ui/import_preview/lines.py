@@ -19,14 +19,14 @@ STATES = {
 }
 
 
-class Line(NamedTuple):
+class PreviewLine(NamedTuple):
     text: str
     state: State  # whose icon it has
     place: Place | None = None  # in this sheet
     tip: str = ""
 
 
-def lines_for(proposal: Proposal, sheet: str) -> list[Line]:
+def lines_for(proposal: Proposal, sheet: str) -> list[PreviewLine]:
     """The file's questions, what was understood, the sheet's other findings, and revisions."""
     waiting = [
         finding for weight in (Weight.QUESTION, Weight.HELD_BACK) for finding in proposal.of_weight(weight)
@@ -41,33 +41,33 @@ def lines_for(proposal: Proposal, sheet: str) -> list[Line]:
         *(_line(finding, sheet) for finding in waiting),
         *_understood(proposal, sheet),
         *(_line(finding, sheet) for finding in doubts),
-        *(Line(f"{_('Revised')}: {text}", State.YELLOW) for text in differences),
+        *(PreviewLine(f"{_('Revised')}: {text}", State.YELLOW) for text in differences),
         *_of_file(proposal),
         *(_line(finding, sheet) for finding in own[len(doubts) :]),
     ]
 
 
-def _line(finding: Finding, sheet: str) -> Line:
+def _line(finding: Finding, sheet: str) -> PreviewLine:
     is_here = finding.sheet == sheet
     where = str(finding.cells) if is_here else finding.where
     place = next(iter(finding.cells.among(slice(1))), None) if is_here else None
-    return Line(
+    return PreviewLine(
         ": ".join(filter(None, (where[:_LONGEST_PLACE], finding.text))), STATES[finding.weight], place
     )
 
 
-def _understood(proposal: Proposal, sheet: str) -> list[Line]:
+def _understood(proposal: Proposal, sheet: str) -> list[PreviewLine]:
     lines = []
     for table in [table for table in proposal.tables if table.sheet == sheet][:_MOST_LINES]:
         place = next(iter(table.cells.among(slice(1))), None)
         grounds = "\n".join(import_account.grounds_in_words(table.interpretation))
-        lines.append(Line(import_account.in_words(table), State.NORMAL, place, grounds))
+        lines.append(PreviewLine(import_account.in_words(table), State.NORMAL, place, grounds))
         state = State.NORMAL if import_account.is_proved(table) else State.CANNOT_ASSESS
-        lines.append(Line(import_account.proof_in_words(table), state, place, grounds))
-    return lines + [Line(text, State.NORMAL) for text in proposal.raw_lines]
+        lines.append(PreviewLine(import_account.proof_in_words(table), state, place, grounds))
+    return lines + [PreviewLine(text, State.NORMAL) for text in proposal.raw_lines]
 
 
-def _of_file(proposal: Proposal) -> list[Line]:
+def _of_file(proposal: Proposal) -> list[PreviewLine]:
     texts = []
     if proposal.new_points:
         names = listed([point.name for point in proposal.new_points])
@@ -80,7 +80,7 @@ def _of_file(proposal: Proposal) -> list[Line]:
         texts.append(_("Rows of pits, points and works: {count}").format(count=proposal.site_row_count))
     if proposal.tables:
         texts.append(import_account.account_in_words(proposal))
-    return [Line(text, State.NORMAL) for text in texts]
+    return [PreviewLine(text, State.NORMAL) for text in texts]
 
 
 def state_of(findings: list[Finding], is_read: bool) -> State:

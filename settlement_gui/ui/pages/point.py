@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtWidgets import QCheckBox, QLabel, QLayout
 
 from settlement_gui.charts import points as charts
-from settlement_gui.charts.chart import Mark, Role
+from settlement_gui.charts.chart import Mark, MarkRole
 from settlement_gui.charts.profiles import chart_beside
 from settlement_gui.charts.review import MOST_POINTS, review_charts
 from settlement_gui.domain.alert import State
@@ -143,8 +143,8 @@ class PointPage(Page):
                 self._earlier = _Earlier(site)
                 self.session.use_project(lambda project: project.issued_forecasts(), self._find_earlier)
             for issued, words, role in (
-                (self._earlier.issued, _("Issued 7 days before"), Role.EARLIER_FORECAST),
-                (self._earlier.replayed, _("Replayed from 7 days before"), Role.REPLAYED_FORECAST),
+                (self._earlier.issued, _("Issued 7 days before"), MarkRole.EARLIER_FORECAST),
+                (self._earlier.replayed, _("Replayed from 7 days before"), MarkRole.REPLAYED_FORECAST),
             ):
                 marks += charts.earlier_forecasts(site, point, issued, words, role)
         return marks + self._estimates

@@ -19,7 +19,7 @@ from settlement_gui.ui.dialogs import calibration, corrections
 from settlement_gui.ui.dialogs.form import Form, confirm
 from settlement_gui.ui.dialogs.trace import show_trace
 from settlement_gui.ui.pages.page import Page
-from settlement_gui.ui.pages.readings_model import Quantity, ReadingsModel, Sheet
+from settlement_gui.ui.pages.readings_model import Quantity, ReadingsModel, ReadingsSheet
 from settlement_gui.ui.widgets.basics import STRETCH, Picker, button, column, label, labelled, plain_tip, row
 from settlement_gui.ui.widgets.grids import Grid, TableView
 from settlement_gui.workflows import entering, surveys, tracing
@@ -118,7 +118,9 @@ class ReadingsPage(Page):
         self.quantity.offer(
             labelled(shown for shown in Quantity if has_levels or shown is not Quantity.LEVEL)
         )
-        sheet = Sheet.of(site, points, self.quantity.value, [] if self.session.as_of else self._new_times)
+        sheet = ReadingsSheet.of(
+            site, points, self.quantity.value, [] if self.session.as_of else self._new_times
+        )
         # When a report arrives under someone's hands, the cursor and what they have typed stay with their reading.
         has_moved = (sheet.rows, sheet.times) != (old.rows, old.times)
         typed = self.grid.suspend_typing() if has_moved else None

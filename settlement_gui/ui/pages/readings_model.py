@@ -49,7 +49,7 @@ class Quantity(Choice):
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class ReadingsSheet:
     """A row for each point, or each depth of a hole. Cells are looked up as they are shown."""
 
     site: Snapshot
@@ -60,7 +60,7 @@ class Sheet:
     @classmethod
     def of(
         cls, site: Snapshot, points: Sequence[Point], quantity: Quantity, extra_times: Sequence[datetime]
-    ) -> "Sheet":
+    ) -> "ReadingsSheet":
         rows: list[tuple[Point, float | None]] = []
         schedules = {np.array(extra_times, "datetime64[s]").tobytes()}  # most points share one
         for point in points:
@@ -118,7 +118,7 @@ class ReadingsModel(GridModel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.sheet = Sheet(Snapshot(), (), (), Quantity.TOTAL)
+        self.sheet = ReadingsSheet(Snapshot(), (), (), Quantity.TOTAL)
         self.is_editable = False
         self._cells: dict[tuple[int, Quantity], dict[datetime, tuple[float, Status]]] = {}
         self._levels: dict[int, dict[datetime, Level]] = {}
@@ -126,7 +126,7 @@ class ReadingsModel(GridModel):
         self._struck = QFont()
         self._struck.setStrikeOut(True)
 
-    def show_sheet(self, sheet: Sheet, is_editable: bool) -> None:
+    def show_sheet(self, sheet: ReadingsSheet, is_editable: bool) -> None:
         self.sheet = sheet
         self.is_editable = is_editable and sheet.quantity is not Quantity.CHANGE
         self._cells = {}

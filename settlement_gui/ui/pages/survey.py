@@ -26,9 +26,9 @@ from settlement_gui.ui.widgets.choosers import ask_paths
 from settlement_gui.ui.widgets.grids import TableView
 from settlement_gui.workflows import receiving
 from settlement_gui.workflows.limits import items_without_limits
-from settlement_gui.workflows.today import CARRIED, Entry, Stage
+from settlement_gui.workflows.today import CARRIED, PointDay, SurveyState
 
-_STAGES = (Stage.AGAIN, Stage.DUE, Stage.IN)
+_STAGES = (SurveyState.AGAIN, SurveyState.DUE, SurveyState.IN)
 _AGAIN_TAB, _DUE_TAB, _IN_TAB, _LINES_TAB, _MESSAGES_TAB = _TABS = range(5)
 _LONGEST_DETAIL = 400  # characters: three or four lines
 _CELL_PADDING_PX = 16
@@ -42,7 +42,7 @@ class SurveyPage(Page):
         super().__init__(session)
         self.setAcceptDrops(True)
         self.desk = Desk(session, self)
-        self._entries: list[Entry] = []  # those in the table
+        self._entries: list[PointDay] = []  # those in the table
         self._counts = [0] * len(_TABS)
 
     def lack(self) -> str:
@@ -162,14 +162,14 @@ class SurveyPage(Page):
         self._constants.setVisible(bool(lacks))
         self._carry.setVisible(not lacks.isdisjoint(CARRIED))
 
-    def _of_stage(self, stage: Stage) -> list[Entry]:
+    def _of_stage(self, stage: SurveyState) -> list[PointDay]:
         pit_id = self.pit.value
         entries = [
             entry
             for entry in self.desk.view.entries
             if entry.stage is stage and pit_id in (None, entry.point.pit_id)
         ]
-        return sorted(entries, key=lambda entry: -entry.severity) if stage is Stage.AGAIN else entries
+        return sorted(entries, key=lambda entry: -entry.severity) if stage is SurveyState.AGAIN else entries
 
     def _show_table(self) -> None:
         tab = self.tabs.currentIndex()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from settlement_gui.domain.language import N_, _, ngettext, short_date
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.table import Table, Value
-from settlement_gui.workflows.today import Entry, Stage, SurveyedLine, Today
+from settlement_gui.workflows.today import PointDay, SurveyedLine, SurveyState, Today
 
 _WEIGHTS = {
     "question": N_("Refused"),
@@ -49,16 +49,16 @@ def summary(view: Today, again_count: int, refused_count: int) -> str:
     return _("Drop a level's file or a sheet of raw readings here, or paste a column.")
 
 
-def entries_table(site: Snapshot, stage: Stage, entries: Sequence[Entry]) -> Table:
-    if stage is Stage.DUE:
+def entries_table(site: Snapshot, stage: SurveyState, entries: Sequence[PointDay]) -> Table:
+    if stage is SurveyState.DUE:
         due = [(entry.point.name, entry.pit, entry.point.item.label, entry.why) for entry in entries]
         return Table(_("Due"), [_("Point"), _("Pit"), _("Item"), _("Remark")], due)
     rows = [(entry.point.name, entry.pit, *_amounts(site, entry), entry.why) for entry in entries]
     headings = [_("Point"), _("Pit"), _("Measured"), _("Expected"), _("Remark")]
-    return Table(_("Measure again") if stage is Stage.AGAIN else _("In"), headings, rows)
+    return Table(_("Measure again") if stage is SurveyState.AGAIN else _("In"), headings, rows)
 
 
-def _amounts(site: Snapshot, entry: Entry) -> tuple[str, str]:
+def _amounts(site: Snapshot, entry: PointDay) -> tuple[str, str]:
     """As text, since one table has several units."""
     item = entry.point.item
     sign = site.shown_sign(item)

@@ -9,7 +9,7 @@ from settlement_gui.domain.site import Point
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import STRETCH, Picker, column, label, labelled, row
 from settlement_gui.ui.widgets.outcome_view import OutcomeView
-from settlement_gui.workflows.stage_outlook import Planner, StageOutlook, stages_ahead
+from settlement_gui.workflows.stage_outlook import StageOutlook, StagePlanner, stages_ahead
 
 
 class StageAheadTab(QWidget):
@@ -33,7 +33,7 @@ class StageAheadTab(QWidget):
         )
 
     def _start_afresh(self) -> None:
-        self._planner = Planner()
+        self._planner = StagePlanner()
         self._asked: object = None
         self._outlook: StageOutlook | None = None
 

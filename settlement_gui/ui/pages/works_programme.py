@@ -23,7 +23,7 @@ from settlement_gui.ui.widgets.basics import (
 )
 from settlement_gui.ui.widgets.choosers import ask_path
 from settlement_gui.ui.widgets.grids import TableView
-from settlement_gui.ui.widgets.timeline import Timeline
+from settlement_gui.ui.widgets.timeline import ProgrammeTimeline
 from settlement_gui.workflows import programme
 from settlement_gui.workflows.diary import proposed
 
@@ -40,7 +40,7 @@ class ProgrammeTab(QWidget):
         self.plan = Picker(picked=self._show_plan)
         self.plan.setAccessibleName(_("Plan"))
         self.plan.setMinimumWidth(90)
-        self.timeline = Timeline()
+        self.timeline = ProgrammeTimeline()
         self.timeline.chosen.connect(lambda _span: self._enable())
         self.timeline.opened.connect(self.ask_span)
         self.timeline.drawn.connect(self._ask_new_span)

@@ -30,7 +30,7 @@ _MOST_NAMES = 40  # in a tooltip
 
 
 @dataclass(frozen=True)
-class Entry:
+class PanelRow:
     """A row of the panel. One with no alerts is the heading of its part."""
 
     part: Kind | None  # none is the part for what is new or worse
@@ -42,7 +42,7 @@ class Entry:
     tip: str = ""
 
     @classmethod
-    def of(cls, review: Review, event: Event, part: Kind | None) -> "Entry":
+    def of(cls, review: Review, event: Event, part: Kind | None) -> "PanelRow":
         site = review.assessment.site
         alert = event.worst.alert
         pit, item, name = site.key_of(alert.key.point_id)
@@ -72,10 +72,10 @@ class Entry:
         return re.sub(r"(?<=\d) (?=mm|kN|kPa)", "\xa0", self.reason)
 
 
-class Rows(QAbstractListModel):
-    entries: Sequence[Entry] = ()
+class PanelRows(QAbstractListModel):
+    entries: Sequence[PanelRow] = ()
 
-    def show(self, entries: Sequence[Entry]) -> None:
+    def show(self, entries: Sequence[PanelRow]) -> None:
         self.beginResetModel()
         self.entries = entries
         self.endResetModel()
@@ -94,7 +94,7 @@ class Rows(QAbstractListModel):
 
 
 class RowPainter(QStyledItemDelegate):
-    def __init__(self, session: Session, rows: Rows, view: QListView) -> None:
+    def __init__(self, session: Session, rows: PanelRows, view: QListView) -> None:
         super().__init__(view)
         self._session = session
         self._rows = rows
@@ -126,7 +126,7 @@ class RowPainter(QStyledItemDelegate):
             self._paint_heading(painter, option.rect, entry)
         painter.restore()
 
-    def _paint_heading(self, painter: QPainter, box: QRect, entry: Entry) -> None:
+    def _paint_heading(self, painter: QPainter, box: QRect, entry: PanelRow) -> None:
         colours = theme.colours()
         inside = box.adjusted(10, 0, -10, 0)
         painter.fillRect(box, QColor(colours.window))
@@ -136,7 +136,7 @@ class RowPainter(QStyledItemDelegate):
         painter.setFont(self._view.font())
         painter.drawText(inside, _MIDDLE | _RIGHT, entry.note)
 
-    def _paint_event(self, painter: QPainter, box: QRect, entry: Entry) -> None:
+    def _paint_event(self, painter: QPainter, box: QRect, entry: PanelRow) -> None:
         colours = theme.colours()
         line_px = self._view.fontMetrics().height()
         head = QRect(box.adjusted(_TEXT_LEFT_PX, _TOP_PX, -_TEXT_RIGHT_PX, 0))
@@ -160,7 +160,7 @@ class RowPainter(QStyledItemDelegate):
         painter.drawText(head, _MIDDLE | _RIGHT, _place(entry, painter.fontMetrics(), room_px))
 
 
-def _place(entry: Entry, metrics: QFontMetrics, room_px: int) -> str:
+def _place(entry: PanelRow, metrics: QFontMetrics, room_px: int) -> str:
     """The item and the pit. The item is cut short first."""
     pit = metrics.elidedText(f" · {entry.pit}", _ELIDE, room_px * 2 // 3) if entry.pit else ""
     return metrics.elidedText(entry.note, _ELIDE, room_px - metrics.horizontalAdvance(pit)) + pit

@@ -15,7 +15,7 @@ from settlement_gui.ui.dialogs.register import RegisterDialog
 from settlement_gui.ui.dialogs.table import show_table
 from settlement_gui.ui.jobs import Job
 from settlement_gui.ui.session import Session
-from settlement_gui.ui.widgets.alert_rows import Entry, RowPainter, Rows
+from settlement_gui.ui.widgets.alert_rows import PanelRow, PanelRows, RowPainter
 from settlement_gui.ui.widgets.basics import STRETCH, button, column, label, panel, row, tool
 from settlement_gui.ui.widgets.grids import Index
 from settlement_gui.workflows.assessing import history_table
@@ -28,7 +28,7 @@ _FOLDED_ROWS = {None: 12, Kind.MEASURED: 4, Kind.FORECAST: 3, Kind.DATA: 3}
 
 def entries_of(
     review: Review, seen_at: datetime | None, unfolded: Collection[Kind | None], progress: Progress
-) -> list[Entry]:
+) -> list[PanelRow]:
     new, others = new_and_other_events(review, seen_at)
     entries = []
     for part, most in _FOLDED_ROWS.items():
@@ -43,9 +43,11 @@ def entries_of(
             note = ""
         else:
             note = _("no others") if any(event.worst.alert.key.kind is part for event in new) else _("none")
-        entries.append(Entry(part, f"{part.label if part else _('New or worse')}  {len(found) or ''}", note))
+        entries.append(
+            PanelRow(part, f"{part.label if part else _('New or worse')}  {len(found) or ''}", note)
+        )
         shown = found[:most] if is_folded else found
-        entries += [Entry.of(review, event, part) for event in counted(shown, progress)]
+        entries += [PanelRow.of(review, event, part) for event in counted(shown, progress)]
     return entries
 
 
@@ -56,7 +58,7 @@ class AlertsPanel(QWidget):
         super().__init__(objectName="side", minimumWidth=230)
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._session = session
-        self._rows = Rows(self)
+        self._rows = PanelRows(self)
         self._unfolded: set[Kind | None] = set()
         self._seen_at: datetime | None = None  # when this project was last on this computer's screen
         self._job: Job | None = None
@@ -98,7 +100,7 @@ class AlertsPanel(QWidget):
         return view
 
     @property
-    def entries(self) -> Sequence[Entry]:
+    def entries(self) -> Sequence[PanelRow]:
         return self._rows.entries
 
     def chosen(self) -> list[OpenAlert]:
@@ -149,7 +151,7 @@ class AlertsPanel(QWidget):
         if self._seen_at is None and review.assessment.day and not review.awaits_forecast:
             self._seen_at = datetime.now()  # a first look, in which not everything is news
 
-    def _show(self, entries: list[Entry]) -> None:
+    def _show(self, entries: list[PanelRow]) -> None:
         kept = {(shown.alert.key, shown.has_eased) for shown in self.chosen()}
         scrolled = self.list.verticalScrollBar().value()
         self._rows.show(entries)

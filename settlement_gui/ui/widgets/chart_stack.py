@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from settlement_gui.charts.chart import Chart, Role
+from settlement_gui.charts.chart import Chart, MarkRole
 from settlement_gui.reporting.layout.pictures import chart_image
 from settlement_gui.ui.session import Session
 from settlement_gui.ui.widgets.basics import column
@@ -32,7 +32,9 @@ class ChartStack(QWidget):
         for number, view in enumerate(self.views):
             view.setVisible(number < len(charts))
         for number, chart in enumerate(charts):
-            self._column.setStretch(number, 3 if any(mark.role is Role.SERIES for mark in chart.marks) else 2)
+            self._column.setStretch(
+                number, 3 if any(mark.role is MarkRole.SERIES for mark in chart.marks) else 2
+            )
         self._column.activate()
         for view, chart in zip(self.views, charts, strict=False):
             has_dates = chart in (charts[0], charts[-1])  # a low screen shows only one end of the stack

@@ -9,7 +9,18 @@ from PySide6.QtCore import QEvent, QPointF, QSize, Qt
 from PySide6.QtGui import QGuiApplication, QImage, QKeySequence
 from PySide6.QtWidgets import QFrame, QLabel, QMenu, QSizePolicy, QToolButton, QWidget
 
-from settlement_gui.charts.chart import Band, Bars, Chart, Curve, Line, Mark, Role, Spans, axis_values, extent
+from settlement_gui.charts.chart import (
+    Band,
+    Bars,
+    Chart,
+    Curve,
+    Line,
+    Mark,
+    MarkRole,
+    Spans,
+    axis_values,
+    extent,
+)
 from settlement_gui.charts.looks import Look, blend, looks_of
 from settlement_gui.charts.ticks import DAY_S
 from settlement_gui.domain.language import _
@@ -191,7 +202,7 @@ def _value_text(mark: Curve | Band | Bars, row: int) -> str:
     if isinstance(mark, Band):
         low, high = sorted((mark.lower[row], mark.upper[row]))
         return f"{mark.label or _('90% band')}  {low:.2f} … {high:.2f}"
-    name = _("Forecast") if mark.role is Role.SERIES_FORECAST else ""
+    name = _("Forecast") if mark.role is MarkRole.SERIES_FORECAST else ""
     return f"{mark.label or name}  {mark.y[row]:.2f}".strip()
 
 
@@ -200,7 +211,7 @@ def _legend_html(title: str, looks: Sequence[tuple[Mark, Look]]) -> str:
 
     def order(pair: tuple[Mark, Look]) -> tuple[bool, bool, bool]:
         mark = pair[0]
-        return not isinstance(mark, Curve), isinstance(mark, Spans), mark.role is not Role.READING
+        return not isinstance(mark, Curve), isinstance(mark, Spans), mark.role is not MarkRole.READING
 
     entries = [f"<b>{html.escape(title)}</b>"] if title else []
     labelled = [(mark, look) for mark, look in looks if mark.label and not isinstance(mark, Line)]
@@ -209,11 +220,11 @@ def _legend_html(title: str, looks: Sequence[tuple[Mark, Look]]) -> str:
             sample = _SAMPLES.get(look.symbol) or _SAMPLES.get(look.line, "━")
             entries.append(_entry_html(sample, look.colour, mark.label))
         else:
-            strength = 1 if mark.role is Role.RAIN else _WASH_STRENGTH
+            strength = 1 if mark.role is MarkRole.RAIN else _WASH_STRENGTH
             entries.append(
                 _entry_html("■", blend(theme.colours().surface, look.colour, strength), mark.label)
             )
-    if any(mark.role is Role.SERIES_FORECAST for mark, _look in looks):
+    if any(mark.role is MarkRole.SERIES_FORECAST for mark, _look in looks):
         entries.append(_entry_html(_SAMPLES["dashed"], theme.colours().muted, _("Forecast")))
     return " &nbsp; ".join(entries)
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractScrollArea
 
 from settlement_gui.ui.jobs import Job
 from settlement_gui.ui.session import Session
-from settlement_gui.workflows.proof import PAGE_SHAPE, Proof
+from settlement_gui.workflows.proof import PAGE_SHAPE, ReportProof
 
 _GAP_PX = 10
 _KEPT_PAGES = 8
@@ -24,12 +24,12 @@ class PagePreview(QAbstractScrollArea):
         self.setMinimumWidth(360)
         self.verticalScrollBar().setSingleStep(40)
         self._session = session
-        self.proof: Proof | None = None
+        self.proof: ReportProof | None = None
         self.images: dict[int, QImage] = {}  # by page. One from an earlier proof stays until it is replaced
         self._current: set[int] = set()
         self._job: Job | None = None
 
-    def show_proof(self, proof: Proof | None) -> None:
+    def show_proof(self, proof: ReportProof | None) -> None:
         self.proof = proof
         self._start_over()
 

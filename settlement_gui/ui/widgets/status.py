@@ -11,7 +11,7 @@ from settlement_gui.ui.widgets.basics import button, label, panel, row
 from settlement_gui.workflows.forecasting import staleness
 
 
-class Status(QStatusBar):
+class StatusBar(QStatusBar):
     def __init__(self, session: Session) -> None:
         super().__init__(sizeGripEnabled=False)
         self._session = session

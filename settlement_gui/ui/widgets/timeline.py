@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from settlement_gui.charts.chart import Role
+from settlement_gui.charts.chart import MarkRole
 from settlement_gui.charts.looks import role_colour
 from settlement_gui.domain.language import _, short_date
 from settlement_gui.domain.programme import Activity, Span
@@ -19,12 +19,12 @@ _GAP_PX = 3
 _MARGIN_DAYS = 5
 _LEAST_DAYS_AHEAD = 30  # room to draw the next stage in
 _TICK_DAYS = (7, 14, 28, 56, 112, 224, 448, 896)
-_ROLES = {Activity.DIG: Role.DIGGING, Activity.BRACE_REMOVAL: Role.STRIKING}
+_ROLES = {Activity.DIG: MarkRole.DIGGING, Activity.BRACE_REMOVAL: MarkRole.STRIKING}
 _PLANNED_ALPHA = 70
 _BUILT_ALPHA = 190
 
 
-class Timeline(QWidget):
+class ProgrammeTimeline(QWidget):
     """Click a bar to choose it, and double-click to edit it. Drag along an empty lane to draw a new one."""
 
     chosen = Signal(object)  # a Span
@@ -101,7 +101,7 @@ class Timeline(QWidget):
     def _paint_bar(self, painter: QPainter, span: Span) -> None:
         bar = self.bar_of(span)
         text_colour = QColor(theme.colours().text)
-        colour = QColor(role_colour(_ROLES.get(span.activity, Role.BASELINE), theme.is_dark()))
+        colour = QColor(role_colour(_ROLES.get(span.activity, MarkRole.BASELINE), theme.is_dark()))
         style = Qt.PenStyle.DashLine if span.planned else Qt.PenStyle.SolidLine
         painter.setPen(QPen(text_colour, 2) if span == self.current else QPen(colour, 1, style))
         colour.setAlpha(_PLANNED_ALPHA if span.planned else _BUILT_ALPHA)
