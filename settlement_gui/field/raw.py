@@ -117,10 +117,6 @@ class Taken:
     new_records: list[Pit | Point] = field(default_factory=list)  # even if nothing of the file can be stored
 
     @property
-    def new_point_count(self) -> int:
-        return sum(isinstance(record, Point) for record in self.new_records) if self.edit else 0
-
-    @property
     def is_whole(self) -> bool:
         """Whether the edit has all that the file could give."""
         return self.edit is not None and not any(finding.is_loss for finding in self.findings)

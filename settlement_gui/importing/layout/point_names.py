@@ -11,7 +11,10 @@ _LONGEST_NAME = 16
 
 
 def name_in(text: str) -> str:
-    """In the name of a sheet or a file."""
+    """In the name of a sheet or a file. A date after it is no part of it, or each day would make a new point."""
+    dated = re.fullmatch(r"(.+?)[ _]+(\d[\d./-]{7,9})", text)
+    if dated and stamp_of(dated[2]):
+        text = dated[1]
     code = code_in(text)
     if hole := pattern("numbered_hole").search(text):
         return clean_name(code or hole[0])

@@ -108,7 +108,7 @@ def _weigh_levels(
     claims: Claims, extract: Extract, item: Item, observations: Observations, is_titled: bool
 ) -> None:
     """Where no initial level stands beside them, only their size tells levels from totals."""
-    has_initial = any(own.get(Role.INITIAL, 0) >= PLAIN for own in claims.values())
+    has_initial = any(own.get(Role.INITIAL, 0) > 0 for own in claims.values())
     has_total = any(own.get(Role.TOTAL, 0) >= PLAIN for own in claims.values())
     for slot, own in claims.items():
         figures = observations.figures[slot]

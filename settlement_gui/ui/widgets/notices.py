@@ -48,9 +48,6 @@ class Notices(QWidget):
             self._stack.insertWidget(place, self._bars[topic])
             self._make_room()
 
-    def is_showing(self, topic: str) -> bool:
-        return topic in self._bars
-
     def clear(self) -> None:
         for topic in list(self.texts):
             self.put(topic, "")
