@@ -11,6 +11,11 @@ from hypothesis import strategies as st
 
 from tests.importing.files import LEFT, NO_PIT, Cell, Grid, readings, save, settlement
 
+# strftime would name them in the computer's own language.
+MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
 CHINESE = {
     "ground": ["地表沉降监测日报表", "周邊地表沉陷觀測記錄"],
     "building": ["周边建筑物竖向位移成果表"],
@@ -39,7 +44,7 @@ ENGLISH = {
     "foot": ["Checked by: A. Lee", "Notes: none"],
     "note": ["Positive values are settlement.", "+ve = down"],
     "blocked": ["covered", "No access"],
-    "spelling": ["{0.day} {0:%B %Y}", "{0:%Y-%m-%d}", "{0:%b} {0.day}, {0.year}"],
+    "spelling": ["{0.day} {1} {0.year}", "{0:%Y-%m-%d}", "{1:.3} {0.day}, {0.year}"],
 }
 
 
@@ -82,7 +87,8 @@ class Firm:
 
     def date(self, day: datetime) -> Cell:
         serial = float((day - datetime(1899, 12, 30)).days)
-        return {"cell": day, "serial": serial, "text": self.words["spelling"].format(day)}[self.date_style]
+        text = self.words["spelling"].format(day, MONTHS[day.month - 1])
+        return {"cell": day, "serial": serial, "text": text}[self.date_style]
 
 
 def stacked(firm: Firm) -> Grid:

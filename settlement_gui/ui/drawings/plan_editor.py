@@ -76,7 +76,8 @@ class PlanEditor:
     def _take(self, kind: type[Kind]) -> Kind:
         tool = kind(self._view, self.advice.setText, self.put_away)
         self.bar.show()
-        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # the view is to hold still at its new size
+        # The view is to hold still at its new size.
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         self._view.use(tool)
         return tool
 
