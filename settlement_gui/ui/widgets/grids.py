@@ -52,7 +52,7 @@ _ROW_PADDING_PX = 7
 _CELL_PADDING_PX = 24
 _ICON_PX = 22
 _WIDEST_COLUMN_PX = 620
-_NARROWEST_TEXT_PX = 100  # to which a column of text is cut short, before the table scrolls sideways
+_NARROWEST_TEXT_PX = 140  # to which a column of text is cut short, before the table scrolls sideways
 _MEASURED_ROWS = 40  # columns are fitted to the first rows alone, which keeps a long table quick
 _LONGEST_UNCUT_TEXT = 8  # characters. A longer text may be cut short, so it has a tip
 
@@ -352,7 +352,8 @@ class TableView(Grid):
         texts += [table.text(row[column], column) for row in table.rows[:_MEASURED_ROWS]]
         text_px = max(map(self.fontMetrics().horizontalAdvance, texts))
         icon_px = _ICON_PX if self._rows.icons and column == 0 else 0
-        return min(text_px + _CELL_PADDING_PX, _WIDEST_COLUMN_PX) + icon_px
+        wanted_px = min(text_px + _CELL_PADDING_PX, _WIDEST_COLUMN_PX) + icon_px
+        return max(wanted_px, self.horizontalHeader().minimumSectionSize())  # which depends on the font
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
