@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from settlement_gui.domain.forecast import LONGEST_HORIZON_DAYS
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
@@ -65,11 +64,9 @@ class MonitoredProject:
     ) -> pd.DataFrame:
         """A row for each point and day ahead. `items` may be "all"; without it, the settlement points."""
         site = self._site()
-        if days not in range(1, LONGEST_HORIZON_DAYS + 1):
-            raise Refusal(_("A forecast runs for 1 to {days} days.").format(days=LONGEST_HORIZON_DAYS))
         if model not in list(Model):
             raise _none_of(model, Model)
-        forecasts = forecasting.forecasts(site, _days(as_of), int(days), model, items=_items(items))
+        forecasts = forecasting.forecasts(site, _days(as_of), days, model, items=_items(items))
         rows = (row for forecast in forecasts for row in export.forecast_rows(site, forecast))
         return _frame(export.FORECAST_COLUMNS, rows)
 

@@ -14,6 +14,7 @@ from settlement_gui.alerts.series import Series
 from settlement_gui.alerts.wording import amount_text, per_day
 from settlement_gui.domain.alert import Alert, AlertKey, Kind, Level, Rule
 from settlement_gui.domain.forecast import Forecast, SiteForecast
+from settlement_gui.domain.items import MM_PER_M
 from settlement_gui.domain.language import _, short_date
 from settlement_gui.domain.limits import Bounds, Limit
 from settlement_gui.domain.readings import Floats
@@ -23,7 +24,6 @@ from settlement_gui.domain.snapshot import Snapshot
 _VERY_LIKELY = 0.8
 _SOON_DAYS = 3
 _BRISK_SHARE = 0.5  # of the rate limit, above which speeding up is orange
-_MM_PER_M = 1000
 
 
 class Ahead(NamedTuple):
@@ -153,7 +153,7 @@ class _Points:
         values = np.array([series.value[-1] for series in self.series])
         totals = np.array([series.total[-1] for series in self.series])
         scales = np.array(
-            [_MM_PER_M if series.point.item.is_limited_by_change else 1 for series in self.series]
+            [MM_PER_M if series.point.item.is_limited_by_change else 1 for series in self.series]
         )
         floor, ceiling = (totals + (level - values) * scales for level in (minimum, maximum))
         for rule, outlook, levels, is_short in (

@@ -8,14 +8,13 @@ import numpy as np
 
 from settlement_gui.charts.chart import Line, MarkRole
 from settlement_gui.domain.alert import Level
-from settlement_gui.domain.items import Direction, Item
+from settlement_gui.domain.items import MM_PER_M, Direction, Item
 from settlement_gui.domain.language import _
 from settlement_gui.domain.limits import Bounds
 from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 
-MM_PER_M = 1000
 _CRAMPED_TIMES = 3  # with values this many times the limit, the lines lie too close for a label each
 
 

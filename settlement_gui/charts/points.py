@@ -6,9 +6,9 @@ from datetime import date, timedelta
 import numpy as np
 
 from settlement_gui.charts.chart import Band, Bars, Chart, Curve, Line, Mark, MarkRole, Spans
-from settlement_gui.charts.levels import MM_PER_M, rate_lines, shared_lines, total_lines
+from settlement_gui.charts.levels import rate_lines, shared_lines, total_lines
 from settlement_gui.domain.forecast import TRACKED_HORIZONS_DAYS, Estimates, Forecast, IssuedForecast
-from settlement_gui.domain.items import Item
+from settlement_gui.domain.items import MM_PER_M, Item
 from settlement_gui.domain.language import _, short_date
 from settlement_gui.domain.profile_ahead import profile_ahead
 from settlement_gui.domain.programme import Activity, programme_of

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from settlement_gui.domain.items import Item
+from settlement_gui.domain.items import MM_PER_M, Item
 from settlement_gui.domain.limits import Bounds
 from settlement_gui.domain.readings import DAY, Floats, Times
 
@@ -16,7 +16,6 @@ LONGEST_STAGE_DAYS = 365  # how far off the end of a stage may be, and still be 
 TRACKED_HORIZONS_DAYS = (1, 3, 7)
 _LOG_ODDS_AT_BAND_EDGE = np.log(95 / 5)
 _LEAST_LOG_GAIN = 0.03
-_MM_PER_M = 1000
 
 
 class Acceleration(NamedTuple):
@@ -52,9 +51,9 @@ class Forecast:
         """What control values apply to, as `Snapshot.movement`: itself, or for water its change in mm."""
         if self.datum_m is None:
             return self
-        value, lower, upper = (np.array([self.value, self.lower, self.upper]) - self.datum_m) * _MM_PER_M
-        rates = self.acceleration and Acceleration(*(rate * _MM_PER_M for rate in self.acceleration))
-        at_latest_pace = (self.at_latest_pace - self.datum_m) * _MM_PER_M
+        value, lower, upper = (np.array([self.value, self.lower, self.upper]) - self.datum_m) * MM_PER_M
+        rates = self.acceleration and Acceleration(*(rate * MM_PER_M for rate in self.acceleration))
+        at_latest_pace = (self.at_latest_pace - self.datum_m) * MM_PER_M
         return Forecast(self.origin, value, lower, upper, self.rests_on_estimate, rates, None, at_latest_pace)
 
     def chance_below(self, level: float | Floats) -> Floats:

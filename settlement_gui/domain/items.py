@@ -7,6 +7,8 @@ from typing import Self
 from settlement_gui.domain.choices import Choice
 from settlement_gui.domain.language import N_, _
 
+MM_PER_M = 1000
+
 
 class Direction(Enum):
     """What a positive stored value means."""

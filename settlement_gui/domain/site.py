@@ -3,8 +3,10 @@
 import hashlib
 import math
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from datetime import date
+from itertools import count
 from typing import NamedTuple
 
 from settlement_gui.domain.choices import Choice
@@ -105,6 +107,11 @@ def identity(*natural_key: object) -> int:
     """A 63-bit id that every laptop derives alike. A pit or point keeps its id when renamed or moved."""
     digest = hashlib.blake2b("\0".join(map(str, natural_key)).encode(), digest_size=8).digest()
     return int.from_bytes(digest) >> 1
+
+
+def unused_id(taken: Container[int], *natural_key: object) -> int:
+    """The id that the name gives, unless something that was since renamed still holds it."""
+    return next(new for attempt in count() if (new := identity(*natural_key, attempt)) not in taken)
 
 
 def natural_order(name: str) -> list[str | int]:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from functools import cached_property
-from itertools import count
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
@@ -13,7 +12,7 @@ import numpy as np
 from settlement_gui.domain.alert import AlertEvent
 from settlement_gui.domain.corrections import corrected, offsets
 from settlement_gui.domain.edit import ReadingConflict, ReadingKey, RecordConflict
-from settlement_gui.domain.items import Item
+from settlement_gui.domain.items import MM_PER_M, Item
 from settlement_gui.domain.limits import ControlValue, Limit, Triggers
 from settlement_gui.domain.profiles import Profiles, greatest
 from settlement_gui.domain.readings import Correction, Floats, Readings, Status, Times, Track, day_of, end_of
@@ -21,12 +20,11 @@ from settlement_gui.domain.record import Record
 from settlement_gui.domain.retirement import Retirement
 from settlement_gui.domain.schedules import Schedule, Schedules
 from settlement_gui.domain.settings import Settings
-from settlement_gui.domain.site import Pit, Point, PointKey, StrutLevel, identity
+from settlement_gui.domain.site import Pit, Point, PointKey, StrutLevel, unused_id
 from settlement_gui.domain.tracks import Tracks, rows_by_point
 from settlement_gui.domain.works import LogEntry
 
 _NO_ROWS = slice(0)
-_MM_PER_M = 1000
 Stored = TypeVar("Stored", bound=Record)
 
 
@@ -72,12 +70,12 @@ class Snapshot:
     def pit_named(self, name: str) -> Pit:
         """The pit of that name, or a new one that is not yet stored."""
         known = next((pit for pit in self.pits.values() if pit.name == name), None)
-        return known or Pit(_unused_id(self.pits, name), name)
+        return known or Pit(unused_id(self.pits, name), name)
 
     def point_named(self, key: PointKey) -> Point:
         """The point of that name, or a new one that is not yet stored."""
         known = self.points_by_key.get(key)
-        return known or Point(_unused_id(self.points, *key), self.pit_named(key.pit).id, key.item, key.name)
+        return known or Point(unused_id(self.points, *key), self.pit_named(key.pit).id, key.item, key.name)
 
     @cached_property
     def settlement_points(self) -> list[Point]:
@@ -190,7 +188,7 @@ class Snapshot:
         """What control values apply to: the track, or for water its change in mm from the datum."""
         track = self.track(point_id)
         if self.points[point_id].item.is_limited_by_change:
-            return Track(track.time, (track.value - self._datums_m(point_id)) * _MM_PER_M)
+            return Track(track.time, (track.value - self._datums_m(point_id)) * MM_PER_M)
         return track
 
     def rates_per_day(self, point_id: int) -> Floats:
@@ -296,8 +294,3 @@ class Snapshot:
             alert_events=[event for event in self.alert_events if event.reading_time.date() <= day],
             replayed_day=day,
         )
-
-
-def _unused_id(taken: Mapping[int, object], *natural_key: object) -> int:
-    """The id that the name gives, unless something that was since renamed still holds it."""
-    return next(new for attempt in count() if (new := identity(*natural_key, attempt)) not in taken)

@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from itertools import count
 
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _, listed
 from settlement_gui.domain.record import Record
-from settlement_gui.domain.site import Pit, Point, identity
+from settlement_gui.domain.site import Pit, Point, unused_id
 from settlement_gui.domain.survey import MarkName, Method
 from settlement_gui.field.archive import Archive
 from settlement_gui.field.cells import Unclear, item_hinted_by, likeness, spelling
@@ -81,7 +80,7 @@ class Names:
 
     def add(self, name: str, item: Item, pit_name: str) -> Point:
         pit = self._pit(pit_name, name)
-        point = Point(_unused_id(self.points, pit.name, item, name), pit.id, item, name)
+        point = Point(unused_id(self.points, pit.name, item, name), pit.id, item, name)
         self._index(point)
         self.made.append(point)
         return point
@@ -94,7 +93,7 @@ class Names:
         name = name or next((pit.name for pit in self.pits.values()), _("Unnamed pit"))
         pit = next((pit for pit in self.pits.values() if spelling(pit.name) == spelling(name)), None)
         if pit is None:
-            pit = Pit(_unused_id(self.pits, name), name)
+            pit = Pit(unused_id(self.pits, name), name)
             self.pits[pit.id] = pit
             self.made.append(pit)
         return pit
@@ -111,8 +110,3 @@ def usual_item(method: Method, like: Item | None = None) -> Item:
     items = [item for item in Item if method_of(item) is method]
     stem = like.value.removesuffix("_horizontal") if like else ""
     return next(item for item in items if item.value.startswith(stem))
-
-
-def _unused_id(taken: Collection[int], *natural_key: object) -> int:
-    """As a snapshot derives it, so that two laptops give a new point one id."""
-    return next(new for attempt in count() if (new := identity(*natural_key, attempt)) not in taken)

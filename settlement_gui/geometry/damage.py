@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from settlement_gui.domain.building import Category
+from settlement_gui.domain.items import MM_PER_M
 from settlement_gui.domain.readings import Floats
 
 # The limiting tensile strain at which categories 1, 2, 3 and 4 begin.
@@ -19,7 +20,6 @@ _CATEGORY_STRAINS = (0.0005, 0.00075, 0.0015, 0.003)
 SCREEN_MM = 10.0
 SCREEN_SLOPE = 1 / 500
 _POISSON_RATIO = 0.3
-MM_PER_M = 1000
 
 
 class BeamSpan(NamedTuple):

@@ -9,7 +9,7 @@ import shapely
 
 from settlement_gui.domain.building import ASSUMED_HEIGHT_M, Building, Category, Construction
 from settlement_gui.domain.forecast import Forecast
-from settlement_gui.domain.items import Item
+from settlement_gui.domain.items import MM_PER_M, Item
 from settlement_gui.domain.outline import Places
 from settlement_gui.domain.readings import Floats, day_of
 from settlement_gui.domain.site import SHORTEST_BAY_M, Point
@@ -235,4 +235,4 @@ def _measured_stretch(site: Snapshot, facade: Facade) -> Iterator[float]:
     parted_mm = (values[0] - values[1])[np.isfinite(values).all(axis=0)]
     if len(parted_mm) and far_m - near_m > length_m / 2 > 0:
         squareness = min((far_m - near_m) / length_m, 1)  # the cosine of its angle to the movement
-        yield float(parted_mm[-1] / damage.MM_PER_M * squareness / length_m)
+        yield float(parted_mm[-1] / MM_PER_M * squareness / length_m)

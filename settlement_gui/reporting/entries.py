@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from settlement_gui.domain.items import MM_PER_M
 from settlement_gui.domain.rates import Rows, Timeline
 from settlement_gui.domain.readings import Floats, Readings, Status, end_of
 from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.domain.tracks import rows_by_point
 
-_MM_PER_M = 1000
 ROUNDING_PLACES = 7  # clears the dust of binary arithmetic, and nothing that was measured
 
 
@@ -105,7 +105,7 @@ def _totals_and_levels(site: Snapshot, own: Readings) -> tuple[Floats, Floats, F
             totals[rows] = np.nan
             totals[rows][own.status[rows] == Status.OK] = site.movement(point_id).value
             levels_m[rows] = own.value[rows]
-            initial_m[rows] = levels_m[rows] - totals[rows] / _MM_PER_M
+            initial_m[rows] = levels_m[rows] - totals[rows] / MM_PER_M
     return totals, levels_m, initial_m
 
 

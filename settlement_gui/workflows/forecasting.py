@@ -85,10 +85,10 @@ def forecasts(
     """From each day replayed, in date order, or else from the last reading's day. Settlement, unless `items` says."""
     from settlement_gui.prediction.forecast.forecaster import ModelRun
 
-    if not 1 <= days <= LONGEST_HORIZON_DAYS:
+    if days not in range(1, LONGEST_HORIZON_DAYS + 1):
         raise Refusal(_("A forecast runs for 1 to {days} days.").format(days=LONGEST_HORIZON_DAYS))
     origins = as_of or [origin_of(site)]
-    yield from ModelRun(Model(model)).forecasts(site, origins, days, progress, items or SETTLEMENT_ITEMS)
+    yield from ModelRun(Model(model)).forecasts(site, origins, int(days), progress, items or SETTLEMENT_ITEMS)
 
 
 def load_models() -> None:

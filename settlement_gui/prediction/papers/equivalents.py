@@ -6,7 +6,7 @@ from datetime import date
 
 import numpy as np
 
-from settlement_gui.domain.items import Item
+from settlement_gui.domain.items import MM_PER_M, Item
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats, Times
 from settlement_gui.domain.site import Point
@@ -14,7 +14,6 @@ from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.prediction.estimate.neighbours import PitRecord
 from settlement_gui.prediction.panel import carried
 
-_MM_PER_M = 1000
 VARIABLES = (
     Item.GROUND,
     Item.WALL_DEFLECTION,
@@ -111,7 +110,7 @@ def _movements(site: Snapshot, points: Sequence[Point], values: Floats) -> Float
     moved = values.copy()
     for row, point in enumerate(points):
         if point.item.is_limited_by_change:
-            moved[row] = (values[row] - site.datum(point.id)) * _MM_PER_M
+            moved[row] = (values[row] - site.datum(point.id)) * MM_PER_M
     return moved
 
 

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from settlement_gui.domain.forecast import Forecast, SiteForecast
+from settlement_gui.domain.items import MM_PER_M
 from settlement_gui.domain.limits import Bounds
 from settlement_gui.domain.readings import Floats
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.prediction.panel import Flags, Panel, carried
 
 _EDGES = (0, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 1)
-_MM_PER_M = 1000
 
 
 class Bin(NamedTuple):
@@ -41,7 +41,7 @@ class Chances:
         moved = panel.values.copy()
         for row, point in enumerate(points):
             if point.item.is_limited_by_change:
-                moved[row] = (moved[row] - site.datum(point.id)) * _MM_PER_M
+                moved[row] = (moved[row] - site.datum(point.id)) * MM_PER_M
         below, above = np.array([limits[point] for point in points]).reshape(-1, 2).T
         shares = Bounds(below, above).share(moved.T).T
         standing = carried(shares)

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 from itertools import count, product
 from statistics import linear_regression
 
-from settlement_gui.domain.items import Item
+from settlement_gui.domain.items import MM_PER_M, Item
 from settlement_gui.reporting.content.columns import NOT_READ
 from settlement_gui.reporting.like.figures import DAILY, places_of
-from settlement_gui.reporting.like.form import MM_PER_M, Field, FormRow, FormTable
+from settlement_gui.reporting.like.form import Field, FormRow, FormTable
 from settlement_gui.reporting.like.words import says
 from settlement_gui.reporting.like.workbook import Address, Content, Workbook
 

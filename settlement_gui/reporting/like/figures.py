@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from settlement_gui.domain.items import MM_PER_M
 from settlement_gui.domain.readings import Status
 from settlement_gui.reporting.content.columns import NOT_READ
 from settlement_gui.reporting.entries import FormEntry
-from settlement_gui.reporting.like.form import MM_PER_M, Field, FormRow, FormTable
+from settlement_gui.reporting.like.form import Field, FormRow, FormTable
 from settlement_gui.reporting.like.workbook import Content, Workbook
 
 # Each of these is the reading plus a constant of its row, which may be zero.

@@ -6,10 +6,8 @@ from datetime import date, datetime
 from enum import Enum, auto
 from functools import cached_property
 
-from settlement_gui.domain.items import Item
+from settlement_gui.domain.items import MM_PER_M, Item
 from settlement_gui.reporting.like.workbook import Address
-
-MM_PER_M = 1000
 
 
 class Field(Enum):
