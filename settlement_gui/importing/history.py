@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal
+from functools import cached_property, lru_cache
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -100,8 +100,9 @@ class History:
     def _ever_nearer(self, keys: Keys, where: Side) -> Iterator[tuple[Flags, Readings, Indices]]:
         """Run by run: the keys that it has a nearer reading for, with its readings and the row of each."""
         gaps = np.full(len(keys), np.inf)
+        reach = _reach(keys.imag, gaps, where)
         for run in reversed(self.runs):  # the newest stands where two have one key
-            if not run.meets(*_reach(keys.imag, gaps, where)):
+            if not run.meets(*reach):
                 continue
             held, rows = run.index if where == "at" else run.usable_index
             if not len(held):
@@ -113,6 +114,7 @@ class History:
             is_better = (apart.real == 0) & (gap == 0 if where == "at" else gap > 0) & (gap < gaps)
             if is_better.any():
                 gaps[is_better] = gap[is_better]
+                reach = _reach(keys.imag, gaps, where)
                 yield is_better, run.readings, rows[places[is_better]]
 
 
@@ -120,13 +122,15 @@ def _reach(times: Floats, gaps: Floats, where: Side) -> tuple[float, float]:
     """The span of time in which a nearer reading could lie."""
     earliest = times - gaps if where == "before" else times
     latest = times + gaps if where == "after" else times
-    return earliest.min(), latest.max()
+    return float(earliest.min()), float(latest.max())
 
 
 def _nothing(wanted: Readings) -> Readings:
-    """It takes no memory, and cannot be written to."""
-    count = len(wanted)
-    blank = np.broadcast_to(np.nan, count)
-    time = np.broadcast_to(_NEVER, count)
-    status = np.broadcast_to(np.int8(Status.NOT_MEASURED), count)
+    blank, time, status = _blank_columns(len(wanted))
     return Readings(wanted.point_id, time, blank, blank, status, blank, blank)
+
+
+@lru_cache(maxsize=64)
+def _blank_columns(count: int) -> list[NDArray[Any]]:
+    """They take no memory, and cannot be written to."""
+    return [np.broadcast_to(blank, count) for blank in (np.nan, _NEVER, np.int8(Status.NOT_MEASURED))]

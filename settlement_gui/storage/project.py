@@ -162,9 +162,9 @@ class Project:
 
     def apply(self, edits: Sequence[Edit], author: str = "", progress: Progress = quietly) -> list[int]:
         """Store all the edits or none. Returns the ids of those that changed anything, for `revert`."""
-        return self._commit(
-            [Step(edit.label, partial(writing.edit, edit)) for edit in edits], author, progress
-        )
+        present: set[int] = set()
+        steps = [Step(edit.label, partial(writing.edit, edit, present)) for edit in edits]
+        return self._commit(steps, author, progress)
 
     def revert(self, undone: Sequence[int], label: str, author: str = "") -> list[int]:
         """Undo changes by appending what they replaced. Reverting the result redoes them."""

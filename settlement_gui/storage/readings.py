@@ -97,8 +97,15 @@ def write(
     if not is_last.all():
         new = new.taken(is_last)
     provenances = [Provenance(_stored_source(db, batch.source), batch.note, batch.cells) for batch in batches]
-    held = ReadingHistories(blocks.read(db, blocks.span_of(new), np.unique(new["point"]).tolist()))
+    held = ReadingHistories(blocks.read(db, blocks.span_of(new), distinct(new["point"])))
     return blocks.write(db, change, held.superseding(change, new), provenances.__getitem__)
+
+
+def distinct(point_ids: NDArray[np.int64]) -> list[int]:
+    """As `np.unique`, which is slow for the few hundred of a daily report."""
+    ordered = np.sort(point_ids)
+    is_last = np.append(ordered[1:] != ordered[:-1], True)
+    return ordered[is_last[: len(ordered)]].tolist()
 
 
 def undo(db: sqlite3.Connection, change: int, undone: int, withdrawn_of: Sequence[int] | None = None) -> bool:

@@ -3,8 +3,6 @@
 import json
 import sqlite3
 
-import numpy as np
-
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
@@ -17,12 +15,15 @@ from settlement_gui.storage.schema import AMONG
 _ATTACH = "INSERT INTO attachments VALUES (?1, ?2) ON CONFLICT DO UPDATE SET data = ?2 WHERE data != ?2"
 
 
-def edit(wanted: Edit, db: sqlite3.Connection, change: int) -> bool:
+def edit(wanted: Edit, present: set[int], db: sqlite3.Connection, change: int) -> bool:
+    """`present` gathers the points that this transaction has found to exist, so that each is looked up once."""
     removed = [record for record in wanted.remove if isinstance(record, Pit | Point)]
     removed_keys = [kinds.key_of(kinds.checked(record)) for record in wanted.remove]
     removed_keys += removals.belongings(db, {record.id for record in removed})
     has_records = records.write(db, change, wanted.put, removed_keys)
-    _require_owners(db, wanted)
+    if removed:
+        present.clear()
+    _require_owners(db, wanted, present)
     removed_points = [record.id for record in removed if isinstance(record, Point)]
     has_readings = readings.write(db, change, wanted.batches, removed_points)
     files = [(digest_of(data), data) for data in wanted.attachments]
@@ -30,12 +31,15 @@ def edit(wanted: Edit, db: sqlite3.Connection, change: int) -> bool:
     return has_records or has_readings or has_files
 
 
-def _require_owners(db: sqlite3.Connection, wanted: Edit) -> None:
+def _require_owners(db: sqlite3.Connection, wanted: Edit, present: set[int]) -> None:
     """Another program may have removed a point, or put back a backup that lacks it, since the edit was drawn up."""
-    point_ids = set().union(*(np.unique(batch.readings.point_id).tolist() for batch in wanted.batches))
+    point_ids = (
+        set().union(*(readings.distinct(batch.readings.point_id) for batch in wanted.batches)) - present
+    )
     pit_ids = {record.pit_id for record in wanted.put if isinstance(record, Point)}
     if not (removals.all_exist(db, Point, point_ids) and removals.all_exist(db, Pit, pit_ids)):
         raise Refusal(_("One of these points has been removed meanwhile, so nothing was stored."))
+    present |= point_ids
 
 
 def undo(undone: int, db: sqlite3.Connection, change: int) -> bool:

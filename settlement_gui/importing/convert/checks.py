@@ -32,7 +32,7 @@ def unreadable(conversion: Conversion, value: Floats, is_explained: Flags) -> Fl
     most = _IMPOSSIBLE_MM if table.item.unit == "mm" else _IMPOSSIBLE_OTHERWISE
     faults = [
         (
-            has_no_value & np.isin(marks, (CellMark.UNREADABLE, CellMark.ARROW)),
+            has_no_value & ((marks == CellMark.UNREADABLE) | (marks == CellMark.ARROW)),
             N_("This is an error value, or text that is not clearly a number."),
         ),
         (

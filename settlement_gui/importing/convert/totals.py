@@ -21,7 +21,8 @@ _LEAST_CARRIED_MM = 0.5  # less is rounding
 def totals(conversion: Conversion) -> Floats:
     table = conversion.table
     stated = table.sign * table.amount(Role.TOTAL)
-    is_needed = np.isnan(stated) & np.isin(table.mark(Role.TOTAL), (CellMark.NONE, CellMark.UNCALCULATED))
+    marks = table.mark(Role.TOTAL)
+    is_needed = np.isnan(stated) & ((marks == CellMark.NONE) | (marks == CellMark.UNCALCULATED))
     if not is_needed.any():
         return stated
     if not table.runs_on:

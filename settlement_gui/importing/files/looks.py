@@ -20,6 +20,7 @@ _STYLED_CELL = re.compile(rb'<(?:\w+:)?c (?=[^>]*?\br="([A-Z]+)(\d+)")[^>]*?\bs=
 _EMPTY_FORMULA = re.compile(
     rb'<c r="([A-Z]+)(\d+)"(?![^>]*t="str")[^>/]*><f(?:[^>]*/>|[^>]*>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
 )
+_FORMULA = re.compile(rb"f(?<=<f)")  # several times quicker to find than the same from its "<"
 _MOST_COLUMNS = 1024  # that a run of hidden or repeated ones is followed for
 _MOST_REPEATED_ROWS = 1000  # likewise; a longer run is the empty rest of the sheet
 
@@ -95,7 +96,7 @@ def _xlsx_look(xml: bytes, struck: set[int], percent: set[int]) -> SheetLook:
         for styles, places in ((struck, look.struck), (percent, look.percentages)):
             if int(style) in styles:
                 places.add((int(row) - 1, column_numbered(letters.decode())))
-    if b"><f" in xml:
+    if _FORMULA.search(xml):
         found = _EMPTY_FORMULA.findall(xml)
         look.uncalculated.update((int(row) - 1, column_numbered(letters.decode())) for letters, row in found)
     return look

@@ -1,13 +1,14 @@
 """A sheet as a grid of cells, with what each is as a number, and how it looks."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, time
 from functools import cached_property
 from itertools import chain, count, filterfalse
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +32,7 @@ Entry = tuple[int, Cell]  # a filled cell, with its column
 Entries = tuple[Entry, ...]
 MergeEnds = Mapping[Place, int]  # the last column of each merged range, by its first cell
 _NUMBER_OR_MOMENT = re.compile(f"{PLAIN_NUMBER.pattern}|{ISO_MOMENT.pattern}")
+_CELL_TYPES = frozenset(get_args(Cell))
 _DITTOS = set(WORDS["words"]["dittos"])
 BLANK = 0  # the code of an empty cell
 
@@ -89,9 +91,16 @@ class Sheet:
                     struck[row, column] = cell
                     cell = None
                 grid[row] = [*grid[row][:column], cell, *grid[row][column + 1 :]]
-        distinct, codes = coded(chain.from_iterable(grid), as_cell)
+        code_of = coding()
+        codes = np.fromiter(map(code_of.__getitem__, chain.from_iterable(grid)), np.int32, height * width)
+        distinct = list(code_of if _CELL_TYPES.issuperset(map(type, code_of)) else map(as_cell, code_of))
         merge_ends = {} if merge_ends is None else merge_ends
-        return cls(name, distinct, codes.reshape(height, width), merge_ends, is_hidden, look, struck)
+        sheet = cls(name, distinct, codes.reshape(height, width), merge_ends, is_hidden, look, struck)
+        return sheet.with_spaces_blank()
+
+    def with_spaces_blank(self) -> "Sheet":
+        spaces = list(filterfalse(str.strip, self._all_texts))
+        return replace(self, codes=np.where(self.having(spaces), BLANK, self.codes)) if spaces else self
 
     @property
     def height(self) -> int:
@@ -125,14 +134,21 @@ class Sheet:
 
     @cached_property
     def _all_texts(self) -> list[str]:
-        return [cell for cell in self.distinct if type(cell) is str]
+        return [cell for cell in map(self.distinct.__getitem__, self._other_codes) if type(cell) is str]
+
+    @cached_property
+    def _other_codes(self) -> list[int]:
+        """Of the distinct cells that are not plain figures, as most are."""
+        return [code for code, cell in enumerate(self.distinct) if type(cell) is not float]
 
     def having(self, texts: Iterable[str]) -> Flags:
         """The cells that hold any of these texts."""
         wanted = set(texts)
         if not wanted:
             return np.zeros(self.codes.shape, bool)
-        return np.fromiter(map(wanted.__contains__, self.distinct), bool)[self.codes]
+        is_wanted = np.zeros(len(self.distinct), bool)
+        is_wanted[[code for code in self._other_codes if self.distinct[code] in wanted]] = True
+        return is_wanted[self.codes]
 
     @cached_property
     def ditto_codes(self) -> list[int]:
@@ -159,9 +175,10 @@ class Sheet:
         typed: Mapping[Any, float] = (
             numbers_among(self._all_texts) | self.arrowed if has_typed_numbers else {}
         )
-        numbers = np.array(
-            [cell if type(cell) is float else typed.get(cell, np.nan) for cell in self.distinct]
-        )
+        figures = list(self.distinct)
+        for code in self._other_codes:
+            figures[code] = typed.get(figures[code], math.nan)
+        numbers = np.array(figures, float)
         return np.where(np.isinf(numbers), np.nan, numbers)
 
     @cached_property
@@ -197,24 +214,3 @@ class _Rows(Sequence[list[Cell]]):
         if isinstance(rows, slice):
             return list(map(self.sheet.row, range(len(self))[rows]))
         return self.sheet.row(rows)
-
-
-def coded(values: Iterable[Any], as_cell: Callable[[Any], Cell]) -> tuple[list[Cell], NDArray[np.int32]]:
-    """The distinct cells, and the code of each value among them."""
-    code_of = coding()
-    codes = np.fromiter(map(code_of.__getitem__, values), np.int32)
-    return with_blanks_joined([value if type(value) is float else as_cell(value) for value in code_of], codes)
-
-
-def with_blanks_joined(
-    distinct: list[Cell], codes: NDArray[np.int32]
-) -> tuple[list[Cell], NDArray[np.int32]]:
-    """A cell of spaces is blank too."""
-    blanks = [
-        code for code, cell in enumerate(distinct) if cell is None or (type(cell) is str and not cell.strip())
-    ]
-    if len(blanks) > 1:
-        recoded = np.arange(len(distinct), dtype=np.int32)
-        recoded[blanks] = BLANK
-        codes = recoded[codes]
-    return distinct, codes

@@ -14,7 +14,7 @@ from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.importing.choices import ENCODINGS
 from settlement_gui.importing.files.limits import limit_cells
-from settlement_gui.importing.files.sheet import BLANK, Sheet, coding, with_blanks_joined
+from settlement_gui.importing.files.sheet import BLANK, Sheet, coding
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.words.vocabulary import says
 
@@ -97,7 +97,7 @@ def _sheet(rows: Iterator[list[str]]) -> Sheet:
     ]
     del code_of[""]
     whole = np.vstack([*padded, *blocks[len(padded) :]]) if blocks else np.zeros((0, 0), np.int32)
-    return Sheet("", *with_blanks_joined(list(code_of), whole))
+    return Sheet("", list(code_of), whole).with_spaces_blank()
 
 
 def _logger_table(sheet: Sheet) -> Sheet:

@@ -1,8 +1,9 @@
 """A table's contents as columns of observations, as the file gives them: no role, unit or sign is applied yet."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import compress
 from typing import Any, NamedTuple, Self
 
@@ -16,6 +17,7 @@ from settlement_gui.importing.words.headings import Heading
 from settlement_gui.importing.words.marks import CellMark
 from settlement_gui.importing.words.units import UNITS
 
+FORMS_REMEMBERED = 64  # tables, whose points are not worked out again for the next day's
 _POWERS_OF_TEN = 10.0 ** np.arange(7)
 _SAMPLED = 24  # figures, whose decimals show how finely a column is written
 _LEAST_TELLING = 8  # fewer may all end in a zero by chance
@@ -28,6 +30,30 @@ class Label(NamedTuple):
     pit: str = ""
     item: str = ""
     heading: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Roll:
+    """The labels that are in use, by code. Each day's report has the same roll, so it is gone through once."""
+
+    labels: Mapping[int, Label]
+
+    @cached_property
+    def point_names(self) -> frozenset[str]:
+        return frozenset(label.name for label in self.labels.values())
+
+    @cached_property
+    def wordings(self) -> dict[tuple[str, str], list[int]]:
+        """The codes of each cell in an item column under each heading."""
+        codes = defaultdict(list)
+        for code, label in self.labels.items():
+            codes[label.item, label.heading].append(code)
+        return dict(codes)
+
+
+@lru_cache(maxsize=FORMS_REMEMBERED)
+def _roll(labels: tuple[Label, ...], is_in_use: bytes) -> Roll:
+    return Roll(dict(compress(enumerate(labels), is_in_use)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +104,7 @@ class Figures(Cells):
 class Observations:
     """An observation is one point at one time, and perhaps one depth."""
 
-    labels: Sequence[Label]
+    labels: tuple[Label, ...]
     label_code: Indices  # into labels
     time: Times
     depth_m: Floats
@@ -103,13 +129,12 @@ class Observations:
         return replace(self, figures=kept) if slots else self
 
     @cached_property
-    def observed(self) -> dict[int, Label]:
-        """The labels that are in use, by code."""
-        return dict(compress(enumerate(self.labels), np.bincount(self.label_code).tolist()))
+    def roll(self) -> Roll:
+        return _roll(self.labels, np.bincount(self.label_code).astype(bool).tobytes())
 
-    @cached_property
-    def point_names(self) -> set[str]:
-        return {label.name for label in self.observed.values()}
+    @property
+    def point_names(self) -> frozenset[str]:
+        return self.roll.point_names
 
     @property
     def names(self) -> list[str]:
@@ -127,7 +152,7 @@ class Observations:
         if not has_depth.any():
             return False
         pairs = self.label_code[has_depth] + 1j * self.depth_m[has_depth]
-        return len(np.unique(pairs)) > len(self.observed)
+        return len(np.unique(pairs)) > len(self.roll.labels)
 
     @cached_property
     def series(self) -> Indices:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,13 @@ from settlement_gui.importing.files.sheet import BLANK, Cell, Sheet
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.layout.columns import Column, axes_in_corner
 from settlement_gui.importing.layout.groups import DEEPEST_M, Slot
-from settlement_gui.importing.layout.observations import Figures, Label, Observations, nothing
+from settlement_gui.importing.layout.observations import (
+    FORMS_REMEMBERED,
+    Figures,
+    Label,
+    Observations,
+    nothing,
+)
 from settlement_gui.importing.layout.row_keys import KeyColumn, key_of, subjects_in
 from settlement_gui.importing.layout.tables import SheetTable
 from settlement_gui.importing.places import Cells, Flags, Indices, Place, any_in_row
@@ -24,11 +31,10 @@ from settlement_gui.importing.words.headings import Heading, heading_of, role_of
 from settlement_gui.importing.words.marks import CellMark, mark_of
 from settlement_gui.importing.words.roles import QUANTITIES, READ, REMARKS, Role
 from settlement_gui.importing.words.units import UNITS, scales, unit_in
-from settlement_gui.importing.words.vocabulary import remembered, says
+from settlement_gui.importing.words.vocabulary import says
 
 Resolver = Callable[[Sequence[WrittenDate], Place], list[datetime]]
 Reporter = Callable[[str, Cells], None]
-_label = remembered(Label)  # each day's report has the same
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +62,7 @@ def observe(
 
     heads = [(group.head.name, group.words) for group in groups]
     head_codes = {head: code for code, head in enumerate(dict.fromkeys(heads))}
-    labels = [
-        _label(name or head_name or whole.name, pit or whole.pit, item, words)
-        for name, pit, item in rows.subjects.values
-        for head_name, words in head_codes
-    ]
+    labels = _labels(tuple(rows.subjects.values), tuple(head_codes), whole)
     group_codes = np.array([head_codes[head] for head in heads], np.int32)
     group_depths_m = np.abs(np.array([group.head.depth for group in groups], float))
 
@@ -83,6 +85,17 @@ def observe(
     return found[_is_said(found, table.is_tentative)]
 
 
+@lru_cache(maxsize=FORMS_REMEMBERED)
+def _labels(
+    subjects: tuple[tuple[str, str, str], ...], heads: tuple[tuple[str, str], ...], whole: Label
+) -> tuple[Label, ...]:
+    return tuple(
+        Label(name or head_name or whole.name, pit or whole.pit, item, words)
+        for name, pit, item in subjects
+        for head_name, words in heads
+    )
+
+
 def _is_said(found: Observations, is_tentative: bool) -> Flags:
     """Those with a figure or a mark that may be of a reading. A blank is nothing."""
     is_said = np.zeros(len(found), bool)
@@ -90,7 +103,7 @@ def _is_said(found: Observations, is_tentative: bool) -> Flags:
     if is_tentative or roles & READ:
         for slot, figures in found.figures.items():
             if slot.role in READ | REMARKS or (slot.role in (None, Role.OTHER) and is_tentative):
-                is_said |= ~np.isnan(figures.number) | (figures.mark != CellMark.NONE)
+                is_said |= ~np.isnan(figures.number) | (figures.mark != 0)
     return is_said
 
 

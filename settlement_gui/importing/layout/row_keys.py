@@ -1,6 +1,7 @@
 """What the key cells say of each row."""
 
 from collections.abc import Callable
+from itertools import repeat
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -77,7 +78,7 @@ def subjects_in(table: SheetTable) -> KeyColumn[tuple[str, str, str]]:
     if Role.SET in table.keys:
         names = _within_sets(names, key_of(table, Role.SET, _name))
     if table.keys.keys().isdisjoint({Role.PIT, Role.ITEM}):
-        return KeyColumn([(name, "", "") for name in names.values], names.codes)
+        return KeyColumn(list(zip(names.values, repeat(""), repeat(""))), names.codes)
     pits = key_of(table, Role.PIT, convert)
     items = key_of(table, Role.ITEM, convert)
     in_pits = names.codes.astype(np.int64) * len(pits.values) + pits.codes

@@ -1,6 +1,8 @@
 """Tries a table's own arithmetic on a sample of its figures, before any column has a role or a unit."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -23,18 +25,19 @@ _FAILURE = -3  # less than a plain heading's, as a total may rightly carry what 
 PREVIOUS = Role.TIME  # in a term, stands for the same column at the survey before
 
 
-class Identity(NamedTuple):
+@dataclass(frozen=True)
+class Identity:
     """That two terms are equal. A term is a role, or one role less another."""
 
     left: tuple[Role, ...]
     right: tuple[Role, Role]
     unless: tuple[Role, ...] = ()  # a table with any of these has a better test
 
-    @property
+    @cached_property
     def roles(self) -> tuple[Role, ...]:
         return tuple(role for role in (*self.left, *self.right) if role is not PREVIOUS)
 
-    @property
+    @cached_property
     def is_of_levels(self) -> bool:
         """Then the two sides may differ in unit and in sign."""
         return self.right[0] is Role.LEVEL

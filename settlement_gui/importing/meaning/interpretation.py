@@ -180,7 +180,7 @@ class Interpretation:
         extract = self.extract
         if self.item is not Item.WATER_LEVEL or extract.is_exact or not median(self.number(role)) > 0:
             return False
-        cells = {label.item for label in self.observations.observed.values()}
+        cells = {cell for cell, _heading in self.observations.roll.wordings}
         texts = (self.heading(role).text, self.heading(Role.LEVEL).text, *cells, *extract.titles)
         telling = [text for text in texts if says("elevation", text) or says("water_depth", text)]
         telling += [note for note in extract.notes if says("depth_in_note", note)]

@@ -1,7 +1,8 @@
 """Interprets a table: one `Interpretation` for each item in it, with every decision made but the sign."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -29,9 +30,9 @@ _BY_WORDS_ALONE = REMARKS | POSITIONS | {Role.RATE, Role.MOUTH}
 
 
 def interpret(
-    extract: Extract, items: Mapping[int, ItemChoice], legend: Legend, held: HeldFinder
+    extract: Extract, items: Mapping[ItemChoice, Sequence[int]], legend: Legend, held: HeldFinder
 ) -> tuple[list[Interpretation], list[Finding]]:
-    """`items` gives each label's. What cannot be a reading of any item is listed."""
+    """`items` gives the labels of each. What cannot be a reading of any item is listed."""
     whole = extract.observations
     tables: list[Interpretation] = []
     left_out: list[Finding] = []
@@ -42,9 +43,10 @@ def interpret(
         cells = Cells.joined(figures.among() for figures in read)
         return Finding(Weight.LEFT_OUT, extract.sheet, reason, cells, is_of_readings=is_of_readings)
 
-    for item, evidence in {choice.item: choice.evidence for choice in items.values()}.items():
-        codes = [code for code, choice in items.items() if choice.item is item]
-        observations = whole if len(codes) == len(items) else whole[np.isin(whole.label_code, codes)]
+    for item, evidence in {choice.item: choice.evidence for choice in items}.items():
+        codes = list(chain.from_iterable(own for choice, own in items.items() if choice.item is item))
+        is_whole = len(codes) == len(whole.roll.labels)
+        observations = whole if is_whole else whole[np.isin(whole.label_code, codes)]
         if not item:
             left_out.append(finding(_("This is not an item that the program keeps."), observations))
             continue

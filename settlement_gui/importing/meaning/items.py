@@ -1,6 +1,7 @@
 """Decides which item each of a table's labels is of."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -54,29 +55,28 @@ class ItemContext:
         return len({(extract.sheet, *extract.titles) for extract in self.extracts if extract.is_wanted}) == 1
 
 
-def items_of(extract: Extract, context: ItemContext) -> dict[int, ItemChoice]:
-    """The item of each label in use."""
-    by_wording = _by_wording(extract, context)
-    plain = {
-        wording: ItemChoice(items[0], evidence)
-        for wording, (items, evidence) in by_wording.items()
-        if len(items) == 1
-    }
-    choices = {}
-    for code, label in extract.observations.observed.items():
-        wording = label.item, label.heading
-        choice = plain.get(wording) or _inferred(label, by_wording[wording].items, extract, context)
-        if choice.item in _ONCE_GROUND and not extract.is_exact:
+def items_of(extract: Extract, context: ItemContext) -> dict[ItemChoice, list[int]]:
+    """The codes of the labels that are of each item."""
+    roll = extract.observations.roll
+    chosen: dict[ItemChoice, list[int]] = defaultdict(list)
+    for wording, (items, evidence) in _by_wording(extract, context).items():
+        plain = ItemChoice(items[0], evidence) if len(items) == 1 else None
+        if plain and (extract.is_exact or plain.item not in _ONCE_GROUND):
+            chosen[plain] += roll.wordings[wording]
+            continue
+        for code in roll.wordings[wording]:
+            label = roll.labels[code]
+            choice = plain or _inferred(label, items, extract, context)
             held = context.held(label.name)
-            if Item.GROUND in held and choice.item not in held:
+            if choice.item in _ONCE_GROUND and Item.GROUND in held and choice.item not in held:
                 choice = ItemChoice(Item.GROUND, Evidence.HISTORY)
-        choices[code] = choice
-    return choices
+            chosen[choice].append(code)
+    return chosen
 
 
 def _by_wording(extract: Extract, context: ItemContext) -> dict[tuple[str, str], _Named]:
     """What the file and the user say of each cell in an item column under each heading."""
-    wordings = {(label.item, label.heading) for label in extract.observations.observed.values()}
+    wordings = extract.observations.roll.wordings
     found = {wording: _stated(*wording, extract, context, len(wordings) == 1) for wording in wordings}
     # Beside 坡顶沉降, a bare 坡顶位移 is the other direction.
     plain = {items[0] for items, _evidence in found.values() if len(items) == 1}
@@ -171,7 +171,7 @@ def _possible(extract: Extract, motions: Sequence[str]) -> Items:
 
 
 def _headings(extract: Extract) -> set[str]:
-    return {label.heading for label in extract.observations.observed.values()}
+    return {heading for _cell, heading in extract.observations.roll.wordings}
 
 
 def _item_of_folder(name: str) -> Item | None:

@@ -236,7 +236,7 @@ def _differ(scorer: Scorer, first: Candidate, second: Candidate) -> bool:
     if not is_known.any():
         return not (np.isnan(ours).all() and np.isnan(theirs).all())
     if _source_slots(scorer, first) == _source_slots(scorer, second):
-        return not np.allclose(ours[is_known], theirs[is_known])
+        return not np.array_equal(ours[is_known], theirs[is_known])
     size = np.abs(theirs[is_known]).mean()
     scales = [scale for step in _UNIT_STEPS for scale in (step, 1 / step)]
     is_derived = (Role.LEVEL, Role.INITIAL) in (scorer.source(first), scorer.source(second))

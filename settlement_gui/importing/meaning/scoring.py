@@ -62,6 +62,7 @@ class Scorer:
         self._find_held = held
         self._is_of_series = not observations.is_one_time
         self._weighed: dict[tuple[object, ...], float] = {}
+        self._evidence: dict[tuple[object, ...], list[Clue]] = {}
 
     def source(self, candidate: Candidate) -> tuple[Role, ...]:
         """The roles that its readings would come from."""
@@ -90,7 +91,13 @@ class Scorer:
     def points(self, candidate: Candidate) -> float:
         return sum(piece.points for piece in self.evidence(candidate))
 
-    def evidence(self, candidate: Candidate) -> Iterator[Clue]:
+    def evidence(self, candidate: Candidate) -> list[Clue]:
+        key = (self.consults_project, *candidate.items())
+        if key not in self._evidence:
+            self._evidence[key] = list(self._clues(candidate))
+        return self._evidence[key]
+
+    def _clues(self, candidate: Candidate) -> Iterator[Clue]:
         for role, slot in candidate.items():
             yield Clue(self.claim(slot, role), (role,), Evidence.HEADING)
         for identity, fit in self.fits(candidate):

@@ -1,8 +1,9 @@
 """The files that a project has imported: whether one comes again, and which of two issues was saved later."""
 
 import hashlib
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -33,12 +34,18 @@ def import_marks(report: Report) -> list[Setting]:
     return [Setting(mark, True) for mark in {import_mark(report.digest, request) for request in requests}]
 
 
-def issue_settings(report: Report, point_ids: Collection[int], first: int, last: int) -> list[Setting]:
+def issue_settings(report: Report, point_ids: frozenset[int], first: int, last: int) -> list[Setting]:
     """When the file was saved, and which readings it speaks for. The times are in seconds from 1970."""
-    points = sorted(point_ids)
-    key = _hash(str(points))
+    points = _points_setting(point_ids)
+    key = points.name.removeprefix(_POINTS)
     issue = {"saved": list(report.saved_at), "first": first, "last": last, "points": key}
-    return [Setting(_ISSUE + report.digest[:_KEY_LENGTH], issue), Setting(_POINTS + key, points)]
+    return [Setting(_ISSUE + report.digest[:_KEY_LENGTH], issue), points]
+
+
+@lru_cache(maxsize=8)
+def _points_setting(point_ids: frozenset[int]) -> Setting:
+    points = sorted(point_ids)
+    return Setting(_POINTS + _hash(str(points)), points)
 
 
 @dataclass(frozen=True)

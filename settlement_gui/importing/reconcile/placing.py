@@ -16,7 +16,7 @@ from settlement_gui.importing.layout.observations import Observations, nothing
 from settlement_gui.importing.meaning.extract import Extract
 from settlement_gui.importing.meaning.interpretation import Interpretation
 from settlement_gui.importing.reconcile.pits import pit_by_points, pit_in_file_name, pits_named_by_sheets
-from settlement_gui.importing.reconcile.roster import Roster, cover_the_same
+from settlement_gui.importing.reconcile.roster import Roster, Seating, cover_the_same
 from settlement_gui.importing.report import Report
 from settlement_gui.importing.words.names import clean_name
 from settlement_gui.importing.words.vocabulary import folded, pattern, says
@@ -59,32 +59,19 @@ class Placer:
 
     def _place(self, extract: Extract, item: Item, observations: Observations, roster: Roster) -> Placement:
         choices = extract.choices
-        whole = self._sheet_pits.get(extract.sheet) or self._file_pit
-        named = {
-            code: (choices.pit or label.pit or whole, choices.same_as.get(label.name, label.name))
-            for code, label in observations.observed.items()
-        }
-        pits = {pit: roster.pit(pit) for pit in dict(named.values()) if pit}
-        holders = pit_by_points([name for pit, name in named.values() if not pit], item, roster)
+        unnamed_pit = self._sheet_pits.get(extract.sheet) or self._file_pit
         building = _building_in(extract.titles) if item is Item.BUILDING else ""
-        points = {}
-        respelled = {}
-        for code, (pit, name) in named.items():
-            point = roster.point(pits[pit] if pit else holders[name], item, name, building or extract.sheet)
-            if building and _is_another(building, point.structure):
-                point = roster.point(roster.pits[point.pit_id], item, f"{building}-{name}", building)
-            if point.name != name:
-                respelled[name] = point.name
-            points[code] = point
-        point_ids = np.zeros(len(observations.labels), np.int64)
-        point_ids[list(points)] = [point.id for point in points.values()]
+        key = (observations.roll, item, choices.pit, unnamed_pit, building, *choices.same_as.items())
+        seatings = roster.seatings
+        seating = seatings.get(key) or _seating(extract, item, observations, unnamed_pit, building, roster)
+        if roster.seatings is seatings:
+            seatings[key] = seating
         blank = nothing(len(observations))
         depth_m = observations.depth_m if item.is_by_depth else blank
         status = np.zeros(len(observations), np.int8)
-        where = Readings(
-            point_ids[observations.label_code], observations.time, depth_m, blank, status, blank, blank
-        )
-        return Placement(where, points, respelled)
+        point_ids = seating.point_ids[observations.label_code]
+        where = Readings(point_ids, observations.time, depth_m, blank, status, blank, blank)
+        return Placement(where, seating.points, seating.respelled)
 
     def has_totals_elsewhere(
         self, table: Interpretation, stated: Sequence[Interpretation], site: Snapshot
@@ -105,6 +92,30 @@ class Placer:
         is_untied = np.isin(held.time, time) & np.isnan(held.level_m) & (held.status == Status.OK)
         points = [site.points[point_id] for point_id in set(held.point_id[is_untied].tolist())]
         return cover_the_same(names, {point.name for point in points if point.item is table.item})
+
+
+def _seating(
+    extract: Extract, item: Item, observations: Observations, unnamed_pit: str, building: str, roster: Roster
+) -> Seating:
+    choices = extract.choices
+    named = {
+        code: (choices.pit or label.pit or unnamed_pit, choices.same_as.get(label.name, label.name))
+        for code, label in observations.roll.labels.items()
+    }
+    pits = {pit: roster.pit(pit) for pit in dict(named.values()) if pit}
+    holders = pit_by_points([name for pit, name in named.values() if not pit], item, roster)
+    points = {}
+    respelled = {}
+    for code, (pit, name) in named.items():
+        point = roster.point(pits[pit] if pit else holders[name], item, name, building or extract.sheet)
+        if building and _is_another(building, point.structure):
+            point = roster.point(roster.pits[point.pit_id], item, f"{building}-{name}", building)
+        if point.name != name:
+            respelled[name] = point.name
+        points[code] = point
+    point_ids = np.zeros(len(observations.labels), np.int64)
+    point_ids[list(points)] = [point.id for point in points.values()]
+    return Seating(points, point_ids, respelled)
 
 
 def _building_in(titles: Sequence[str]) -> str:

@@ -225,7 +225,7 @@ class _Reviewer:
         proposal = self.proposal
         intake = self._intake
         known = self._known
-        read = {point.id for _table, points in reader.tables for point in points.values()}
+        read = frozenset([point.id for _table, points in reader.tables for point in points.values()])
         from_tables = self._from_tables(reader)
         self._list_new_points(read, {record.id for record in from_sheets if isinstance(record, Point)})
         proposal.new_count = intake.new_count
@@ -284,7 +284,7 @@ class _Reviewer:
         proposal.stated_limits = list(dict.fromkeys(proposal.stated_limits))
         return records
 
-    def _list_new_points(self, read: set[int], set_up: set[int]) -> None:
+    def _list_new_points(self, read: frozenset[int], set_up: set[int]) -> None:
         """A name in the file becomes a point only if it has a reading, or a row in the site workbook."""
         roster = self._roster
         held = self._known.roster.points

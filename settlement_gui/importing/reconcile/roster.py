@@ -3,8 +3,12 @@
 import copy
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Hashable, Iterable, Set
 from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.site import Pit, Point, PointKey, identity
@@ -13,13 +17,23 @@ from settlement_gui.importing.words.names import likeness, spelling
 from settlement_gui.importing.words.vocabulary import WORDS, folded, pattern
 
 
+class Seating(NamedTuple):
+    """The points that a table's labels stand for."""
+
+    points: dict[int, Point]  # by label
+    point_ids: NDArray[np.int64]  # likewise
+    respelled: dict[str, str]  # the known name of each point that the file spells otherwise
+
+
 class Roster:
     def __init__(self, site: Snapshot) -> None:
         self._site = site
         self.pits = dict(site.pits)
         self.points = dict(site.points)
         self._by_spelling: dict[str, tuple[Point, ...]] = {}
-        self._met: dict[tuple[int, Item, str], int] = {}  # each day's report names the same points
+        self.seatings: dict[
+            Hashable, Seating
+        ] = {}  # found since it last changed: each day's report names the same points
         for point in site.points.values():
             self._index(point)
 
@@ -33,7 +47,15 @@ class Roster:
     def _index(self, point: Point) -> None:
         self._by_spelling[spelling(point.name)] = (*self.named(point.name), point)
 
+    def put(self, record: Pit | Point) -> None:
+        self.seatings = {}
+        if isinstance(record, Pit):
+            self.pits[record.id] = record
+        else:
+            self.points[record.id] = record
+
     def forget(self, point_id: int) -> None:
+        self.seatings = {}
         name = self.points.pop(point_id).name
         self._by_spelling[spelling(name)] = tuple(point for point in self.named(name) if point.id != point_id)
 
@@ -51,21 +73,20 @@ class Roster:
 
     def pit(self, name: str) -> Pit:
         pit = self.known_pit(name) or self._site.pit_named(name)
-        return self.pits.setdefault(pit.id, pit)
+        if pit.id not in self.pits:
+            self.put(pit)
+        return self.pits[pit.id]
 
     def point(self, pit: Pit, item: Item, name: str, sheet: str = "") -> Point:
         """Reports go on using a point's first name after it is renamed or moved."""
-        if known := self.points.get(self._met.get((pit.id, item, name), 0)):
-            return known
         alike = [point for point in self.named(name) if point.pit_id == pit.id and point.item is item]
         best = min(alike, key=lambda point: point.name != name, default=None)
         found = self.points.get(best.id if best else identity(pit.name, item, name, 0))
         if found and found.item is item:
-            self._met[pit.id, item, name] = found.id
             return found
         new = self._site.point_named(PointKey(pit.name, item, name))
         point = _described(replace(new, pit_id=pit.id), sheet)
-        self.points[point.id] = point
+        self.put(point)
         self._index(point)
         return point
 

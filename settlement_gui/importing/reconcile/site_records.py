@@ -38,7 +38,7 @@ def from_pits_and_points(
             named_pit = given.pop("pit")
             pit = roster.pit(chosen_pit or named_pit)
             if sheet.kind is SiteSheet.PITS:
-                roster.pits[pit.id] = replace(pit, **given)
+                roster.put(replace(pit, **given))
                 yield roster.pits[pit.id]
             else:
                 yield from _of_point(given, pit, roster, site)
@@ -52,7 +52,7 @@ def _of_point(given: dict[str, Any], pit: Pit, roster: Roster, site: Snapshot) -
     held = [point.item for point in roster.named(name) if point.pit_id == pit.id]
     item = given.pop("item", None) or (held[0] if len(held) == 1 else item_hinted_by(name) or Item.GROUND)
     point = replace(roster.point(pit, item, name), **given)
-    roster.points[point.id] = point
+    roster.put(point)
     yield point
     if constants:
         yield replace(constants_of(site, point.id), **constants)
@@ -111,7 +111,7 @@ def positioned(table: Interpretation, points: Mapping[int, Point], roster: Roste
                 for name, column in columns.items()
             }
             if all(getattr(point, name) is None and not np.isnan(value) for name, value in given.items()):
-                roster.points[point.id] = replace(point, **given)  # type: ignore[arg-type]
+                roster.put(replace(point, **given))  # type: ignore[arg-type]
                 yield roster.points[point.id]
 
 

@@ -103,7 +103,7 @@ class TableReader:
         is_named = False
         try:
             items = items_of(extract, context)
-            is_named = all(choice.evidence is Evidence.TITLE for choice in items.values())
+            is_named = all(choice.evidence is Evidence.TITLE for choice in items)
             held = partial(self._placer.held_before, self._known.history)
             tables, findings = interpret(extract, items, self._legend, held)
         except Question as question:
@@ -164,8 +164,9 @@ class TableReader:
                 is_kept,
                 Source(self._report.path.name, table.sheet, self._report.digest),
             )
-            is_read = np.bincount(table.observations.label_code[is_kept], minlength=max(points) + 1).tolist()
-            points = {code: point for code, point in points.items() if is_read[code]}
+            if not is_kept.all():
+                read_codes = np.unique(table.observations.label_code[is_kept]).tolist()
+                points = {code: points[code] for code in read_codes}
             pits = [
                 self._roster.pits[pit_id].name
                 for pit_id in sorted({point.pit_id for point in points.values()})
