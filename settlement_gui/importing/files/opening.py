@@ -8,7 +8,7 @@ import struct
 import zipfile
 import zlib
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -28,7 +28,6 @@ from settlement_gui.importing.findings import Question
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".et", ".ods")
 SUFFIXES = (*WORKBOOK_SUFFIXES, ".csv", ".tsv")  # of reports, surely
 _READ_AHEAD = 3  # files
-_UNPACKERS = 2  # threads: one unpacks while the other waits for the interpreter
 _ZIP = b"PK"
 _COMPOUND = b"\xd0\xcf\x11\xe0"  # the container of xls, et, doc, and any workbook with a password
 # Excel 2 to 4, as some loggers write.
@@ -55,9 +54,12 @@ class Contents(NamedTuple):
     saved_at: tuple[float, float]  # by its own record and then by the disk's, in seconds from 1970
 
 
+_Unpacked = tuple[Iterable[Sheet], str, tuple[float, float]]  # as Contents, with its sheets still to be made
+
+
 def read_sheets(path: Path, encoding: str | None = None) -> Contents:
     """Raises Refusal with the cause, or a Question about the encoding."""
-    return _unpacker(path, bytes_of(path), encoding)()
+    return _contents(_unpacker(path, bytes_of(path), encoding))
 
 
 def read_ahead(files: Sequence[tuple[Path, str | None]]) -> Generator[Callable[[], Contents], None, None]:
@@ -65,11 +67,11 @@ def read_ahead(files: Sequence[tuple[Path, str | None]]) -> Generator[Callable[[
 
     def start(path: Path, encoding: str | None) -> Callable[[], Contents]:
         try:
-            return pool.submit(_unpacker(path, bytes_of(path), encoding)).result
+            return partial(_contents, pool.submit(_unpacker(path, bytes_of(path), encoding)).result)
         except Refusal:
             return partial(read_sheets, path, encoding)  # which says why, in its turn
 
-    with ThreadPoolExecutor(_UNPACKERS) as pool:
+    with ThreadPoolExecutor(1) as pool:
         started = deque(start(*file) for file in files[:_READ_AHEAD])
         for later in files[_READ_AHEAD:]:
             yield started.popleft()
@@ -96,43 +98,43 @@ def bytes_of(path: Path) -> bytes:
     return data
 
 
-def _unpacker(path: Path, data: bytes, encoding: str | None) -> Callable[[], Contents]:
+def _unpacker(path: Path, data: bytes, encoding: str | None) -> Callable[[], _Unpacked]:
     """The short steps are done at once: on another thread, each would wait its turn for the interpreter."""
     digest = hashlib.sha256(data).hexdigest()
-    read: Callable[[], list[Sheet]]
+    read: Callable[[], Iterable[Sheet]]
     with _refusing_damage():
         changed_at = path.stat().st_mtime
         saved_at = changed_at
         if data.startswith(_ZIP) and not data[:8].decode("latin_1").isprintable():
             archive = zipfile.ZipFile(io.BytesIO(data))
             limits.limit_archive(archive)
-            read = partial(_zipped_sheets, data, archive)
+            read = _zipped_reader(data, archive)
             saved_at = min(_own_saving_time(archive) or changed_at, changed_at)
         elif data.startswith((_COMPOUND, *_EARLY_XLS)):
             read = partial(_compound_sheets, data)
         else:
             read = partial(_text_sheets, data, encoding)
 
-    def unpack() -> Contents:
-        with _refusing_damage():
-            return Contents(read(), digest, (saved_at, changed_at))
-
-    return unpack
+    return lambda: (read(), digest, (saved_at, changed_at))
 
 
-def _zipped_sheets(data: bytes, archive: zipfile.ZipFile) -> list[Sheet]:
+def _contents(unpack: Callable[[], _Unpacked]) -> Contents:
+    with _refusing_damage():
+        sheets, digest, saved_at = unpack()
+        return Contents(list(sheets), digest, saved_at)
+
+
+def _zipped_reader(data: bytes, archive: zipfile.ZipFile) -> Callable[[], Iterable[Sheet]]:
     members = archive.namelist()
     if "word/document.xml" in members:
-        return [documents.word_sheet(data)]
+        return lambda: [documents.word_sheet(data)]
     if "content.xml" in members:
-        sheets = workbooks.calamine_sheets(data, looks.ods_looks(archive), has_merges=False)
-    elif "xl/workbook.bin" in members:
-        sheets = workbooks.calamine_sheets(data, looks.xlsb_looks(archive))
-    elif "[Content_Types].xml" in members and not any(name.startswith("ppt/") for name in members):
-        sheets = workbooks.calamine_sheets(data, looks.xlsx_looks(archive))
-    else:
-        raise Refusal(_("This is an archive. Unpack it, and import the files in it."))
-    return list(sheets)
+        return partial(workbooks.calamine_sheets, data, partial(looks.ods_looks, archive), has_merges=False)
+    if "xl/workbook.bin" in members:
+        return partial(workbooks.calamine_sheets, data, partial(looks.xlsb_looks, archive))
+    if "[Content_Types].xml" in members and not any(name.startswith("ppt/") for name in members):
+        return partial(workbooks.calamine_sheets, data, partial(looks.xlsx_looks, archive))
+    raise Refusal(_("This is an archive. Unpack it, and import the files in it."))
 
 
 def _own_saving_time(archive: zipfile.ZipFile) -> float | None:

@@ -2,14 +2,21 @@
 
 import io
 from collections import UserDict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date, datetime, time
 from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from settlement_gui.importing.files.limits import limit_cells
 from settlement_gui.importing.files.looks import shows_percent
@@ -32,24 +39,34 @@ class _MergeEnds(UserDict[Place, int]):
         return {}
 
 
-def calamine_sheets(data: bytes, looks: Mapping[str, SheetLook], has_merges: bool = True) -> Iterator[Sheet]:
+def calamine_sheets(
+    data: bytes, find_looks: Callable[[], Mapping[str, SheetLook]], has_merges: bool = True
+) -> Iterator[Sheet]:
+    """They are parsed at once, which leaves the interpreter to other threads, and made as they are asked for."""
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    parsed = []
     cell_count = 0
     for about in workbook.sheets_metadata:
-        if about.typ != SheetTypeEnum.WorkSheet:
-            continue
-        sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
-        cell_count += (sheet.end[0] + 1) * (sheet.end[1] + 1) if sheet.end else 0
-        limit_cells(cell_count)
-        rows: list[list[Any]] = sheet.to_python(
-            skip_empty_area=False, preserve_errors=True, empty_as_none=True
-        )
-        # TRUE equals 1, and must not share its code.
-        if not {bool, CellError}.isdisjoint(map(type, chain.from_iterable(rows))):
-            rows = [list(map(_cell, row)) for row in rows]
-        merge_ends: MergeEnds = _MergeEnds(workbook, about.name) if has_merges else {}
-        is_hidden = about.visible != SheetVisibleEnum.Visible
-        yield Sheet.of(about.name, rows, merge_ends, is_hidden, looks.get(about.name), _cell)
+        if about.typ == SheetTypeEnum.WorkSheet:
+            cells = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
+            cell_count += (cells.end[0] + 1) * (cells.end[1] + 1) if cells.end else 0
+            limit_cells(cell_count)
+            parsed.append((cells, about.visible != SheetVisibleEnum.Visible))
+
+    def sheets() -> Iterator[Sheet]:
+        looks = find_looks()
+        for cells, is_hidden in parsed:
+            merge_ends: MergeEnds = _MergeEnds(workbook, cells.name) if has_merges else {}
+            yield Sheet.of(cells.name, _rows(cells), merge_ends, is_hidden, looks.get(cells.name), _cell)
+
+    return sheets()
+
+
+def _rows(cells: CalamineSheet) -> list[list[Any]]:
+    rows: list[list[Any]] = cells.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
+    if {bool, CellError}.isdisjoint(map(type, chain.from_iterable(rows))):
+        return rows
+    return [list(map(_cell, row)) for row in rows]  # TRUE equals 1, and must not share its code
 
 
 def _cell(value: Any) -> Cell:
@@ -71,7 +88,7 @@ def xls_sheets(data: bytes) -> list[Sheet]:
             file_contents=data, formatting_info=True, ignore_workbook_corruption=True, logfile=io.StringIO()
         )
     except Exception:  # it raises every kind on a file that it cannot follow
-        return list(calamine_sheets(data, {}))
+        return list(calamine_sheets(data, dict))
     limit_cells(sum(sheet.nrows * sheet.ncols for sheet in book.sheets()))
     return [_xls_sheet(book, sheet) for sheet in book.sheets()]
 
