@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import filterfalse
 
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.items import Item
@@ -14,6 +15,7 @@ from settlement_gui.field.cells import (
     SIZES,
     Cells,
     folded,
+    is_labelled,
     item_hinted_by,
     item_named,
     names_in,
@@ -67,7 +69,8 @@ def find_table(
 ) -> RawTable | None:
     """Unless a raw table `is_expected`, one that may as well be a report is left to the importer."""
     for row in range(min(len(cells), _MOST_TITLE_ROWS)):
-        if not _may_be_headings(tuple(cell for cell in cells[row][:_MOST_COLUMNS] if isinstance(cell, str))):
+        texts = [cell for cell in cells[row][:_MOST_COLUMNS] if isinstance(cell, str)]
+        if len(texts) < 2 or not _may_be_headings(tuple(filterfalse(is_labelled, texts))):
             continue
         columns, others = _columns_headed(_headings_in(cells, row))
         if len(columns) < 2:
@@ -91,8 +94,6 @@ def find_table(
 @lru_cache(maxsize=2000)
 def _may_be_headings(texts: tuple[str, ...]) -> bool:
     """A quick test, which passes over most rows of a report. A bare "reading" may have its unit under it."""
-    if len(texts) < 2:
-        return False
     fields = {field_of(heading, True)[0] for text in texts for heading in (text, f"{text}(hz)")}
     return any(fields >= set(form.value) for form in RawForm)
 

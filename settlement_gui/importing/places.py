@@ -39,7 +39,7 @@ class Cells:
 
     @property
     def exists(self) -> Flags:
-        return (self.row >= 0) & (self.column >= 0)
+        return (self.row | self.column) >= 0
 
     def among(self, chosen: NDArray[Any] | slice = slice(None)) -> "Cells":
         """The chosen ones that exist."""

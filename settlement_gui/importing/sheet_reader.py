@@ -13,6 +13,8 @@ from settlement_gui.importing.choices import Choices, Request
 from settlement_gui.importing.files.sheet import Sheet
 from settlement_gui.importing.findings import Finding, Question, Weight
 from settlement_gui.importing.forms import Forms, fingerprint, remembered_marks
+from settlement_gui.importing.layout.columns import Column
+from settlement_gui.importing.layout.keys import is_of_other_dates
 from settlement_gui.importing.layout.observations import Label
 from settlement_gui.importing.layout.observing import observe
 from settlement_gui.importing.layout.phrases import LONGEST_TITLE
@@ -101,13 +103,13 @@ class SheetReader:
         return any(says("not_readings", str(cell)) for cell in corner)
 
     def _with_latest_dates(self, tables: list[SheetTable]) -> list[SheetTable]:
-        """The date of each point's "last reading" is that of its figures, if the sheet gives no other."""
+        """A date beside each point, as of its "last reading", is that of its figures if the sheet gives no other."""
         undated = (table for table in tables if Role.TIME not in table.keys)
         roles = {
             column.index: Role.TIME
             for table in undated
             for column in table.columns
-            if says("latest_reading", column.words) and stamp_of(self.sheet.cell(table.rows[0], column.index))
+            if _may_date_readings(column) and stamp_of(self.sheet.cell(table.rows[0], column.index))
         }
         is_only_date = roles and not Surroundings.of_tables(self.sheet, tables)[0].dates
         return find_tables(self.sheet, roles=roles) if is_only_date else tables
@@ -178,12 +180,7 @@ class SheetReader:
             return
         heads = [around, *(cover for cover in context.covers if _is_of_day(cover, day))]
         closing = table.closing_total
-        titles = (
-            *around.titles,
-            self.sheet.name,
-            context.name,
-            *around.captions(),
-        )  # a remark in passing goes after them all
+        titles = (*around.descriptions, self.sheet.name, context.name)
         own_item = self._request.by_sheet.get(self.sheet.name, Choices()).item or not self._choices.item
         extract = Extract(
             sheet=self.sheet.name,
@@ -196,7 +193,9 @@ class SheetReader:
             is_singled_out=bool(own_item or (self._request.only_sheets and self.sheet.name)),
             is_exact=table.is_exact,
             is_tentative=table.is_tentative,
-            titles=() if table.is_exact else tuple(sorted(titles, key=partial(says, "sentence"))),
+            titles=()
+            if table.is_exact
+            else tuple(sorted(titles, key=partial(says, "sentence"))),  # a remark goes last
             notes=around.notes(),
             unit="" if table.is_exact else self._unit(around, context),
             initial_level=np.nan if is_named else around.initial_level(),
@@ -280,6 +279,12 @@ class SheetReader:
                 self._tell(weight, _("No table of readings was found."))
         if sheet.struck and self._tables:
             self._tell(Weight.LEFT_OUT, _("This is struck through."), Cells.of(sheet.struck))
+
+
+def _may_date_readings(column: Column) -> bool:
+    return says("latest_reading", column.words) or (
+        says("date_label", column.words) and not is_of_other_dates(column)
+    )
 
 
 def _form(forms: Forms, table: SheetTable, around: Surroundings) -> str:

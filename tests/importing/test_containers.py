@@ -139,3 +139,15 @@ def test_a_legend_gives_its_signs_and_units_to_the_files_beside_it(folder, proje
 
     assert outcome.status == 0
     assert readings(project) == expected("ground 2021-06-14: A1=-5.2, A2=-3")
+
+
+def test_an_empty_cell_in_word_is_not_a_struck_one(folder, project):
+    rows = grid(
+        "2021年6月14日\n监测项目 | 点号 | 累计(mm)\n地表沉降 | D1 | -1.5\n | D2 | -2.5\n管线沉降 | G1 | -3.5"
+    )
+    containers.word(folder / "r.docx", rows, SheetLook())
+
+    outcome = settlement("import", project, folder / "r.docx")
+
+    assert readings(project) == expected("ground 2021-06-14: D1=-1.5, D2=-2.5\npipeline 2021-06-14: G1=-3.5")
+    assert "struck" not in outcome.err

@@ -45,7 +45,7 @@ class Conversion:
         self, weight: Weight, text: str, chosen: Flags, cells: Cells | None = None, option: str = ""
     ) -> None:
         """Of the chosen observations, if there are any."""
-        if chosen.any():
+        if np.count_nonzero(chosen):
             found = (self.table.cells if cells is None else cells).among(chosen)
             self.findings.append(Finding(weight, self.table.sheet, text, found, option, is_of_readings=True))
 

@@ -16,8 +16,8 @@ _ROUNDING = 0.005
 
 
 def said_status(table: Interpretation) -> NDArray[np.int8]:
-    """What the remarks, or else the figures' own cells, say in words."""
-    said = np.zeros(len(table.observations), np.int8)
+    """What the remarks, the figures' own cells, or else the rest of the row, say in words."""
+    said = table.observations.row_mark
     for role in (Role.CHANGE, Role.LEVEL, table.source, Role.REMARK, Role.STATUS):
         marks = table.mark(role)
         if marks.any():

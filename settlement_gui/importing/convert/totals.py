@@ -27,7 +27,9 @@ def totals(conversion: Conversion) -> Floats:
         return stated
     if not table.runs_on:
         worked_out = first_known(
-            _from_initial_levels(conversion, is_needed), _from_previous_totals(conversion)
+            _from_initial_levels(conversion, is_needed),
+            _from_previous_totals(conversion),
+            _from_next_survey(table, stated),
         )
     elif table.has(Role.LEVEL):
         worked_out = _from_levels_alone(conversion)
@@ -59,6 +61,16 @@ def _from_previous_totals(conversion: Conversion) -> Floats:
             running = value[rows[0]] + np.cumsum(change[rows]) - change[rows[0]]
             value[rows] = first_known(value[rows], running)
     return value
+
+
+def _from_next_survey(table: Interpretation, stated: Floats) -> Floats:
+    """The first survey may have a column of levels and none of totals."""
+    if not (table.has(Role.TOTAL) and table.has(Role.LEVEL) and table.item.is_vertical):
+        return stated
+    level_mm = table.level_m(Role.LEVEL) * 1000
+    has_no_cell = ~table.figures[Role.TOTAL].exists
+    offset_mm = table.observations.later(np.where(has_no_cell, 0, stated - level_mm))
+    return np.where(has_no_cell, level_mm + offset_mm, np.nan)
 
 
 def _from_initial_levels(conversion: Conversion, is_needed: Flags) -> Floats:

@@ -50,7 +50,7 @@ class _Page:
         self.merge_ends[row, column] = column + width - 1
         if height > 1:
             self._covered |= dict.fromkeys(range(column, column + width), row + height - 1)
-        if is_struck:
+        if is_struck and cell:
             self.look.struck.add((row, column))
         return row, column
 

@@ -17,6 +17,7 @@ from settlement_gui.domain.readings import Floats
 from settlement_gui.importing.files.limits import limit_cells
 from settlement_gui.importing.places import Flags, Indices, Place
 from settlement_gui.importing.words.dates import ISO_MOMENT
+from settlement_gui.importing.words.marks import marks_explained_in
 from settlement_gui.importing.words.numbers import (
     PLAIN_NUMBER,
     arrowed_number,
@@ -34,6 +35,7 @@ MergeEnds = Mapping[Place, int]  # the last column of each merged range, by its 
 _NUMBER_OR_MOMENT = re.compile(f"{PLAIN_NUMBER.pattern}|{ISO_MOMENT.pattern}")
 _CELL_TYPES = frozenset(get_args(Cell))
 _DITTOS = set(WORDS["words"]["dittos"])
+_MOST_TITLE_ROWS = 12  # above the headings of the product's own tables
 BLANK = 0  # the code of an empty cell
 
 
@@ -99,7 +101,8 @@ class Sheet:
         return sheet.with_spaces_blank()
 
     def with_spaces_blank(self) -> "Sheet":
-        spaces = list(filterfalse(str.strip, self._all_texts))
+        """So is a colon that has a cell of its own, between a label and its value."""
+        spaces = [text for text in self._all_texts if text.strip() in ("", ":", "：")]
         return replace(self, codes=np.where(self.having(spaces), BLANK, self.codes)) if spaces else self
 
     @property
@@ -120,7 +123,20 @@ class Sheet:
         return list(map(self.distinct.__getitem__, codes.tolist()))
 
     def entries(self, row: int) -> Entries:
-        return tuple([(column, cell) for column, cell in enumerate(self.row(row)) if cell is not None])
+        if row not in self._entries:
+            self._entries[row] = tuple([entry for entry in enumerate(self.row(row)) if entry[1] is not None])
+        return self._entries[row]
+
+    @cached_property
+    def _entries(self) -> dict[int, Entries]:
+        return {}
+
+    @cached_property
+    def worded_rows(self) -> list[int]:
+        """The rows near the top that have two texts or more, as a row of headings has."""
+        is_text = np.zeros(len(self.distinct), np.int8)
+        is_text[self._other_codes[1:]] = 1
+        return np.flatnonzero(is_text[self.codes[:_MOST_TITLE_ROWS]].sum(axis=1) > 1).tolist()
 
     @property
     def cells(self) -> Sequence[list[Cell]]:
@@ -167,6 +183,11 @@ class Sheet:
         if found and not any(says("arrow_explained", text) for text in self.texts):
             return {text: number for text, number in found.items() if not says("arrow_at_end", text)}
         return found
+
+    @cached_property
+    def explained(self) -> dict[Cell, str]:
+        """What the sheet's own key says that each mark stands for, as in "OBS = obstructed"."""
+        return {mark: meaning for text in self.texts for mark, meaning in marks_explained_in(text)}
 
     @cached_property
     def number_of_code(self) -> Floats:

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from settlement_gui.importing.files.sheet import Cell, Entries, Sheet
-from settlement_gui.importing.layout.columns import OF_EVERY_DATE, axes_in_corner, label_of_row
+from settlement_gui.importing.layout.columns import axes_in_corner, named_in
 from settlement_gui.importing.layout.keys import is_clock, is_code, is_words
 from settlement_gui.importing.places import Flags, any_in_row
 from settlement_gui.importing.words.dates import COMPACT, SERIALS, heading_stamp, stamp_of, stamps_in
@@ -20,9 +20,12 @@ from settlement_gui.importing.words.vocabulary import remembered, says
 
 _MOST_ROWS_BELOW = 4  # and above the row that a band is found by
 _MOST_ROWS_ABOVE = 2
+_MOST_FACT_ROWS = 8
 _NEARBY = 3  # rows or cells, within which a heading's first date stands
 _LONGEST_GROUP_HEADING = 24
 _LEAST_UNKNOWN_HEADINGS = 4  # a name, and the three columns that any arithmetic needs
+
+
 _VALUES_OF_LABELS: dict[Role | None, Callable[[Cell], object]] = {
     Role.TIME: lambda cell: not isinstance(cell, float) and is_clock(cell),
     Role.UNIT: lambda cell: isinstance(cell, str) and is_only_a_unit(cell),
@@ -45,7 +48,7 @@ def heading_bands(sheet: Sheet) -> Iterator[range]:
 
     def joins(row: int) -> bool:
         entries = sheet.entries(row)
-        if not entries:
+        if not entries or _names_one_point(sheet, row):
             return False
         first = entries[0][1]
         counts_surveys = isinstance(first, str) and says("counter", first)
@@ -54,12 +57,12 @@ def heading_bands(sheet: Sheet) -> Iterator[range]:
     end = 0
     is_candidate = any_in_row(sheet.filled) & (~has_figures | has_corner | _may_be_depths(sheet))
     for row in np.flatnonzero(is_candidate).tolist():
-        if row < end or not starts(row):
+        if row < end or not starts(row) or _names_one_point(sheet, row):
             continue
         lowest = min(sheet.height - 1, row + _MOST_ROWS_BELOW)
         highest = max(end, row - _MOST_ROWS_ABOVE)
         first = row
-        last = _headings_below_figures(sheet, row, lowest) if has_corner[row] else row
+        last = row
         while last < lowest and joins(last + 1) and _continues(sheet, row, last + 1):
             last += 1
         if (
@@ -68,6 +71,7 @@ def heading_bands(sheet: Sheet) -> Iterator[range]:
             and _is_of_units(sheet.entries(last + 2))
         ):
             last += 2
+        last = max(last, *(_last_over_dates(sheet, names_row) or 0 for names_row in range(row, last + 1)))
         while first > highest and joins(first - 1) and _groups(sheet, first - 1):
             first -= 1
         end = last + 1
@@ -140,11 +144,27 @@ def _is_remark_row(entries: Entries) -> bool:
     texts = _texts(entries)
     roles = set(_roles(entries))
     if any(stamp_of(cell) for _column, cell in entries) or any(map(stamps_in, texts)):
-        heads_one_date = roles & {Role.POINT, Role.DEPTH} and Role.TIME not in roles
+        heads_one_date = roles & {Role.POINT, Role.LABEL, Role.DEPTH} and Role.TIME not in roles
         return not heads_one_date or any(map(is_labelled, texts))
-    label_count = sum(is_labelled(text) or says("head_label", text) for text in texts)
+    names = [text for text in texts if is_labelled(text) and named_in(text)]
+    labels = [text for text in texts if is_labelled(text) or says("head_label", text)]
+    label_count = len(labels) - len(names) * (len(names) > 1)
     is_mostly_headings = roles & (AXES | {Role.LABEL}) and label_count * 3 <= len(texts)
     return label_count > 0 and not is_mostly_headings
+
+
+def _names_one_point(sheet: Sheet, row: int) -> bool:
+    """Such as "Hole" beside CX1, among other labels and their values. Over figures, or in a run, names are headings."""
+    entries = [*sheet.entries(row), (0, None)]
+    for (_left, label), (column, name), (_right, after) in zip(
+        entries, entries[1:], entries[2:], strict=False
+    ):
+        is_label = isinstance(label, str) and role_of(label) in (Role.POINT, Role.LABEL)
+        if is_label and isinstance(name, str) and is_code(name.lstrip(":： ")) and not is_code(after):
+            _column, side = _next_entries(sheet, row)[0]
+            is_over_figures = sheet.is_number[row + 1 : row + 2, column].any()
+            return not is_over_figures or (is_words(side) and not has_digit(str(side)))
+    return False
 
 
 def _has_label_and_value(entries: Entries) -> bool:
@@ -200,6 +220,8 @@ def _has_figures_like_dates(sheet: Sheet, row: int) -> bool:
 
 def _heads_names(sheet: Sheet, row: int) -> bool:
     """Names across, under an empty or unknown corner, with dates or quantities down the side."""
+    if _last_over_dates(sheet, row) is not None:
+        return True
     side, below = _next_entries(sheet, row)[0]
     if not (stamp_of(below) or (isinstance(below, str) and role_of(below) in QUANTITIES)):
         return False
@@ -243,15 +265,19 @@ def _next_entries(sheet: Sheet, row: int) -> Entries:
     return next(filter(None, later), ((0, None),))
 
 
-def _headings_below_figures(sheet: Sheet, names_row: int, lowest: int) -> int:
-    """Under a row of names may come each point's initial level or limit, and only then the last row of headings."""
-    for row in range(names_row + 1, lowest + 1):
-        label = label_of_row(sheet, row)
-        has_figures = sheet.is_number[row].any()
-        if label not in OF_EVERY_DATE | {Role.OTHER} or not has_figures:
-            is_heading = label is Role.TIME and _names_columns(sheet.entries(row)) and not has_figures
-            return row if is_heading and row > names_row + 1 else names_row
-    return names_row
+def _last_over_dates(sheet: Sheet, names_row: int) -> int | None:
+    """Between a row of points' names and the first date may stand facts of each point, and more headings."""
+    entries = sheet.entries(names_row)
+    first_name = next(
+        (left for (left, name), (_right, later) in pairwise(entries) if is_code(name) and is_code(later)), 0
+    )
+    for row in range(names_row + 1, min(names_row + 1 + _MOST_FACT_ROWS, sheet.height) if first_name else 0):
+        side = [cell for column, cell in sheet.entries(row) if column < first_name]
+        if any(map(stamp_of, side)):
+            return row - 1
+        if not sheet.entries(row) or any(map(is_code, side)):
+            break
+    return None
 
 
 def _continues(sheet: Sheet, top: int, row: int) -> bool:

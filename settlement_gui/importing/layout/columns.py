@@ -1,22 +1,24 @@
 """What the headings above a column say of its cells."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import time
 
 import numpy as np
 
 from settlement_gui.importing.files.sheet import Cell, Sheet
 from settlement_gui.importing.words.dates import WrittenDate, clock_of, date_pattern, heading_stamp
-from settlement_gui.importing.words.headings import Heading, role_of, stacked
+from settlement_gui.importing.words.headings import Heading, heading_of, role_of, stacked
+from settlement_gui.importing.words.items import is_only_an_item, items_in
 from settlement_gui.importing.words.names import clean_name, code_in, without_codes
 from settlement_gui.importing.words.numbers import typed_number
 from settlement_gui.importing.words.roles import AXES, LIMITS, POSITIONS, QUANTITIES, Role
-from settlement_gui.importing.words.units import unit_in, unit_mentioned, without_unit
+from settlement_gui.importing.words.units import is_only_a_unit, unit_in, unit_mentioned, without_unit
 from settlement_gui.importing.words.vocabulary import remembered, says
 
 # A row or a column of these serves all of a point's surveys.
 OF_EVERY_DATE = LIMITS | POSITIONS | {Role.INITIAL}
+_FEWEST_DATES = 3  # two may be the previous survey and this one
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ def columns_under(sheet: Sheet, band: range, span: range) -> list[Column]:
     paths: dict[int, list[Cell]] = {column: [] for column in span}
     fresh: set[int] = set()  # columns where a higher heading starts, which a lower one cannot spill into
     for row in band:
-        if row > band.start and _is_of_figures(sheet, row):
+        if is_of_facts(sheet, row, band):
             continue
         is_headed_below = np.any(sheet.filled[row + 1 : band.stop], axis=0).tolist()
         cells = sheet.row(row)
@@ -57,18 +59,48 @@ def columns_under(sheet: Sheet, band: range, span: range) -> list[Column]:
                 carried = None
             if carried is not None:
                 paths[column].append(carried)
-    return [_column(index, tuple(path)) for index, path in paths.items()]
+    return _without_notes_on_dates([_column(index, tuple(path)) for index, path in paths.items()])
 
 
-def label_of_row(sheet: Sheet, row: int) -> Role | None:
-    """The role that its first filled cell names."""
-    label = next((cell for cell in sheet.row(row) if cell is not None), None)
-    return role_of(label) if isinstance(label, str) else None
+def _without_notes_on_dates(columns: list[Column]) -> list[Column]:
+    """Where each date heads one column, the words that differ between them are of the day: "Baseline", "Digging"."""
+    dated = [column for column in columns if column.stamp]
+    if not _FEWEST_DATES <= len({column.stamp for column in dated}) == len(dated):
+        return columns
+    shared = tuple(text for text in dated[0].texts if all(text in column.texts for column in dated))
+    heading = stacked(shared)
+    if any(
+        (column.heading.quantity, column.heading.unit) != (heading.quantity, heading.unit) for column in dated
+    ):
+        return columns
+    return [
+        replace(column, texts=shared, heading=heading, role=_role(shared)) if column.stamp else column
+        for column in columns
+    ]
 
 
-def _is_of_figures(sheet: Sheet, row: int) -> bool:
-    """A row of initial levels or limits among the headings."""
-    return label_of_row(sheet, row) in OF_EVERY_DATE and bool(sheet.is_number[row].any())
+def is_of_facts(sheet: Sheet, row: int, band: range) -> bool:
+    """A labelled row among the headings that gives each point's limit, initial level, place or serial number."""
+    (column, label), *rest = sheet.entries(row) or [(0, None)]
+    if len(band) == 1 or not isinstance(label, str) or column > sheet.entries(band.start)[0][0]:
+        return False
+    role = role_of(label)
+    if (
+        role in AXES | {Role.UNIT}
+        or heading_stamp(label)
+        or (row == band.start and heading_of(label).key is not Role.OTHER)
+    ):
+        return False
+    texts = [cell for _column, cell in rest if isinstance(cell, str)]
+    has_names = role in (None, Role.LABEL) and any(code_in(text) == clean_name(text) for text in texts)
+    has_headings = 2 * sum(
+        bool(role_of(text) or items_in(text) or is_only_a_unit(text)) for text in texts
+    ) >= len(rest)
+    return bool(rest) and not (
+        has_names
+        or has_headings
+        or any(heading_stamp(cell) for _column, cell in rest if not isinstance(cell, float))
+    )
 
 
 @remembered
@@ -92,7 +124,7 @@ def _column(index: int, path: tuple[Cell, ...]) -> Column:
             number = typed.value
         elif isinstance(cell, str):
             texts.append(cell)
-    name = next(filter(None, map(_name, reversed(texts))), "")
+    name = min(filter(None, map(_name, reversed(texts))), key=lambda name: name.count(" ") > 1, default="")
     role = _role(tuple(texts))
     if role in AXES and (number is not None or (code_in(texts[-1]) and not role_of(texts[-1]))):
         # "Point" or "Depth" stands over the first of a row of them.
@@ -128,9 +160,16 @@ def axes_in_corner(text: str) -> list[Role]:
     return [role for role in roles if role and role in AXES]
 
 
+def named_in(text: str) -> str:
+    """The name after its label, as in "孔号：CX1" and "Inclinometer No. IN-1"."""
+    code = code_in(text)
+    label = clean_name(text).removesuffix(code).strip(" :：")
+    return code if code and role_of(label) in (Role.POINT, Role.LABEL) else ""
+
+
 def _name(text: str) -> str:
     """The point that a heading names, alone or beside other words: DB1, "DB1 (mm)", DB1累计."""
-    if role_of(text):
+    if role_of(text) or named_in(text) or is_only_an_item(without_unit(text)):
         return code_in(text)
     if not without_unit(without_codes(text)):
         return ""

@@ -165,6 +165,9 @@ def _heads(columns: Sequence[Column], keys: Collection[Role], body: Body) -> dic
         stamp = column.stamp if column.stamp in dates else None
         if column.role and not stamp:
             stamp = only_date
+        if len(dates) > 1 and not stamp and column.role in READ:
+            heads[column.index] = _NO_HEAD
+            continue
         is_a_depth = has_depths and abs(column.number or 0) <= DEEPEST_M
         name = column.name if column.name in names else ""
         heads[column.index] = Head(

@@ -1,6 +1,7 @@
 """Finds the columns that say what a row is. Their cells count too: a corner may be empty, or name the other axis."""
 
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
@@ -23,6 +24,9 @@ from settlement_gui.importing.words.vocabulary import remembered, says
 Value = TypeVar("Value")
 _MAY_LABEL_QUANTITIES = (None, Role.TIME, Role.ITEM, Role.POINT, Role.VALUE, Role.LABEL)
 _OTHER_DATES = ("date_decoy", "date_of_issue", "other_survey")
+_ROW_KEYS = KEYS - {Role.UNIT}
+_LEAST_DEPTH_STEP_M = 0.25
+_LEAST_COUNTED = 4  # rows, before 1, 2, 3 are taken for their serial numbers
 _SAMPLED_ROWS = 400
 _SAMPLED_CELLS = 30
 _MOST = 0.6  # of a column's cells, which must pass a test for the column to
@@ -53,6 +57,11 @@ class Body:
     def has_figures(self, column: Column) -> bool:
         return bool(self.sheet.is_number[self.rows.start : self.rows.stop, column.index].any())
 
+    def tells_apart(self, keys: Sequence[Column]) -> bool:
+        """Whether most of its first rows differ in these columns."""
+        rows = set(zip(*(carried_on(self._sample[:, key.index].tolist()) for key in keys), strict=True))
+        return len(rows) > _MOST * len(self._sample)
+
     def figures(self, column: Column) -> Floats:
         """Its first ones."""
         numbers = self.sheet.number_of_code[self._sample[:, column.index]]
@@ -70,38 +79,67 @@ def is_clock(cell: Cell) -> bool:
 
 @remembered
 def is_code(cell: Cell) -> bool:
-    return isinstance(cell, str) and is_words(cell) and code_in(cell) == clean_name(cell)
+    return isinstance(cell, str) and is_words(cell) and _closed_up(cell) == code_in(_closed_up(cell))
+
+
+def _closed_up(name: str) -> str:
+    """BSM 1 is a code, as BSM1 is."""
+    return re.sub(r"^([A-Z]{2,4}) (?=\d)", r"\1", clean_name(name))
 
 
 def with_keys(columns: list[Column], body: Body) -> list[Column]:
     has_dates_across = any(column.stamp for column in columns)
-    with_figures = (column.index for column in columns if column.stamp or column.role in QUANTITIES)
-    first_figures = next(with_figures, body.sheet.width)
-    has_times = any(column.role is Role.TIME for column in columns)
     found: list[Column] = []
     taken: set[Role | None] = set()
     for column in columns:
         role = column.role if column.stamp else _role_by_cells(column, body, taken, has_dates_across)
-        if role is Role.TIME and column.role in (None, Role.OTHER):
-            is_down_the_side = column.index < first_figures and not (column.texts and taken & KEYS)
-            is_only_time = not has_times and (
-                says("time_heading", column.words) or _points_recur(columns, body)
-            )
-            is_likely = is_only_time or (column.role is None and is_down_the_side)
-            if not is_likely or any(says(words, column.words) for words in _OTHER_DATES):
-                role = Role.OTHER  # dates of something else
+        if (
+            role is Role.TIME
+            and column.role in QUANTITIES | {None, Role.OTHER}
+            and not _dates_the_rows(column, columns, body)
+        ):
+            role = Role.OTHER
         found.append(column if role is column.role else replace(column, role=role))
         taken.add(role)
-    if Role.POINT in taken:
-        return _with_sorting_column(found, body)
-    side = _side(found, body, has_dates_across)
-    return [side if side and column.index == side.index else column for column in found]
+    if Role.POINT not in taken:
+        found = _with(_side(found, body, has_dates_across), found)
+    found = _with(_depths(found, body), found)
+    return _with_sorting_column(found, body) if any(column.role is Role.POINT for column in found) else found
 
 
-def _points_recur(columns: list[Column], body: Body) -> bool:
-    """Then the rows are of several surveys."""
-    names = [name for column in columns if column.role is Role.POINT for name in body.sampled(column) if name]
-    return 2 * len(set(names)) <= len(names) > 0
+def _with(key: Column | None, columns: list[Column]) -> list[Column]:
+    return [key if key and column.index == key.index else column for column in columns]
+
+
+def _dates_the_rows(dates: Column, columns: list[Column], body: Body) -> bool:
+    """Under a heading that is not plain, dates are of the readings if the rows would be alike without them."""
+    if any(column.role is Role.TIME and body.holds(column, stamp_of) for column in columns):
+        return False
+    may_be_figures = dates.texts and body.has_figures(dates) and not says("date_label", dates.words)
+    if may_be_figures or is_of_other_dates(dates):
+        return False
+    names = (column for column in columns if column.role is Role.POINT or body.holds(column, is_code))
+    is_worded_so = not dates.texts or says("date_of_reading", dates.words)
+    return is_worded_so or not any(body.tells_apart([column]) for column in names)
+
+
+def is_of_other_dates(column: Column) -> bool:
+    return any(says(words, column.words) for words in _OTHER_DATES)
+
+
+def _depths(columns: list[Column], body: Body) -> Column | None:
+    """A column of depths under any heading is a key if the rows would be alike without it."""
+    keys = [column for column in columns if column.role in _ROW_KEYS]
+    deep = [
+        column
+        for column in columns
+        if says("depth", column.words) and not column.stamp and body.has_figures(column)
+    ]
+    if not deep or any(key.role in (Role.DEPTH, Role.QUANTITY) for key in keys) or body.tells_apart(keys):
+        return None
+    steps = np.diff(body.figures(deep[0]))
+    is_key = (np.abs(steps) >= _LEAST_DEPTH_STEP_M).all() and body.tells_apart([*keys, deep[0]])
+    return replace(deep[0], role=Role.DEPTH) if is_key else None
 
 
 def _role_by_cells(
@@ -109,19 +147,20 @@ def _role_by_cells(
 ) -> Role | None:
     role = column.role
     may_label = role in _MAY_LABEL_QUANTITIES or (has_dates_across and role is Role.LEVEL)
-    if may_label and not taken & READ and body.holds(column, _names_quantity):
+    has_figures_beside = body.sheet.is_number[body.rows.start : body.rows.stop, column.index + 1 :].any
+    if may_label and not taken & READ and body.holds(column, _names_quantity) and has_figures_beside():
         return Role.QUANTITY
     if role in READ and not body.has_figures(column) and _holds_distinct_codes(column, body):
         return Role.LABEL  # such as "Tilt plate", over TP1 and TP2
     if role in QUANTITIES and not body.has_figures(column) and body.holds(column, stamp_of):
-        return Role.OTHER  # such as "Initialised", over dates
+        return Role.OTHER if has_dates_across or Role.TIME in taken else Role.TIME  # such as "Reading taken"
     if role is None and Role.TIME in taken and not body.has_figures(column) and body.holds(column, is_clock):
         return Role.CLOCK
     if role is Role.TIME and (Role.TIME in taken or body.holds(column, is_clock)):
         return Role.CLOCK
     if has_dates_across:
         return None if role is Role.TIME else role
-    may_be_dates = role in (None, Role.POINT, Role.DEPTH, Role.OTHER) and Role.TIME not in taken
+    may_be_dates = role in (None, Role.POINT, Role.LABEL, Role.DEPTH, Role.OTHER) and Role.TIME not in taken
     if may_be_dates and body.holds(column, stamp_of):
         return Role.TIME
     if (
@@ -135,7 +174,13 @@ def _role_by_cells(
         return Role.ITEM
     if role is None and taken & READ and not body.has_figures(column) and body.holds(column, _names_status):
         return Role.REMARK
+    if role is None and not taken and _counts_the_rows(body.figures(column)):
+        return Role.OTHER
     return role
+
+
+def _counts_the_rows(figures: Floats) -> bool:
+    return len(figures) >= _LEAST_COUNTED and figures.tolist() == list(range(1, len(figures) + 1))
 
 
 def _names_motion(cell: Cell) -> bool:
@@ -147,7 +192,9 @@ def _names_status(cell: Cell) -> bool:
 
 
 def _names_item(cell: Cell) -> bool:
-    return isinstance(cell, str) and is_only_an_item(cell)
+    return isinstance(cell, str) and (
+        is_only_an_item(cell) or bool(items_in(cell) and says("monitoring", cell))
+    )
 
 
 @remembered
@@ -167,18 +214,34 @@ def _side(columns: list[Column], body: Body, has_dates_across: bool) -> Column |
     """The names or depths down the side, where no heading calls them so."""
     roles = {column.role for column in columns}
     labels = [column for column in columns if column.role is Role.LABEL and not column.stamp]
-    unknown = [column for column in columns if column.role is None and not column.stamp]
-    if Role.DEPTH in roles:
-        named = next((column for column in [*labels, *unknown] if body.holds(column, is_code)), None)
-    elif has_dates_across or labels or not roles & {Role.TIME, Role.QUANTITY}:
-        named = _names_among([*labels, *unknown], body)
-        others = (column for column in columns if column.role is Role.OTHER)
-        named = named or next((column for column in others if _holds_distinct_codes(column, body)), None)
-        if not named and (Role.TIME not in roles or _are_points(labels, columns, body)):
-            return _numbered_side([*labels, *unknown], body, has_dates_across)
-    else:  # the names run across, unless a column is plainly of them
-        named = next((column for column in unknown if body.holds(column, is_code)), None)
-    return replace(named, role=Role.POINT) if named else None
+    spare = [*labels, *(column for column in columns if column.role is None and not column.stamp)]
+    keys = [column for column in columns if column.role in _ROW_KEYS]
+    must_have_names = Role.DEPTH not in roles and (
+        has_dates_across or labels or not roles & {Role.TIME, Role.QUANTITY}
+    )
+    names = [column for column in spare if body.holds(column, is_words if must_have_names else is_code)]
+    if must_have_names:
+        has_depths = any(
+            says("depth", column.words) for column in columns
+        )  # then a magnet's name is no point's
+        others = (
+            column
+            for column in columns
+            if column.role is Role.OTHER and not (has_depths and column.heading.key)
+        )
+        names += [column for column in others if _holds_distinct_codes(column, body)]
+
+    def likelihood(column: Column) -> tuple[bool, ...]:
+        is_coded = _holds_distinct_codes(column, body)
+        is_headed = column.role is Role.LABEL and not says("place_heading", column.words)
+        is_apart = is_coded and body.tells_apart([column, *keys])
+        return is_coded and column.role is not Role.OTHER, is_apart, is_headed, is_coded
+
+    if names:
+        return replace(max(names, key=likelihood), role=Role.POINT)
+    if must_have_names and (Role.TIME not in roles or _are_points(labels, columns, body)):
+        return _numbered_side(spare, body, has_dates_across)
+    return None
 
 
 def _are_points(labels: list[Column], columns: list[Column], body: Body) -> bool:
@@ -188,14 +251,6 @@ def _are_points(labels: list[Column], columns: list[Column], body: Body) -> bool
     numbers = body.sampled(labels[0])
     dates = body.sampled(next(column for column in columns if column.role is Role.TIME))
     return len(set(numbers)) < len(numbers) or len(set(dates)) == 1
-
-
-def _names_among(spare: list[Column], body: Body) -> Column | None:
-    """An unknown column or an address names the point only if no column has codes."""
-    named = next((column for column in spare if body.holds(column, is_words)), None)
-    if named and (not named.role or says("place_heading", named.words)):
-        return next((column for column in spare if _holds_distinct_codes(column, body)), named)
-    return named
 
 
 def _numbered_side(spare: list[Column], body: Body, has_dates_across: bool) -> Column | None:

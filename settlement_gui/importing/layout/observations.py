@@ -50,6 +50,15 @@ class Roll:
             codes[label.item, label.heading].append(code)
         return dict(codes)
 
+    @cached_property
+    def point_codes(self) -> Indices:
+        """By code, the first code of the same point, which other dates may head in other words."""
+        firsts: dict[tuple[str, ...], int] = {}
+        found = np.zeros(max(self.labels) + 1, np.int32)
+        for code, label in self.labels.items():
+            found[code] = firsts.setdefault((label.name, label.pit, label.item), code)
+        return found
+
 
 @lru_cache(maxsize=FORMS_REMEMBERED)
 def _roll(labels: tuple[Label, ...], is_in_use: bytes) -> Roll:
@@ -109,6 +118,7 @@ class Observations:
     time: Times
     depth_m: Floats
     row: Indices  # of its key cells
+    row_mark: NDArray[np.int8]  # the status that any cell of its row gives in words, if it has no figure
     figures: Mapping[Slot, Figures]
 
     def __len__(self) -> int:
@@ -121,7 +131,9 @@ class Observations:
         figures = {
             slot: column[chosen] for slot, column in self.figures.items() if column.exists[chosen].any()
         }
-        arrays = (array[chosen] for array in (self.label_code, self.time, self.depth_m, self.row))
+        arrays = (
+            array[chosen] for array in (self.label_code, self.time, self.depth_m, self.row, self.row_mark)
+        )
         return type(self)(self.labels, *arrays, figures)  # type: ignore[call-arg]
 
     def without(self, slots: Sequence[Slot]) -> Self:
@@ -156,11 +168,12 @@ class Observations:
 
     @cached_property
     def series(self) -> Indices:
-        """A number for each label and depth."""
+        """A number for each point and depth, among observations of one item."""
+        point_code = self.roll.point_codes[self.label_code]
         if np.isnan(self.depth_m).all():
-            return self.label_code
+            return point_code
         depths, depth_code = np.unique(self.depth_m, return_inverse=True)
-        return self.label_code.astype(np.int64) * len(depths) + depth_code
+        return point_code.astype(np.int64) * len(depths) + depth_code
 
     @cached_property
     def in_order(self) -> Indices:

@@ -1,7 +1,7 @@
 """Reads a table's cells into observations: one for each row and each group of columns."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settlement_gui.domain.language import N_, _
-from settlement_gui.domain.readings import Floats, Times
+from settlement_gui.domain.readings import Floats, Status, Times
 from settlement_gui.importing.files.sheet import BLANK, Cell, Sheet
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.layout.columns import Column, axes_in_corner
@@ -28,13 +28,14 @@ from settlement_gui.importing.layout.tables import SheetTable
 from settlement_gui.importing.places import Cells, Flags, Indices, Place, any_in_row
 from settlement_gui.importing.words.dates import WrittenDate, clock_of, stamp_of
 from settlement_gui.importing.words.headings import Heading, heading_of, role_of
-from settlement_gui.importing.words.marks import CellMark, mark_of
+from settlement_gui.importing.words.marks import CellMark, mark_of, status_in
 from settlement_gui.importing.words.roles import QUANTITIES, READ, REMARKS, Role
 from settlement_gui.importing.words.units import UNITS, scales, unit_in
 from settlement_gui.importing.words.vocabulary import says
 
 Resolver = Callable[[Sequence[WrittenDate], Place], list[datetime]]
 Reporter = Callable[[str, Cells], None]
+_MOST_SEARCHED_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +81,7 @@ def observe(
         time,
         spread(Role.DEPTH, rows.depth_m, group_depths_m) if has_depths else nothing(len(leads) * len(groups)),
         np.repeat(table.rows[leads], len(groups)),
+        _row_marks(table, table.rows[leads], figures),
         figures,
     )
     return found[_is_said(found, table.is_tentative)]
@@ -96,9 +98,28 @@ def _labels(
     )
 
 
+def _row_marks(table: SheetTable, rows: Indices, figures: Mapping[Slot, Figures]) -> NDArray[np.int8]:
+    """Where a row is of one point and survey, "destroyed" holds for all of it, in whichever column it stands."""
+    marks = np.zeros((len(rows), len(table.groups)), np.int8)
+    if len({group.head for group in table.groups}) == 1 and not table.is_exact:
+        is_blank = np.ones(marks.size, bool)
+        for slot in filter(lambda slot: slot.role in READ, figures):
+            is_blank &= np.isnan(figures[slot].number)
+        columns = [index for index in table.span if index not in table.keys.values()]
+        for place in np.flatnonzero(is_blank).tolist()[:_MOST_SEARCHED_ROWS]:
+            cells = table.sheet.decoded(table.sheet.codes[rows[place // len(table.groups)], columns])
+            said = (
+                status_in(table.sheet.explained.get(cell, cell)) for cell in cells if isinstance(cell, str)
+            )
+            marks.flat[place] = min(
+                (status for status in said if status and status < Status.EXCLUDED), default=0
+            )
+    return marks.ravel()
+
+
 def _is_said(found: Observations, is_tentative: bool) -> Flags:
     """Those with a figure or a mark that may be of a reading. A blank is nothing."""
-    is_said = np.zeros(len(found), bool)
+    is_said = found.row_mark != 0
     roles = {slot.role for slot in found.figures}
     if is_tentative or roles & READ:
         for slot, figures in found.figures.items():
@@ -275,7 +296,7 @@ def _column_units(table: SheetTable, key: Role, rows: Indices) -> NDArray[np.int
     for code in np.flatnonzero(np.bincount(codes)).tolist():
         cell = table.sheet.distinct[code]
         units[code] = UNITS.index(unit_in(cell)) if isinstance(cell, str) else 0
-    return units[codes][:, None]
+    return units[codes]
 
 
 def _figures(
@@ -286,35 +307,38 @@ def _figures(
     is_remark: bool,
     row_heading: Heading | None = None,
 ) -> Figures:
-    shape = len(rows), len(columns)
-    indices = np.array([column.index if column else -1 for column in columns], np.int32)
-    exists = (rows >= 0)[:, None] & (indices >= 0)
-    codes = np.where(exists, sheet.codes[rows[:, None], indices], BLANK)
-    number = np.full(shape, np.nan) if is_remark else sheet.number_of_code[codes]
+    indices = np.array([[column.index if column else -1 for column in columns]], np.int32)
+    row = rows.astype(np.int32).repeat(len(columns))
+    column = indices.repeat(len(rows), axis=0).ravel()
+    places = row * sheet.width + column
+    codes = sheet.codes.take(places, mode="clip")
+    is_missing = (row | column) < 0
+    codes[is_missing] = BLANK
+    number = np.full(len(codes), np.nan) if is_remark else sheet.number_of_code.take(codes)
 
     # The nearer a unit stands to the figure, the more it counts.
     headings = {column.index: row_heading or column.heading for column in columns if column}
     names = [
         (row_heading and row_heading.unit) or (column and column.heading.unit) or "" for column in columns
     ]
-    unit = np.array([UNITS.index(name) for name in names], np.int8)
+    unit = np.array([list(map(UNITS.index, names))], np.int8).repeat(len(rows), axis=0).ravel()
     cell_units = [] if sheet.unit_of_code is None else [sheet.unit_of_code[codes]]
-    for stated in (*row_units, *cell_units):
+    for stated in (*(units.repeat(len(columns)) for units in row_units), *cell_units):
         unit = np.where(stated > 0, stated, unit)
+    unit[is_missing] = 0
 
-    mark = np.zeros(shape, np.int8)
-    is_worded = (codes != BLANK) & np.isnan(number)
-    if is_worded.any():
+    mark = np.zeros(len(codes), np.int8)
+    worded = (codes * np.isnan(number)).nonzero()[0]
+    if len(worded):
         marks = np.zeros(len(sheet.distinct), np.int8)
-        for code in np.flatnonzero(np.bincount(codes[is_worded])).tolist():
-            marks[code] = mark_of(sheet.distinct[code], is_remark)
-        mark[is_worded] = marks[codes[is_worded]]
+        for code in np.flatnonzero(np.bincount(codes[worded])).tolist():
+            cell = sheet.distinct[code]
+            marks[code] = mark_of(sheet.explained.get(cell, cell), is_remark)
+        mark[worded] = marks[codes[worded]]
     if sheet.arrowed and not is_remark:
-        mark[sheet.having(sheet.arrowed)[rows[:, None], indices] & exists] = CellMark.ARROW
-    row = np.repeat(rows.astype(np.int32), len(columns))
-    column = np.tile(indices, len(rows))
-    for places, sign in ((sheet.struck, CellMark.STRUCK), (sheet.look.uncalculated, CellMark.UNCALCULATED)):
-        if places and not is_remark:
-            wanted = [place_row * sheet.width + place_column for place_row, place_column in places]
-            mark[np.isin(row * sheet.width + column, wanted).reshape(shape) & exists] = sign
-    return Figures(row, column, number.ravel(), (unit * exists).ravel(), mark.ravel(), headings)
+        mark[sheet.having(sheet.arrowed).take(places, mode="clip") & ~is_missing] = CellMark.ARROW
+    for special, sign in ((sheet.struck, CellMark.STRUCK), (sheet.look.uncalculated, CellMark.UNCALCULATED)):
+        if special and not is_remark:
+            wanted = [place_row * sheet.width + place_column for place_row, place_column in special]
+            mark[np.isin(places, wanted) & ~is_missing] = sign
+    return Figures(row, column, number, unit, mark, headings)

@@ -16,7 +16,7 @@ from settlement_gui.importing.words.names import clean_name, is_labelled
 from settlement_gui.importing.words.numbers import typed_number
 from settlement_gui.importing.words.roles import LIMITS, POSITIONS, Role
 from settlement_gui.importing.words.sign_notes import signs_in
-from settlement_gui.importing.words.units import unit_in, without_unit
+from settlement_gui.importing.words.units import unit_in, unit_mentioned, without_unit
 from settlement_gui.importing.words.vocabulary import WORDS, folded, pattern, remembered, says
 
 Value = TypeVar("Value")
@@ -29,7 +29,7 @@ _MOST_ROWS = 100_000
 _DATE_CELLS = 6  # 2021, 年, 6, 月, 14 and 日
 _OF_ROWS = LIMITS | POSITIONS | {Role.OTHER, Role.INITIAL}
 _PAIR_GAPS = re.compile(
-    r"(?<![:\s□☐☑☒■])\s{2,}(?![\s□☐☑☒■])|[，,;；]"
+    r"(?<![:\s□☐☑☒■])(?<!^.)\s{2,}(?![\s□☐☑☒■])|[，,;；]"
 )  # tick boxes stand far apart, and are one value
 
 
@@ -46,7 +46,7 @@ class Phrase(NamedTuple):
     @property
     def beside(self) -> str:
         """The next cell, unless it has a label of its own."""
-        text = clean_name(self.after) if isinstance(self.after, str | float) else ""
+        text = clean_name(self.after).lstrip(":： ") if isinstance(self.after, str | float) else ""
         return "" if is_labelled(text) else text
 
 
@@ -125,16 +125,20 @@ def _ticked(text: str) -> str:
 
 
 def captions(phrases: Sequence[Phrase]) -> list[Said[str]]:
-    """Texts that name an item though they start like a label: "Data: ground settlement", "Total strut loads"."""
+    """Texts that say what was monitored, or in what unit, though they look like a label or its value. From the bottom up."""
     found = []
-    for phrase in phrases:
-        for label, value in _pairs(phrase.text):
-            is_other_label = _is_label(label.lstrip("# ")) or role_of(label)
-            if value and says("monitoring", value) and not is_other_label:
-                found.append(Said(phrase.place, value))
-            elif not value and says("summing_title", label):
-                found.append(Said(phrase.place, label))
-    return [caption for caption in found if items_in(caption.value)]
+    for phrase in reversed(phrases):
+        for label, value in (
+            _pairs(phrase.text) if says("monitoring", phrase.text) and not _is_title(phrase) else ()
+        ):
+            is_of_something_else = _is_label(label.lstrip("# ")) or (value and role_of(label))
+            if says("summing_title", label) or not is_of_something_else:
+                found.append(Said(phrase.place, value or label))
+    return [
+        said
+        for said in found
+        if says("monitoring", said.value) and (items_in(said.value) or unit_mentioned(said.value))
+    ]
 
 
 def initial_levels(phrases: Sequence[Phrase]) -> list[Said[float]]:

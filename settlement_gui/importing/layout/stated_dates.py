@@ -5,16 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, time
 from enum import IntEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 from settlement_gui.importing.layout.phrases import Phrase, Said, labelled
 from settlement_gui.importing.places import Place
-from settlement_gui.importing.words.dates import WrittenDate, clock_of, date_pattern, stamp_of, stamps_in
+from settlement_gui.importing.words.dates import WrittenDate, clock_of, cut_at_dates, date_pattern, stamp_of
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.vocabulary import folded, remembered, says
 
 _LONGEST_SENTENCE = 200
-_LONGEST_LABEL = 32
+_LONGEST_LABEL = 48
+_MOST_LABEL_WORDS = 5
 _LONGEST_CHINESE_LABEL = 10
 
 
@@ -61,36 +63,53 @@ def likeliest_dates(phrases: Sequence[Phrase]) -> list[Said[Dated]]:
 
 def _dates_in(phrase: Phrase) -> Iterator[Dated]:
     label = "" if re.search(r"\D[:：] ?\S", phrase.before) else folded(phrase.before)
-    is_of_the_works = says("stage_label", phrase.text[:8]) or says("stage_label", label)
-    if is_of_the_works or len(phrase.text) > _LONGEST_SENTENCE:
+    if len(phrase.text) > _LONGEST_SENTENCE:
         return
     found: list[Dated] = []
-    for stamp, lead in stamps_in(phrase.text) or _plain_stamp(phrase, label):
+    for stamp, lead, tail in _worded_stamps(phrase.text) or _plain_stamp(phrase, label):
         if found and date_pattern("until").fullmatch(lead):  # a period, which ends with these readings
             found[-1] = found[-1]._replace(stamp=replace(stamp, year=stamp.year or found[-1].stamp.year))
         else:
-            found.append(Dated(_likelihood(lead if lead.strip(" :") else label), stamp, phrase.place))
-    least = Likelihood.SURVEYED if says("note", phrase.text) or says("note", label) else Likelihood.ISSUED
+            found.append(Dated(_likelihood(lead if lead.strip(" :") else label, tail), stamp, phrase.place))
+    openings = (phrase.text[:_LONGEST_CHINESE_LABEL], label)
+    is_in_passing = any(says("note", text) or says("stage_label", text) for text in openings)
+    least = Likelihood.SURVEYED if is_in_passing else Likelihood.ISSUED
     yield from (dated for dated in found if dated.likelihood >= least)
 
 
-def _plain_stamp(phrase: Phrase, label: str) -> list[tuple[WrittenDate, str]]:
+@remembered
+def _worded_stamps(text: str) -> list[tuple[WrittenDate, str, str]]:
+    """Each with the words before it, and any after it that speak of it: a bracket, or a Chinese verb."""
+    stamps, parts = cut_at_dates(text)
+    tails = (
+        re.match(r"[^,;。(]*" if lead.endswith("于") else r" ?\([^\d)]{1,10}\)|", rest)
+        for lead, rest in pairwise(parts)
+    )
+    return list(zip(stamps, parts, (tail[0] if tail else "" for tail in tails), strict=False))
+
+
+def _plain_stamp(phrase: Phrase, label: str) -> list[tuple[WrittenDate, str, str]]:
     """A date cell, a serial number, or "21.6.14" where a label calls it a date."""
     lead, _colon, value = folded(phrase.text).rpartition(":")
     is_expected = says("date_label", lead or label)
     stamp = stamp_of(value.strip() or phrase.cell, is_expected)
     is_date = is_expected or isinstance(phrase.cell, datetime) or not (lead or label)
-    return [(stamp, lead)] if stamp and stamp.year and is_date else []
+    return [(stamp, lead, "")] if stamp and stamp.year and is_date else []
 
 
 @remembered
-def _likelihood(lead: str) -> Likelihood:
-    label = re.split("[:,;]", lead.rstrip(" :,"))[-1][-_LONGEST_LABEL:]
-    nearest = label if label.isascii() else label[-_LONGEST_CHINESE_LABEL:]
-    if says("date_decoy", nearest) or says("serial_label", lead):
+def _likelihood(lead: str, tail: str) -> Likelihood:
+    label = re.split(r"[:,;。]|(?<=[a-z\d]{4})\. |^\. |^ ?\([^)]*\)", lead.rstrip(" :,"))[-1][
+        -_LONGEST_LABEL:
+    ]
+    nearest = (
+        " ".join(label.split()[-_MOST_LABEL_WORDS:]) if label.isascii() else label[-_LONGEST_CHINESE_LABEL:]
+    )
+    if says("date_decoy", nearest) or says("date_decoy", tail) or says("serial_label", lead):
         return Likelihood.DECOY
-    if says("date_of_issue", label):
+    if says("date_of_issue", label + tail):
         return Likelihood.ISSUED
-    if says("date_label", label):
-        return Likelihood.SURVEYED if says("date_of_reading", label) else Likelihood.LABELLED
+    is_of_readings = says("date_of_reading", label + tail)
+    if says("date_label", label) or (tail and is_of_readings):
+        return Likelihood.SURVEYED if is_of_readings else Likelihood.LABELLED
     return Likelihood.UNLABELLED

@@ -111,17 +111,27 @@ class Surroundings:
         by_gap = self.gaps.search(phrases.titles)[0]
         own = by_gap[self.above]
         higher = [*self._own(phrases.item_titles, is_in_head=True), *by_gap[0]]
-        if self.above:
-            higher = [
-                said for said in higher if not any(_supersedes(text, said.value) for _place, text in own)
-            ]
-        found = [*own, *higher]
+        found = [*own, *(said for said in higher if not self._is_superseded(said.value))]
         own_rows = {row for (row, column), _text in found if column in self.span}  # each page has its title
         texts = (text for (row, column), text in found if column in self.span or row not in own_rows)
         return list(dict.fromkeys(texts))
 
-    def captions(self) -> list[str]:
-        return [text for _place, text in self._own(phrases.captions, is_in_head=True)]
+    @cached_property
+    def descriptions(self) -> list[str]:
+        """Its titles and captions: its own, and then those higher on the sheet."""
+        own = [
+            self._on_own_page(self.gaps.search(find)[0][self.above])
+            for find in (phrases.titles, phrases.captions)
+        ]
+        own_titles = [text for _place, text in own[0] if text in self.titles]
+        higher = [
+            text for _place, text in self.gaps.search(phrases.captions)[0][0] if not self._is_superseded(text)
+        ]
+        return list(dict.fromkeys([*own_titles, *(text for _place, text in own[1]), *self.titles, *higher]))
+
+    def _is_superseded(self, higher: str) -> bool:
+        own = self.gaps.search(phrases.titles)[0][self.above] if self.above else []
+        return any(_supersedes(text, higher) for _place, text in own)
 
     def member(self, sheet_name: str) -> str:
         """What follows a label such as "Strut ID" names the point if the sheet is named so too."""
@@ -145,12 +155,12 @@ class Surroundings:
     def unit(self, *names: str) -> str:
         """By a label, else by what a near title, a note on the sign or one of these names mentions."""
         stated = [unit for _place, unit in self._own(phrases.units)]
-        texts = [*self.titles[:2], self.sign_note(), *names]
+        texts = [*self.descriptions[:2], self.sign_note(), *names]
         return "mm" if "mm" in stated else next(filter(None, [*stated, *map(unit_mentioned, texts)]), "")
 
     def unusual_unit(self) -> str:
         """That any title or note mentions. Metres and millimetres are mentioned of too much else."""
-        mentioned = [self.unit(), *map(unit_mentioned, [*self.titles, *self.notes()])]
+        mentioned = [self.unit(), *map(unit_mentioned, [*self.descriptions, *self.notes()])]
         return next((unit for unit in mentioned if kind_of(unit) and unit not in ("m", "mm")), "")
 
     def notes(self) -> list[str]:
@@ -180,9 +190,13 @@ class Surroundings:
         return [text for _place, text in found]
 
     def limit_lines_above(self) -> list[str]:
-        """Nearest first."""
-        found = self._on_own_page(self.gaps.search(phrases.limit_lines)[0][self.above])
-        return [text for _place, text in reversed(found)]
+        """Those that speak of control values, if no title stands nearer. Nearest first."""
+        titles, lines = (
+            self._on_own_page(self.gaps.search(find)[0][self.above])
+            for find in (phrases.titles, phrases.limit_lines)
+        )
+        nearest = max((row for (row, _column), text in titles if says("measured_title", text)), default=-1)
+        return [text for (row, _column), text in reversed(lines) if row >= nearest]
 
     def all_limit_lines(self) -> list[str]:
         return [text for gap in self.gaps.search(phrases.limit_lines)[0] for _place, text in gap]
@@ -193,6 +207,13 @@ def _supersedes(title: str, higher: str) -> bool:
     theirs = items_in(higher)
     if len(theirs) != 1:
         return False
+    if (
+        title != higher
+        and says("numbered", title)
+        and says("numbered", higher)
+        and first_said("instrument", title)
+    ):
+        return True
     if says("unknown_subject", title) and not (items_in(title) or says("sentence", title)):
         return True
     if says("plain_settlement", title):

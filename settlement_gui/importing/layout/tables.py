@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from settlement_gui.importing.choices import Marks
 from settlement_gui.importing.files.sheet import Sheet
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.layout.bands import heading_bands
-from settlement_gui.importing.layout.columns import OF_EVERY_DATE, Column, columns_under
+from settlement_gui.importing.layout.columns import OF_EVERY_DATE, Column, columns_under, is_of_facts
 from settlement_gui.importing.layout.groups import ColumnGroup, grouped
 from settlement_gui.importing.layout.keys import Body, is_clock, with_keys
 from settlement_gui.importing.layout.rows import SIDES, sections
@@ -30,6 +31,7 @@ class TableOutline(NamedTuple):
     """Where a table stands, which is kept once its sheet is let go."""
 
     band: range
+    fact_rows: Sequence[int]  # those of the band that are not headings
     rows: Indices
     columns: Sequence[Column]
     keys: Mapping[Role, int]
@@ -55,9 +57,10 @@ class SheetTable:
     def span(self) -> range:
         return range(self.columns[0].index, self.columns[-1].index + 1)
 
-    @property
+    @cached_property
     def outline(self) -> TableOutline:
-        return TableOutline(self.band, self.rows, self.columns, self.keys)
+        facts = [row for row in self.band if is_of_facts(self.sheet, row, self.band)]
+        return TableOutline(self.band, facts, self.rows, self.columns, self.keys)
 
     @property
     def figure_columns(self) -> list[int]:

@@ -6,14 +6,18 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.layout.observations import Label
 from settlement_gui.importing.meaning.extract import Evidence, Extract
 from settlement_gui.importing.words.items import (
+    HORIZONTAL,
     VERTICAL,
     Items,
+    is_of_monitoring,
     is_only_an_item,
     item_hinted_by,
     item_named,
@@ -89,12 +93,17 @@ def _by_wording(extract: Extract, context: ItemContext) -> dict[tuple[str, str],
 
 def _stated(cell: str, heading: str, extract: Extract, context: ItemContext, is_alone: bool) -> _Named:
     """By the row's own cell, else the headings and titles. The user's item fills what they leave open."""
-    titled = stated_items((heading, *extract.titles))
+    by_depth = extract.observations.runs_by_depth  # which says more than a site's name does
+    titles = tuple(filter(is_of_monitoring, extract.titles) if by_depth else extract.titles)
+    titled = stated_items((heading, *titles))
+    if titled == (Item.WALL_DEFLECTION,) and np.isnan(extract.observations.depth_m).all():
+        at_the_top = stated_items(titles)
+        titled = at_the_top if at_the_top == (Item.WALL_TOP_HORIZONTAL,) else titled
     if _is_a_description(cell, extract) and (len(titled) == 1 or not items_in(cell)):
         cell = ""
     if item := item_named(cell):
         return _Named((item,), Evidence.CELLS)
-    stated = stated_items((cell, heading, *extract.titles)) if cell else titled
+    stated = stated_items((cell, heading, *titles)) if cell else titled
     chosen = extract.choices.item
     if not chosen:
         is_of_something_else = cell and not items_in(cell) and len(stated) != 1
@@ -193,6 +202,9 @@ def stated_items(texts: tuple[str, ...]) -> Items:
     """By the nearest text that names one item. The nearest motion holds, as for a wall top's two directions."""
     several: Items = ()
     motion = ""  # in the file's own word
+    # An address or a firm's name counts last, and a road in one does not count.
+    others = (text for text in texts if not is_of_monitoring(text) and items_in(text) != (Item.ROAD,))
+    texts = (*filter(is_of_monitoring, texts), *others)
     for place, text in enumerate(texts):
         # Lengths under a title of "water levels and settlement" may be either, unless their own heading says.
         is_movement = bool(motion) and not says("elevation", motion)
@@ -211,9 +223,16 @@ def stated_items(texts: tuple[str, ...]) -> Items:
         if items == (Item.STRUT_FORCE,) and _is_of_anchors(texts[place:]):
             items = (Item.ANCHOR_FORCE,)
         if len(items) == 1 and (not several or items[0] in several):
-            return items
+            return items if motion else _with_later_motion(items[0], texts[place:])
         several = several or items
     return several
+
+
+def _with_later_motion(item: Item | None, texts: Sequence[str]) -> Items:
+    """A building's movement is vertical only where no text about it says otherwise."""
+    sideways = turned(item, HORIZONTAL) if item and item.is_total else None
+    about_it = [text for text in texts if items_in(text) in ((), (item,), (sideways,))]
+    return (sideways if sideways and _nearest_motion(about_it) == HORIZONTAL else item,)
 
 
 def _is_of_anchors(texts: Sequence[str]) -> bool:

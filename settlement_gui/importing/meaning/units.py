@@ -85,11 +85,14 @@ def _doubt_of_own_unit(table: Interpretation, role: Role) -> str:
     if item is Item.WATER_LEVEL:
         is_too_deep = role is Role.LEVEL and figures.size > _MOST_WATER_M and table.is_depth(role)
         return _("No unit is given, and the depths are too great to be in metres.") if is_too_deep else ""
-    if figures.resolution < 0.01 and 0 < np.abs(figures.known).max(initial=0) < _LEAST_USUAL:
+    # GB 50497 prescribes mm and kN for a Chinese report.
+    is_chinese = any(says("chinese", text) for text in (*table.extract.titles, figures.heading.text))
+    if (
+        figures.resolution <= (0.001 if is_chinese else 0.01)
+        and 0 < np.abs(figures.known).max(initial=0) < _LEAST_USUAL
+    ):
         message = _("No unit is given, and the figures are too small and too fine to be in {unit}.")
         return message.format(unit=item.unit)
-    # GB 50497 prescribes kN for a Chinese report.
-    is_chinese = any(says("chinese", text) for text in (*table.extract.titles, figures.heading.text))
     if item is Item.STRUT_FORCE and figures.size < _MOST_TONNES and not is_chinese:
         return _("No unit is given, and the loads could be in kN, tonnes or kips.")
     return ""

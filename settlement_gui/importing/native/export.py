@@ -8,7 +8,6 @@ from settlement_gui.importing.files.sheet import Sheet
 from settlement_gui.importing.layout.columns import Column
 from settlement_gui.importing.layout.groups import ColumnGroup, Head
 from settlement_gui.importing.layout.tables import SheetTable
-from settlement_gui.importing.native.site_workbook import MOST_TITLE_ROWS
 from settlement_gui.importing.places import any_in_row
 from settlement_gui.importing.words.headings import Heading
 from settlement_gui.importing.words.items import item_named
@@ -20,7 +19,7 @@ _OPTIONAL = {"depth m": Role.DEPTH, "unit": Role.UNIT, "status": Role.STATUS}
 
 
 def export_table(sheet: Sheet) -> SheetTable | None:
-    for row in range(min(sheet.height - 1, MOST_TITLE_ROWS)):
+    for row in sheet.worded_rows:
         names = [folded(cell) if isinstance(cell, str) else "" for cell in sheet.row(row)]
         if _REQUIRED.keys() <= set(names):
             return _table(sheet, row, names)

@@ -26,7 +26,6 @@ from settlement_gui.importing.words.roles import READ, Role
 from settlement_gui.importing.words.units import without_unit
 from settlement_gui.importing.words.vocabulary import WORDS, folded, pattern, remembered, says
 
-MOST_TITLE_ROWS = 12
 _MOST_STRUT_LEVELS = 99
 
 
@@ -58,7 +57,7 @@ class SiteHeading(NamedTuple):
 
 def site_heading(sheet: Sheet) -> SiteHeading | None:
     """Which sheet of the site workbook this is. None for a table of readings, which may share some headings."""
-    for row in range(min(sheet.height, MOST_TITLE_ROWS)):
+    for row in sheet.worded_rows:
         entries = sheet.entries(row)
         texts = {column: cell for column, cell in entries if isinstance(cell, str)}
         if not any(_is_headed(text, "pit") for text in texts.values()):

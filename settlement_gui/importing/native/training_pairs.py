@@ -10,7 +10,6 @@ from settlement_gui.domain.jobs import Refusal
 from settlement_gui.domain.language import _
 from settlement_gui.importing.files.opening import read_sheets
 from settlement_gui.importing.files.sheet import Sheet
-from settlement_gui.importing.native.site_workbook import MOST_TITLE_ROWS
 from settlement_gui.importing.words.items import item_named
 from settlement_gui.importing.words.units import unit_in, without_unit
 
@@ -20,7 +19,7 @@ MOST_PAIRS = 2000
 def read_pairs(path: Path) -> dict[str, list[float]]:
     """In the stored units and signs. The structure's settlement is the column `building` or `pipeline`."""
     for sheet in read_sheets(path).sheets:
-        for top in range(min(sheet.height, MOST_TITLE_ROWS)):
+        for top in sheet.worded_rows:
             columns = _item_columns(sheet, top)
             if Item.BUILDING in columns and len(columns) >= 2:
                 return _pairs(sheet, top, columns)

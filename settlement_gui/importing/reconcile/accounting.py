@@ -42,6 +42,8 @@ def account_for(
     fates = np.full(numbers.is_number.shape, Fate.KEY if numbers.is_read_whole else Fate.OPEN, np.int8)
     for outline in numbers.outlines:
         fates[outline.band.start : outline.band.stop, outline.span] = Fate.KEY
+        for row in outline.fact_rows:
+            fates[row, outline.span] = Fate.OPEN
         for column in outline.keys.values():
             fates[outline.rows, column] = Fate.KEY
     marked = [(finding.cells, Fate.LISTED) for finding in findings if finding.weight is not Weight.WARNING]
@@ -52,7 +54,7 @@ def account_for(
     fates *= numbers.is_number
     is_listed_whole = not numbers.outlines or any(finding.weight is Weight.QUESTION for finding in findings)
     rest = [] if is_listed_whole else list(_rest(sheet, fates, numbers.outlines, tables))
-    counts = [int(np.count_nonzero(fates == fate.value)) for fate in Fate]
+    counts = [int(np.count_nonzero(fates == fate)) for fate in range(len(Fate))]
     listed_count = counts[Fate.LISTED] + counts[Fate.OPEN] + numbers.struck_count
     return Account(counts[Fate.READ], counts[Fate.CHECKED], counts[Fate.KEY], listed_count), rest
 

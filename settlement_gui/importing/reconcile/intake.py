@@ -153,7 +153,7 @@ class Intake:
 
 def _has_repeats(readings: Readings) -> bool:
     """Keys that differ may collide here, which only costs a closer look."""
-    depths = np.nan_to_num(readings.depth_m * 1000).astype(np.int64)
+    depths = np.fmax(readings.depth_m * 1000, 0).astype(np.int64)
     mixed = np.sort(readings.point_id + readings.time.view(np.int64) + (depths << 36))
     return bool((mixed[1:] == mixed[:-1]).any())
 

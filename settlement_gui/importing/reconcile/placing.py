@@ -8,7 +8,6 @@ import numpy as np
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Floats, Readings, Status
-from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.history import History
@@ -24,8 +23,7 @@ from settlement_gui.importing.words.vocabulary import folded, pattern, says
 
 class Placement(NamedTuple):
     where: Readings  # the point, time and depth of each observation, with no value yet
-    points: dict[int, Point]  # by label
-    respelled: dict[str, str]  # the known name of each point that the file spells otherwise
+    seating: Seating
 
 
 class Placer:
@@ -69,9 +67,9 @@ class Placer:
         blank = nothing(len(observations))
         depth_m = observations.depth_m if item.is_by_depth else blank
         status = np.zeros(len(observations), np.int8)
-        point_ids = seating.point_ids[observations.label_code]
+        point_ids = seating.point_id_of_label[observations.label_code]
         where = Readings(point_ids, observations.time, depth_m, blank, status, blank, blank)
-        return Placement(where, seating.points, seating.respelled)
+        return Placement(where, seating)
 
     def has_totals_elsewhere(
         self, table: Interpretation, stated: Sequence[Interpretation], site: Snapshot
@@ -113,9 +111,7 @@ def _seating(
         if point.name != name:
             respelled[name] = point.name
         points[code] = point
-    point_ids = np.zeros(len(observations.labels), np.int64)
-    point_ids[list(points)] = [point.id for point in points.values()]
-    return Seating(points, point_ids, respelled)
+    return Seating(points, respelled)
 
 
 def _building_in(titles: Sequence[str]) -> str:

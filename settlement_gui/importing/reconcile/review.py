@@ -225,7 +225,7 @@ class _Reviewer:
         proposal = self.proposal
         intake = self._intake
         known = self._known
-        read = frozenset([point.id for _table, points in reader.tables for point in points.values()])
+        read = frozenset[int]().union(*(seating.point_ids for _table, seating in reader.tables))
         from_tables = self._from_tables(reader)
         self._list_new_points(read, {record.id for record in from_sheets if isinstance(record, Point)})
         proposal.new_count = intake.new_count
@@ -265,8 +265,9 @@ class _Reviewer:
             correction for conversion in reader.conversions for correction in conversion.new_corrections
         ]
         is_only_item = len({table.interpretation.item for table in proposal.tables}) == 1
-        for read, points in reader.tables:
+        for read, seating in reader.tables:
             table = read.interpretation
+            points = seating.points
             records += site_records.positioned(table, points, self._roster)
             is_alone = sum(other.interpretation.extract is table.extract for other in proposal.tables) == 1
             values, names = site_records.stated_levels(
@@ -276,8 +277,9 @@ class _Reviewer:
             proposal.level_names = proposal.level_names or names
             if read.first.date() != read.last.date():
                 continue
-            pit_ids = {point.pit_id for point in points.values()}
-            for entry in site_records.from_report_text(table.extract, read.last.date(), pit_ids, self._log):
+            for entry in site_records.from_report_text(
+                table.extract, read.last.date(), seating.pit_ids, self._log
+            ):
                 if not (self._is_repeat and (entry.pit_id, entry.day) in self._log):
                     self._log[entry.pit_id, entry.day] = entry
                     records.append(entry)

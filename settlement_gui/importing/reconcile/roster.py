@@ -4,8 +4,8 @@ import copy
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Set
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,12 +17,29 @@ from settlement_gui.importing.words.names import likeness, spelling
 from settlement_gui.importing.words.vocabulary import WORDS, folded, pattern
 
 
-class Seating(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Seating:
     """The points that a table's labels stand for."""
 
     points: dict[int, Point]  # by label
-    point_ids: NDArray[np.int64]  # likewise
     respelled: dict[str, str]  # the known name of each point that the file spells otherwise
+
+    @cached_property
+    def point_id_of_label(self) -> NDArray[np.int64]:
+        point_ids = np.zeros(max(self.points) + 1, np.int64)
+        point_ids[list(self.points)] = [point.id for point in self.points.values()]
+        return point_ids
+
+    @cached_property
+    def point_ids(self) -> frozenset[int]:
+        return frozenset(point.id for point in self.points.values())
+
+    @cached_property
+    def pit_ids(self) -> list[int]:
+        return sorted({point.pit_id for point in self.points.values()})
+
+    def of_labels(self, codes: Iterable[int]) -> "Seating":
+        return Seating({code: self.points[code] for code in codes}, self.respelled)
 
 
 class Roster:

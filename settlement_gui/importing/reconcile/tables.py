@@ -9,7 +9,6 @@ import numpy as np
 from settlement_gui.domain.jobs import Progress
 from settlement_gui.domain.language import N_, _
 from settlement_gui.domain.readings import Source
-from settlement_gui.domain.site import Point
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.importing.convert.conversion import Background, Conversion
 from settlement_gui.importing.convert.readings import convert
@@ -24,7 +23,7 @@ from settlement_gui.importing.places import Cells, Flags
 from settlement_gui.importing.reconcile.intake import Intake, overshadowed
 from settlement_gui.importing.reconcile.placing import Placer
 from settlement_gui.importing.reconcile.proposal import ReadTable
-from settlement_gui.importing.reconcile.roster import Roster
+from settlement_gui.importing.reconcile.roster import Roster, Seating
 from settlement_gui.importing.report import Report
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.units import kind_of
@@ -54,7 +53,7 @@ class TableReader:
         known: Background,
         legend: Legend,
     ) -> None:
-        self.tables: list[tuple[ReadTable, dict[int, Point]]] = []  # with the point of each label
+        self.tables: list[tuple[ReadTable, Seating]] = []
         self.conversions: list[Conversion] = []
         self.findings: list[Finding] = []
         self.has_given_way = False  # to totals that are given elsewhere
@@ -73,31 +72,28 @@ class TableReader:
         of_tables = dict.fromkeys(extract.sign_note for extract in report.extracts)
         notes = FileNotes(report.cover_sign_note, of_tables, self._legend)
         for item in dict.fromkeys(table.item for table in tables):
-            placed, points = self._placed([table for table in tables if table.item is item])
+            placed, seatings = self._placed([table for table in tables if table.item is item])
             signs = signs_of(placed, notes, self._known.history)
             self._intake.start_item()
-            history = self._known.history
-            for entry, own_points, sign, is_unseen in zip(
-                placed, points, signs, overshadowed(placed), strict=True
+            for entry, seating, sign, is_unseen in zip(
+                placed, seatings, signs, overshadowed(placed), strict=True
             ):
                 progress(len(self.tables) / len(tables))
                 table = with_sign(entry.table, sign)
                 if sign.question:
                     self.findings.append(sign.question.about(table.sheet))
                 elif sign.evidence in _OWN_SIGNS and sign_choice(item):
-                    self._known.precedents[_form_of(table, own_points)] = sign.factor
+                    self._known.precedents[_form_of(table, seating)] = sign.factor
+                history = self._intake.history
                 known = replace(self._known, history=history, is_known_form=table.extract.form in known_forms)
-                batch_count = len(self._intake.batches)
                 try:
                     self._convert(
                         Conversion(table, entry.where, known, history.before(entry.where)),
-                        own_points,
+                        seating,
                         is_unseen,
                     )
                 except Question as question:
                     self.findings.append(question.about(table.sheet))
-                for batch in self._intake.batches[batch_count:]:
-                    history = history.including(batch.readings)
 
     def _interpreted(self, extract: Extract, context: ItemContext) -> list[Interpretation]:
         is_named = False
@@ -115,12 +111,12 @@ class TableReader:
             self.findings += findings
         return tables
 
-    def _placed(self, tables: Sequence[Interpretation]) -> tuple[list[Placed], list[dict[int, Point]]]:
+    def _placed(self, tables: Sequence[Interpretation]) -> tuple[list[Placed], list[Seating]]:
         """Those of one item that are to be read, in time order."""
         stated = [table for table in tables if not table.is_derived]
         wanted = [table for table in tables if table.extract.is_wanted]
         placed = []
-        points = []
+        seatings = []
         for table in sorted(wanted, key=lambda table: table.observations.time.min()):
             if table.is_derived and self._placer.has_totals_elsewhere(table, stated, self._site):
                 self.has_given_way = True
@@ -135,15 +131,15 @@ class TableReader:
             except Question as question:
                 self.findings.append(question.about(table.sheet))
                 continue
-            for name, known in placement.respelled.items():
+            for name, known in placement.seating.respelled.items():
                 self._note(table, _("{name} was read as the point {known}.").format(name=name, known=known))
             placed.append(
-                Placed(table, placement.where, self._known.precedents.get(_form_of(table, placement.points)))
+                Placed(table, placement.where, self._known.precedents.get(_form_of(table, placement.seating)))
             )
-            points.append(placement.points)
-        return placed, points
+            seatings.append(placement.seating)
+        return placed, seatings
 
-    def _convert(self, conversion: Conversion, points: dict[int, Point], is_unseen: Flags) -> None:
+    def _convert(self, conversion: Conversion, seating: Seating, is_unseen: Flags) -> None:
         table = conversion.table
         conversion.tell(
             Weight.LEFT_OUT,
@@ -165,12 +161,8 @@ class TableReader:
                 Source(self._report.path.name, table.sheet, self._report.digest),
             )
             if not is_kept.all():
-                read_codes = np.unique(table.observations.label_code[is_kept]).tolist()
-                points = {code: points[code] for code in read_codes}
-            pits = [
-                self._roster.pits[pit_id].name
-                for pit_id in sorted({point.pit_id for point in points.values()})
-            ]
+                seating = seating.of_labels(np.unique(table.observations.label_code[is_kept]).tolist())
+            pits = [self._roster.pits[pit_id].name for pit_id in seating.pit_ids]
             times = readings.time[is_kept]
             read = ReadTable(
                 table,
@@ -182,7 +174,7 @@ class TableReader:
                 times.max().item(),
                 proofs,
             )
-            self.tables.append((read, points))
+            self.tables.append((read, seating))
             self._note_assumptions(table)
         self.findings += conversion.findings
         self.conversions.append(conversion)
@@ -211,9 +203,9 @@ class TableReader:
         self.findings.append(Finding(Weight.NOTE, table.sheet, text))
 
 
-def _form_of(table: Interpretation, points: dict[int, Point]) -> str:
+def _form_of(table: Interpretation, seating: Seating) -> str:
     """The name under which the project keeps the sign of this form, for this item and pit."""
-    pit_id = points[int(table.observations.label_code[0])].pit_id
+    pit_id = seating.points[int(table.observations.label_code[0])].pit_id
     return f"{table.extract.form}/{table.item}/{pit_id}"
 
 

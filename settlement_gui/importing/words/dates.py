@@ -85,20 +85,28 @@ def _spellings(name: str) -> list[re.Pattern[str]]:
 @remembered
 def stamps_in(text: str) -> tuple[tuple[WrittenDate, str], ...]:
     """Each date in a text, with the words that lead up to it."""
+    return tuple(zip(*cut_at_dates(text), strict=False))
+
+
+def cut_at_dates(text: str) -> tuple[list[WrittenDate], list[str]]:
+    """Its dates, and the words before, between and after them, without the days of the week."""
     if ISO_MOMENT.fullmatch(text):  # a logger writes thousands
         with suppress(ValueError):
-            return ((WrittenDate.at(datetime.fromisoformat(text)), ""),)
+            return [WrittenDate.at(datetime.fromisoformat(text))], ["", ""]
     words = date_pattern("in_numerals").sub(_in_digits, folded(text[:_LONGEST_TEXT]))
-    found = []
+    words = date_pattern("weekday").sub("", words)
+    stamps = []
+    parts = []
     while has_digit(words):
         matches = filter(None, (spelling.search(words) for spelling in _spellings("anywhere")))
         match = min(matches, key=re.Match.start, default=None)
         if not match:
             break
         if stamp := _stamp(match):
-            found.append((stamp, words[: match.start()]))
+            stamps.append(stamp)
+            parts.append(words[: match.start()])
         words = words[match.end() :]
-    return tuple(found)
+    return stamps, [*parts, words]
 
 
 def _in_digits(numerals: re.Match[str]) -> str:

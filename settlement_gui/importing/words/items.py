@@ -10,6 +10,7 @@ from settlement_gui.importing.words.vocabulary import WORDS, first_said, folded,
 Items = tuple[Item | None, ...]  # None is one that the product does not keep
 VERTICAL = "vertical"
 HORIZONTAL = "horizontal"
+_MOST_STRAY_LETTERS = 4
 _MOST_SPARE_LETTERS = 2  # in a text that is only an item's name, as 周边 is in 周边地表沉降
 
 
@@ -89,6 +90,19 @@ def is_only_an_item(text: str) -> bool:
     """Such as 地表竖向位移, and unlike "pavement outside the school"."""
     rest = re.sub(r"\W|_", "", without_item_words(folded(text)))
     return bool(items_in(text)) and len(rest) <= _MOST_SPARE_LETTERS and not re.search(r"\d", text)
+
+
+@remembered
+def is_of_monitoring(text: str) -> bool:
+    """Unlike a firm's name or an address, which may have a "building" or a "road" in it by chance."""
+    rest = re.sub(r"[\W\d_]|\(.*?\)", "", without_item_words(re.sub(r"\(.*?\)", "", folded(text))))
+    is_brief = len(rest) <= _MOST_STRAY_LETTERS
+    return (
+        is_brief
+        or says("monitoring", text)
+        or bool(motions_in(text) or first_said("item", text))
+        or says("title", text)
+    )
 
 
 def without_item_words(text: str) -> str:

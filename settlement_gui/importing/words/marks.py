@@ -1,9 +1,15 @@
 """What stands in a cell in place of a figure."""
 
+import re
 from enum import IntEnum
 
 from settlement_gui.domain.readings import Status
 from settlement_gui.importing.words.vocabulary import first_said, remembered, says
+
+_MARK_AND_MEANING = re.compile(
+    r"""(?<![^\s,;:，；：。])["“(（「]?([^\s\d\u4e00-\u9fff,;:，；：。"“”()（）「」]{1,5})["”)）」]? ?(?:[=:：]|表示|代表|为) ?"""
+    r"((?:[^\s,;，；。]| (?! |\S+ ?=))+)"
+)
 
 
 class CellMark(IntEnum):
@@ -27,6 +33,12 @@ def status_in(text: str) -> Status | None:
     """Why a point was not read, if the text says. "Covered, since restored" says nothing."""
     name = None if says("restored", text) else first_said("status", text)
     return Status[name.upper()] if name else None
+
+
+@remembered
+def marks_explained_in(text: str) -> list[tuple[str, str]]:
+    """Each mark that it gives a status to, with its words for that."""
+    return [(mark, meaning) for mark, meaning in _MARK_AND_MEANING.findall(text) if status_in(meaning)]
 
 
 def is_mark(text: str) -> bool:

@@ -5,9 +5,10 @@ import unicodedata
 
 from settlement_gui.importing.words.vocabulary import DASHES, folded, remembered
 
-# The m2 of kN/m2 is no point.
+# The m2 of kN/m2 is no point, nor the m3 of m3/h.
 _CODE = re.compile(
-    r"(?<![A-Za-z\d])(?!(?<=/)c?m2)[A-Za-z][A-Za-z-]*\d+(?:[-.]\d+)*[A-Za-z]?(?![A-Za-z\d])|\d+-\d+"
+    r"(?<![A-Za-z\d])(?!(?<=/)c?m[23]|m3/)(?:[A-Z]{2,4}[/_]|[A-Za-z][A-Za-z-]*)\d+(?:-[A-Z]*\d+|\.\d+)*(?:-?[A-Z]|[a-z#])?"
+    r"(?![A-Za-z\d])|\d+-\d+|\b[A-Z]{2,4}-[A-Z]\b"
 )
 _FULL_WIDTH_OFFSET = 0xFEE0  # from an ASCII character to its full-width form
 _HALF_WIDTH = {
@@ -51,8 +52,8 @@ def is_labelled(text: str) -> bool:
 
 @remembered
 def spelling(name: str) -> str:
-    """Alike for names that differ only in letter case, spaces or the kind of dash."""
-    return re.sub(r"(?<=\d) (?=\d)", "-", folded(name.replace("_", "-"))).replace(" ", "")
+    """Alike for names that differ only in letter case, spaces, the kind of dash or a closing #."""
+    return re.sub(r"(?<=\d) (?=\d)", "-", folded(name.replace("_", "-"))).replace(" ", "").removesuffix("#")
 
 
 @remembered
