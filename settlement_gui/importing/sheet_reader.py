@@ -28,6 +28,7 @@ from settlement_gui.importing.native.export import export_table
 from settlement_gui.importing.native.site_workbook import SiteHeading, SiteRows, read_site_sheet, site_heading
 from settlement_gui.importing.places import NO_CELLS, Cells, Flags, Place
 from settlement_gui.importing.words.dates import WrittenDate, heading_stamp, stamp_of
+from settlement_gui.importing.words.names import clean_name, code_in
 from settlement_gui.importing.words.roles import REMARKS, Role
 from settlement_gui.importing.words.sign_notes import signs_in
 from settlement_gui.importing.words.vocabulary import says
@@ -100,7 +101,7 @@ class SheetReader:
     @property
     def _says_it_has_no_readings(self) -> bool:
         corner = self.sheet.decoded(self.sheet.codes[:_CORNER_ROWS, :1].ravel())
-        return any(says("not_readings", str(cell)) for cell in corner)
+        return any(says("not_readings", str(cell)) for cell in (self.sheet.name, *corner))
 
     def _with_latest_dates(self, tables: list[SheetTable]) -> list[SheetTable]:
         """A date beside each point, as of its "last reading", is that of its figures if the sheet gives no other."""
@@ -235,11 +236,13 @@ class SheetReader:
 
     def _own_name(self, around: Surroundings, context: FileContext) -> str:
         """A table of one point, such as an inclinometer, is named for it somewhere."""
-        places = [name_in(self.sheet.name), name_in_titles(around.titles)]
+        names = [name_in(self.sheet.name), name_in_titles(around.titles)]
         if self._has_several_titles:
-            places.reverse()
+            names.reverse()
+        named_for = (clean_name(self.sheet.name), code_in(context.name.replace("_", " ")))
+        confirmed = [member for member in around.members() if member in named_for]
         if name := next(
-            filter(None, [around.point(), *places, around.member(self.sheet.name), name_in(context.name)]), ""
+            filter(None, [around.point(), names[0], *confirmed, names[1], name_in(context.name)]), ""
         ):
             return name
         raise Question(

@@ -21,6 +21,7 @@ from settlement_gui.importing.words.vocabulary import remembered, says
 _MOST_ROWS_BELOW = 4  # and above the row that a band is found by
 _MOST_ROWS_ABOVE = 2
 _MOST_FACT_ROWS = 8
+_MOST_STRAY_NUMBERS = 2  # in a row of headings
 _NEARBY = 3  # rows or cells, within which a heading's first date stands
 _LONGEST_GROUP_HEADING = 24
 _LEAST_UNKNOWN_HEADINGS = 4  # a name, and the three columns that any arithmetic needs
@@ -43,7 +44,11 @@ def heading_bands(sheet: Sheet) -> Iterator[range]:
     def starts(row: int) -> bool:
         if not has_figures[row]:
             return _heads_table(sheet, row)
-        is_beside_stray_number = has_corner[row] and _names_columns(sheet.entries(row))
+        is_beside_stray_number = (
+            has_corner[row]
+            and _names_columns(sheet.entries(row))
+            and sheet.is_number[row].sum() <= _MOST_STRAY_NUMBERS
+        )
         return is_beside_stray_number or _heads_depths(sheet, row)
 
     def joins(row: int) -> bool:

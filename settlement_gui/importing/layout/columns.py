@@ -122,7 +122,7 @@ def _column(index: int, path: tuple[Cell, ...]) -> Column:
             number = cell
         elif isinstance(cell, str) and (typed := typed_number(cell)) and typed.unit in ("", "m"):
             number = typed.value
-        elif isinstance(cell, str):
+        elif isinstance(cell, str) and not (texts and code_in(texts[-1]) and says("placed_at", cell)):
             texts.append(cell)
     name = min(filter(None, map(_name, reversed(texts))), key=lambda name: name.count(" ") > 1, default="")
     role = _role(tuple(texts))

@@ -186,6 +186,7 @@ def _point_names(columns: Sequence[Column], body: Body) -> set[str]:
     names = {column.name for column in named}
     dated = {(column.stamp, column.name) for column in named if column.stamp}
     if dated and len(dated) == len(dict(dated)):  # one for each date, such as "Survey 3" or the weather
+        names = {name for _stamp, name in dated}
         return names if len(names) == 1 and code_in(*names) else set()
     numbered = {name for name in names if has_digit(without_brackets(name))}
     has_own_readings = any(column.role in READ and not column.name for column in columns)

@@ -84,7 +84,7 @@ def is_code(cell: Cell) -> bool:
 
 def _closed_up(name: str) -> str:
     """BSM 1 is a code, as BSM1 is."""
-    return re.sub(r"^([A-Z]{2,4}) (?=\d)", r"\1", clean_name(name))
+    return re.sub(r"^([A-Z]{1,4}) (?=\d)", r"\1", clean_name(name))
 
 
 def with_keys(columns: list[Column], body: Body) -> list[Column]:
@@ -174,7 +174,7 @@ def _role_by_cells(
         return Role.ITEM
     if role is None and taken & READ and not body.has_figures(column) and body.holds(column, _names_status):
         return Role.REMARK
-    if role is None and not taken and _counts_the_rows(body.figures(column)):
+    if role in (None, Role.ITEM) and not taken and _counts_the_rows(body.figures(column)):
         return Role.OTHER
     return role
 

@@ -125,20 +125,25 @@ def _ticked(text: str) -> str:
 
 
 def captions(phrases: Sequence[Phrase]) -> list[Said[str]]:
-    """Texts that say what was monitored, or in what unit, though they look like a label or its value. From the bottom up."""
-    found = []
-    for phrase in reversed(phrases):
-        for label, value in (
-            _pairs(phrase.text) if says("monitoring", phrase.text) and not _is_title(phrase) else ()
-        ):
-            is_of_something_else = _is_label(label.lstrip("# ")) or (value and role_of(label))
-            if says("summing_title", label) or not is_of_something_else:
-                found.append(Said(phrase.place, value or label))
+    """Texts that give the item or the unit, though they look like a label or its value. From the bottom up."""
+    candidates = (phrase for phrase in reversed(phrases) if says("monitoring", phrase.text))
     return [
-        said
-        for said in found
-        if says("monitoring", said.value) and (items_in(said.value) or unit_mentioned(said.value))
+        Said(phrase.place, caption)
+        for phrase in candidates
+        for caption in (() if _is_title(phrase) else _captions_in(phrase.text))
     ]
+
+
+@remembered
+def _captions_in(text: str) -> list[str]:
+    found = []
+    for label, value in _pairs(text):
+        is_aside = says("not_a_point", label) and not says("summing_title", label)
+        if value and not items_in(label):
+            found += [] if _is_label(label.lstrip("# ")) or role_of(label) else [value]
+        elif not is_aside:
+            found.append(f"{label}: {value}" if value else label)
+    return [text for text in found if says("monitoring", text) and (items_in(text) or unit_mentioned(text))]
 
 
 def initial_levels(phrases: Sequence[Phrase]) -> list[Said[float]]:

@@ -63,8 +63,11 @@ def _compacted(codes: Indices) -> tuple[Indices, Indices]:
 
 def _may_repeat(table: SheetTable, role: Role) -> bool:
     """Whether a blank may stand for the cell above."""
-    if table.is_exact or role in (Role.UNIT, Role.CLOCK):
+    if table.is_exact or role is Role.UNIT:
         return False
+    if role is Role.CLOCK:  # only with the date that it goes with
+        filled = (table.sheet.filled[table.rows, table.keys.get(key, 0)] for key in (Role.CLOCK, Role.TIME))
+        return np.array_equal(*filled)
     has_rows_of_items = role is Role.POINT and table.keys.get(Role.ITEM, -1) > table.keys[role]
     return has_rows_of_items or any(
         other in table.keys for other in (*SIDES, Role.CLOCK) if other is not role

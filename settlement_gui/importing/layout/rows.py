@@ -106,7 +106,7 @@ def _starts_section(filled: Sequence[Cell], keys: Mapping[Role, int]) -> bool:
         return False
     first = filled[0]
     if Role.TIME not in keys and any(map(stamp_of, filled)):
-        labels_a_date = any(isinstance(cell, str) and role_of(cell) is Role.TIME for cell in filled)
+        labels_a_date = any(role_of(re.split("[:：]", str(cell))[0]) is Role.TIME for cell in filled)
         return labels_a_date or bool(stamp_of(first)) or _is_foot(first)
     if not isinstance(first, str) or Role.ITEM in keys:
         return False

@@ -133,10 +133,9 @@ class Surroundings:
         own = self.gaps.search(phrases.titles)[0][self.above] if self.above else []
         return any(_supersedes(text, higher) for _place, text in own)
 
-    def member(self, sheet_name: str) -> str:
-        """What follows a label such as "Strut ID" names the point if the sheet is named so too."""
-        names = (clean_name(name) for _place, name in self._own(phrases.members, is_in_head=True))
-        return next((name for name in names if name == clean_name(sheet_name)), "")
+    def members(self) -> list[str]:
+        """What follows a label such as "Instrument No.", which may be the point's name or a probe's."""
+        return [clean_name(name) for _place, name in self._own(phrases.members, is_in_head=True)]
 
     def initial_level(self) -> float:
         """Of a table's one point, or NaN."""
@@ -207,12 +206,7 @@ def _supersedes(title: str, higher: str) -> bool:
     theirs = items_in(higher)
     if len(theirs) != 1:
         return False
-    if (
-        title != higher
-        and says("numbered", title)
-        and says("numbered", higher)
-        and first_said("instrument", title)
-    ):
+    if first_said("instrument", title) and not items_in(title):
         return True
     if says("unknown_subject", title) and not (items_in(title) or says("sentence", title)):
         return True

@@ -99,6 +99,11 @@ def _stated(cell: str, heading: str, extract: Extract, context: ItemContext, is_
     if titled == (Item.WALL_DEFLECTION,) and np.isnan(extract.observations.depth_m).all():
         at_the_top = stated_items(titles)
         titled = at_the_top if at_the_top == (Item.WALL_TOP_HORIZONTAL,) else titled
+    if (
+        titled == (Item.WATER_LEVEL,)
+        and _by_instrument(extract, _possible(extract, ())) is Item.PORE_PRESSURE
+    ):
+        titled = (Item.PORE_PRESSURE,)  # a piezometer gives either, and its unit says which
     if _is_a_description(cell, extract) and (len(titled) == 1 or not items_in(cell)):
         cell = ""
     if item := item_named(cell):
@@ -137,12 +142,8 @@ def _inferred(label: Label, named: Items, extract: Extract, context: ItemContext
     held = [item for item in context.held(label.name) if item in possible]
     if len(held) == 1:
         return ItemChoice(held[0], Evidence.HISTORY)
-    texts = " ".join((*extract.titles, *(column.words for column in extract.outline.columns)))
-    measured = [
-        item for item in possible if item and item in WORDS["instrument"] and says(item, texts, "instrument")
-    ]
-    if len(measured) == 1 and not (says("plain_settlement", texts) or says("bare_displacement", texts)):
-        return ItemChoice(measured[0], Evidence.HEADING)
+    if measured := _by_instrument(extract, possible):
+        return ItemChoice(measured, Evidence.HEADING)
     if (hinted := item_hinted_by(label.name)) and hinted in possible:
         return ItemChoice(hinted, Evidence.NAMES)
     is_bare = set(named) == _WALL_TOP and says("bare_displacement", " ".join(extract.titles))
@@ -156,11 +157,24 @@ def _inferred(label: Label, named: Items, extract: Extract, context: ItemContext
         return ItemChoice(
             Item.LAYERED_SETTLEMENT if motions == [VERTICAL] else Item.WALL_DEFLECTION, Evidence.SHAPE
         )
-    has_subject = any(says("unknown_subject", title) for title in extract.titles[:1])
+    has_subject = any(
+        says("unknown_subject", title)
+        for title in extract.titles
+        if says("plain_settlement", title) or title == extract.titles[0]
+    )
     says_only_settlement = not named and not held and motions == [VERTICAL] and not has_subject
     if says_only_settlement or set(named) == {Item.GROUND, Item.ROAD}:
         return ItemChoice(Item.GROUND, Evidence.ASSUMED)
     raise Question(_("Neither the sheet nor the file's name says which item was monitored."), "item")
+
+
+def _by_instrument(extract: Extract, possible: Items) -> Item | None:
+    texts = " ".join((*extract.titles, *(column.words for column in extract.outline.columns)))
+    measured = [
+        item for item in possible if item and item in WORDS["instrument"] and says(item, texts, "instrument")
+    ]
+    is_of_movement = says("plain_settlement", texts) or says("bare_displacement", texts)
+    return measured[0] if len(measured) == 1 and not is_of_movement else None
 
 
 def _possible(extract: Extract, motions: Sequence[str]) -> Items:

@@ -7,7 +7,7 @@ from settlement_gui.domain.readings import Status
 from settlement_gui.importing.words.vocabulary import first_said, remembered, says
 
 _MARK_AND_MEANING = re.compile(
-    r"""(?<![^\s,;:，；：。])["“(（「]?([^\s\d\u4e00-\u9fff,;:，；：。"“”()（）「」]{1,5})["”)）」]? ?(?:[=:：]|表示|代表|为) ?"""
+    r"""(?<![^\s,;:，；：。])["“(（「]?([^\s\d,;:，；：。"“”()（）「」]{1,5}?)["”)）」]? ?(?:[=:：]|表示|代表|为) ?"""
     r"((?:[^\s,;，；。]| (?! |\S+ ?=))+)"
 )
 
