@@ -12,7 +12,7 @@ from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.importing.choices import Choices, Marks
 from settlement_gui.importing.files.sheet import Sheet
-from settlement_gui.importing.words.vocabulary import folded, remembered
+from settlement_gui.importing.words.vocabulary import folded_as_stored, remembered
 
 Forms = Mapping[str, Choices]  # by fingerprint
 # What earlier reports showed: a form's sign in a pit, a well's datum, a point's restart.
@@ -24,7 +24,7 @@ _MOST_HEAD_ROWS = 60
 
 @remembered
 def _letters(text: str) -> str:
-    return re.sub(r"[\d\W]+", "", folded(text))
+    return re.sub(r"[\d\W]+", "", folded_as_stored(text))
 
 
 @remembered

@@ -240,7 +240,8 @@ class SheetReader:
         if self._has_several_titles:
             names.reverse()
         named_for = (clean_name(self.sheet.name), code_in(context.name.replace("_", " ")))
-        confirmed = [member for member in around.members() if member in named_for]
+        is_one_of_several = len({tuple(other.members()) for other in self.surroundings}) > 1
+        confirmed = [member for member in around.members() if member in named_for or is_one_of_several]
         if name := next(
             filter(None, [around.point(), names[0], *confirmed, names[1], name_in(context.name)]), ""
         ):
@@ -313,12 +314,12 @@ def _date_over_columns(table: SheetTable) -> Place | None:
 
 
 def _sign_notes_inside(table: SheetTable) -> list[str]:
-    """A note may stand in a heading, or among the remarks."""
+    """A note may stand in a heading, or among the remarks or the items."""
     if table.is_exact:
         return []
     texts = [text for column in table.columns for text in column.texts]
     for column in table.columns:
-        if column.role in REMARKS:
+        if column.role in REMARKS | {Role.ITEM}:
             codes = table.sheet.codes[table.rows, column.index]
             texts += map(str, table.sheet.decoded(codes[np.flatnonzero(codes)[:_MOST_SEARCHED_REMARKS]]))
     return list(filter(signs_in, dict.fromkeys(texts)))

@@ -134,7 +134,8 @@ def _is_dates_row(entries: Entries) -> bool:
     leads = {stamps_in(cell)[0][1] if isinstance(cell, str) and stamps_in(cell) else "" for cell in dated}
     labels = {text for text in _texts(entries) if not heading_stamp(text) and says("date_label", text)}
     for label, value in _labelled_cells(entries):
-        if says("date_decoy", label) and not role_of(label) and heading_stamp(value):
+        is_a_label = is_labelled(label) or (says("date_decoy", label) and not role_of(label))
+        if is_a_label and heading_stamp(value) and not heading_stamp(label):
             labels.add(label)
     return len({re.sub(r"\d", "", lead) for lead in leads}) == 1 and len(labels) <= 1
 

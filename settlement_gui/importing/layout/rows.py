@@ -115,4 +115,4 @@ def _starts_section(filled: Sequence[Cell], keys: Mapping[Role, int]) -> bool:
         says("unknown_subject", first) and not says("sentence", first)
     )
     is_item_title = len(filled) == 1 and label == first and names_a_subject and not first[-1].isdigit()
-    return is_item_title or role_of(label) in (Role.PIT, Role.POINT, Role.ITEM)
+    return is_item_title or role_of(label) in (Role.PIT, Role.POINT, Role.LABEL, Role.ITEM)

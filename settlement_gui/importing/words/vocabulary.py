@@ -14,6 +14,7 @@ WORDS: dict[str, Any] = {
 }
 DASHES = dict.fromkeys(map(ord, "−–—―‐‑﹣"), "-")
 _FOLDING = str.maketrans(WORDS["traditional"] + "_", WORDS["simplified"] + " ") | DASHES
+_MORE_FOLDING = str.maketrans(WORDS["more_traditional"], WORDS["more_simplified"])
 _CAMEL_HUMP = re.compile(
     r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})|(?<=[Δ△])(?=[A-Za-z]{3})"
 )  # in EarthPressure, and not in kPa
@@ -26,6 +27,11 @@ remembered = lru_cache(maxsize=50_000)
 @remembered
 def folded(text: str) -> str:
     """Lower case, half-width and simplified, with single spaces and none beside Chinese."""
+    return folded_as_stored(text).translate(_MORE_FOLDING)
+
+
+def folded_as_stored(text: str) -> str:
+    """As projects know a form's words, which must not change."""
     plain = _CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", text)).lower().translate(_FOLDING)
     return _SPACE_BESIDE_CHINESE.sub("", " ".join(plain.split()))
 
