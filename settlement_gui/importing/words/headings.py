@@ -14,6 +14,7 @@ from settlement_gui.importing.words.vocabulary import WORDS, folded, pattern, re
 PLAIN = 6  # the points of a claim that leaves no doubt
 DEFINITE = 4  # a heading that claims less for every role says only that it holds a value
 _LONGEST_HEADING = 80
+_LONGEST_TERM = 12
 _NONE = "none"
 
 # Where a heading has several, the first of these holds: "previous total" is a total, and "rate of change" a rate.
@@ -28,7 +29,9 @@ _VAGUE = (_NONE, "value", "reading", "movement", "measure", "variation")  # a he
 _DOUBTS = {"foreign": 5, "sideways": 5, "derived": 9}  # the points that each qualifier takes from every claim
 _RANKS = {"greater": 2, "lesser": -2, "unworded": -2}  # these count only between columns that claim one role
 
-_TOKEN = re.compile("|".join(f"(?P<t{code}>{token['words']})" for code, token in enumerate(WORDS["token"])))
+_QUALIFIERS = frozenset({*_DOUBTS, "greater"})
+
+_TERM = re.compile("|".join(f"(?P<{term}>{words})" for term, words in WORDS["term"].items()))
 
 
 @dataclass(frozen=True)
@@ -110,20 +113,21 @@ def heading_of(text: str) -> Heading:
         return Heading(text, unit=unit)
     if key := _key_in(words):
         return Heading(text, key, unit=unit)
-    tokens = _tokens(words)
-    if not any("period" in token or "quantity" in token for token in tokens):
-        tokens += _tokens(" ".join(re.findall(r"\((.*?)\)", folded(text))), skipping="qualifier")
+    terms = _terms(words)
+    bracketed = re.findall(r"\((.*?)\)", folded(text))
+    if set(terms).isdisjoint((*_PERIODS, *_QUANTITIES)):
+        terms += [term for term in _terms(" ".join(bracketed)) if term not in _QUALIFIERS]
     else:  # as in "Settlement (total)"
-        bracketed = [without_unit(part) for part in re.findall(r"\(([^)]{2,12})\)", folded(text))]
-        tokens += [token for part in bracketed if _TOKEN.fullmatch(part) for token in _tokens(part)]
-    periods = [token["period"] for token in tokens if "period" in token]
-    quantities = [token["quantity"] for token in tokens if "quantity" in token]
+        brief = (without_unit(part) for part in bracketed if len(part) <= _LONGEST_TERM)
+        terms += [term for part in brief if _TERM.fullmatch(part) for term in _terms(part)]
+    periods = [term for term in terms if term in _PERIODS]
+    quantities = [term for term in terms if term in _QUANTITIES]
     if quantities == ["change"] and not periods and _has_unknown_word(words):
         quantities = ["variation"]  # the word may say since when
-    if _compares(tokens):
+    if _compares(terms):
         periods = [_SINCE.get(period, period) for period in periods]
-    qualifiers = {token["qualifier"] for token in tokens if "qualifier" in token}
-    if _names_what_is_monitored_last(tokens):
+    qualifiers = set(terms) & _QUALIFIERS
+    if _names_what_is_monitored_last(terms):
         qualifiers.discard("foreign")
     if says("lesser_heading", text):
         qualifiers.add("lesser")
@@ -155,31 +159,30 @@ def _key_in(words: str) -> Role | None:
     return key_of(words)
 
 
-def _tokens(words: str, skipping: str = "") -> list[dict[str, str]]:
-    tokens = [WORDS["token"][int(found.lastgroup[1:])] for found in _TOKEN.finditer(words) if found.lastgroup]
-    return [token for token in tokens if skipping not in token]
+def _terms(words: str) -> list[str]:
+    return [found.lastgroup for found in _TERM.finditer(words) if found.lastgroup]
+
+
+@remembered
+def mentions(text: str, *terms: str) -> bool:
+    """Whether a title, a note or a heading has any of these terms."""
+    return not set(terms).isdisjoint(_terms(folded(text)))
 
 
 def _has_unknown_word(words: str) -> bool:
-    return re.search(r"[a-z]{3}", without_item_words(_TOKEN.sub(" ", words))) is not None
+    return re.search(r"[a-z]{3}", without_item_words(_TERM.sub(" ", words))) is not None
 
 
-def _compares(tokens: Sequence[dict[str, str]]) -> bool:
+def _compares(terms: Sequence[str]) -> bool:
     """ "Difference, previous" is from the previous survey, where "previous difference" is that survey's own."""
-    words = [
-        token.get("quantity") or token["period"] for token in tokens if token.keys() & {"quantity", "period"}
-    ]
-    return "total" not in words and words[:1] == ["change"] and words[1:2] in (["previous"], ["initial"])
+    words = [term for term in terms if term in _PERIODS or term in _QUANTITIES]
+    return "total" not in words and words[:2] in (["change", "previous"], ["change", "initial"])
 
 
-def _names_what_is_monitored_last(tokens: Sequence[dict[str, str]]) -> bool:
+def _names_what_is_monitored_last(terms: Sequence[str]) -> bool:
     """The last noun is the subject: "excavation settlement" is a settlement, and "settlement date" is not."""
-    for token in reversed(tokens):
-        if token.get("qualifier") == "foreign":
-            return False
-        if token.get("quantity") in _MONITORED:
-            return True
-    return False
+    nouns = [term for term in terms if term in _MONITORED or term == "foreign"]
+    return bool(nouns) and nouns[-1] != "foreign"
 
 
 @remembered
