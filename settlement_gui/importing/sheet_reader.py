@@ -14,7 +14,7 @@ from settlement_gui.importing.files.sheet import Sheet
 from settlement_gui.importing.findings import Finding, Question, Weight
 from settlement_gui.importing.forms import Forms, fingerprint, remembered_marks
 from settlement_gui.importing.layout.columns import Column
-from settlement_gui.importing.layout.keys import is_of_other_dates
+from settlement_gui.importing.layout.keys import is_code, is_of_other_dates
 from settlement_gui.importing.layout.observations import Label
 from settlement_gui.importing.layout.observing import observe
 from settlement_gui.importing.layout.phrases import LONGEST_TITLE
@@ -242,9 +242,8 @@ class SheetReader:
         named_for = (clean_name(self.sheet.name), code_in(context.name.replace("_", " ")))
         is_one_of_several = len({tuple(other.members()) for other in self.surroundings}) > 1
         confirmed = [member for member in around.members() if member in named_for or is_one_of_several]
-        if name := next(
-            filter(None, [around.point(), names[0], *confirmed, names[1], name_in(context.name)]), ""
-        ):
+        others = [names[1], name_in(context.name), *filter(is_code, around.members())]
+        if name := next(filter(None, [around.point(), names[0], *confirmed, *others]), ""):
             return name
         raise Question(
             _("The table does not say which point it is for. Name the sheet after the point."), "marks"

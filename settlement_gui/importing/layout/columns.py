@@ -84,23 +84,18 @@ def is_of_facts(sheet: Sheet, row: int, band: range) -> bool:
     (column, label), *rest = sheet.entries(row) or [(0, None)]
     if len(band) == 1 or not isinstance(label, str) or column > sheet.entries(band.start)[0][0]:
         return False
-    role = role_of(label)
-    if (
-        role in AXES | {Role.UNIT}
-        or heading_stamp(label)
-        or (row == band.start and heading_of(label).key is not Role.OTHER)
-    ):
+    heading = heading_of(label)
+    if not rest or heading.role in AXES | {Role.UNIT} or heading_stamp(label):
         return False
     texts = [cell for _column, cell in rest if isinstance(cell, str)]
-    has_names = role in (None, Role.LABEL) and any(code_in(text) == clean_name(text) for text in texts)
-    has_headings = 2 * sum(
-        bool(role_of(text) or items_in(text) or is_only_a_unit(text)) for text in texts
-    ) >= len(rest)
-    return bool(rest) and not (
-        has_names
-        or has_headings
-        or any(heading_stamp(cell) for _column, cell in rest if not isinstance(cell, float))
-    )
+    has_codes = any(code_in(text) == clean_name(text) for text in texts)
+    if row == band.start:  # a hole's magnets, which their depths name
+        has_depths = any(role_of(str(sheet.cell(below, column))) is Role.DEPTH for below in band)
+        return heading.key is Role.OTHER and has_codes and has_depths
+    heading_count = sum(bool(role_of(text) or items_in(text) or is_only_a_unit(text)) for text in texts)
+    has_dates = any(heading_stamp(cell) for _column, cell in rest if not isinstance(cell, float))
+    has_names = has_codes and heading.role in (None, Role.LABEL)
+    return 2 * heading_count < len(rest) and not (has_dates or has_names)
 
 
 @remembered

@@ -14,16 +14,15 @@ from settlement_gui.importing.layout.columns import Column
 from settlement_gui.importing.places import Indices, any_in_row
 from settlement_gui.importing.words.dates import clock_of, stamp_of
 from settlement_gui.importing.words.headings import role_of
-from settlement_gui.importing.words.items import is_only_an_item, items_in
+from settlement_gui.importing.words.items import is_only_an_item, items_in, motions_in, without_item_words
 from settlement_gui.importing.words.marks import is_mark, status_in
 from settlement_gui.importing.words.names import clean_name, code_in, has_digit
 from settlement_gui.importing.words.numbers import typed_number
 from settlement_gui.importing.words.roles import KEYS, QUANTITIES, READ, Role
-from settlement_gui.importing.words.vocabulary import remembered, says
+from settlement_gui.importing.words.vocabulary import folded, mentions, remembered, says
 
 Value = TypeVar("Value")
 _MAY_LABEL_QUANTITIES = (None, Role.TIME, Role.ITEM, Role.POINT, Role.VALUE, Role.LABEL)
-_OTHER_DATES = ("date_decoy", "date_of_issue", "other_survey")
 _ROW_KEYS = KEYS - {Role.UNIT}
 _LEAST_DEPTH_STEP_M = 0.25
 _LEAST_COUNTED = 4  # rows, before 1, 2, 3 are taken for their serial numbers
@@ -124,7 +123,11 @@ def _dates_the_rows(dates: Column, columns: list[Column], body: Body) -> bool:
 
 
 def is_of_other_dates(column: Column) -> bool:
-    return any(says(words, column.words) for words in _OTHER_DATES)
+    return (
+        says("date_decoy", column.words)
+        or says("date_of_issue", column.words)
+        or mentions(column.words, "derived")
+    )
 
 
 def _depths(columns: list[Column], body: Body) -> Column | None:
@@ -184,7 +187,11 @@ def _counts_the_rows(figures: Floats) -> bool:
 
 
 def _names_motion(cell: Cell) -> bool:
-    return isinstance(cell, str) and says("only_a_motion", cell)
+    return (
+        isinstance(cell, str)
+        and bool(motions_in(cell))
+        and not len(without_item_words(folded(cell)).strip()) > 2
+    )
 
 
 def _names_status(cell: Cell) -> bool:

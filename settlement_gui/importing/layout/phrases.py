@@ -17,7 +17,7 @@ from settlement_gui.importing.words.numbers import typed_number
 from settlement_gui.importing.words.roles import LIMITS, POSITIONS, Role
 from settlement_gui.importing.words.sign_notes import signs_in
 from settlement_gui.importing.words.units import unit_in, unit_mentioned, without_unit
-from settlement_gui.importing.words.vocabulary import WORDS, folded, pattern, remembered, says
+from settlement_gui.importing.words.vocabulary import WORDS, folded, mentions, pattern, remembered, says
 
 Value = TypeVar("Value")
 LONGEST_TITLE = 80
@@ -232,7 +232,7 @@ def limit_lines(phrases: Sequence[Phrase]) -> list[Said[str]]:
     for _row, in_row in groupby(phrases, key=lambda phrase: phrase.place[0]):
         line = list(in_row)
         if labels := [
-            phrase for phrase in line if says("limit_label", phrase.text) or role_of(phrase.text) in LIMITS
+            phrase for phrase in line if mentions(phrase.text, "limit") or role_of(phrase.text) in LIMITS
         ]:
             cells = (clean_name(phrase.cell) for phrase in line if isinstance(phrase.cell, str | float))
             found.append(Said(labels[0].place, " | ".join(cells)))

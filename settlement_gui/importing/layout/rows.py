@@ -84,7 +84,7 @@ def _line(
     is_foot = Role.QUANTITY not in keys and (_is_foot(filled[0]) or _is_foot(cells[side]))
     is_unnumbered = is_words(cells[side]) and not has_digit(str(cells[side]))
     word_count = sum(is_words(cells[column]) for column in figures)
-    if word_count and says("serial_heading", str(filled[0])):
+    if word_count and says("other", str(filled[0]), "key"):
         return _Line.OTHER_TABLE
     if is_unnumbered and word_count >= 2:
         return _Line.ASIDE if is_foot else _Line.OTHER_TABLE

@@ -12,17 +12,11 @@ from settlement_gui.importing.meaning.extract import Extract
 from settlement_gui.importing.words.headings import PLAIN
 from settlement_gui.importing.words.items import items_in
 from settlement_gui.importing.words.roles import QUANTITIES, Role
-from settlement_gui.importing.words.units import SIZES
-from settlement_gui.importing.words.vocabulary import says
+from settlement_gui.importing.words.units import RATE_UNITS, SIZES, unit_mentioned
+from settlement_gui.importing.words.vocabulary import mentions, remembered, says
 
 Claims = dict[Slot, dict[Role, float]]
 
-_TITLE_WORDS = {
-    "total_words": Role.TOTAL,
-    "level_words": Role.LEVEL,
-    "change_words": Role.CHANGE,
-    "rate_words": Role.RATE,
-}
 # Points of evidence, of which a plain heading has six.
 _FOR_A_FACT = 2  # between columns that claim one role: a unit, naming the item, being seen
 _FOR_SIZE = 3  # for figures that are the size of levels
@@ -65,7 +59,9 @@ def _names_a_quantity(title: str) -> bool:
 def _is_titled_as_growth(extract: Extract, item: Item) -> bool:
     """Water's or a crack's change since the first survey, and not its level or width."""
     title = next(filter(items_in, extract.titles), "")
-    is_change = (says("total_words", title) and says("bare_change", title)) or says("water_drop", title)
+    is_change = (mentions(title, "total") and mentions(title, "change", "variation")) or says(
+        "water_drop", title
+    )
     return is_change and item in (Item.WATER_LEVEL, Item.CRACK)
 
 
@@ -79,9 +75,18 @@ def likeliest(claims: Mapping[Role, float]) -> Role | None:
 
 
 def _titled_role(extract: Extract) -> Role | None:
-    return next(
-        (role for title in extract.titles for words, role in _TITLE_WORDS.items() if says(words, title)), None
-    )
+    return next(filter(None, map(_role_in_title, extract.titles)), None)
+
+
+@remembered
+def _role_in_title(title: str) -> Role | None:
+    if mentions(title, "total"):
+        return Role.TOTAL
+    if mentions(title, "level"):
+        return Role.LEVEL
+    if says("change_words", title):
+        return Role.CHANGE
+    return Role.RATE if mentions(title, "rate") or unit_mentioned(title) in RATE_UNITS else None
 
 
 def _rank_rivals(claims: Claims, figures: Mapping[Slot, Figures], extract: Extract) -> None:
@@ -130,7 +135,8 @@ def _are_levels(
     figures: Figures, extract: Extract, observations: Observations, is_titled: bool, is_headed: bool
 ) -> bool:
     """Levels are too large to be totals in their unit, or move too little to be millimetres."""
-    if says("level_words", figures.heading.text) and figures.usual_unit != "mm":
+    is_so_called = mentions(figures.heading.text, "level") and not mentions(figures.heading.text, "movement")
+    if is_so_called and figures.usual_unit != "mm":
         return True
     noted_unit = "" if is_titled else extract.unit
     if unit := extract.choices.unit or figures.usual_unit or noted_unit:

@@ -23,7 +23,7 @@ from settlement_gui.importing.meaning.units import with_units
 from settlement_gui.importing.places import Cells, Flags
 from settlement_gui.importing.words.roles import LIMITS, POSITIONS, READ, REMARKS, Role
 from settlement_gui.importing.words.units import SIZES, kind_of, scales
-from settlement_gui.importing.words.vocabulary import says
+from settlement_gui.importing.words.vocabulary import mentions, says
 
 HeldFinder = Callable[[Extract, Item, Observations], Floats]
 _BY_WORDS_ALONE = REMARKS | POSITIONS | {Role.RATE, Role.MOUTH}
@@ -131,7 +131,7 @@ def _with_roles(
 def _is_only_a_change_of_load(table: Interpretation) -> bool:
     if kind_of(table.item.unit) not in ("kN", "kPa") or table.has(Role.LEVEL, Role.INITIAL):
         return False
-    return says("bare_change", table.heading(Role.TOTAL).text)
+    return mentions(table.heading(Role.TOTAL).text, "change", "variation")
 
 
 def _require_readings(table: Interpretation) -> None:

@@ -252,7 +252,7 @@ def _with_later_motion(item: Item | None, texts: Sequence[str]) -> Items:
 def _is_of_anchors(texts: Sequence[str]) -> bool:
     """A bare "axial force" is a strut's, unless the nearest text that says whose it is names anchors."""
     for text in texts:
-        if says("strut_words", text):
+        if says("strut_force", text, "instrument"):
             return False
         if Item.ANCHOR_FORCE in items_in(text):
             return True

@@ -13,8 +13,9 @@ from settlement_gui.importing.meaning.interpretation import Interpretation
 from settlement_gui.importing.words.items import items_in, motion_of, motions_in, without_item_words
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.units import RATE_UNITS, SIZES, unit_in
-from settlement_gui.importing.words.vocabulary import folded, pattern, remembered, says
+from settlement_gui.importing.words.vocabulary import folded, mentions, pattern, remembered
 
+_RESTATED = re.compile(r"(\d ?[a-z]+) ?\([\d./ ]+[a-z.]+\)")  # in another unit: 6 mm (1/4 in.)
 _MOST_LEVELS = 3
 _MOST_STRAY_LETTERS = 2  # between a label and its amount: more, and the figure is of something else
 
@@ -65,7 +66,7 @@ def _is_for(subject: str, item: Item, is_only_item: bool) -> bool:
 
 @remembered
 def _statements(line: str) -> list[_Statement]:
-    words = folded(line)
+    words = _RESTATED.sub(r"\1", folded(line))
     statements = [_Statement("")]
     is_labelled = False
     unit = ""
@@ -75,13 +76,13 @@ def _statements(line: str) -> list[_Statement]:
         start = found.end()
         if items_in(lead) or motions_in(lead):
             statements.append(_Statement(lead))
-        labels = [*pattern("limit_label").finditer(lead), *pattern("level_name").finditer(lead)]
+        labels = [*pattern("limit", "term").finditer(lead), *pattern("level_name").finditer(lead)]
         rest = lead[max(label.end() for label in labels) :] if labels else lead
         unit = unit_in(lead) or unit
         is_labelled = (is_labelled or bool(labels)) and _says_nothing_else(rest)
         if not is_labelled or not float(found[1]):
             continue
-        is_rate = bool(found[3]) or says("rate_words", lead) or unit_in(lead) in RATE_UNITS
+        is_rate = bool(found[3]) or mentions(lead, "rate") or unit_in(lead) in RATE_UNITS
         names = pattern("level_name").findall(lead) and list(pattern("level_name").finditer(lead))
         own_unit = unit_in(found[2] or "") or ("" if unit in RATE_UNITS else unit)
         statements[-1].amounts.append(

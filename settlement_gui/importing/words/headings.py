@@ -9,7 +9,7 @@ from settlement_gui.importing.words.items import without_item_words
 from settlement_gui.importing.words.names import without_codes
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.units import GAUGE_UNITS, RATE_UNITS, kind_of, unit_in, without_unit
-from settlement_gui.importing.words.vocabulary import WORDS, folded, pattern, remembered, says
+from settlement_gui.importing.words.vocabulary import WORDS, folded, mentions, pattern, remembered, says
 
 PLAIN = 6  # the points of a claim that leaves no doubt
 DEFINITE = 4  # a heading that claims less for every role says only that it holds a value
@@ -163,12 +163,6 @@ def _terms(words: str) -> list[str]:
     return [found.lastgroup for found in _TERM.finditer(words) if found.lastgroup]
 
 
-@remembered
-def mentions(text: str, *terms: str) -> bool:
-    """Whether a title, a note or a heading has any of these terms."""
-    return not set(terms).isdisjoint(_terms(folded(text)))
-
-
 def _has_unknown_word(words: str) -> bool:
     return re.search(r"[a-z]{3}", without_item_words(_TERM.sub(" ", words))) is not None
 
@@ -204,7 +198,7 @@ def stacked(texts: tuple[str, ...]) -> Heading:
 
 
 def _under(above: Heading, below: Heading) -> Heading:
-    if below.key is Role.TIME and says("other_survey", above.text):
+    if below.key is Role.TIME and mentions(above.text, "previous", "initial", "derived"):
         return replace(below, key=Role.OTHER)
     if below.key or above.key or below.is_set_aside:
         return below

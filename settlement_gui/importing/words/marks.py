@@ -54,4 +54,4 @@ def mark_of(cell: object, is_remark: bool) -> CellMark:
         return CellMark(status)
     if is_remark:
         return CellMark.RESET if says("reset", text) else CellMark.NONE
-    return CellMark.STROKE if says("empty_mark", text) or says("no_figure", text) else CellMark.UNREADABLE
+    return CellMark.STROKE if says("empty_mark", text) else CellMark.UNREADABLE

@@ -56,7 +56,7 @@ def arrowed_number(text: str) -> float | None:
     found = pattern("arrowed").fullmatch(folded(text))
     if not found:
         return None
-    return float(found["size"]) * (-1 if says("downward", found["before"] or found["after"]) else 1)
+    return float(found["size"]) * (-1 if says("down", found["before"] or found["after"], "direction") else 1)
 
 
 def _tilt(factor: int, after_one: str) -> TypedNumber | None:

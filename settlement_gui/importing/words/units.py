@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from settlement_gui.domain.readings import Floats
-from settlement_gui.importing.words.vocabulary import WORDS, folded, pattern, remembered, says
+from settlement_gui.importing.words.vocabulary import WORDS, folded, mentions, pattern, remembered
 
 UNITS = ("", *WORDS["unit"])  # a cell's unit is kept as an index into these
 RATE_UNITS = ("mm/d", "per_day")
@@ -82,9 +82,9 @@ def without_brackets(text: str) -> str:
 @remembered
 def unit_mentioned(text: str) -> str:
     """In a title or a name: "Settlement (cm)", or "settlement in inches"."""
-    mentions = (found[0] for found in pattern("unit_mention").finditer(folded(text)))
-    unit = next(filter(None, map(unit_in, mentions)), "")
-    return "" if unit == "m" and says("level_words", text) else unit  # which says nothing of the totals
+    bracketed = (found[0] for found in pattern("unit_mention").finditer(folded(text)))
+    unit = next(filter(None, map(unit_in, bracketed)), "")
+    return "" if unit == "m" and mentions(text, "level") else unit  # which says nothing of the totals
 
 
 def is_only_a_unit(text: str) -> bool:

@@ -46,6 +46,11 @@ def says(name: str, text: str, group: str = "words") -> bool:
     return pattern(name, group).search(folded(text)) is not None
 
 
+def mentions(text: str, *terms: str) -> bool:
+    """Whether it has any of these terms of a heading."""
+    return any(says(term, text, "term") for term in terms)
+
+
 def first_said(group: str, text: str) -> str | None:
     """The first entry of a group that the text contains."""
     return next((name for name in WORDS[group] if says(name, text, group)), None)
