@@ -1,8 +1,10 @@
 """What an import has to tell the user."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from enum import Enum, auto
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from settlement_gui.domain.jobs import Refusal
 from settlement_gui.importing.places import NO_CELLS, Cells, Place
@@ -16,8 +18,7 @@ class Weight(Enum):
     NOTE = auto()
 
 
-@dataclass(frozen=True, eq=False)
-class Finding:
+class Finding(Struct, frozen=True, eq=False):
     weight: Weight
     sheet: str
     text: str

@@ -1,11 +1,11 @@
 """What is already known of each point, to check a report against: the project, and earlier files of the same import."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from settlement_gui.domain.readings import Floats, Readings, Status
@@ -27,8 +27,7 @@ def keys_of(readings: Readings) -> Keys:
     return keys
 
 
-@dataclass(frozen=True, eq=False)
-class _Run:
+class _Run(Struct, frozen=True, eq=False, dict=True):
     """Readings that are sorted only when they are first searched. The later of two with one key stands."""
 
     readings: Readings
@@ -58,8 +57,7 @@ class _Run:
         return first <= latest and earliest <= last
 
 
-@dataclass(frozen=True)
-class History:
+class History(Struct, frozen=True):
     """A few runs. Those of a size are merged, so that adding a day does not sort the year again."""
 
     runs: tuple[_Run, ...] = ()

@@ -1,10 +1,10 @@
 """Cells, by their places in a sheet and by the names that a spreadsheet gives them."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from settlement_gui.domain.addresses import address
@@ -15,8 +15,7 @@ Flags = NDArray[np.bool_]
 _MOST_RANGES = 40  # that are named one by one
 
 
-@dataclass(frozen=True, eq=False)
-class Cells:
+class Cells(Struct, frozen=True, eq=False):
     """Many places, in arrays. The row or the column is -1 where there is no cell."""
 
     row: Indices

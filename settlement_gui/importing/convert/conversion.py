@@ -1,10 +1,10 @@
 """One table on its way to being readings: what is known about it, and what has been found."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import date
 
 import numpy as np
+from msgspec import Struct, field
 
 from settlement_gui.domain.readings import Correction, Floats, Readings, Times
 from settlement_gui.domain.survey import Constants
@@ -16,8 +16,7 @@ from settlement_gui.importing.meaning.interpretation import Interpretation
 from settlement_gui.importing.places import Cells, Flags, Indices
 
 
-@dataclass(frozen=True)
-class Background:
+class Background(Struct, frozen=True):
     """What the project and the file give to every table."""
 
     history: History
@@ -31,8 +30,7 @@ class Background:
     is_known_form: bool
 
 
-@dataclass(eq=False)
-class Conversion:
+class Conversion(Struct, eq=False):
     table: Interpretation
     where: Readings  # the point, time and depth of each observation
     known: Background

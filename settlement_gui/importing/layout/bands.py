@@ -112,7 +112,8 @@ def _is_of_units(entries: Entries) -> bool:
 
 def _labelled_cells(entries: Entries) -> list[tuple[str, Cell]]:
     """Each text, with the cell after it."""
-    return [(label, value) for (_left, label), (_right, value) in pairwise(entries) if isinstance(label, str)]
+    pairs = ((label, value) for (_left, label), (_right, value) in pairwise(entries))
+    return [(label, value) for label, value in pairs if isinstance(label, str) and not stamps_in(label)]
 
 
 @remembered
@@ -229,12 +230,12 @@ def _heads_names(sheet: Sheet, row: int) -> bool:
     if _last_over_dates(sheet, row) is not None:
         return True
     side, below = _next_entries(sheet, row)[0]
-    if not (stamp_of(below) or (isinstance(below, str) and role_of(below) in QUANTITIES)):
-        return False
     has_corner = sheet.cell(row, side) is not None
     texts = _texts(sheet.entries(row)[1:] if has_corner else sheet.entries(row))
     name_count = sum(has_digit(text) and not stamp_of(text) for text in texts)
-    return name_count >= (2 if has_corner else 1)
+    if name_count < (2 if has_corner else 1):
+        return False
+    return bool(stamp_of(below)) or (isinstance(below, str) and role_of(below) in QUANTITIES)
 
 
 def _heads_figures(sheet: Sheet, row: int) -> bool:

@@ -1,10 +1,11 @@
 """What the headings above a column say of its cells."""
 
 import re
-from dataclasses import dataclass, replace
 from datetime import time
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from settlement_gui.importing.files.sheet import Cell, Sheet
 from settlement_gui.importing.words.dates import WrittenDate, clock_of, date_pattern, heading_stamp
@@ -21,8 +22,7 @@ OF_EVERY_DATE = LIMITS | POSITIONS | {Role.INITIAL}
 _FEWEST_DATES = 3  # two may be the previous survey and this one
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(Struct, frozen=True):
     index: int
     heading: Heading = Heading()
     role: Role | None = None  # the heading's likeliest, unless the cells show it to be a key

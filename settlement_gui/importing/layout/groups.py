@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Sequence
-from dataclasses import dataclass, field, replace
 from datetime import time
 from typing import NamedTuple, TypeVar
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from settlement_gui.domain.language import _
 from settlement_gui.importing.findings import Question
@@ -43,8 +45,7 @@ class Head(NamedTuple):
 _NO_HEAD = Head()
 
 
-@dataclass(eq=False)
-class ColumnGroup:
+class ColumnGroup(Struct, eq=False):
     """A total with its change, level and remark."""
 
     head: Head

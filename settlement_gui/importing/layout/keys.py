@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from settlement_gui.domain.readings import Floats
 from settlement_gui.importing.files.sheet import BLANK, Cell, Sheet
@@ -31,8 +32,7 @@ _SAMPLED_CELLS = 30
 _MOST = 0.6  # of a column's cells, which must pass a test for the column to
 
 
-@dataclass(frozen=True)
-class Body:
+class Body(Struct, frozen=True, dict=True):
     """The rows under a band of headings, as far as the next."""
 
     sheet: Sheet

@@ -1,13 +1,15 @@
 """A table's contents as columns of observations, as the file gives them: no role, unit or sign is applied yet."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import compress
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from settlement_gui.domain.readings import Floats, Times
@@ -18,7 +20,8 @@ from settlement_gui.importing.words.marks import CellMark
 from settlement_gui.importing.words.units import UNITS
 
 FORMS_REMEMBERED = 64  # tables, whose points are not worked out again for the next day's
-_POWERS_OF_TEN = 10.0 ** np.arange(7)
+_STEPS = (1.0, 0.1, 0.01, 0.001, 1e-4, 1e-5, 1e-6)
+_FINEST = 10**7  # parts of one, which are clear of binary fractions
 _SAMPLED = 24  # figures, whose decimals show how finely a column is written
 _LEAST_TELLING = 8  # fewer may all end in a zero by chance
 
@@ -32,8 +35,7 @@ class Label(NamedTuple):
     heading: str = ""
 
 
-@dataclass(frozen=True, eq=False)
-class Roll:
+class Roll(Struct, frozen=True, eq=False, dict=True):
     """The labels that are in use, by code. Each day's report has the same roll, so it is gone through once."""
 
     labels: Mapping[int, Label]
@@ -65,8 +67,7 @@ def _roll(labels: tuple[Label, ...], is_in_use: bytes) -> Roll:
     return Roll(dict(compress(enumerate(labels), is_in_use)))
 
 
-@dataclass(frozen=True, eq=False)
-class Figures(Cells):
+class Figures(Cells, frozen=True, eq=False, dict=True):
     """One column's worth of figures: a cell for each observation."""
 
     number: Floats
@@ -78,9 +79,13 @@ class Figures(Cells):
         arrays = (array[chosen] for array in (self.row, self.column, self.number, self.unit, self.mark))
         return type(self)(*arrays, self.headings)  # type: ignore[call-arg]
 
+    @property
+    def last_column(self) -> int:
+        return int(self.column.max(initial=-1)) if len(self.headings) != 1 else min(self.headings)
+
     @cached_property
     def heading(self) -> Heading:
-        return self.headings.get(int(self.column.max(initial=-1)), Heading())
+        return self.headings.get(self.last_column) or Heading()
 
     @cached_property
     def usual_unit(self) -> str:
@@ -103,14 +108,13 @@ class Figures(Cells):
     @cached_property
     def resolution(self) -> float:
         """The step that they are rounded to."""
-        scaled = np.multiply.outer(self.known[:: len(self.known) // _SAMPLED + 1] % 1, _POWERS_OF_TEN)
-        is_whole = (np.abs(scaled - np.rint(scaled)) < 1e-7 * _POWERS_OF_TEN).all(axis=0)
-        step = 1 / _POWERS_OF_TEN[is_whole.argmax() if is_whole.any() else -1]
-        return float(step if len(scaled) >= _LEAST_TELLING else min(step, 0.1))
+        sample = self.known[:: len(self.known) // _SAMPLED + 1].tolist()
+        ten_millionths = math.gcd(_FINEST, *[round(figure % 1 * _FINEST) for figure in sample])
+        step = next((step for step in _STEPS if ten_millionths % round(step * _FINEST) == 0), _STEPS[-1])
+        return step if len(sample) >= _LEAST_TELLING else min(step, 0.1)
 
 
-@dataclass(frozen=True, eq=False)
-class Observations:
+class Observations(Struct, frozen=True, eq=False, dict=True):
     """An observation is one point at one time, and perhaps one depth."""
 
     labels: tuple[Label, ...]
@@ -217,5 +221,6 @@ def first_known(best: Floats, *others: Floats) -> Floats:
 
 def median(values: Floats) -> float:
     """Of those that are known, or NaN. The upper of two middle ones will do, and is quicker."""
-    known = np.sort(values[~np.isnan(values)])
-    return float(known[len(known) // 2]) if len(known) else np.nan
+    known = values[~np.isnan(values)]
+    known.sort()
+    return known.item(len(known) // 2) if len(known) else np.nan

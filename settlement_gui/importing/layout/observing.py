@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from settlement_gui.domain.language import N_, _
@@ -38,8 +38,7 @@ Reporter = Callable[[str, Cells], None]
 _MOST_SEARCHED_ROWS = 20_000
 
 
-@dataclass(frozen=True, eq=False)
-class _Rows:
+class _Rows(Struct, frozen=True, eq=False):
     """What the key cells say of each row."""
 
     subjects: KeyColumn[tuple[str, str, str]]

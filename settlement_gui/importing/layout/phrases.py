@@ -174,12 +174,13 @@ def _could_be_title(text: str) -> bool:
     lead = re.split(r"[:：(（]| [-–] ", text)[0]  # what follows may explain it at length
     if not text or len(lead) > LONGEST_TITLE or len(text) > 3 * LONGEST_TITLE or _is_label(text):
         return False
+    label = re.split("[:：]", text)[0]
+    if is_labelled(text) and not (says("title", label) or items_in(label) or motions_in(label)):
+        return False
     labels_a_row = len(without_unit(text)) <= _LONGEST_ROW_LABEL and role_of(text) in _OF_ROWS
     if labels_a_row and not (items_in(text) or says("title", text)):  # of distances or limits
         return False
-    label = re.split("[:：]", text)[0]
-    is_pair = is_labelled(text) and not (says("title", label) or items_in(label) or motions_in(label))
-    return not is_pair and not (signs_in(text) and not items_in(text))
+    return not (signs_in(text) and not items_in(text))
 
 
 def units(phrases: Sequence[Phrase]) -> list[Said[str]]:

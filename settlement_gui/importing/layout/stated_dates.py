@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import datetime, time
 from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from settlement_gui.importing.layout.phrases import Phrase, Said, labelled
 from settlement_gui.importing.places import Place

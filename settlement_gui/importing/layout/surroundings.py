@@ -4,9 +4,10 @@ import math
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+
+from msgspec import Struct
 
 from settlement_gui.domain.works import Weather
 from settlement_gui.importing.files.sheet import Sheet
@@ -42,8 +43,7 @@ class Gaps:
         return self._found[find]
 
 
-@dataclass(frozen=True)
-class Surroundings:
+class Surroundings(Struct, frozen=True, dict=True):
     """The gaps of a sheet, seen from one table."""
 
     gaps: Gaps

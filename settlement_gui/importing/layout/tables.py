@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from settlement_gui.domain.language import _
 from settlement_gui.importing.choices import Marks
@@ -41,8 +42,7 @@ class TableOutline(NamedTuple):
         return slice(self.columns[0].index, self.columns[-1].index + 1)
 
 
-@dataclass(frozen=True, eq=False)
-class SheetTable:
+class SheetTable(Struct, frozen=True, eq=False, dict=True):
     sheet: Sheet
     band: range  # its heading rows
     columns: Sequence[Column]

@@ -1,11 +1,11 @@
 """Tries a table's own arithmetic on a sample of its figures, before any column has a role or a unit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from settlement_gui.domain.readings import Floats
 from settlement_gui.importing.layout.groups import Slot
@@ -25,8 +25,7 @@ _FAILURE = -3  # less than a plain heading's, as a total may rightly carry what 
 PREVIOUS = Role.TIME  # in a term, stands for the same column at the survey before
 
 
-@dataclass(frozen=True)
-class Identity:
+class Identity(Struct, frozen=True, dict=True):
     """That two terms are equal. A term is a role, or one role less another."""
 
     left: tuple[Role, ...]

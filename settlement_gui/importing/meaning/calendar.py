@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from settlement_gui.domain.language import _
 from settlement_gui.importing.files.sheet import Sheet

@@ -1,9 +1,9 @@
 """What each column claims to be, by its words and by the size of its figures, before any arithmetic is tried."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from settlement_gui.domain.items import Item
 from settlement_gui.importing.layout.groups import Slot

@@ -1,7 +1,8 @@
 """One table, with what the file says about it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from settlement_gui.domain.choices import Choice
 from settlement_gui.domain.language import N_
@@ -32,8 +33,7 @@ class Evidence(Choice):
     ASSUMED = "assumed", N_("an assumption")
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Extract:
+class Extract(Struct, frozen=True, eq=False, kw_only=True):
     sheet: str
     form: str
     outline: TableOutline

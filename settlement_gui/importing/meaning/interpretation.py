@@ -1,10 +1,10 @@
 """How one table's readings of one item are to be read, and why."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from settlement_gui.domain.items import Item
@@ -23,8 +23,7 @@ LEVELS = (Role.LEVEL, Role.INITIAL, Role.PREVIOUS_LEVEL, Role.MOUTH, Role.WATER_
 AGREEMENT_MM = 0.15  # two levels and a total, each rounded to 0.1 mm
 
 
-@dataclass(frozen=True)
-class Grounds:
+class Grounds(Struct, frozen=True):
     """The evidence for each decision."""
 
     item: Evidence
@@ -33,8 +32,7 @@ class Grounds:
     sign: Evidence = Evidence.ASSUMED
 
 
-@dataclass(frozen=True, eq=False)
-class Interpretation:
+class Interpretation(Struct, frozen=True, eq=False, dict=True):
     """The reading of an item that is stored as read, such as a force, has the role LEVEL."""
 
     extract: Extract

@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _
@@ -45,8 +45,7 @@ class _Named(NamedTuple):
     evidence: Evidence
 
 
-@dataclass(frozen=True)
-class ItemContext:
+class ItemContext(Struct, frozen=True):
     """What else may say which item a table is of."""
 
     extracts: Sequence[Extract]  # all of the file's

@@ -1,7 +1,8 @@
 """A table with a row for each item, that gives its sign, its unit or its control values."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from settlement_gui.domain.items import Item
 from settlement_gui.importing.files.sheet import Sheet
@@ -15,8 +16,7 @@ from settlement_gui.importing.words.units import unit_in, without_unit
 from settlement_gui.importing.words.vocabulary import first_said, says
 
 
-@dataclass(frozen=True)
-class Convention:
+class Convention(Struct, frozen=True):
     signs: Signs = field(default_factory=dict)
     unit: str = ""
 

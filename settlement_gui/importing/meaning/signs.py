@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 
 from settlement_gui.domain.items import Direction, Item
 from settlement_gui.domain.language import _
@@ -88,7 +89,8 @@ def signs_of(placed: Sequence[Placed], notes: FileNotes, history: History) -> li
 
 
 def with_sign(table: Interpretation, sign: Sign) -> Interpretation:
-    return replace(table, sign=sign.factor, grounds=replace(table.grounds, sign=sign.evidence))
+    grounds = structs.replace(table.grounds, sign=sign.evidence)
+    return structs.replace(table, sign=sign.factor, grounds=grounds)
 
 
 def _sign(factor: int | None, evidence: Evidence) -> Sign | None:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct, field
 
 from settlement_gui.domain.items import Item
 from settlement_gui.importing.layout.observations import Figures
@@ -35,8 +35,7 @@ class _Amount(NamedTuple):
     name: str
 
 
-@dataclass
-class _Statement:
+class _Statement(Struct):
     subject: str  # the words that say what its amounts are for, if any do
     amounts: list[_Amount] = field(default_factory=list)
 

@@ -1,8 +1,7 @@
 """Decides the units that a table's figures are in."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _

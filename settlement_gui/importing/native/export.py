@@ -1,8 +1,7 @@
 """The table that `export` prints, which is also the site workbook's Readings sheet."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from settlement_gui.importing.files.sheet import Sheet
 from settlement_gui.importing.layout.columns import Column

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from enum import Enum
 from functools import partial
 from typing import Any, NamedTuple
+
+from msgspec import Struct
 
 from settlement_gui.domain.choices import Choice
 from settlement_gui.domain.jobs import Refusal
@@ -43,8 +44,7 @@ class SiteSheet(Enum):
     LOG = ("pit", "date", *EXCAVATION_FIELDS, *STAGE_FIELDS, "weather", "planned", "note")
 
 
-@dataclass(frozen=True)
-class SiteRows:
+class SiteRows(Struct, frozen=True):
     kind: SiteSheet
     rows: list[dict[str, Any]]  # the fields that each row gives
 

@@ -2,11 +2,11 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from settlement_gui.domain.readings import Readings
 from settlement_gui.domain.settings import Setting
@@ -48,8 +48,7 @@ def _points_setting(point_ids: frozenset[int]) -> Setting:
     return Setting(_POINTS + _hash(str(points)), points)
 
 
-@dataclass(frozen=True)
-class Issues:
+class Issues(Struct, frozen=True):
     stored: Mapping[str, Any]  # the project's settings
     report: Report
 

@@ -1,12 +1,13 @@
 """Sets reports against the project, and proposes the edit that each would make."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from typing import Any
 
 import numpy as np
+from msgspec import Struct, structs
 
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.jobs import Progress, part_of, quietly
@@ -44,8 +45,7 @@ from settlement_gui.importing.reconcile.tables import TableReader
 from settlement_gui.importing.report import Report
 
 
-@dataclass(frozen=True)
-class _Known:
+class _Known(Struct, frozen=True):
     """The project as it will stand after the files reviewed so far."""
 
     site: Snapshot  # as it stands now
@@ -147,7 +147,7 @@ class _Reviewer:
     def known_after(self) -> _Known:
         stored = {**self._known.stored, **{setting.name: setting.value for setting in self._issue}}
         history = self._intake.history
-        return replace(
+        return structs.replace(
             self._known,
             roster=self._roster,
             history=history,
@@ -180,7 +180,7 @@ class _Reviewer:
     def _weighed(self, finding: Finding) -> Finding:
         """A doubtful date must be settled before it replaces readings: the cell may be left from yesterday."""
         is_doubtful = finding.option == "date" and any(map(len, self._intake.revised_to))
-        return replace(finding, weight=Weight.QUESTION) if is_doubtful else finding
+        return structs.replace(finding, weight=Weight.QUESTION) if is_doubtful else finding
 
     def _read_tables(self, progress: Progress) -> TableReader:
         report = self._report
@@ -199,7 +199,7 @@ class _Reviewer:
         placer = Placer(report, self._roster, known.pit_names)
         reader = TableReader(report, known.site, self._roster, placer, self._intake, background, known.legend)
         extracts = [
-            replace(extract, is_wanted=False) if extract.sheet in self._waiting else extract
+            structs.replace(extract, is_wanted=False) if extract.sheet in self._waiting else extract
             for extract in report.extracts
         ]
         reader.read(extracts, known.forms.keys(), progress)

@@ -4,10 +4,11 @@ import copy
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Set
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from settlement_gui.domain.items import Item
@@ -17,8 +18,7 @@ from settlement_gui.importing.words.names import likeness, spelling
 from settlement_gui.importing.words.vocabulary import WORDS, folded, pattern
 
 
-@dataclass(frozen=True, eq=False)
-class Seating:
+class Seating(Struct, frozen=True, eq=False, dict=True):
     """The points that a table's labels stand for."""
 
     points: dict[int, Point]  # by label

@@ -1,10 +1,10 @@
 """Takes each of a file's tables through its item, roles, points and sign to its readings."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 
 from settlement_gui.domain.jobs import Progress
 from settlement_gui.domain.language import N_, _

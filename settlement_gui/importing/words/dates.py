@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from functools import cache
 from string import Template
 from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from settlement_gui.importing.words.names import has_digit
 from settlement_gui.importing.words.vocabulary import WORDS, folded, remembered, says
@@ -24,8 +26,7 @@ _LONGEST_TEXT = 1000
 _LONGEST_HALF_DAY = 12  # letters, within which "afternoon" follows its date
 
 
-@dataclass(frozen=True)
-class WrittenDate:
+class WrittenDate(Struct, frozen=True):
     """A date that may lack its year, its month, or the order of its parts."""
 
     year: int | None
@@ -88,6 +89,7 @@ def stamps_in(text: str) -> tuple[tuple[WrittenDate, str], ...]:
     return tuple(zip(*cut_at_dates(text), strict=False))
 
 
+@remembered
 def cut_at_dates(text: str) -> tuple[list[WrittenDate], list[str]]:
     """Its dates, and the words before, between and after them, without the days of the week."""
     if ISO_MOMENT.fullmatch(text):  # a logger writes thousands

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from settlement_gui.importing.words.items import without_item_words
 from settlement_gui.importing.words.names import without_codes
@@ -34,8 +36,7 @@ _QUALIFIERS = frozenset({*_DOUBTS, "greater"})
 _TERM = re.compile("|".join(f"(?P<{term}>{words})" for term, words in WORDS["term"].items()))
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(Struct, frozen=True, dict=True):
     text: str = ""
     key: Role | None = None  # for one that says what a row is, or that the user has marked
     period: str = _NONE

@@ -51,6 +51,8 @@ def mentions(text: str, *terms: str) -> bool:
     return any(says(term, text, "term") for term in terms)
 
 
+@remembered
 def first_said(group: str, text: str) -> str | None:
     """The first entry of a group that the text contains."""
-    return next((name for name in WORDS[group] if says(name, text, group)), None)
+    words = folded(text)
+    return next((name for name in WORDS[group] if pattern(name, group).search(words)), None)
