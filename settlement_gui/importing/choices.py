@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
+from functools import cached_property
 
 from settlement_gui.domain.choices import Choice
 from settlement_gui.domain.items import Item
@@ -74,9 +75,14 @@ class Choices:
     accept_reason: str | None = field(default=None, repr=False)  # for a level line that does not close
 
     def over(self, fallback: "Choices") -> "Choices":
+        if self == _NONE:
+            return fallback
         given = {name: value for name, value in vars(self).items() if value is not None}
         given["same_as"] = fallback.same_as | self.same_as
         return replace(fallback, **given)
+
+
+_NONE = Choices()
 
 
 @dataclass(frozen=True)
@@ -90,7 +96,7 @@ class Request:
     def for_sheet(self, name: str) -> Choices:
         return self.by_sheet[name].over(self.choices) if name in self.by_sheet else self.choices
 
-    @property
+    @cached_property
     def wording(self) -> str:
         """Alike for requests that are alike, from one version of the program to the next."""
         added = [

@@ -33,6 +33,7 @@ Entry = tuple[int, Cell]  # a filled cell, with its column
 Entries = tuple[Entry, ...]
 MergeEnds = Mapping[Place, int]  # the last column of each merged range, by its first cell
 _NUMBER_OR_MOMENT = re.compile(f"{PLAIN_NUMBER.pattern}|{ISO_MOMENT.pattern}")
+_PLAIN_NAME = re.compile(r"[A-Z]+-?[0-9]+(?:-[0-9]+)?")
 _CELL_TYPES = frozenset(get_args(Cell))
 _DITTOS = set(WORDS["words"]["dittos"])
 _MOST_TITLE_ROWS = 12  # above the headings of the product's own tables
@@ -80,9 +81,11 @@ class Sheet:
         """From rows of any length. `as_cell` turns a reader's own values into cells."""
         look = look or SheetLook()
         height = max([len(rows), *(row + 1 for row, _column in look.uncalculated)])
-        width = max([0, *map(len, rows), *(column + 1 for _row, column in look.uncalculated)])
+        lengths = set(map(len, rows))
+        width = max([0, *lengths, *(column + 1 for _row, column in look.uncalculated)])
         limit_cells(height * width)
-        grid = [row if len(row) == width else [*row, *[None] * (width - len(row))] for row in rows]
+        is_ragged = lengths != {width}
+        grid = [[*row, *[None] * (width - len(row))] for row in rows] if is_ragged else list(rows)
         grid += [[None] * width] * (height - len(rows))
         struck = {}
         for row, column in look.struck | look.percentages:
@@ -102,7 +105,7 @@ class Sheet:
 
     def with_spaces_blank(self) -> "Sheet":
         """So is a colon that has a cell of its own, between a label and its value."""
-        spaces = [text for text in self._all_texts if text.strip() in ("", ":", "：")]
+        spaces = [text for text in self.texts if text.strip() in ("", ":", "：")]
         return replace(self, codes=np.where(self.having(spaces), BLANK, self.codes)) if spaces else self
 
     @property
@@ -134,8 +137,7 @@ class Sheet:
     @cached_property
     def worded_rows(self) -> list[int]:
         """The rows near the top that have two texts or more, as a row of headings has."""
-        is_text = np.zeros(len(self.distinct), np.int8)
-        is_text[self._other_codes[1:]] = 1
+        is_text = self._marking(self._text_of_code)
         return np.flatnonzero(is_text[self.codes[:_MOST_TITLE_ROWS]].sum(axis=1) > 1).tolist()
 
     @property
@@ -145,26 +147,25 @@ class Sheet:
 
     @cached_property
     def texts(self) -> list[str]:
-        """Each distinct text, but for plain numbers and dates, of which a logger writes thousands."""
-        return list(filterfalse(_NUMBER_OR_MOMENT.fullmatch, self._all_texts))
+        """Each distinct text, but for plain names, numbers and dates, of which there may be thousands."""
+        return list(filterfalse(_NUMBER_OR_MOMENT.fullmatch, self._text_of_code.values()))
 
     @cached_property
-    def _all_texts(self) -> list[str]:
-        return [cell for cell in map(self.distinct.__getitem__, self._other_codes) if type(cell) is str]
+    def _text_of_code(self) -> dict[int, str]:
+        is_name = _PLAIN_NAME.fullmatch
+        return {
+            code: cell for code, cell in enumerate(self.distinct) if type(cell) is str and not is_name(cell)
+        }
 
-    @cached_property
-    def _other_codes(self) -> list[int]:
-        """Of the distinct cells that are not plain figures, as most are."""
-        return [code for code, cell in enumerate(self.distinct) if type(cell) is not float]
+    def _marking(self, codes: Iterable[int]) -> Flags:
+        is_marked = np.zeros(len(self.distinct), bool)
+        is_marked[list(codes)] = True
+        return is_marked
 
     def having(self, texts: Iterable[str]) -> Flags:
-        """The cells that hold any of these texts."""
+        """The cells that hold any of these of its texts."""
         wanted = set(texts)
-        if not wanted:
-            return np.zeros(self.codes.shape, bool)
-        is_wanted = np.zeros(len(self.distinct), bool)
-        is_wanted[[code for code in self._other_codes if self.distinct[code] in wanted]] = True
-        return is_wanted[self.codes]
+        return self._marking(code for code, text in self._text_of_code.items() if text in wanted)[self.codes]
 
     @cached_property
     def ditto_codes(self) -> list[int]:
@@ -192,15 +193,14 @@ class Sheet:
     @cached_property
     def number_of_code(self) -> Floats:
         """Each distinct cell as a number, however it was typed, or NaN."""
-        has_typed_numbers = len(self.texts) < len(self._all_texts) or self._worded_numbers
-        typed: Mapping[Any, float] = (
-            numbers_among(self._all_texts) | self.arrowed if has_typed_numbers else {}
-        )
-        figures = list(self.distinct)
-        for code in self._other_codes:
-            figures[code] = typed.get(figures[code], math.nan)
-        numbers = np.array(figures, float)
-        return np.where(np.isinf(numbers), np.nan, numbers)
+        numbers = np.array([cell if type(cell) is float else math.nan for cell in self.distinct])
+        if len(self.texts) < len(self._text_of_code) or self._worded_numbers:
+            typed = numbers_among(self._text_of_code.values()) | self.arrowed
+            numbers[list(self._text_of_code)] = [
+                typed.get(text, math.nan) for text in self._text_of_code.values()
+            ]
+        numbers[np.isinf(numbers)] = math.nan
+        return numbers
 
     @cached_property
     def unit_of_code(self) -> NDArray[np.int8] | None:

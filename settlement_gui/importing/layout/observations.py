@@ -90,7 +90,14 @@ class Figures(Cells, frozen=True, eq=False, dict=True):
     @cached_property
     def usual_unit(self) -> str:
         """The unit that most of them are given in, if any is."""
+        if self.has_one_unit:
+            return UNITS[self.unit.item(0)]
         return UNITS[np.bincount(self.unit[self.unit > 0], minlength=1).argmax()]
+
+    @cached_property
+    def has_one_unit(self) -> bool:
+        units = self.unit.tobytes()
+        return units.count(units[:1]) == len(units)
 
     @cached_property
     def has_arrows(self) -> bool:

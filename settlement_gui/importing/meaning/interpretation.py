@@ -141,7 +141,11 @@ class Interpretation(Struct, frozen=True, eq=False, dict=True):
         if role not in self.figures or not unit:
             return nothing(len(self.observations))
         figures = self.figures[role]
-        if unit == self.extract.choices.unit or not figures.usual_unit:
+        if (
+            unit == self.extract.choices.unit
+            or not figures.usual_unit
+            or (figures.has_one_unit and figures.usual_unit == unit)
+        ):
             size = SIZES[wanted].get(unit, np.nan)
             return figures.number if size == 1 else figures.number * size
         return figures.number * scales(wanted, unit)[figures.unit]

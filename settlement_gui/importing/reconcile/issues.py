@@ -17,6 +17,7 @@ from settlement_gui.importing.report import Report
 _ISSUE = "issue/"
 _POINTS = "points/"  # a set of points is stored once, as each day's report has the same
 _KEY_LENGTH = 24
+_PLAIN = Request()
 
 
 def _hash(text: str) -> str:
@@ -30,7 +31,7 @@ def import_mark(digest: str, request: Request) -> str:
 def import_marks(report: Report) -> list[Setting]:
     """Importing a file again with other choices corrects it. With the same, or with none, it says nothing new."""
     is_whole = all(extract.is_wanted for extract in report.extracts) and not report.request.only_sheets
-    requests = [report.request, Request()] if is_whole else [report.request]
+    requests = [report.request, _PLAIN] if is_whole else [report.request]
     return [Setting(mark, True) for mark in {import_mark(report.digest, request) for request in requests}]
 
 

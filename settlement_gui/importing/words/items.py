@@ -95,14 +95,10 @@ def is_only_an_item(text: str) -> bool:
 @remembered
 def is_of_monitoring(text: str) -> bool:
     """Unlike a firm's name or an address, which may have a "building" or a "road" in it by chance."""
-    rest = re.sub(r"[\W\d_]|\(.*?\)", "", without_item_words(re.sub(r"\(.*?\)", "", folded(text))))
-    is_brief = len(rest) <= _MOST_STRAY_LETTERS
-    return (
-        is_brief
-        or says("monitoring", text)
-        or bool(motions_in(text) or first_said("item", text))
-        or says("title", text)
-    )
+    if says("monitoring", text) or says("title", text) or motions_in(text) or first_said("item", text):
+        return True
+    rest = without_item_words(re.sub(r"\(.*?\)", "", folded(text)))
+    return len(re.sub(r"[\W\d_]", "", rest)) <= _MOST_STRAY_LETTERS
 
 
 def without_item_words(text: str) -> str:
