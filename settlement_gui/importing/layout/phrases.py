@@ -140,7 +140,7 @@ def _captions_in(text: str) -> list[str]:
     for label, value in _pairs(text):
         is_aside = says("not_a_point", label) and not says("summing_title", label)
         if value and not items_in(label):
-            found += [] if _is_label(label.lstrip("# ")) or role_of(label) else [value]
+            found += [] if is_aside or role_of(label) or says("stage_label", label) else [value]
         elif not is_aside:
             found.append(f"{label}: {value}" if value else label)
     return [text for text in found if says("monitoring", text) and (items_in(text) or unit_mentioned(text))]

@@ -48,6 +48,13 @@ def sections(
         # Under a row of limits, further rows with no number in their name are more of the same.
         if is_in_foot and is_read and _is_unlike(name, sheet.cell(rows[-1], side)):
             continue
+        if (
+            type(name) is float
+            and rows
+            and side == keys.get(Role.POINT)
+            and _is_tally(sheet, row, rows[-1], side)
+        ):
+            continue
         if (is_read or row in unseen) and (has_no_foot or not _is_foot(name)):
             rows.append(row)
             is_in_foot = False
@@ -63,6 +70,14 @@ def sections(
             rows = []
             is_in_foot = False
     yield rows
+
+
+def _is_tally(sheet: Sheet, row: int, last_row: int, side: int) -> bool:
+    """A line of labels and figures, such as "Pumps running, 14", that puts a number under the points' names."""
+    has_words_for_figures = any(
+        is_words(cell) and sheet.is_number[last_row, column] for column, cell in sheet.entries(row)
+    )
+    return is_words(sheet.cell(last_row, side)) and has_words_for_figures
 
 
 def _is_unlike(name: Cell, last_name: Cell) -> bool:

@@ -80,13 +80,15 @@ def interpret(
 
 def _without_other_measures(item: Item, observations: Observations) -> Observations:
     """Beside a tilt in mm/m, a height in m is not a reading at all."""
-    units = {slot: figures.usual_unit for slot, figures in observations.figures.items() if figures.usual_unit}
-    fitting = SIZES[item.unit]
-    has_readings = any(unit in fitting for slot, unit in units.items() if slot.role in READ - {Role.CHANGE})
+    is_misfit = np.isnan(scales(item.unit, item.unit))
+    fits = {
+        slot: figures.usual_unit in SIZES[item.unit] or not is_misfit[figures.unit[figures.unit > 0]].all()
+        for slot, figures in observations.figures.items()
+        if figures.usual_unit
+    }
+    has_readings = any(fits[slot] for slot in fits if slot.role in READ - {Role.CHANGE})
     roles = READ | {None, Role.OTHER} if has_readings else {None, Role.OTHER}
-    return observations.without(
-        [slot for slot, unit in units.items() if slot.role in roles and unit not in fitting]
-    )
+    return observations.without([slot for slot in fits if slot.role in roles and not fits[slot]])
 
 
 def _is_in_other_unit(extract: Extract, item: Item, observations: Observations) -> Flags:

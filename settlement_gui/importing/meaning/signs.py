@@ -112,6 +112,8 @@ def _from_file(table: Interpretation, notes: FileNotes) -> Sign | None:
     has_arrows = table.mark(table.source) == CellMark.ARROW.value
     if has_arrows.any() and not np.nan_to_num(table.number(table.source)[~has_arrows]).any():
         return Sign(1, Evidence.CELLS)
+    if item is Item.ANCHOR_FORCE and _nearly_all(table.number(table.source) > 0, table.number(table.source)):
+        return Sign(1, Evidence.SIZE)  # no anchor is in compression, whatever a note on the struts says
     if extract.is_exact:
         return _sign(noted, Evidence.TITLE) or Sign(1, Evidence.FORMAT)
     is_unclear = not noted and _has_unclear_note(table, notes)  # which no other note can settle
