@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.layout.columns import OF_EVERY_DATE, Column
@@ -198,7 +199,9 @@ def _point_names(columns: Sequence[Column], body: Body) -> set[str]:
 def _subjects(columns: Sequence[Column]) -> list[Hashable]:
     """What tells two items in one table apart: a wall top's two directions, or settlement beside tilt."""
     words = [column.words if column.role in READ | {Role.INITIAL} else "" for column in columns]
-    own_motions = [tuple(motions_in(text)[-1:]) for text in words]
+    own_motions = [
+        () if items_in(text) == (Item.WATER_LEVEL,) else tuple(motions_in(text)[-1:]) for text in words
+    ]
     units = [
         kind_of(column.heading.unit) if text else "" for column, text in zip(columns, words, strict=True)
     ]

@@ -139,7 +139,7 @@ def _captions_in(text: str) -> list[str]:
     found = []
     for label, value in _pairs(text):
         is_aside = says("not_a_point", label) and not says("summing_title", label)
-        if value and not items_in(label):
+        if value and not says("monitoring", label):
             found += [] if is_aside or role_of(label) or says("stage_label", label) else [value]
         elif not is_aside:
             found.append(f"{label}: {value}" if value else label)

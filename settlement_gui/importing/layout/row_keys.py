@@ -5,6 +5,7 @@ from itertools import repeat
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from settlement_gui.importing.files.sheet import BLANK, Cell
@@ -79,11 +80,18 @@ def subjects_in(table: SheetTable) -> KeyColumn[tuple[str, str, str]]:
     convert = _exact_name if table.is_exact else _name
     names = key_of(table, Role.POINT, convert)
     if Role.SET in table.keys:
-        names = _within_sets(names, key_of(table, Role.SET, _name))
+        names = _joined(key_of(table, Role.SET, _name), names, "-")
     if table.keys.keys().isdisjoint({Role.PIT, Role.ITEM}):
         return KeyColumn(list(zip(names.values, repeat(""), repeat(""))), names.codes)
     pits = key_of(table, Role.PIT, convert)
     items = key_of(table, Role.ITEM, convert)
+    for column in [column for column in table.columns if column.role is Role.ITEM][1:]:
+        # An instrument's type and the parameter that it measures name the item together.
+        items = _joined(
+            items,
+            key_of(replace(table, keys={**table.keys, Role.ITEM: column.index}), Role.ITEM, convert),
+            " ",
+        )
     in_pits = names.codes.astype(np.int64) * len(pits.values) + pits.codes
     combined = in_pits * len(items.values) + items.codes
     firsts, codes = _compacted(combined)
@@ -91,11 +99,10 @@ def subjects_in(table: SheetTable) -> KeyColumn[tuple[str, str, str]]:
     return KeyColumn(list(zip(*columns, strict=True)), codes)
 
 
-def _within_sets(names: KeyColumn[str], sets: KeyColumn[str]) -> KeyColumn[str]:
-    pairs = zip(sets.by_row(object), names.by_row(object), strict=True)
-    values, codes = np.unique(
-        [f"{of}-{name}" if of and name else name for of, name in pairs], return_inverse=True
-    )
+def _joined(wider: KeyColumn[str], own: KeyColumn[str], joint: str) -> KeyColumn[str]:
+    pairs = zip(wider.by_row(object), own.by_row(object), strict=True)
+    texts = [f"{of}{joint}{text}" if of and text else text for of, text in pairs]
+    values, codes = np.unique(texts, return_inverse=True)
     return KeyColumn(values.tolist(), codes)
 
 

@@ -12,10 +12,12 @@ from msgspec.structs import replace
 from settlement_gui.importing.layout.phrases import Phrase, Said, labelled
 from settlement_gui.importing.places import Place
 from settlement_gui.importing.words.dates import WrittenDate, clock_of, cut_at_dates, date_pattern, stamp_of
+from settlement_gui.importing.words.names import has_digit
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.vocabulary import folded, remembered, says
 
 _LONGEST_SENTENCE = 200
+_LONGEST_BLANK = 3  # 年, 月 and 日
 _LONGEST_LABEL = 48
 _MOST_LABEL_WORDS = 5
 _LONGEST_CHINESE_LABEL = 10
@@ -45,6 +47,12 @@ class Dated(NamedTuple):
 def likeliest_dates(phrases: Sequence[Phrase]) -> list[Said[Dated]]:
     """With any time of day that is given apart."""
     found = [(dated, phrase) for phrase in phrases for dated in _dates_in(phrase)]
+    if found and any(map(_is_left_blank, phrases)):  # then no other date stands in for it
+        found = [
+            (dated, phrase)
+            for dated, phrase in found
+            if dated.likelihood in (Likelihood.SURVEYED, Likelihood.UNLABELLED)
+        ]
     best = max((dated.likelihood for dated, _phrase in found), default=Likelihood.DECOY)
     clocks: list[object] = [said.value for said in labelled(phrases, Role.TIME)]
     clocks += [phrase.cell for phrase in phrases if isinstance(phrase.cell, time)]
@@ -60,6 +68,15 @@ def likeliest_dates(phrases: Sequence[Phrase]) -> list[Said[Dated]]:
     return [
         Said(dated.place, timed(dated, phrase.after)) for dated, phrase in found if dated.likelihood == best
     ]
+
+
+def _is_left_blank(phrase: Phrase) -> bool:
+    """Whether it ends in the label of the survey's date, with no date after it."""
+    label, colon, rest = folded(phrase.text).rpartition(":")
+    is_blank = (
+        bool(colon) and not (has_digit(rest) or stamp_of(phrase.after, True)) and len(rest) <= _LONGEST_BLANK
+    )
+    return is_blank and _likelihood(label, "") is Likelihood.SURVEYED
 
 
 def _dates_in(phrase: Phrase) -> Iterator[Dated]:

@@ -35,6 +35,10 @@ class Gaps:
     def __len__(self) -> int:
         return len(self._gaps)
 
+    @property
+    def first(self) -> Sequence[Phrase]:
+        return self._gaps[0]
+
     def search(self, find: Finder[Value]) -> tuple[list[list[Said[Value]]], list[int]]:
         """What each gap says, and which of them say anything."""
         if find not in self._found:
@@ -132,6 +136,9 @@ class Surroundings(Struct, frozen=True, dict=True):
     def _is_superseded(self, higher: str) -> bool:
         own = self.gaps.search(phrases.titles)[0][self.above] if self.above else []
         return any(_supersedes(text, higher) for _place, text in own)
+
+    def head_texts(self) -> list[str]:
+        return [phrase.text for phrase in self.gaps.first if phrase.text]
 
     def members(self) -> list[str]:
         """What follows a label such as "Instrument No.", which may be the point's name or a probe's."""

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from settlement_gui.domain.language import _
 from settlement_gui.importing.choices import Marks
-from settlement_gui.importing.files.sheet import Sheet
+from settlement_gui.importing.files.sheet import Cell, Sheet
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.layout.bands import heading_bands
 from settlement_gui.importing.layout.columns import OF_EVERY_DATE, Column, columns_under, is_of_facts
@@ -21,7 +21,7 @@ from settlement_gui.importing.layout.keys import Body, is_clock, with_keys
 from settlement_gui.importing.layout.rows import SIDES, sections
 from settlement_gui.importing.places import Indices
 from settlement_gui.importing.words.headings import role_of
-from settlement_gui.importing.words.roles import KEYS, POSITIONS, QUANTITIES, READ, REMARKS, Role
+from settlement_gui.importing.words.roles import KEYS, LIMITS, POSITIONS, QUANTITIES, READ, REMARKS, Role
 from settlement_gui.importing.words.vocabulary import says
 
 _MARKED_HEAD_ROWS = 2  # above the readings, that are taken as headings
@@ -179,7 +179,7 @@ def _is_like(first: Column, second: Column) -> bool:
 
 def _tables(band: range, body: Body, columns: list[Column]) -> Iterator[SheetTable]:
     keys = {column.role: column.index for column in reversed(columns) if column.role and column.role in KEYS}
-    if keys.keys().isdisjoint(SIDES) or _is_summary(columns, keys):
+    if keys.keys().isdisjoint(SIDES) or _is_summary(columns, keys) or body.holds(columns[0], _names_a_limit):
         return
     groups, closing_total = grouped(columns, keys, body)
     if not groups:
@@ -191,6 +191,10 @@ def _tables(band: range, body: Body, columns: list[Column]) -> Iterator[SheetTab
         yield SheetTable(
             body.sheet, band, columns, keys, groups, np.array(own, np.int32), closing_total, shared
         )
+
+
+def _names_a_limit(cell: Cell) -> bool:
+    return isinstance(cell, str) and role_of(cell) in LIMITS
 
 
 def _is_summary(columns: Sequence[Column], keys: Mapping[Role, int]) -> bool:

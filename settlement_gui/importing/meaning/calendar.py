@@ -152,7 +152,8 @@ class Calendar:
         titles = [
             title for source in sources for title in source.titles if not says("standard_number", title)
         ]
-        texts = [*titles, *self._names, *(sheet.name for sheet in self._sheets)]
+        others = (text for text in around.head_texts() if _names_a_month(text))
+        texts = [*titles, *self._names, *(sheet.name for sheet in self._sheets), *others]
         return next(filter(None, map(month_in, texts)), None)
 
     # The date of a table that has none of its own
@@ -229,6 +230,12 @@ class Calendar:
             return []
         is_in_month = near and near.month in (stamp.month, stamp.day) and not self.named_day
         return [stamp] if is_in_month or not re.match(r"\d\d?-", name) else []
+
+
+def _names_a_month(text: str) -> bool:
+    """With its year, and as no part of a date, which may be of something else."""
+    month = month_in(text)
+    return bool(month and month.month) and not (stamps_in(text) or says("date_decoy", text))
 
 
 def _ambiguity(stamp: WrittenDate) -> str:
