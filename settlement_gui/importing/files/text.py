@@ -47,7 +47,7 @@ def encoding_of(data: bytes) -> str:
 
 def _words_beyond_ascii(text: str) -> list[str]:
     found = () if text.isascii() else _WORD_BEYOND_ASCII.finditer(text)
-    return [word[0] for word in islice(found, _SAMPLED_WORDS)]
+    return [text[word.start() : word.end() + 2] for word in islice(found, _SAMPLED_WORDS)]
 
 
 def text_lines(data: bytes, encoding: str) -> Iterator[str]:

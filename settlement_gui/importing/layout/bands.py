@@ -15,7 +15,7 @@ from settlement_gui.importing.words.headings import role_of
 from settlement_gui.importing.words.items import items_in
 from settlement_gui.importing.words.names import has_digit, is_labelled
 from settlement_gui.importing.words.roles import AXES, QUANTITIES, Role
-from settlement_gui.importing.words.units import is_only_a_unit
+from settlement_gui.importing.words.units import is_only_a_unit, unit_in
 from settlement_gui.importing.words.vocabulary import remembered, says
 
 _MOST_ROWS_BELOW = 4  # and above the row that a band is found by
@@ -167,11 +167,17 @@ def _names_one_point(sheet: Sheet, row: int) -> bool:
         entries, entries[1:], entries[2:], strict=False
     ):
         is_label = isinstance(label, str) and role_of(label) in (Role.POINT, Role.LABEL)
-        if is_label and isinstance(name, str) and is_code(name.lstrip(":： ")) and not is_code(after):
+        if is_label and isinstance(name, str) and _is_a_name(name) and not _is_a_name(after):
             _column, side = _next_entries(sheet, row)[0]
             is_over_figures = sheet.is_number[row + 1 : row + 2, column].any()
             return not is_over_figures or (is_words(side) and not has_digit(str(side)))
     return False
+
+
+def _is_a_name(cell: Cell) -> bool:
+    if not isinstance(cell, str) or not is_words(cell):
+        return False
+    return is_code(cell.lstrip(":： ")) or (has_digit(cell) and not role_of(cell) and not unit_in(cell))
 
 
 def _has_label_and_value(entries: Entries) -> bool:

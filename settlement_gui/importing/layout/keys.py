@@ -19,7 +19,7 @@ from settlement_gui.importing.words.items import is_only_an_item, items_in, moti
 from settlement_gui.importing.words.marks import is_mark, status_in
 from settlement_gui.importing.words.names import clean_name, code_in, has_digit
 from settlement_gui.importing.words.numbers import typed_number
-from settlement_gui.importing.words.roles import KEYS, QUANTITIES, READ, Role
+from settlement_gui.importing.words.roles import EARLIER, KEYS, QUANTITIES, READ, Role
 from settlement_gui.importing.words.vocabulary import folded, mentions, remembered, says
 
 Value = TypeVar("Value")
@@ -157,6 +157,8 @@ def _role_by_cells(
         return Role.LABEL  # such as "Tilt plate", over TP1 and TP2
     if role in QUANTITIES and not body.has_figures(column) and body.holds(column, stamp_of):
         return Role.OTHER if has_dates_across or Role.TIME in taken else Role.TIME  # such as "Reading taken"
+    if role in EARLIER and not body.has_figures(column) and body.holds(column, is_words):
+        return Role.OTHER  # such as "Init.", over the surveyor's initials
     if role is None and Role.TIME in taken and not body.has_figures(column) and body.holds(column, is_clock):
         return Role.CLOCK
     if role is Role.TIME and (Role.TIME in taken or body.holds(column, is_clock)):
@@ -239,8 +241,10 @@ def _side(columns: list[Column], body: Body, has_dates_across: bool) -> Column |
         names += [column for column in others if _holds_distinct_codes(column, body)]
 
     def likelihood(column: Column) -> tuple[bool, ...]:
-        is_coded = _holds_distinct_codes(column, body)
         is_headed = column.role is Role.LABEL and not says("place_heading", column.words)
+        is_coded = _holds_distinct_codes(column, body) or (
+            is_headed and body.holds(column, lambda cell: has_digit(str(cell)))
+        )
         is_apart = is_coded and body.tells_apart([column, *keys])
         return is_coded and column.role is not Role.OTHER, is_apart, is_headed, is_coded
 

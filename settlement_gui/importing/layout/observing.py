@@ -1,5 +1,6 @@
 """Reads a table's cells into observations: one for each row and each group of columns."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
@@ -29,7 +30,8 @@ from settlement_gui.importing.places import Cells, Flags, Indices, Place, any_in
 from settlement_gui.importing.words.dates import WrittenDate, clock_of, stamp_of
 from settlement_gui.importing.words.headings import Heading, heading_of, role_of
 from settlement_gui.importing.words.marks import CellMark, mark_of, status_in
-from settlement_gui.importing.words.roles import QUANTITIES, READ, REMARKS, Role
+from settlement_gui.importing.words.names import code_in
+from settlement_gui.importing.words.roles import AXES, QUANTITIES, READ, REMARKS, Role
 from settlement_gui.importing.words.units import UNITS, scales, unit_in
 from settlement_gui.importing.words.vocabulary import says
 
@@ -71,6 +73,9 @@ def observe(
 
     has_depths = not (np.isnan(group_depths_m).all() and np.isnan(rows.depth_m).all())
     time = spread(Role.TIME, rows.time, _group_times(table, day, resolve))
+    if Role.CLOCK in table.keys and Role.TIME not in table.keys:
+        clocks = key_of(table, Role.CLOCK, _seconds).by_row("timedelta64[s]")
+        time = _at_clocks(time, np.repeat(clocks[leads], len(groups)))
     if any(group.head.clock for group in groups):
         clocks = np.array([_seconds(group.head.clock) for group in groups], "timedelta64[s]")
         time = _at_clocks(time, np.tile(clocks, len(leads)))
@@ -106,7 +111,8 @@ def _row_marks(table: SheetTable, rows: Indices, figures: Mapping[Slot, Figures]
             is_blank &= np.isnan(figures[slot].number)
         columns = [index for index in table.span if index not in table.keys.values()]
         for place in np.flatnonzero(is_blank).tolist()[:_MOST_SEARCHED_ROWS]:
-            cells = table.sheet.decoded(table.sheet.codes[rows[place // len(table.groups)], columns])
+            row = rows[place // len(table.groups)]
+            cells = [*table.sheet.decoded(table.sheet.codes[row, columns]), *_notes_on_point(table, row)]
             said = (
                 status_in(table.sheet.explained.get(cell, cell)) for cell in cells if isinstance(cell, str)
             )
@@ -114,6 +120,16 @@ def _row_marks(table: SheetTable, rows: Indices, figures: Mapping[Slot, Figures]
                 (status for status in said if status and status < Status.EXCLUDED), default=0
             )
     return marks.ravel()
+
+
+def _notes_on_point(table: SheetTable, row: int) -> list[str]:
+    """The sentences of a one-day table's notes that name this row's point, and no other."""
+    name = table.sheet.cell(row, table.keys[Role.POINT]) if table.keys.keys() & AXES == {Role.POINT} else None
+    notes = (
+        text for text in table.sheet.texts if isinstance(name, str) and name in text and says("note", text)
+    )
+    sentences = (sentence for note in notes for sentence in re.split(r"[;；。]|\. ", note))
+    return [text for text in sentences if code_in(text) == name and not code_in(text.replace(str(name), ""))]
 
 
 def _is_said(found: Observations, is_tentative: bool) -> Flags:

@@ -188,9 +188,9 @@ def units(phrases: Sequence[Phrase]) -> list[Said[str]]:
     found = []
     for phrase in phrases:
         if label := pattern("unit_label").search(folded(phrase.text)):
-            parts = re.split(r"[,;)]|(?<=[a-z]) \(", folded(f"{phrase.text} {phrase.beside}")[label.end() :])[
-                :3
-            ]
+            parts = re.split(
+                r"[,;)]|(?<=[a-z]) ?\(", folded(f"{phrase.text} {phrase.beside}")[label.end() :]
+            )[:3]
             values = [f"({part.strip(' :(')})" for part in parts]
             known = [unit for value in values if (unit := unit_in(value))]
             is_strange = not known and pattern("strange_unit").fullmatch(values[0])

@@ -55,6 +55,10 @@ def sections(
             and _is_tally(sheet, row, rows[-1], side)
         ):
             continue
+        if side == keys.get(Role.TIME) and is_words(
+            name
+        ):  # so that the row may be of labels and their values
+            name = sheet.entries(row)[0][1]
         if (is_read or row in unseen) and (has_no_foot or not _is_foot(name)):
             rows.append(row)
             is_in_foot = False

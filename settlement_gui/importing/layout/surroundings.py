@@ -142,7 +142,10 @@ class Surroundings(Struct, frozen=True, dict=True):
 
     def members(self) -> list[str]:
         """What follows a label such as "Instrument No.", which may be the point's name or a probe's."""
-        return [clean_name(name) for _place, name in self._own(phrases.members, is_in_head=True)]
+        return [
+            clean_name(re.split("[(（]", name)[0])
+            for _place, name in self._own(phrases.members, is_in_head=True)
+        ]
 
     def initial_level(self) -> float:
         """Of a table's one point, or NaN."""

@@ -156,6 +156,8 @@ def _blocks(band: range, body: Body) -> list[range]:
     columns = columns_under(body.sheet, band, range(width))
     for role in (Role.POINT, Role.LABEL, Role.DEPTH, Role.TIME):
         alike = [column for column in columns if column.role is role]
+        if role is Role.LABEL:  # of which one table may have several kinds
+            alike = [column for column in alike if _is_like(column, alike[0])]
         keys = [column.index for column in alike if not (role is Role.TIME and body.holds(column, is_clock))]
         starts = [
             later - _lead(columns, keys[0], later) for earlier, later in pairwise(keys) if later > earlier + 1

@@ -88,7 +88,12 @@ def _without_other_measures(item: Item, observations: Observations) -> Observati
     }
     has_readings = any(fits[slot] for slot in fits if slot.role in READ - {Role.CHANGE})
     roles = READ | {None, Role.OTHER} if has_readings else {None, Role.OTHER}
-    return observations.without([slot for slot in fits if slot.role in roles and not fits[slot]])
+    kept = observations.without([slot for slot in fits if slot.role in roles and not fits[slot]])
+    if kept is observations or not has_readings:
+        return kept
+    return kept[
+        np.any([figures.exists for slot, figures in kept.figures.items() if slot.role in READ], axis=0)
+    ]
 
 
 def _is_in_other_unit(extract: Extract, item: Item, observations: Observations) -> Flags:

@@ -96,8 +96,11 @@ def _stated(cell: str, heading: str, extract: Extract, context: ItemContext, is_
     titles = tuple(filter(is_of_monitoring, extract.titles) if by_depth else extract.titles)
     titled = stated_items((heading, *titles))
     if titled == (Item.WALL_DEFLECTION,) and np.isnan(extract.observations.depth_m).all():
-        at_the_top = stated_items(titles)
+        sideways = (pattern("wall_deflection", "item").sub(HORIZONTAL, folded(title)) for title in titles)
+        at_the_top = stated_items(tuple(sideways))
         titled = at_the_top if at_the_top == (Item.WALL_TOP_HORIZONTAL,) else titled
+    if titled == (Item.TILT,) and stated_items(titles) == (Item.ANCHOR_FORCE,):
+        return _Named((None,), Evidence.TITLE)  # the angle that each was drilled at
     if (
         titled == (Item.WATER_LEVEL,)
         and _by_instrument(extract, _possible(extract, ())) is Item.PORE_PRESSURE

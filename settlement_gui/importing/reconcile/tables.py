@@ -27,6 +27,7 @@ from settlement_gui.importing.reconcile.roster import Roster, Seating
 from settlement_gui.importing.report import Report
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.units import kind_of
+from settlement_gui.importing.words.vocabulary import says
 
 _ITEM_NOTES = {
     Evidence.NAMES: N_("No heading names the item. The points' names suggest: {item}."),
@@ -105,7 +106,9 @@ class TableReader:
         except Question as question:
             tables = []
             findings = [question.about(extract.sheet)]
-            if extract.is_tentative and not (is_named and _has_units(extract)):
+            if (question.option == "item" and _is_slight(extract)) or (
+                extract.is_tentative and not (is_named and _has_units(extract))
+            ):
                 findings = []  # its columns are listed as not understood
         if extract.is_wanted:
             self.findings += findings
@@ -207,6 +210,13 @@ def _form_of(table: Interpretation, seating: Seating) -> str:
     """The name under which the project keeps the sign of this form, for this item and pit."""
     pit_id = seating.points[int(table.observations.label_code[0])].pit_id
     return f"{table.extract.form}/{table.item}/{pit_id}"
+
+
+def _is_slight(extract: Extract) -> bool:
+    """Such as a checklist or a list of revisions, with one bare figure at most."""
+    figures = extract.observations.figures.values()
+    is_worded = any(column.usual_unit or says("monitoring", column.heading.text) for column in figures)
+    return sum(len(column.known) for column in figures) <= 1 and not is_worded and bool(extract.sheet)
 
 
 def _has_units(extract: Extract) -> bool:

@@ -144,7 +144,8 @@ def heading_stamp(cell: object) -> WrittenDate | None:
     """The date over a column, where "6/14" is one too."""
     if not isinstance(cell, str):
         return stamp_of(cell)
-    if any(date_pattern("since").search(lead) for _stamp, lead in stamps_in(cell)):
+    stamps, parts = cut_at_dates(cell)
+    if stamps and date_pattern("since").search("@".join(parts)):
         return None
     return stamp_of(cell, date_pattern("as_heading").fullmatch(folded(cell)) is not None)
 
