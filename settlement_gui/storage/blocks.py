@@ -79,7 +79,9 @@ class Rows:
 
     @classmethod
     def joined(cls, parts: Sequence["Rows"]) -> "Rows":
-        parts = [part for part in parts if len(part)] or [cls.of()]
+        parts = [part for part in parts if len(part)] or [_NO_ROWS]
+        if len(parts) == 1:
+            return parts[0]
         return cls({name: _concatenated([part[name] for part in parts]) for name in _COLUMNS})
 
     def __len__(self) -> int:
@@ -89,6 +91,8 @@ class Rows:
         return self.columns[name]
 
     def taken(self, chosen: NDArray[Any] | slice) -> "Rows":
+        if isinstance(chosen, slice):
+            return Rows({name: column[chosen] for name, column in self.columns.items()})
         count = len(self["time"][chosen])
         return Rows.of(
             count,
@@ -128,11 +132,12 @@ def _is_repeated(column: NDArray[Any]) -> bool:
 
 
 def _concatenated(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
-    if len(parts) == 1:
-        return parts[0]
     if all(map(_is_repeated, parts)) and len({part[:1].tobytes() for part in parts}) == 1:
         return _repeated(parts[0][:1], sum(map(len, parts)))
     return np.concatenate(parts)
+
+
+_NO_ROWS = Rows.of()
 
 
 def span_of(rows: Rows) -> TimeSpan:
@@ -173,7 +178,8 @@ def _packed(rows: Rows) -> bytes:
     for name in _STORED:
         column = rows[name]
         bits = column.view(f"i{column.itemsize}")  # as bits, NaN equals NaN
-        columns[name] = (column[:1] if (bits == bits[0]).all() else column).tobytes()
+        is_uniform = _is_repeated(column) or not np.count_nonzero(bits != bits[0])
+        columns[name] = (column[:1] if is_uniform else column).tobytes()
     return zlib.compress(msgspec.msgpack.encode(_Packed(len(rows), columns)), _QUICKEST)
 
 
@@ -202,7 +208,7 @@ def write(
 ) -> bool:
     """`provenance_of` takes a number from the rows' `block` column."""
     rows = rows.in_order(("block", "time"))
-    starts = np.flatnonzero(np.diff(rows["block"], prepend=NO_BLOCK - 1)).tolist()
+    starts = [0, *(np.flatnonzero(np.diff(rows["block"])) + 1).tolist()][: len(rows)]
     for start, stop in pairwise([*starts, len(rows)]):
         block = int(rows["block"][start])
         source, note, cells = Provenance() if block == NO_BLOCK else provenance_of(block)

@@ -93,7 +93,7 @@ def write(
     new = Rows.joined(parts).in_order()
     if not len(new):
         return False
-    is_last = np.roll(new.starts_key(), -1)
+    is_last = np.append(new.starts_key()[1:], True)
     if not is_last.all():
         new = new.taken(is_last)
     provenances = [Provenance(_stored_source(db, batch.source), batch.note, batch.cells) for batch in batches]

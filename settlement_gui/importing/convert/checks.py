@@ -57,8 +57,9 @@ def unreadable(conversion: Conversion, value: Floats, is_explained: Flags) -> Fl
     faults.append(((np.abs(value) > most) & ~is_explained, N_("This is too large to be a reading.")))
     is_bad = np.zeros(len(value), bool)
     for is_so, reason in faults:
-        conversion.tell(Weight.LEFT_OUT, _(reason), is_so & ~is_bad)
-        is_bad |= is_so
+        if np.count_nonzero(is_so):
+            conversion.tell(Weight.LEFT_OUT, _(reason), is_so & ~is_bad)
+            is_bad |= is_so
     return is_bad
 
 

@@ -7,7 +7,7 @@ from enum import Enum, auto
 import numpy as np
 
 from settlement_gui.importing.files.sheet import Cell, Sheet
-from settlement_gui.importing.layout.keys import is_words
+from settlement_gui.importing.layout.keys import is_code, is_words
 from settlement_gui.importing.places import any_in_row
 from settlement_gui.importing.words.dates import ISO_MOMENT, stamp_of
 from settlement_gui.importing.words.headings import role_of
@@ -38,34 +38,36 @@ def sections(
     if body and _numbers_the_columns(sheet, body.start, span):
         body = body[1:]
     side = next(keys[role] for role in SIDES if role in keys)
-    has_figures = any_in_row(sheet.is_number[body.start : body.stop, figures]).tolist()
+    has_figures = any_in_row(sheet.is_number[body.start : body.stop, figures])
     unseen = {row for row, column in (*sheet.look.uncalculated, *sheet.struck) if column in figures}
     names = sheet.decoded(sheet.codes[body.start : body.stop, side])
-    has_no_foot = Role.QUANTITY in keys
+    is_plain_key = _is_plain_date if side == keys.get(Role.TIME) else _is_plain_name
+    is_plain = has_figures & np.fromiter(map(is_plain_key, names), bool, len(names))  # and surely of readings
     rows: list[int] = []
     is_in_foot = False
-    for row, name, is_read in zip(body, names, has_figures, strict=True):
+    start = body.start
+    for place in np.flatnonzero(~is_plain).tolist():
+        row = body[place]
+        name = names[place]
+        is_read = bool(has_figures[place])
+        is_in_foot &= row == start
+        rows += range(start, row)
+        start = row + 1
         # Under a row of limits, further rows with no number in their name are more of the same.
         if is_in_foot and is_read and _is_unlike(name, sheet.cell(rows[-1], side)):
             continue
-        if (
-            type(name) is float
-            and rows
-            and side == keys.get(Role.POINT)
-            and _is_tally(sheet, row, rows[-1], side)
-        ):
+        if rows and side == keys.get(Role.POINT) and _is_tally(sheet, row, rows[-1], side):
             continue
-        if side == keys.get(Role.TIME) and is_words(
-            name
-        ):  # so that the row may be of labels and their values
-            name = sheet.entries(row)[0][1]
-        if (is_read or row in unseen) and (has_no_foot or not _is_foot(name)):
+        if side == keys.get(Role.TIME) and is_words(name):
+            name = sheet.entries(row)[0][1]  # the row may be of labels and their values
+        if (is_read or row in unseen) and (Role.QUANTITY in keys or not _is_foot(name)):
             rows.append(row)
             is_in_foot = False
             continue
         is_in_foot = bool(rows) and (is_in_foot or (is_read and role_of(str(name)) in LIMITS))
         line = _line(sheet.row(row), span, keys, side, figures)
         if line is _Line.OTHER_TABLE:
+            start = body.stop
             break
         if line is _Line.UNREAD:
             rows.append(row)
@@ -73,15 +75,24 @@ def sections(
             yield rows
             rows = []
             is_in_foot = False
-    yield rows
+    yield [*rows, *range(start, body.stop)]
+
+
+@remembered
+def _is_plain_name(cell: Cell) -> bool:
+    return is_code(cell) and not _is_foot(cell)
+
+
+@remembered
+def _is_plain_date(cell: Cell) -> bool:
+    return bool(stamp_of(cell)) and not _is_foot(cell)
 
 
 def _is_tally(sheet: Sheet, row: int, last_row: int, side: int) -> bool:
     """A line of labels and figures, such as "Pumps running, 14", that puts a number under the points' names."""
-    has_words_for_figures = any(
-        is_words(cell) and sheet.is_number[last_row, column] for column, cell in sheet.entries(row)
-    )
-    return is_words(sheet.cell(last_row, side)) and has_words_for_figures
+    if not (sheet.is_number[row, side] and is_words(sheet.cell(last_row, side))):
+        return False
+    return any(is_words(cell) and sheet.is_number[last_row, column] for column, cell in sheet.entries(row))
 
 
 def _is_unlike(name: Cell, last_name: Cell) -> bool:
