@@ -43,7 +43,7 @@ def marks_explained_in(text: str) -> list[tuple[str, str]]:
 
 def is_mark(text: str) -> bool:
     """Whether the text stands in place of a figure, as "/" and "covered" do."""
-    return says("empty_mark", text) or status_in(text) is not None
+    return _is_stroke(text) or status_in(text) is not None
 
 
 @remembered
@@ -54,4 +54,8 @@ def mark_of(cell: object, is_remark: bool) -> CellMark:
         return CellMark(status)
     if is_remark:
         return CellMark.RESET if says("reset", text) else CellMark.NONE
-    return CellMark.STROKE if says("empty_mark", text) else CellMark.UNREADABLE
+    return CellMark.STROKE if _is_stroke(text) else CellMark.UNREADABLE
+
+
+def _is_stroke(text: str) -> bool:
+    return says("empty_mark", text) or says("no_figure", text)
