@@ -134,9 +134,10 @@ def _is_dates_row(entries: Entries) -> bool:
         return False
     leads = {stamps_in(cell)[0][1] if isinstance(cell, str) and stamps_in(cell) else "" for cell in dated}
     labels = {text for text in _texts(entries) if not heading_stamp(text) and says("date_label", text)}
-    for label, value in _labelled_cells(entries):
-        is_a_label = is_labelled(label) or (says("date_decoy", label) and not role_of(label))
-        if is_a_label and heading_stamp(value) and not heading_stamp(label):
+    leading = [label for label, value in _labelled_cells(entries) if heading_stamp(value)]
+    for label in (label for label in leading if not heading_stamp(label)):
+        is_decoy = says("date_decoy", label) and (len(leading) == len(dated) or not role_of(label))
+        if is_labelled(label) or is_decoy:
             labels.add(label)
     return len({re.sub(r"\d", "", lead) for lead in leads}) == 1 and len(labels) <= 1
 

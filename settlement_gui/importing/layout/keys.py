@@ -210,7 +210,9 @@ def _names_item(cell: Cell) -> bool:
 def _names_quantity(cell: Cell) -> bool:
     if not isinstance(cell, str) or has_digit(cell):
         return False
-    return role_of(cell) in QUANTITIES - {Role.VALUE} and not items_in(cell)
+    role = role_of(cell)
+    is_plain = role is not Role.VALUE or mentions(cell, "this")
+    return role in QUANTITIES and is_plain and not items_in(cell)
 
 
 def _holds_distinct_codes(column: Column, body: Body) -> bool:

@@ -109,7 +109,8 @@ def points(phrases: Sequence[Phrase]) -> list[Said[str]]:
 def titles(phrases: Sequence[Phrase]) -> list[Said[str]]:
     """What "Item:" labels, and then plain titles from the bottom up."""
     plain = sorted(filter(_is_title, phrases), key=lambda phrase: -phrase.place[0])[:_MOST_TITLES]
-    found = labelled(phrases, Role.ITEM) + [Said(phrase.place, phrase.text) for phrase in plain]
+    stated = [said for said in labelled(phrases, Role.ITEM) if role_of(said.value) not in LIMITS]
+    found = stated + [Said(phrase.place, phrase.text) for phrase in plain]
     return [Said(place, _ticked(text)) for place, text in found]
 
 
@@ -140,7 +141,8 @@ def _captions_in(text: str) -> list[str]:
     for label, value in _pairs(text):
         is_aside = says("not_a_point", label) and not says("summing_title", label)
         if value and not says("monitoring", label):
-            found += [] if is_aside or role_of(label) or says("stage_label", label) else [value]
+            is_of_other_facts = role_of(label) not in (None, Role.OTHER) or says("stage_label", label)
+            found += [] if is_aside or is_of_other_facts else [value]
         elif not is_aside:
             found.append(f"{label}: {value}" if value else label)
     return [text for text in found if says("monitoring", text) and (items_in(text) or unit_mentioned(text))]

@@ -100,7 +100,7 @@ def _worded_stamps(text: str) -> list[tuple[WrittenDate, str, str]]:
     """Each with the words before it, and any after it that speak of it: a bracket, or a Chinese verb."""
     stamps, parts = cut_at_dates(text)
     tails = (
-        re.match(r"[^,;。(]*" if lead.endswith(("于", "为")) else r" ?\([^\d)]{1,10}\)|", rest)
+        re.match(r"[^,;。(]*" if lead.endswith(("于", "为", "。")) else r" ?\([^\d)]{1,10}\)|", rest)
         for lead, rest in pairwise(parts)
     )
     return list(zip(stamps, parts, (tail[0] if tail else "" for tail in tails), strict=False))
