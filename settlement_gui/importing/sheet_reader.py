@@ -14,11 +14,11 @@ from settlement_gui.importing.files.sheet import Sheet
 from settlement_gui.importing.findings import Finding, Question, Weight
 from settlement_gui.importing.forms import Forms, fingerprint, remembered_marks
 from settlement_gui.importing.layout.columns import Column
-from settlement_gui.importing.layout.keys import is_code, is_of_other_dates
+from settlement_gui.importing.layout.keys import is_of_other_dates
 from settlement_gui.importing.layout.observations import Label
 from settlement_gui.importing.layout.observing import observe
 from settlement_gui.importing.layout.phrases import LONGEST_TITLE
-from settlement_gui.importing.layout.point_names import name_in, name_in_titles
+from settlement_gui.importing.layout.point_names import PointNames
 from settlement_gui.importing.layout.surroundings import Surroundings
 from settlement_gui.importing.layout.tables import SheetTable, TableOutline, find_tables
 from settlement_gui.importing.meaning.calendar import Calendar
@@ -28,7 +28,6 @@ from settlement_gui.importing.native.export import export_table
 from settlement_gui.importing.native.site_workbook import SiteHeading, SiteRows, read_site_sheet, site_heading
 from settlement_gui.importing.places import NO_CELLS, Cells, Flags, Place
 from settlement_gui.importing.words.dates import WrittenDate, heading_stamp, stamp_of
-from settlement_gui.importing.words.names import clean_name, code_in
 from settlement_gui.importing.words.roles import REMARKS, Role
 from settlement_gui.importing.words.sign_notes import signs_in
 from settlement_gui.importing.words.vocabulary import says
@@ -82,6 +81,7 @@ class SheetReader:
         except Question as question:
             self._question = question
         self.surroundings = Surroundings.of_tables(sheet, self._tables)
+        self._point_names = PointNames(sheet.name, self.surroundings)
 
     def _find_tables(self, find_raw: RawFinder) -> None:
         sheet = self.sheet
@@ -168,7 +168,7 @@ class SheetReader:
 
         day, date_cell, date_evidence = self._day(table, around, choices, context)
         is_named = Role.POINT in table.keys or any(group.head.name for group in table.groups)
-        whole = Label("" if is_named else self._own_name(around, context), around.pit())
+        whole = Label("" if is_named else self._point_names.of(around, context.name), around.pit())
         found = observe(
             table, whole, day, partial(_resolve, context.calendar, around, choices), self._leave_out
         )
@@ -233,25 +233,6 @@ class SheetReader:
     def _unit(self, around: Surroundings, context: FileContext) -> str:
         unusual = (head.unusual_unit() for head in (around, *context.covers))
         return around.unit(self.sheet.name, context.name) or next(filter(None, unusual), "")
-
-    def _own_name(self, around: Surroundings, context: FileContext) -> str:
-        """A table of one point, such as an inclinometer, is named for it somewhere."""
-        names = [name_in(self.sheet.name), name_in_titles(around.titles)]
-        if self._has_several_titles:
-            names.reverse()
-        named_for = (clean_name(self.sheet.name), code_in(context.name.replace("_", " ")))
-        is_one_of_several = len({tuple(other.members()) for other in self.surroundings}) > 1
-        confirmed = [member for member in around.members() if member in named_for or is_one_of_several]
-        others = [names[1], name_in(context.name), *filter(is_code, around.members())]
-        if name := next(filter(None, [around.point(), names[0], *confirmed, *others]), ""):
-            return name
-        raise Question(
-            _("The table does not say which point it is for. Name the sheet after the point."), "marks"
-        )
-
-    @cached_property
-    def _has_several_titles(self) -> bool:
-        return len({name_in_titles(around.titles) for around in self.surroundings}) > 1
 
     def _leave_out(self, reason: str, cells: Cells) -> None:
         if len(cells):

@@ -19,6 +19,7 @@ from settlement_gui.importing.words.vocabulary import remembered, says
 
 # A row or a column of these serves all of a point's surveys.
 OF_EVERY_DATE = LIMITS | POSITIONS | {Role.INITIAL}
+_OF_NAMES = AXES | {Role.LABEL}
 _FEWEST_DATES = 3  # two may be the previous survey and this one
 
 
@@ -95,7 +96,8 @@ def is_of_facts(sheet: Sheet, row: int, band: range) -> bool:
     heading_count = sum(bool(role_of(text) or items_in(text) or is_only_a_unit(text)) for text in texts)
     has_dates = any(heading_stamp(cell) for _column, cell in rest if not isinstance(cell, float))
     has_names = has_codes and heading.role in (None, Role.LABEL)
-    return 2 * heading_count < len(rest) and not (has_dates or has_names)
+    is_of_the_works = says("stage_label", label)  # which may speak of struts
+    return (is_of_the_works or 2 * heading_count < len(rest)) and not (has_dates or has_names)
 
 
 @remembered
@@ -121,9 +123,10 @@ def _column(index: int, path: tuple[Cell, ...]) -> Column:
             texts.append(cell)
     name = min(filter(None, map(_name, reversed(texts))), key=lambda name: name.count(" ") > 1, default="")
     role = _role(tuple(texts))
-    if role in AXES and (number is not None or (code_in(texts[-1]) and not role_of(texts[-1]))):
+    is_over_a_name = role in _OF_NAMES and code_in(texts[-1]) and not role_of(texts[-1])
+    if is_over_a_name or (role in AXES and number is not None):
         # "Point" or "Depth" stands over the first of a row of them.
-        texts = [text for text in texts if role_of(text) not in AXES]
+        texts = [text for text in texts if role_of(text) not in _OF_NAMES]
         role = _role(tuple(texts))
     return Column(
         index,

@@ -248,13 +248,22 @@ def _side(columns: list[Column], body: Body, has_dates_across: bool) -> Column |
             is_headed and body.holds(column, lambda cell: has_digit(str(cell)))
         )
         is_apart = is_coded and body.tells_apart([column, *keys])
-        return is_coded and column.role is not Role.OTHER, is_apart, is_headed, is_coded
+        is_of_members = is_coded and _heads_its_gauges(column, columns, body)
+        return is_of_members, is_coded and column.role is not Role.OTHER, is_apart, is_headed, is_coded
 
     if names:
         return replace(max(names, key=likelihood), role=Role.POINT)
     if must_have_names and (Role.TIME not in roles or _are_points(labels, columns, body)):
         return _numbered_side(spare, body, has_dates_across)
     return None
+
+
+def _heads_its_gauges(names: Column, columns: list[Column], body: Body) -> bool:
+    """A strut's name and force may stand once, beside a row for each of its gauges."""
+    is_named = [cell is not None for cell in body.sampled(names)]
+    readings = (body.sampled(column) for column in columns if column.role in READ)
+    has_own_readings = any([cell is not None for cell in cells] == is_named for cells in readings)
+    return has_own_readings and 2 * sum(is_named) <= len(is_named)
 
 
 def _are_points(labels: list[Column], columns: list[Column], body: Body) -> bool:

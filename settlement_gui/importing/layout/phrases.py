@@ -63,9 +63,10 @@ def phrases_in(sheet: Sheet, chosen: Flags) -> Iterator[Phrase]:
         columns = np.flatnonzero(chosen[row])[:_MOST_IN_A_ROW].tolist()
         shown = [column for column in columns if column not in sheet.look.hidden_columns]
         entries = _with_dates_joined([(column, sheet.cell(row, column)) for column in shown])
+        is_under_labels = row and (len(entries) > 1 or chosen[row - 1].sum() == 1)
         cells = [None, *(cell for _column, cell in entries), None]
         for (column, cell), left, right in zip(entries, cells, cells[2:], strict=False):
-            above = sheet.cell(row - 1, column) if row and chosen[row - 1, column] else None
+            above = sheet.cell(row - 1, column) if is_under_labels and chosen[row - 1, column] else None
             before = above if isinstance(above, str) and len(above) < _LONGEST_LABEL else ""
             if isinstance(left, str) and not stamp_of(left):
                 before = left
@@ -139,7 +140,9 @@ def captions(phrases: Sequence[Phrase]) -> list[Said[str]]:
 def _captions_in(text: str) -> list[str]:
     found = []
     for label, value in _pairs(text):
-        is_aside = says("not_a_point", label) and not says("summing_title", label)
+        is_aside = says("not_a_point", label) and not (
+            says("summing_title", label) or says("project_name", label)
+        )
         if value and not says("monitoring", label):
             is_of_other_facts = role_of(label) not in (None, Role.OTHER) or says("stage_label", label)
             found += [] if is_aside or is_of_other_facts else [value]

@@ -2,7 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
+from msgspec import Struct
+
+from settlement_gui.domain.language import _
+from settlement_gui.importing.findings import Question
+from settlement_gui.importing.layout.keys import is_code
+from settlement_gui.importing.layout.surroundings import Surroundings
 from settlement_gui.importing.words.dates import month_in, stamp_of
 from settlement_gui.importing.words.names import clean_name, code_in
 from settlement_gui.importing.words.vocabulary import pattern, says
@@ -10,7 +17,37 @@ from settlement_gui.importing.words.vocabulary import pattern, says
 _LONGEST_NAME = 16
 
 
-def name_in(text: str) -> str:
+class PointNames(Struct, frozen=True, dict=True):
+    """Of a sheet's tables."""
+
+    sheet_name: str
+    tables: Sequence[Surroundings]
+
+    def of(self, around: Surroundings, file_name: str) -> str:
+        nearer = _name_in(self.sheet_name)
+        further = _name_in_titles(around.titles)
+        if self._has_several_titles:
+            nearer, further = further, nearer
+        members = around.members()
+        named_for = (clean_name(self.sheet_name), code_in(file_name.replace("_", " ")))
+        confirmed = [member for member in members if member in named_for or self._has_several_members]
+        others = [_name_in(file_name), *filter(is_code, members), _name_in_titles(around.descriptions)]
+        if name := next(filter(None, [around.point(), nearer, *confirmed, further, *others]), ""):
+            return name
+        raise Question(
+            _("The table does not say which point it is for. Name the sheet after the point."), "marks"
+        )
+
+    @cached_property
+    def _has_several_titles(self) -> bool:
+        return len({_name_in_titles(around.titles) for around in self.tables}) > 1
+
+    @cached_property
+    def _has_several_members(self) -> bool:
+        return len({tuple(around.members()) for around in self.tables}) > 1
+
+
+def _name_in(text: str) -> str:
     """In the name of a sheet or a file. A date after it is no part of it, or each day would make a new point."""
     dated = re.fullmatch(r"(.+?)[ _]+(\d[\d./-]{7,9})", text)
     if dated and stamp_of(dated[2]):
@@ -23,8 +60,9 @@ def name_in(text: str) -> str:
     return clean_name(text) if text.isascii() and len(text) < _LONGEST_NAME else code
 
 
-def name_in_titles(titles: Sequence[str]) -> str:
-    codes = (code_in(title) for title in titles[:2] if not says("standard_number", title))
+def _name_in_titles(titles: Sequence[str]) -> str:
+    own = (title for title in titles[:2] if not says("standard_number", title))
+    codes = (code_in(pattern("table_number").sub("", title)) for title in own)
     return next((code for code in codes if code and not _is_of_a_date(code)), "")
 
 

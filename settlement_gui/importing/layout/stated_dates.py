@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from settlement_gui.importing.layout.phrases import Phrase, Said, labelled
 from settlement_gui.importing.places import Place
 from settlement_gui.importing.words.dates import WrittenDate, clock_of, cut_at_dates, date_pattern, stamp_of
-from settlement_gui.importing.words.names import has_digit
+from settlement_gui.importing.words.names import has_digit, is_labelled
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.vocabulary import folded, remembered, says
 
@@ -73,9 +73,8 @@ def likeliest_dates(phrases: Sequence[Phrase]) -> list[Said[Dated]]:
 def _is_left_blank(phrase: Phrase) -> bool:
     """Whether it ends in the label of the survey's date, with no date after it."""
     label, colon, rest = folded(phrase.text).rpartition(":")
-    is_blank = (
-        bool(colon) and not (has_digit(rest) or stamp_of(phrase.after, True)) and len(rest) <= _LONGEST_BLANK
-    )
+    is_dated_beside = stamp_of(phrase.after, True) and not is_labelled(str(phrase.after))
+    is_blank = bool(colon) and not (has_digit(rest) or is_dated_beside) and len(rest) <= _LONGEST_BLANK
     return is_blank and _likelihood(label, "") is Likelihood.SURVEYED
 
 

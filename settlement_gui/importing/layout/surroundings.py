@@ -15,7 +15,7 @@ from settlement_gui.importing.layout import phrases
 from settlement_gui.importing.layout.phrases import Phrase, Said, Value, phrases_in
 from settlement_gui.importing.layout.stated_dates import Dated, likeliest_dates
 from settlement_gui.importing.layout.tables import SheetTable
-from settlement_gui.importing.words.items import items_in
+from settlement_gui.importing.words.items import WALL_TOP, items_in
 from settlement_gui.importing.words.names import clean_name
 from settlement_gui.importing.words.units import kind_of, unit_mentioned
 from settlement_gui.importing.words.vocabulary import first_said, folded, pattern, says
@@ -214,11 +214,14 @@ class Surroundings(Struct, frozen=True, dict=True):
 def _supersedes(title: str, higher: str) -> bool:
     """Whether a title higher on the sheet is that of another section, and says nothing of this one."""
     theirs = items_in(higher)
+    is_of_another_subject = says("unknown_subject", title) and not (
+        items_in(title) or says("sentence", title)
+    )
+    if is_of_another_subject and set(theirs) == WALL_TOP:
+        return True
     if len(theirs) != 1:
         return False
-    if first_said("instrument", title) and not items_in(title):
-        return True
-    if says("unknown_subject", title) and not (items_in(title) or says("sentence", title)):
+    if is_of_another_subject or (first_said("instrument", title) and not items_in(title)):
         return True
     if says("plain_settlement", title):
         return theirs[0] is None or not theirs[0].is_total or theirs[0].is_by_depth

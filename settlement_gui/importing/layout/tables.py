@@ -186,6 +186,7 @@ def _tables(band: range, body: Body, columns: list[Column]) -> Iterator[SheetTab
     groups, closing_total = grouped(columns, keys, body)
     if not groups:
         return
+    _require_no_further_headings(body, keys, groups, columns)
     span = range(columns[0].index, columns[-1].index + 1)
     for rows in filter(None, sections(body.sheet, body.rows, span, keys, _figure_columns(groups))):
         shared = _shared_rows(body.sheet, band, keys, rows[-1])
@@ -193,6 +194,23 @@ def _tables(band: range, body: Body, columns: list[Column]) -> Iterator[SheetTab
         yield SheetTable(
             body.sheet, band, columns, keys, groups, np.array(own, np.int32), closing_total, shared
         )
+
+
+def _require_no_further_headings(
+    body: Body, keys: Mapping[Role, int], groups: Sequence[ColumnGroup], columns: Sequence[Column]
+) -> None:
+    """Dates such as 11.3 and 11.5 look like figures. They stand where one heading covers several columns."""
+    if Role.POINT not in keys or not body.rows:
+        return
+    row = body.rows.start
+    is_number = body.sheet.is_number[row]
+    if body.sheet.filled[row, keys[Role.POINT]] or not is_number.any():
+        return
+    headed = _figure_columns(groups)
+    unheaded = [column.index for column in columns if not column.texts and is_number[column.index]]
+    if any(index - 1 in headed for index in unheaded):
+        message = _("The first row has figures but names no point. If they are dates, write them in full.")
+        raise Question(message, "marks", [(row, index) for index in unheaded])
 
 
 def _names_a_limit(cell: Cell) -> bool:

@@ -16,6 +16,7 @@ from settlement_gui.importing.meaning.extract import Evidence, Extract
 from settlement_gui.importing.words.items import (
     HORIZONTAL,
     VERTICAL,
+    WALL_TOP,
     Items,
     is_of_monitoring,
     is_only_an_item,
@@ -30,7 +31,6 @@ from settlement_gui.importing.words.roles import READ, Role
 from settlement_gui.importing.words.units import kind_of
 from settlement_gui.importing.words.vocabulary import WORDS, folded, pattern, remembered, says
 
-_WALL_TOP = {Item.WALL_TOP_VERTICAL, Item.WALL_TOP_HORIZONTAL}
 _ONCE_GROUND = {Item.ROAD, Item.TUNNEL}  # a project may hold such points as ground
 _ANY_MOTION = re.compile("|".join(WORDS["motion"].values()))
 
@@ -148,7 +148,7 @@ def _inferred(label: Label, named: Items, extract: Extract, context: ItemContext
         return ItemChoice(measured, Evidence.HEADING)
     if (hinted := item_hinted_by(label.name)) and hinted in possible:
         return ItemChoice(hinted, Evidence.NAMES)
-    is_bare = set(named) == _WALL_TOP and says("bare_displacement", " ".join(extract.titles))
+    is_bare = set(named) == WALL_TOP and says("bare_displacement", " ".join(extract.titles))
     if is_bare and any(
         stated_items(tuple(other.titles)) == (Item.WALL_TOP_VERTICAL,) for other in context.extracts
     ):

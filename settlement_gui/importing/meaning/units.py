@@ -16,6 +16,7 @@ from settlement_gui.importing.words.vocabulary import folded, pattern, says
 _MOST_USUAL_MOVEMENT_M = 0.2
 _MOST_WATER_M = 100  # of a level, and of its change: greater figures are millimetres
 _MOST_WATER_CHANGE_M = 20
+_OF_WATER_CHANGES = ("mm", "cm", "in")
 _LEAST_USUAL = 0.1  # a table of smaller figures may be in metres, or ratios
 _MOST_TONNES = 500  # that a strut usually carries
 _NEAR = 1.25  # a ratio within this factor of a unit's size shows that unit
@@ -67,10 +68,10 @@ def _main_unit(table: Interpretation, legend_unit: str) -> tuple[str, Evidence]:
     size = table.figures[role].size
     is_water = item is Item.WATER_LEVEL
     # Water levels are in m and their changes in mm, whatever one note for both may say.
-    if not (is_water and role is Role.LEVEL and size < _MOST_WATER_M):
-        for unit, evidence in ((extract.unit, Evidence.TITLE), (legend_unit, Evidence.LEGEND)):
-            if unit in fitting:
-                return unit, evidence
+    is_small_level = is_water and role is Role.LEVEL and size < _MOST_WATER_M
+    for unit, evidence in ((extract.unit, Evidence.TITLE), (legend_unit, Evidence.LEGEND)):
+        if unit in fitting and not (is_small_level and unit in _OF_WATER_CHANGES):
+            return unit, evidence
     if doubt := _doubt_of_own_unit(table, role):
         raise Question(doubt, "unit", table.cells.among(slice(1)))
     is_change_in_mm = is_water and role is not Role.LEVEL and size > _MOST_WATER_CHANGE_M

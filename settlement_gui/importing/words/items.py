@@ -10,6 +10,7 @@ from settlement_gui.importing.words.vocabulary import WORDS, first_said, folded,
 Items = tuple[Item | None, ...]  # None is one that the product does not keep
 VERTICAL = "vertical"
 HORIZONTAL = "horizontal"
+WALL_TOP = {Item.WALL_TOP_VERTICAL, Item.WALL_TOP_HORIZONTAL}
 _MOST_STRAY_LETTERS = 4
 _MOST_SPARE_LETTERS = 2  # in a text that is only an item's name, as 周边 is in 周边地表沉降
 
