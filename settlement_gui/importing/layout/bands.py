@@ -57,7 +57,11 @@ def heading_bands(sheet: Sheet) -> Iterator[range]:
             return False
         first = entries[0][1]
         counts_surveys = isinstance(first, str) and says("counter", first)
-        return counts_surveys or not (has_figures[row] or _is_remark_row(entries))
+        return (
+            counts_surveys
+            or _is_between_dates_and_headings(sheet, row)
+            or not (has_figures[row] or _is_remark_row(entries))
+        )
 
     end = 0
     is_candidate = any_in_row(sheet.filled) & (~has_figures | has_corner | _may_be_depths(sheet))
@@ -81,6 +85,14 @@ def heading_bands(sheet: Sheet) -> Iterator[range]:
             first -= 1
         end = last + 1
         yield range(first, end)
+
+
+def _is_between_dates_and_headings(sheet: Sheet, row: int) -> bool:
+    """Such as the depth dug on each day."""
+    label = str(sheet.entries(row)[0][1])
+    is_of_the_day = role_of(label) is Role.OTHER or says("stage_label", label)
+    corner = str(_next_entries(sheet, row)[0][1])
+    return is_of_the_day and row > 0 and _is_dates_row(sheet.entries(row - 1)) and role_of(corner) in AXES
 
 
 @remembered

@@ -11,7 +11,7 @@ from settlement_gui.importing.files.sheet import Cell, Sheet
 from settlement_gui.importing.words.dates import WrittenDate, clock_of, date_pattern, heading_stamp
 from settlement_gui.importing.words.headings import Heading, heading_of, role_of, stacked
 from settlement_gui.importing.words.items import is_only_an_item, items_in
-from settlement_gui.importing.words.names import clean_name, code_in, without_codes
+from settlement_gui.importing.words.names import clean_name, code_in, has_digit, without_codes
 from settlement_gui.importing.words.numbers import typed_number
 from settlement_gui.importing.words.roles import AXES, LIMITS, POSITIONS, QUANTITIES, Role
 from settlement_gui.importing.words.units import is_only_a_unit, unit_in, unit_mentioned, without_unit
@@ -123,7 +123,7 @@ def _column(index: int, path: tuple[Cell, ...]) -> Column:
             texts.append(cell)
     name = min(filter(None, map(_name, reversed(texts))), key=lambda name: name.count(" ") > 1, default="")
     role = _role(tuple(texts))
-    is_over_a_name = role in _OF_NAMES and code_in(texts[-1]) and not role_of(texts[-1])
+    is_over_a_name = role in _OF_NAMES and has_digit(texts[-1]) and not role_of(texts[-1])
     if is_over_a_name or (role in AXES and number is not None):
         # "Point" or "Depth" stands over the first of a row of them.
         texts = [text for text in texts if role_of(text) not in _OF_NAMES]

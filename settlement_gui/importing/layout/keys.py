@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from settlement_gui.domain.readings import Floats
 from settlement_gui.importing.files.sheet import BLANK, Cell, Sheet
-from settlement_gui.importing.layout.columns import Column
+from settlement_gui.importing.layout.columns import Column, axes_in_corner
 from settlement_gui.importing.places import Indices, any_in_row
 from settlement_gui.importing.words.dates import clock_of, stamp_of
 from settlement_gui.importing.words.headings import role_of
@@ -103,6 +103,7 @@ def with_keys(columns: list[Column], body: Body) -> list[Column]:
     if Role.POINT not in taken:
         found = _with(_side(found, body, has_dates_across), found)
     found = _with(_depths(found, body), found)
+    found = _with(_measured_depths(found, body), found)
     return _with_sorting_column(found, body) if any(column.role is Role.POINT for column in found) else found
 
 
@@ -143,6 +144,17 @@ def _depths(columns: list[Column], body: Body) -> Column | None:
     steps = np.diff(body.figures(deep[0]))
     is_key = (np.abs(steps) >= _LEAST_DEPTH_STEP_M).all() and body.tells_apart([*keys, deep[0]])
     return replace(deep[0], role=Role.DEPTH) if is_key else None
+
+
+def _measured_depths(columns: list[Column], body: Body) -> Column | None:
+    """Depths that barely differ, in rows that are told apart without them, are of water and no key."""
+    depths = next((column for column in columns if column.role is Role.DEPTH), None)
+    keys = [column for column in columns if column.role in _ROW_KEYS - {Role.DEPTH}]
+    if not depths or not any(key.role is Role.TIME for key in keys) or not body.tells_apart(keys):
+        return None
+    steps = np.abs(np.diff(body.figures(depths)))
+    is_measured = len(steps) and 0 < np.median(steps) < _LEAST_DEPTH_STEP_M
+    return replace(depths, role=Role.OTHER) if is_measured else None
 
 
 def _role_by_cells(
@@ -244,12 +256,19 @@ def _side(columns: list[Column], body: Body, has_dates_across: bool) -> Column |
 
     def likelihood(column: Column) -> tuple[bool, ...]:
         is_headed = column.role is Role.LABEL and not says("place_heading", column.words)
+        is_in_corner = Role.POINT in axes_in_corner(column.words)
         is_coded = _holds_distinct_codes(column, body) or (
             is_headed and body.holds(column, lambda cell: has_digit(str(cell)))
         )
         is_apart = is_coded and body.tells_apart([column, *keys])
         is_of_members = is_coded and _heads_its_gauges(column, columns, body)
-        return is_of_members, is_coded and column.role is not Role.OTHER, is_apart, is_headed, is_coded
+        return (
+            is_in_corner or is_of_members,
+            is_coded and column.role is not Role.OTHER,
+            is_apart,
+            is_headed,
+            is_coded,
+        )
 
     if names:
         return replace(max(names, key=likelihood), role=Role.POINT)

@@ -32,7 +32,7 @@ from settlement_gui.importing.words.headings import Heading, heading_of, role_of
 from settlement_gui.importing.words.marks import CellMark, mark_of, status_in
 from settlement_gui.importing.words.names import code_in
 from settlement_gui.importing.words.roles import AXES, QUANTITIES, READ, REMARKS, Role
-from settlement_gui.importing.words.units import UNITS, scales, unit_in
+from settlement_gui.importing.words.units import UNITS, scales, unit_alone, unit_in
 from settlement_gui.importing.words.vocabulary import says
 
 Resolver = Callable[[Sequence[WrittenDate], Place], list[datetime]]
@@ -308,9 +308,10 @@ def _column_units(table: SheetTable, key: Role, rows: Indices) -> NDArray[np.int
     """The unit that a key column gives to each of these rows."""
     codes = table.sheet.codes[rows, table.keys[key]]
     units = np.zeros(len(table.sheet.distinct), np.int8)
+    unit_of = unit_alone if key is Role.UNIT else unit_in
     for code in np.flatnonzero(np.bincount(codes)).tolist():
         cell = table.sheet.distinct[code]
-        units[code] = UNITS.index(unit_in(cell)) if isinstance(cell, str) else 0
+        units[code] = UNITS.index(unit_of(cell)) if isinstance(cell, str) else 0
     return units[codes]
 
 

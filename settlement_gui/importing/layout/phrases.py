@@ -27,7 +27,7 @@ _MOST_TITLES = 20
 _MOST_IN_A_ROW = 200
 _MOST_ROWS = 100_000
 _DATE_CELLS = 6  # 2021, 年, 6, 月, 14 and 日
-_OF_ROWS = LIMITS | POSITIONS | {Role.OTHER, Role.INITIAL}
+_OF_ROWS = LIMITS | POSITIONS | {Role.OTHER, Role.INITIAL, Role.DEPTH}
 _PAIR_GAPS = re.compile(
     r"(?<![:\s□☐☑☒■])(?<!^.)\s{2,}(?![\s□☐☑☒■])|[，,;；]"
 )  # tick boxes stand far apart, and are one value

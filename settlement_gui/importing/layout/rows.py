@@ -15,6 +15,7 @@ from settlement_gui.importing.words.items import items_in
 from settlement_gui.importing.words.marks import is_mark
 from settlement_gui.importing.words.names import has_digit, is_labelled
 from settlement_gui.importing.words.roles import LIMITS, POSITIONS, Role
+from settlement_gui.importing.words.units import without_brackets
 from settlement_gui.importing.words.vocabulary import remembered, says
 
 SIDES = (Role.POINT, Role.TIME, Role.DEPTH, Role.QUANTITY)  # a table has at least one of these keys
@@ -127,7 +128,8 @@ def _line(
 def _is_foot(cell: Cell) -> bool:
     if not isinstance(cell, str) or ISO_MOMENT.fullmatch(cell):
         return False
-    is_a_summary = not has_digit(cell) and (role_of(cell) in _OF_SUMMARIES or says("summary", cell))
+    is_unnumbered = not has_digit(without_brackets(cell))
+    is_a_summary = is_unnumbered and (role_of(cell) in _OF_SUMMARIES or says("summary", cell))
     return is_a_summary or says("not_a_point", cell) or is_labelled(cell)
 
 

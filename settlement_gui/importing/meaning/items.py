@@ -139,7 +139,10 @@ def _nearest_motion(texts: Sequence[str]) -> str:
 
 def _inferred(label: Label, named: Items, extract: Extract, context: ItemContext) -> ItemChoice:
     """By the project's points, the points' names, the table's shape, the file's other tables or the folder's name."""
-    motions = motions_in(" ".join((label.heading, *extract.titles)))
+    words = " ".join((label.heading, *extract.titles))
+    if extract.observations.runs_by_depth:  # whose elevation says nothing of the way it moves
+        words = pattern("elevation").sub("", folded(words))
+    motions = motions_in(words)
     possible = named or _possible(extract, motions)
     held = [item for item in context.held(label.name) if item in possible]
     if len(held) == 1:

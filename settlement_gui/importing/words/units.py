@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from settlement_gui.domain.readings import Floats
-from settlement_gui.importing.words.vocabulary import WORDS, folded, mentions, pattern, remembered
+from settlement_gui.importing.words.vocabulary import WORDS, folded, mentions, pattern, remembered, says
 
 UNITS = ("", *WORDS["unit"])  # a cell's unit is kept as an index into these
 RATE_UNITS = ("mm/d", "per_day")
@@ -67,6 +67,13 @@ _BRACKETS = re.compile(r"[(\[【].*?[)\]】]")
 def unit_in(text: str) -> str:
     found = _UNIT.search(folded(text))
     return UNITS[int(found.lastgroup[1:])] if found and found.lastgroup else ""
+
+
+def unit_alone(text: str) -> str:
+    """In a cell for units, where "in" and "t" are no mere words. One that is not known fits no item."""
+    bracketed = f"({folded(text)})"
+    is_strange = pattern("strange_unit").fullmatch(bracketed) and not says("empty_mark", text)
+    return unit_in(bracketed) or ("raw" if is_strange else "")
 
 
 @remembered
