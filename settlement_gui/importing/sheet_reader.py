@@ -294,12 +294,12 @@ def _date_over_columns(table: SheetTable) -> Place | None:
 
 
 def _sign_notes_inside(table: SheetTable) -> list[str]:
-    """A note may stand in a heading, or among the remarks or the items."""
+    """A note may stand in a heading, among the remarks or the items, or beside the table."""
     if table.is_exact:
         return []
     texts = [text for column in table.columns for text in column.texts]
     for column in table.columns:
-        if column.role in REMARKS | {Role.ITEM}:
+        if column.role in REMARKS | {Role.ITEM} or not (column.texts or column.role):
             codes = table.sheet.codes[table.rows, column.index]
             texts += map(str, table.sheet.decoded(codes[np.flatnonzero(codes)[:_MOST_SEARCHED_REMARKS]]))
     return list(filter(signs_in, dict.fromkeys(texts)))

@@ -62,3 +62,32 @@ def test_note(note: str, sign: int, folder: Path, project: Path) -> None:
     settlement("import", project, report)
 
     assert list(readings(project).values()) == [2 * sign, -3 * sign]
+
+
+TABLE = "Point|Total (mm)\nA1|2\nA2|-3"
+PLACES = {
+    "title": "Ground settlement ({note})\nDate: 2021-06-14\n" + TABLE,
+    "line above the title": "{note}\nGround settlement\nDate: 2021-06-14\n" + TABLE,
+    "line above the headings": "Ground settlement\nDate: 2021-06-14\n{note}\n" + TABLE,
+    "cell beside the date": "Ground settlement\nDate:|2021-06-14|{note}\n" + TABLE,
+    "cell after a label": "Ground settlement\nDate: 2021-06-14\nSign convention|{note}\n" + TABLE,
+    "heading": "Ground settlement\nDate: 2021-06-14\nPoint|Total (mm) ({note})\nA1|2\nA2|-3",
+    "row under the headings": "Ground settlement\nDate: 2021-06-14\nPoint|Total (mm)\n|{note}\nA1|2\nA2|-3",
+    "remark": "Ground settlement\nDate: 2021-06-14\nPoint|Total (mm)|Remarks\nA1|2|{note}\nA2|-3",
+    "cell beside a heading": "Ground settlement\nDate: 2021-06-14\nPoint|Total (mm)||{note}\nA1|2\nA2|-3",
+    "cell beside a reading": "Ground settlement\nDate: 2021-06-14\nPoint|Total (mm)\nA1|2||{note}\nA2|-3",
+    "cell beside a maximum": "Ground settlement\nDate: 2021-06-14\n" + TABLE + "\nMaximum|2|{note}",
+    "line under the signatures": "Ground settlement\nDate: 2021-06-14\n"
+    + TABLE
+    + "\nChecked by:\n\n\n{note}",
+}
+
+
+@pytest.mark.parametrize("note", ["positive is down", "Settlement +ve / heave -ve", "下沉为正"])
+@pytest.mark.parametrize("place", PLACES)
+def test_a_note_counts_wherever_it_stands(place, note, folder, project):
+    report = save(folder / "r.csv", PLACES[place].format(note=note))
+
+    settlement("import", project, report)
+
+    assert list(readings(project).values()) == [-2, 3]

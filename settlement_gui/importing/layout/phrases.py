@@ -194,7 +194,8 @@ def units(phrases: Sequence[Phrase]) -> list[Said[str]]:
     for phrase in phrases:
         if label := pattern("unit_label").search(folded(phrase.text)):
             parts = re.split(
-                r"[,;)]|(?<=[a-z]) ?\(", folded(f"{phrase.text} {phrase.beside}")[label.end() :]
+                r"[,;。)]|(?<=[a-z]) ?\(|计|为单位|表示",
+                folded(f"{phrase.text} {phrase.beside}")[label.end() :],
             )[:3]
             values = [f"({part.strip(' :(')})" for part in parts]
             known = [unit for value in values if (unit := unit_in(value))]
@@ -208,7 +209,8 @@ def sign_notes(phrases: Sequence[Phrase]) -> list[Said[str]]:
     """A note may run on into the next cell."""
     found = []
     for phrase in phrases:
-        texts = (phrase.text, f"{phrase.text} {phrase.beside}") if phrase.text else ()
+        rest = phrase.after if phrase.beside else ""  # as typed: a name loses the space before its dash
+        texts = (phrase.text, f"{phrase.text} {rest}") if phrase.text else ()
         if note := next(filter(signs_in, texts), ""):
             found.append(Said(phrase.place, note))
     return found
