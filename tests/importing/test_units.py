@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.importing.files import grid, readings, save, settlement
+from tests.importing.files import readings, save, settlement
 
 # A title, its heading, and the size of each spelling of a unit in the stored one.
 QUANTITIES = [
@@ -51,8 +51,10 @@ def test_a_unit_is_never_passed_over(place, folder):
         value = -1.5 if heading in ("Total", "累计") and "Inclinometer" not in title else 1.5
         depth, under, at = ("Depth (m) | ", " | ", "2 | ") if "Inclinometer" in title else ("", "", "")
         for turn, (unit, size) in enumerate(sizes.items()):
-            words = dict(title=title, heading=heading, unit=unit, depth=depth, under=under, at=at)
-            report = save(folder / "r.csv", {"Sheet1": grid(PLACES[place].format(value=value, **words))})
+            text = PLACES[place].format(
+                title=title, heading=heading, unit=unit, value=value, depth=depth, under=under, at=at
+            )
+            report = save(folder / "r.csv", text)
             project = folder / f"{title} {turn}.pitproj"
 
             if settlement("import", project, report).status == 0:

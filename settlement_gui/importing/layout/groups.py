@@ -191,6 +191,8 @@ def _point_names(columns: Sequence[Column], body: Body) -> set[str]:
         names = {name for _stamp, name in dated}
         return names if len(names) == 1 and code_in(*names) else set()
     numbered = {name for name in names if has_digit(without_brackets(name))}
+    kinds = {column.texts[1:] for column in named if column.name in numbered} - {()}
+    numbered |= {column.name for column in named if column.texts[1:] in kinds}  # headed like those that are
     has_own_readings = any(column.role in READ and not column.name for column in columns)
     is_only_a_caption = len(names) == 1 and named[0].role is not None
     return numbered if has_own_readings or is_only_a_caption or len(numbered) > 1 else names

@@ -162,6 +162,7 @@ def _role_by_cells(
 ) -> Role | None:
     role = column.role
     may_label = role in _MAY_LABEL_QUANTITIES or (has_dates_across and role is Role.LEVEL)
+    may_label &= not says("place_heading", column.words)  # such as "Rear elevation"
     has_figures_beside = body.sheet.is_number[body.rows.start : body.rows.stop, column.index + 1 :].any
     if may_label and not taken & READ and body.holds(column, _names_quantity) and has_figures_beside():
         return Role.QUANTITY

@@ -57,7 +57,7 @@ def observe(
     rows = _Rows(subjects_in(table), _row_times(table, resolve), _row_depths(table))
     usable = np.flatnonzero(_is_usable(table, rows, leave_out))
     if Role.QUANTITY in table.keys:
-        leads, figures = _by_rows_of_quantities(table, rows, usable)
+        leads, figures = _by_rows_of_quantities(table, rows, usable, leave_out)
     else:
         leads = usable
         figures = _by_columns(table, table.rows[usable])
@@ -275,17 +275,24 @@ def _by_columns(table: SheetTable, rows: Indices) -> dict[Slot, Figures]:
 
 
 def _by_rows_of_quantities(
-    table: SheetTable, rows: _Rows, usable: Indices
+    table: SheetTable, rows: _Rows, usable: Indices, leave_out: Reporter
 ) -> tuple[Indices, dict[Slot, Figures]]:
     """The first row of each observation, and its figures, which stand in a row each."""
     labels = key_of(table, Role.QUANTITY, lambda cell: cell if isinstance(cell, str) else "")
     gathered: dict[tuple[object, ...], dict[str, int]] = defaultdict(dict)
+    unknown: list[int] = []
     for place in usable.tolist():
         label = labels.values[labels.codes[place]]
+        if not role_of(label):
+            unknown.append(table.rows[place])
         if role_of(label) in QUANTITIES | REMARKS:
             key = (rows.subjects.codes[place], str(rows.time[place]), str(rows.depth_m[place]))
             gathered[key].setdefault(label, place)
     mains = [group.main for group in table.groups]
+    unread = [
+        (row, main.index) for row in unknown for main in mains if table.sheet.is_number[row, main.index]
+    ]
+    leave_out(_("These figures are in no row or column of readings."), Cells.of(unread))
     by_slot: dict[Slot, dict[int, int]] = defaultdict(dict)  # the sheet's row, by observation
     headings: dict[Slot, Heading] = {}
     for observation, places in enumerate(gathered.values()):

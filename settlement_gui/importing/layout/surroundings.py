@@ -23,6 +23,7 @@ from settlement_gui.importing.words.vocabulary import first_said, folded, patter
 Finder = Callable[[Sequence[Phrase]], list[Said[Value]]]
 COVER_ROWS = 60  # of a sheet with no table, that are searched
 _LONGEST_WEATHER = 24
+_LEAST_HEADINGS = 3  # in a row that heads another table, and is no title
 
 
 class Gaps:
@@ -205,7 +206,8 @@ class Surroundings(Struct, frozen=True, dict=True):
             for find in (phrases.titles, phrases.limit_lines)
         )
         nearest = max((row for (row, _column), text in titles if says("measured_title", text)), default=-1)
-        return [text for (row, _column), text in reversed(lines) if row >= nearest]
+        nearer = (text for (row, _column), text in reversed(lines) if row >= nearest)
+        return [text for text in nearer if text.count(" | ") < _LEAST_HEADINGS - 1]
 
     def all_limit_lines(self) -> list[str]:
         return [text for gap in self.gaps.search(phrases.limit_lines)[0] for _place, text in gap]
