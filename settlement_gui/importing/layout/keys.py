@@ -88,10 +88,15 @@ def _closed_up(name: str) -> str:
 
 def with_keys(columns: list[Column], body: Body) -> list[Column]:
     has_dates_across = any(column.stamp for column in columns)
+    has_plain_totals = any(
+        column.role is Role.TOTAL and not (column.stamp or column.name) for column in columns
+    )
     found: list[Column] = []
     taken: set[Role | None] = set()
     for column in columns:
         role = column.role if column.stamp else _role_by_cells(column, body, taken, has_dates_across)
+        if role is Role.QUANTITY and has_plain_totals and not has_dates_across:
+            role = column.role  # its cells only sound like quantities, as "Rear elevation" does
         if (
             role is Role.TIME
             and column.role in QUANTITIES | {None, Role.OTHER}

@@ -11,6 +11,7 @@ from settlement_gui.importing.layout.observations import Figures, Observations, 
 from settlement_gui.importing.meaning.extract import Extract
 from settlement_gui.importing.words.headings import PLAIN
 from settlement_gui.importing.words.items import items_in
+from settlement_gui.importing.words.names import without_codes
 from settlement_gui.importing.words.roles import QUANTITIES, Role
 from settlement_gui.importing.words.units import RATE_UNITS, SIZES, unit_mentioned
 from settlement_gui.importing.words.vocabulary import mentions, remembered, says
@@ -135,7 +136,8 @@ def _are_levels(
     figures: Figures, extract: Extract, observations: Observations, is_titled: bool, is_headed: bool
 ) -> bool:
     """Levels are too large to be totals in their unit, or move too little to be millimetres."""
-    is_so_called = mentions(figures.heading.text, "level") and not mentions(figures.heading.text, "movement")
+    words = without_codes(figures.heading.text)
+    is_so_called = mentions(words, "level") and not mentions(words, "movement")
     if is_so_called and figures.usual_unit != "mm":
         return True
     noted_unit = "" if is_titled else extract.unit

@@ -33,6 +33,7 @@ _RANKS = {"greater": 2, "lesser": -2, "unworded": -2}  # these count only betwee
 
 _QUALIFIERS = frozenset({*_DOUBTS, "greater"})
 
+_BARE_NAME = re.compile(r"[A-Z]{1,3}[ -]?\d{1,3}")
 _TERM = re.compile("|".join(f"(?P<{term}>{words})" for term, words in WORDS["term"].items()))
 
 
@@ -115,6 +116,8 @@ def heading_of(text: str) -> Heading:
     if key := _key_in(words):
         return Heading(text, key, unit=unit)
     terms = _terms(words)
+    if _BARE_NAME.fullmatch(text):  # the letters of CM 1 or RL-1 are no unit and no level
+        return Heading(text, qualifiers=_QUALIFIERS.intersection(terms))
     bracketed = re.findall(r"\((.*?)\)", folded(text))
     if set(terms).isdisjoint((*_PERIODS, *_QUANTITIES)):
         terms += [term for term in _terms(" ".join(bracketed)) if term not in _QUALIFIERS]

@@ -96,7 +96,11 @@ def is_only_an_item(text: str) -> bool:
 @remembered
 def is_of_monitoring(text: str) -> bool:
     """Unlike a firm's name or an address, which may have a "building" or a "road" in it by chance."""
-    if says("monitoring", text) or says("title", text) or motions_in(text) or first_said("item", text):
+    if says("title", text) or motions_in(text):
+        return True
+    if says("firm_or_address", text) and not is_only_an_item(text):
+        return False
+    if says("monitoring", text) or first_said("item", text):
         return True
     rest = without_item_words(re.sub(r"\(.*?\)", "", folded(text)))
     return len(re.sub(r"[\W\d_]", "", rest)) <= _MOST_STRAY_LETTERS
