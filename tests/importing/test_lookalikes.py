@@ -1,4 +1,4 @@
-"""A point's name, its place or a firm's name may sound like the trade's words, and changes nothing."""
+"""Points, places and firms may sound like the trade's words, and a summary like a point. None changes a reading."""
 
 import pytest
 
@@ -31,5 +31,14 @@ def test_a_column_of_places(place, folder, project):
 @pytest.mark.parametrize("firm", ["12 Crack Lane", "Inclinometer Services", "市政管线监测公司"])
 def test_a_firm_under_the_title(firm, folder, project):
     text = f"Ground settlement\n{firm}\nDate: 2021-06-14\n{TABLE}"
+
+    assert ground_mm(text, folder, project) == TOTALS_MM
+
+
+@pytest.mark.parametrize(
+    "label", ["Differential P1-P2", "Level 2 trigger", "No. of points", "7日均值", "2级报警"]
+)
+def test_a_summary_under_the_points(label, folder, project):
+    text = f"Ground settlement\nDate: 2021-06-14\n{TABLE}\n{label}|3"
 
     assert ground_mm(text, folder, project) == TOTALS_MM

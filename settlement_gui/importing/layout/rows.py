@@ -16,7 +16,7 @@ from settlement_gui.importing.words.marks import is_mark
 from settlement_gui.importing.words.names import has_digit, is_labelled
 from settlement_gui.importing.words.roles import LIMITS, POSITIONS, Role
 from settlement_gui.importing.words.units import without_brackets
-from settlement_gui.importing.words.vocabulary import remembered, says
+from settlement_gui.importing.words.vocabulary import mentions, remembered, says
 
 SIDES = (Role.POINT, Role.TIME, Role.DEPTH, Role.QUANTITY)  # a table has at least one of these keys
 _OF_SUMMARIES = LIMITS | POSITIONS | {Role.OTHER, Role.TOTAL, Role.CHANGE, Role.RATE}
@@ -130,7 +130,8 @@ def _is_foot(cell: Cell) -> bool:
         return False
     is_unnumbered = not has_digit(without_brackets(cell))
     is_a_summary = is_unnumbered and (role_of(cell) in _OF_SUMMARIES or says("summary", cell))
-    return is_a_summary or says("not_a_point", cell) or is_labelled(cell)
+    is_worked_out = not is_code(cell) and mentions(cell, "derived")  # such as "Differential P1-P2"
+    return is_a_summary or is_worked_out or says("not_a_point", cell) or is_labelled(cell)
 
 
 def _starts_section(filled: Sequence[Cell], keys: Mapping[Role, int]) -> bool:
