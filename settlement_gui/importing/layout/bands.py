@@ -278,6 +278,8 @@ def _heads_depths(sheet: Sheet, row: int) -> bool:
     side = next((column for column, cell in first_entries if stamp_of(cell)), None)
     if side is None or stamp_of(sheet.cell(row, side)):
         return False
+    if not sheet.is_number[row + 1 : row + 1 + _NEARBY].any():  # it is the date of a signature
+        return False
     corner = sheet.cell(row, side)
     if corner is None:
         is_in_a_run = any(stamp_of(sheet.cell(above, side)) for above in range(max(row - _NEARBY, 0), row))

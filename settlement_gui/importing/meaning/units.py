@@ -18,6 +18,7 @@ _MOST_WATER_M = 100  # of a level, and of its change: greater figures are millim
 _MOST_WATER_CHANGE_M = 20
 _OF_WATER_CHANGES = ("mm", "cm", "in")
 _LEAST_USUAL = 0.1  # a table of smaller figures may be in metres, or ratios
+_MOST_INCHES = 1  # that a total usually reaches
 _MOST_TONNES = 500  # that a strut usually carries
 _NEAR = 1.25  # a ratio within this factor of a unit's size shows that unit
 _LEAST_WITNESSES = 3
@@ -87,9 +88,10 @@ def _doubt_of_own_unit(table: Interpretation, role: Role) -> str:
         return _("No unit is given, and the depths are too great to be in metres.") if is_too_deep else ""
     # GB 50497 prescribes mm and kN for a Chinese report.
     is_chinese = any(says("chinese", text) for text in (*table.extract.titles, figures.heading.text))
-    if (
-        figures.resolution <= (0.001 if is_chinese else 0.01)
-        and 0 < np.abs(figures.known).max(initial=0) < _LEAST_USUAL
+    is_fine = figures.resolution <= (0.001 if is_chinese else 0.01)
+    may_be_inches = item.is_total and role is Role.TOTAL and not is_chinese
+    if is_fine and 0 < np.abs(figures.known).max(initial=0) < (
+        _MOST_INCHES if may_be_inches else _LEAST_USUAL
     ):
         message = _("No unit is given, and the figures are too small and too fine to be in {unit}.")
         return message.format(unit=item.unit)
