@@ -2,8 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import msgspec
@@ -12,6 +13,12 @@ from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.importing.choices import Choices, Marks
 from settlement_gui.importing.files.sheet import Sheet
+from settlement_gui.importing.layout.phrases import LONGEST_TITLE
+from settlement_gui.importing.layout.surroundings import Surroundings
+from settlement_gui.importing.layout.tables import SheetTable
+from settlement_gui.importing.words.headings import role_of
+from settlement_gui.importing.words.roles import Role
+from settlement_gui.importing.words.sign_notes import signs_in
 from settlement_gui.importing.words.vocabulary import folded_as_stored, remembered
 
 Forms = Mapping[str, Choices]  # by fingerprint
@@ -32,6 +39,31 @@ def fingerprint(*cells: object) -> str:
     """Alike from one day's report to the next, so without digits. Projects store it."""
     words = dict.fromkeys(_letters(cell) for cell in cells if isinstance(cell, str))
     return hashlib.sha256("|".join(words).encode()).hexdigest()[:16]
+
+
+def form_of(forms: Forms, table: SheetTable, around: Surroundings) -> str:
+    """The fingerprint that the project has for this table's form, or else a new one."""
+    fingerprints = _fingerprints(table, around)
+    own = next(fingerprints)
+    is_settled = own in forms or not forms
+    return own if is_settled else next(filter(forms.__contains__, fingerprints), own)
+
+
+def _fingerprints(table: SheetTable, around: Surroundings) -> Iterator[str]:
+    """Its own, and then those of a format 1 project, which may have drawn the table's edges a row apart."""
+    sheet = table.sheet
+    band = table.band
+    titles = [title for title in around.titles if len(title) <= LONGEST_TITLE]
+    is_hardly_a_title = titles and (signs_in(titles[0]) or role_of(titles[0]) is Role.POINT)
+    first_name = sheet.cell(table.rows[0], table.keys[Role.POINT]) if Role.POINT in table.keys else ""
+    without_facts = [row for row in band if row not in table.outline.fact_rows]
+    for title, name, rows in product(
+        [titles[start : start + 1] for start in range(len(titles) + 1 if is_hardly_a_title else 1)],
+        [first_name, ""],
+        [band, without_facts, band[1:] or band, range(max(band.start - 1, 0), band.stop)],
+    ):
+        headings = [sheet.cell(row, column) for row in rows for column in table.span]
+        yield fingerprint(sheet.name, *title, name, *headings)
 
 
 def stored_under(prefix: str, site: Snapshot) -> dict[str, Any]:

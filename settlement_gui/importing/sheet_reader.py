@@ -12,12 +12,11 @@ from settlement_gui.domain.language import _
 from settlement_gui.importing.choices import Choices, Request
 from settlement_gui.importing.files.sheet import Sheet
 from settlement_gui.importing.findings import Finding, Question, Weight
-from settlement_gui.importing.forms import Forms, fingerprint, remembered_marks
+from settlement_gui.importing.forms import Forms, fingerprint, form_of, remembered_marks
 from settlement_gui.importing.layout.columns import Column
 from settlement_gui.importing.layout.keys import is_of_other_dates
 from settlement_gui.importing.layout.observations import Label
 from settlement_gui.importing.layout.observing import observe
-from settlement_gui.importing.layout.phrases import LONGEST_TITLE
 from settlement_gui.importing.layout.point_names import PointNames
 from settlement_gui.importing.layout.surroundings import Surroundings
 from settlement_gui.importing.layout.tables import SheetTable, TableOutline, find_tables
@@ -119,7 +118,7 @@ class SheetReader:
         """By the user now, or by what the project remembers of the form."""
         columns = self._choices.columns
         if not columns and any(choices.columns for choices in self._forms.values()):
-            forms = map(partial(_form, self._forms), tables, Surroundings.of_tables(self.sheet, tables))
+            forms = map(partial(form_of, self._forms), tables, Surroundings.of_tables(self.sheet, tables))
             columns = next(filter(None, (self._forms.get(form, Choices()).columns for form in forms)), None)
         return find_tables(self.sheet, roles=columns) if columns else tables
 
@@ -158,7 +157,7 @@ class SheetReader:
         self._list_what_is_left()
 
     def _read_table(self, table: SheetTable, around: Surroundings, context: FileContext) -> None:
-        form = _form(self._forms, table, around)
+        form = form_of(self._forms, table, around)
         remembered = self._forms.get(form, Choices())
         choices = self._choices.over(remembered)
         if choices.skip and not self._request.only_sheets:
@@ -269,20 +268,6 @@ def _may_date_readings(column: Column) -> bool:
     return says("latest_reading", column.words) or (
         says("date_label", column.words) and not is_of_other_dates(column)
     )
-
-
-def _form(forms: Forms, table: SheetTable, around: Surroundings) -> str:
-    """Projects store this, so what goes into it must not change."""
-    sheet = table.sheet
-    first_name = sheet.cell(table.rows[0], table.keys[Role.POINT]) if Role.POINT in table.keys else ""
-    headings = [sheet.cell(row, column) for row in table.band for column in table.span]
-    titles = [title for title in around.titles if len(title) <= LONGEST_TITLE]
-    form = fingerprint(sheet.name, *titles[:1], first_name, *headings)
-    if form in forms or not (titles and signs_in(titles[0])):
-        return form
-    # A title with a sign note counts as one only if its item is known, so a project may have the form without it.
-    untitled = fingerprint(sheet.name, *titles[1:2], first_name, *headings)
-    return untitled if untitled in forms else form
 
 
 def _date_over_columns(table: SheetTable) -> Place | None:

@@ -198,3 +198,16 @@ def test_a_form_that_was_remembered_without_its_title_still_applies(folder):
     report = read_report(titled, Request(), load, remembered, tuple, lambda _sheet: None)
 
     assert report.extracts[0].choices.unit == "cm"
+
+
+def test_a_form_that_was_remembered_without_its_row_of_limits_still_applies(folder):
+    """Release 1.0.0 did not count that row among the headings."""
+    text = "Building settlement\nDate|B1|B2\n{limits}2021-06-14|-2.5|-3.5"
+    (report,) = preview(None, {save(folder / "a.xlsx", text.format(limits="")): Request()}).reports
+    remembered = {report.extracts[0].form: Choices(unit="cm")}
+    limited = save(folder / "b.xlsx", text.format(limits="Alert level|-12|-12\n"))
+
+    load = next(read_ahead([(limited, None)]))
+    report = read_report(limited, Request(), load, remembered, tuple, lambda _sheet: None)
+
+    assert report.extracts[0].choices.unit == "cm"
