@@ -60,7 +60,16 @@ def columns_under(sheet: Sheet, band: range, span: range) -> list[Column]:
                 carried = None
             if carried is not None:
                 paths[column].append(carried)
-    return _without_notes_on_dates([_column(index, tuple(path)) for index, path in paths.items()])
+    columns = [_column(index, tuple(path)) for index, path in paths.items()]
+    return _without_depths_to_water(_without_notes_on_dates(columns))
+
+
+def _without_depths_to_water(columns: list[Column]) -> list[Column]:
+    """In a row for each well, the depth beside each date's level is no key."""
+    dated_roles = {column.role for column in columns if column.stamp}
+    if dated_roles != {Role.DEPTH, Role.LEVEL} or columns[0].role not in (Role.POINT, Role.LABEL):
+        return columns
+    return [replace(column, role=Role.OTHER) if column.role is Role.DEPTH else column for column in columns]
 
 
 def _without_notes_on_dates(columns: list[Column]) -> list[Column]:
@@ -119,7 +128,7 @@ def _column(index: int, path: tuple[Cell, ...]) -> Column:
             number = cell
         elif isinstance(cell, str) and (typed := typed_number(cell)) and typed.unit in ("", "m"):
             number = typed.value
-        elif isinstance(cell, str) and not (texts and code_in(texts[-1]) and says("placed_at", cell)):
+        elif isinstance(cell, str) and not _is_aside(cell, texts):
             texts.append(cell)
     name = min(filter(None, map(_name, reversed(texts))), key=lambda name: name.count(" ") > 1, default="")
     role = _role(tuple(texts))
@@ -138,6 +147,13 @@ def _column(index: int, path: tuple[Cell, ...]) -> Column:
         tuple(texts),
         None if stamp else _clock_in(path),
     )
+
+
+def _is_aside(text: str, above: list[str]) -> bool:
+    """A dash that stands for no unit, or a gauge's depth under its name."""
+    if not above:
+        return False
+    return says("empty_mark", text) or (bool(code_in(above[-1])) and says("placed_at", text))
 
 
 def _clock_in(path: tuple[Cell, ...]) -> time | None:
