@@ -1,4 +1,4 @@
-"""Points, places and firms may sound like the trade's words, and a summary like a point. None changes a reading."""
+"""Words that sound like something else: a point like a unit, a firm like an item, a depth like a level."""
 
 import pytest
 
@@ -42,3 +42,14 @@ def test_a_summary_under_the_points(label, folder, project):
     text = f"Ground settlement\nDate: 2021-06-14\n{TABLE}\n{label}|3"
 
     assert ground_mm(text, folder, project) == TOTALS_MM
+
+
+@pytest.mark.parametrize(
+    "heading", ["Water level (m btoc)", "地面以下水位", "水位(孔口下)", "水位（距地面）", "水位（GL-m）"]
+)
+def test_a_depth_that_is_called_a_level(heading, folder, project):
+    report = save(folder / "r.csv", f"Groundwater level\nDate: 2021-06-14\nWell|{heading}\nW1|3.5")
+
+    settlement("import", project, report)
+
+    assert list(readings(project).values()) == [-3.5]

@@ -65,6 +65,13 @@ def test_note(note: str, sign: int, folder: Path, project: Path) -> None:
     assert list(readings(project).values()) == [2 * sign, -3 * sign]
 
 
+@pytest.mark.parametrize("note", ["(+) retained side, (-) open side", "minus = into hole", "In: negative"])
+def test_a_note_that_is_not_understood_is_a_question(note, folder, project):
+    text = f"Wall top horizontal displacement 14 June 2021\nPoint|Total (mm)\nA1|2\nA2|-3\n{note}"
+
+    assert "--inward" in settlement("import", project, save(folder / "r.csv", text)).err
+
+
 TABLE = "Point|Total (mm)\nA1|2\nA2|-3"
 PLACES = {
     "title": "Ground settlement ({note})\nDate: 2021-06-14\n" + TABLE,
