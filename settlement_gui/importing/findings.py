@@ -7,7 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from settlement_gui.domain.jobs import Refusal
+from settlement_gui.domain.language import N_
 from settlement_gui.importing.places import NO_CELLS, Cells, Place
+
+LOOSE_FIGURES = N_("These figures are in no row or column of readings.")
 
 
 class Weight(Enum):

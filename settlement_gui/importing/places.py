@@ -42,12 +42,9 @@ class Cells(Struct, frozen=True, eq=False):
 
     def among(self, chosen: NDArray[Any] | slice = slice(None)) -> "Cells":
         """The chosen ones that exist."""
-        row = self.row[chosen]
-        column = self.column[chosen]
-        exists = (row | column) >= 0
-        return (
-            Cells(row, column) if np.count_nonzero(exists) == len(row) else Cells(row[exists], column[exists])
-        )
+        found = Cells(self.row[chosen], self.column[chosen])
+        exists = found.exists
+        return found if exists.all() else Cells(found.row[exists], found.column[exists])
 
     def __len__(self) -> int:
         return len(self.row)

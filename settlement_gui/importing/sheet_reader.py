@@ -180,7 +180,8 @@ class SheetReader:
             return
         heads = [around, *(cover for cover in context.covers if _is_of_day(cover, day))]
         closing = table.closing_total
-        titles = (*around.descriptions, self.sheet.name, context.name)
+        named = (*around.descriptions, self.sheet.name, context.name)
+        titles = tuple(sorted(named, key=partial(says, "sentence")))  # a remark goes last
         own_item = self._request.by_sheet.get(self.sheet.name, Choices()).item or not self._choices.item
         extract = Extract(
             sheet=self.sheet.name,
@@ -193,9 +194,7 @@ class SheetReader:
             is_singled_out=bool(own_item or (self._request.only_sheets and self.sheet.name)),
             is_exact=table.is_exact,
             is_tentative=table.is_tentative,
-            titles=()
-            if table.is_exact
-            else tuple(sorted(titles, key=partial(says, "sentence"))),  # a remark goes last
+            titles=() if table.is_exact else titles,
             notes=around.notes(),
             unit="" if table.is_exact else self._unit(around, context),
             initial_level=np.nan if is_named else around.initial_level(),

@@ -36,9 +36,7 @@ def totals(conversion: Conversion) -> Floats:
     else:
         worked_out = _from_changes(conversion)
     message = _("The total is a formula with no stored value, so it was worked out from the other columns.")
-    conversion.tell(
-        Weight.WARNING, message, (table.mark(Role.TOTAL) == CellMark.UNCALCULATED) & ~np.isnan(worked_out)
-    )
+    conversion.tell(Weight.WARNING, message, (marks == CellMark.UNCALCULATED) & ~np.isnan(worked_out))
     return np.where(is_needed, worked_out, stated)
 
 

@@ -27,6 +27,7 @@ _MAY_LABEL_QUANTITIES = (None, Role.TIME, Role.ITEM, Role.POINT, Role.VALUE, Rol
 _ROW_KEYS = KEYS - {Role.UNIT}
 _LEAST_DEPTH_STEP_M = 0.25
 _LEAST_COUNTED = 4  # rows, before 1, 2, 3 are taken for their serial numbers
+_MOST_SPARE_LETTERS = 2  # beside a word of motion
 _SAMPLED_ROWS = 400
 _SAMPLED_CELLS = 30
 _MOST = 0.6  # of a column's cells, which must pass a test for the column to
@@ -207,11 +208,9 @@ def _counts_the_rows(figures: Floats) -> bool:
 
 
 def _names_motion(cell: Cell) -> bool:
-    return (
-        isinstance(cell, str)
-        and bool(motions_in(cell))
-        and not len(without_item_words(folded(cell)).strip()) > 2
-    )
+    if not isinstance(cell, str) or not motions_in(cell):
+        return False
+    return len(without_item_words(folded(cell)).strip()) <= _MOST_SPARE_LETTERS
 
 
 def _names_status(cell: Cell) -> bool:
@@ -250,9 +249,8 @@ def _side(columns: list[Column], body: Body, has_dates_across: bool) -> Column |
     )
     names = [column for column in spare if body.holds(column, is_words if must_have_names else is_code)]
     if must_have_names:
-        has_depths = any(
-            says("depth", column.words) for column in columns
-        )  # then a magnet's name is no point's
+        # Beside depths, a magnet's name is no point's.
+        has_depths = any(says("depth", column.words) for column in columns)
         others = (
             column
             for column in columns

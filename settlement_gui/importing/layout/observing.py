@@ -1,8 +1,7 @@
 """Reads a table's cells into observations: one for each row and each group of columns."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import lru_cache
 from typing import Any
@@ -12,9 +11,9 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from settlement_gui.domain.language import N_, _
-from settlement_gui.domain.readings import Floats, Status, Times
+from settlement_gui.domain.readings import Floats, Times
 from settlement_gui.importing.files.sheet import BLANK, Cell, Sheet
-from settlement_gui.importing.findings import Question
+from settlement_gui.importing.findings import LOOSE_FIGURES, Question
 from settlement_gui.importing.layout.columns import Column, axes_in_corner
 from settlement_gui.importing.layout.groups import DEEPEST_M, Slot
 from settlement_gui.importing.layout.observations import (
@@ -25,19 +24,18 @@ from settlement_gui.importing.layout.observations import (
     nothing,
 )
 from settlement_gui.importing.layout.row_keys import KeyColumn, key_of, subjects_in
+from settlement_gui.importing.layout.row_statuses import row_marks
 from settlement_gui.importing.layout.tables import SheetTable
 from settlement_gui.importing.places import Cells, Flags, Indices, Place, any_in_row
 from settlement_gui.importing.words.dates import WrittenDate, clock_of, stamp_of
 from settlement_gui.importing.words.headings import Heading, heading_of, role_of
-from settlement_gui.importing.words.marks import CellMark, mark_of, status_in
-from settlement_gui.importing.words.names import code_in
-from settlement_gui.importing.words.roles import AXES, QUANTITIES, READ, REMARKS, Role
+from settlement_gui.importing.words.marks import CellMark, mark_of
+from settlement_gui.importing.words.roles import QUANTITIES, READ, REMARKS, Role
 from settlement_gui.importing.words.units import UNITS, scales, unit_alone, unit_in
 from settlement_gui.importing.words.vocabulary import says
 
 Resolver = Callable[[Sequence[WrittenDate], Place], list[datetime]]
 Reporter = Callable[[str, Cells], None]
-_MOST_SEARCHED_ROWS = 20_000
 
 
 class _Rows(Struct, frozen=True, eq=False):
@@ -85,7 +83,7 @@ def observe(
         time,
         spread(Role.DEPTH, rows.depth_m, group_depths_m) if has_depths else nothing(len(leads) * len(groups)),
         np.repeat(table.rows[leads], len(groups)),
-        _row_marks(table, table.rows[leads], figures),
+        row_marks(table, table.rows[leads], figures),
         figures,
     )
     return found[_is_said(found, table.is_tentative)]
@@ -100,36 +98,6 @@ def _labels(
         for name, pit, item in subjects
         for head_name, words in heads
     )
-
-
-def _row_marks(table: SheetTable, rows: Indices, figures: Mapping[Slot, Figures]) -> NDArray[np.int8]:
-    """Where a row is of one point and survey, "destroyed" holds for all of it, in whichever column it stands."""
-    marks = np.zeros((len(rows), len(table.groups)), np.int8)
-    if len({group.head for group in table.groups}) == 1 and not table.is_exact:
-        is_blank = np.ones(marks.size, bool)
-        for slot in filter(lambda slot: slot.role in READ, figures):
-            is_blank &= np.isnan(figures[slot].number)
-        columns = [index for index in table.span if index not in table.keys.values()]
-        for place in np.flatnonzero(is_blank).tolist()[:_MOST_SEARCHED_ROWS]:
-            row = rows[place // len(table.groups)]
-            cells = [*table.sheet.decoded(table.sheet.codes[row, columns]), *_notes_on_point(table, row)]
-            said = (
-                status_in(table.sheet.explained.get(cell, cell)) for cell in cells if isinstance(cell, str)
-            )
-            marks.flat[place] = min(
-                (status for status in said if status and status < Status.EXCLUDED), default=0
-            )
-    return marks.ravel()
-
-
-def _notes_on_point(table: SheetTable, row: int) -> list[str]:
-    """The sentences of a one-day table's notes that name this row's point, and no other."""
-    name = table.sheet.cell(row, table.keys[Role.POINT]) if table.keys.keys() & AXES == {Role.POINT} else None
-    notes = (
-        text for text in table.sheet.texts if isinstance(name, str) and name in text and says("note", text)
-    )
-    sentences = (sentence for note in notes for sentence in re.split(r"[;；。]|\. ", note))
-    return [text for text in sentences if code_in(text) == name and not code_in(text.replace(str(name), ""))]
 
 
 def _is_said(found: Observations, is_tentative: bool) -> Flags:
@@ -283,16 +251,17 @@ def _by_rows_of_quantities(
     unknown: list[int] = []
     for place in usable.tolist():
         label = labels.values[labels.codes[place]]
-        if not role_of(label):
+        role = role_of(label)
+        if not role:
             unknown.append(table.rows[place])
-        if role_of(label) in QUANTITIES | REMARKS:
+        elif role in QUANTITIES | REMARKS:
             key = (rows.subjects.codes[place], str(rows.time[place]), str(rows.depth_m[place]))
             gathered[key].setdefault(label, place)
     mains = [group.main for group in table.groups]
     unread = [
         (row, main.index) for row in unknown for main in mains if table.sheet.is_number[row, main.index]
     ]
-    leave_out(_("These figures are in no row or column of readings."), Cells.of(unread))
+    leave_out(_(LOOSE_FIGURES), Cells.of(unread))
     by_slot: dict[Slot, dict[int, int]] = defaultdict(dict)  # the sheet's row, by observation
     headings: dict[Slot, Heading] = {}
     for observation, places in enumerate(gathered.values()):

@@ -90,9 +90,8 @@ def _doubt_of_own_unit(table: Interpretation, role: Role) -> str:
     is_chinese = any(says("chinese", text) for text in (*table.extract.titles, figures.heading.text))
     is_fine = figures.resolution <= (0.001 if is_chinese else 0.01)
     may_be_inches = item.is_total and role is Role.TOTAL and not is_chinese
-    if is_fine and 0 < np.abs(figures.known).max(initial=0) < (
-        _MOST_INCHES if may_be_inches else _LEAST_USUAL
-    ):
+    least_usual = _MOST_INCHES if may_be_inches else _LEAST_USUAL
+    if is_fine and 0 < np.abs(figures.known).max(initial=0) < least_usual:
         message = _("No unit is given, and the figures are too small and too fine to be in {unit}.")
         return message.format(unit=item.unit)
     if item is Item.STRUT_FORCE and figures.size < _MOST_TONNES and not is_chinese:

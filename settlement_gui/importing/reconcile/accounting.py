@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from settlement_gui.domain.language import N_, _, listed
-from settlement_gui.importing.findings import Finding, Weight
+from settlement_gui.importing.findings import LOOSE_FIGURES, Finding, Weight
 from settlement_gui.importing.layout.tables import TableOutline
 from settlement_gui.importing.places import Cells
 from settlement_gui.importing.reconcile.proposal import Account, ReadTable
@@ -92,10 +92,7 @@ def _rest(
                 Weight.NOTE, sheet, _("These figures are in the report's head."), loose.among(is_in_head)
             )
         if not is_in_head.all():
-            yield Finding(Weight.LEFT_OUT, sheet, _(_LOOSE), loose.among(~is_in_head))
-
-
-_LOOSE = N_("These figures are in no row or column of readings.")
+            yield Finding(Weight.LEFT_OUT, sheet, _(LOOSE_FIGURES), loose.among(~is_in_head))
 
 
 def _reason(given: Role | None, worded: Role | None, is_headed: bool) -> tuple[Weight, str]:
@@ -109,7 +106,7 @@ def _reason(given: Role | None, worded: Role | None, is_headed: bool) -> tuple[W
     if given in QUANTITIES:
         return Weight.NOTE, N_("These figures had nothing to be checked against.")
     if not is_headed:
-        return Weight.LEFT_OUT, _LOOSE
+        return Weight.LEFT_OUT, LOOSE_FIGURES
     if worded is None:
         return Weight.LEFT_OUT, N_("Neither the heading nor the figures say what this is: {headings}.")
     if worded in READ:

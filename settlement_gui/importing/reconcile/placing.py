@@ -62,7 +62,7 @@ class Placer:
         key = (observations.roll, item, choices.pit, unnamed_pit, building, *choices.same_as.items())
         seatings = roster.seatings
         seating = seatings.get(key) or _seating(extract, item, observations, unnamed_pit, building, roster)
-        if roster.seatings is seatings:
+        if roster.seatings is seatings:  # else seating them added a pit or a point
             seatings[key] = seating
         blank = nothing(len(observations))
         depth_m = observations.depth_m if item.is_by_depth else blank

@@ -48,9 +48,8 @@ class Roster:
         self.pits = dict(site.pits)
         self.points = dict(site.points)
         self._by_spelling: dict[str, tuple[Point, ...]] = {}
-        self.seatings: dict[
-            Hashable, Seating
-        ] = {}  # found since it last changed: each day's report names the same points
+        # Those found since it last changed: each day's report names the same points.
+        self.seatings: dict[Hashable, Seating] = {}
         for point in site.points.values():
             self._index(point)
 

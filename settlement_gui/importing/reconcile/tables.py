@@ -84,7 +84,7 @@ class TableReader:
                 if sign.question:
                     self.findings.append(sign.question.about(table.sheet))
                 elif sign.evidence in _OWN_SIGNS and sign_choice(item):
-                    self._known.precedents[_form_of(table, seating)] = sign.factor
+                    self._known.precedents[_sign_precedent(table, seating)] = sign.factor
                 history = self._intake.history
                 known = replace(self._known, history=history, is_known_form=table.extract.form in known_forms)
                 try:
@@ -137,7 +137,11 @@ class TableReader:
             for name, known in placement.seating.respelled.items():
                 self._note(table, _("{name} was read as the point {known}.").format(name=name, known=known))
             placed.append(
-                Placed(table, placement.where, self._known.precedents.get(_form_of(table, placement.seating)))
+                Placed(
+                    table,
+                    placement.where,
+                    self._known.precedents.get(_sign_precedent(table, placement.seating)),
+                )
             )
             seatings.append(placement.seating)
         return placed, seatings
@@ -206,7 +210,7 @@ class TableReader:
         self.findings.append(Finding(Weight.NOTE, table.sheet, text))
 
 
-def _form_of(table: Interpretation, seating: Seating) -> str:
+def _sign_precedent(table: Interpretation, seating: Seating) -> str:
     """The name under which the project keeps the sign of this form, for this item and pit."""
     pit_id = seating.points[int(table.observations.label_code[0])].pit_id
     return f"{table.extract.form}/{table.item}/{pit_id}"

@@ -62,7 +62,7 @@ class Unexplained:
 
     def splices(self, text: str, address: Address | None = None) -> list[Splice]:
         """With no address, the text is a text box's or a page header's."""
-        if address and not _LABEL.match(text) and _is_lasting(self._labels_of(address, is_text=True)):
+        if self._is_value_that_lasts(text, address):
             return []
         spans: list[tuple[int, int]] = []
         for clause in _CLAUSE.finditer(text):
@@ -75,7 +75,7 @@ class Unexplained:
 
     def has_unchecked_words(self, text: str, address: Address | None) -> bool:
         """Whether it has a sentence, or a label's value, that nothing shows to be lasting or up to date."""
-        if address and not _LABEL.match(text) and _is_lasting(self._labels_of(address, is_text=True)):
+        if self._is_value_that_lasts(text, address):
             return False
         is_sentence = bool(_SENTENCE.search(text))
         for clause in _CLAUSE.findall(text):
@@ -84,6 +84,12 @@ class Unexplained:
             if (is_sentence or has_value) and not is_known and not _is_labelled_lasting(clause):
                 return True
         return False
+
+    def _is_value_that_lasts(self, text: str, address: Address | None) -> bool:
+        """By the label in another cell, if it has none of its own."""
+        if not address or _LABEL.match(text):
+            return False
+        return _is_lasting(self._labels_of(address, is_text=True))
 
     def _spans_in(self, clause: str, is_legend: bool, address: Address | None) -> Iterator[tuple[int, int]]:
         """The widest first."""
