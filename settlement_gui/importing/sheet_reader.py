@@ -27,6 +27,7 @@ from settlement_gui.importing.native.export import export_table
 from settlement_gui.importing.native.site_workbook import SiteHeading, SiteRows, read_site_sheet, site_heading
 from settlement_gui.importing.places import NO_CELLS, Cells, Flags, Place
 from settlement_gui.importing.words.dates import WrittenDate, heading_stamp, stamp_of
+from settlement_gui.importing.words.items import items_in
 from settlement_gui.importing.words.roles import REMARKS, Role
 from settlement_gui.importing.words.sign_notes import signs_in
 from settlement_gui.importing.words.vocabulary import says
@@ -195,6 +196,11 @@ class SheetReader:
             is_exact=table.is_exact,
             is_tentative=table.is_tentative,
             titles=() if table.is_exact else titles,
+            other_texts=[
+                _descriptions_inside(table),
+                [text for text in around.head_texts() if says("monitoring", text) and around.is_alone],
+                [text for cover in context.covers for text in cover.descriptions if says("monitoring", text)],
+            ],
             notes=around.notes(),
             unit="" if table.is_exact else self._unit(around, context),
             initial_level=np.nan if is_named else around.initial_level(),
@@ -287,6 +293,17 @@ def _sign_notes_inside(table: SheetTable) -> list[str]:
             codes = table.sheet.codes[table.rows, column.index]
             texts += map(str, table.sheet.decoded(codes[np.flatnonzero(codes)[:_MOST_SEARCHED_REMARKS]]))
     return list(filter(signs_in, dict.fromkeys(texts)))
+
+
+def _descriptions_inside(table: SheetTable) -> list[str]:
+    """The cells of any column that names one item in every row, as "Tunnel lining, crown" does."""
+    found: list[str] = []
+    for column in table.columns:
+        if column.role in (None, Role.LABEL) and not table.is_exact:
+            codes = np.unique(table.sheet.codes[table.rows[:_MOST_SEARCHED_REMARKS], column.index])
+            cells = [str(cell) for cell in table.sheet.decoded(codes) if cell is not None]
+            found += cells if all(map(items_in, cells)) and len(set(map(items_in, cells))) == 1 else []
+    return found
 
 
 def _is_of_day(cover: Surroundings, day: datetime | None) -> bool:

@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from settlement_gui.domain.items import Item
+from settlement_gui.domain.jobs import Refusal
+from settlement_gui.domain.language import _
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.importing.choices import Choices
 from settlement_gui.importing.convert.as_read import total_sign
@@ -46,6 +48,10 @@ def form_tables(book: Workbook, path: Path, site: Snapshot, choices: Choices) ->
 
 def _form_table(book: Workbook, table: ReadTable, site: Snapshot) -> FormTable:
     meaning = table.interpretation
+    if meaning.is_directed:
+        raise Refusal(
+            _("The figures have no signs, and a column gives their directions. Put the signs in the figures.")
+        )
     keys = meaning.extract.outline.keys
     key_rows = meaning.observations.row
     columns = {

@@ -19,7 +19,7 @@ from settlement_gui.importing.findings import Weight
 from settlement_gui.importing.layout.observations import first_known
 from settlement_gui.importing.meaning.interpretation import AGREEMENT_MM
 from settlement_gui.importing.places import Cells
-from settlement_gui.importing.words.roles import Role
+from settlement_gui.importing.words.roles import REMARKS, Role
 
 _MOST_ROUNDING_MM = 1.6  # of three figures in whole millimetres
 
@@ -52,7 +52,7 @@ class _Test(NamedTuple):
 
 def proofs_of(conversion: Conversion, value: Floats, previous: Floats) -> list[Proof]:
     table = conversion.table
-    if len(table.figures.keys() - {Role.REMARK, Role.STATUS}) < 2:
+    if len(table.figures.keys() - REMARKS) < 2:
         return []
     proofs = []
     tests = _of_totals if table.item.is_total else _of_values

@@ -17,7 +17,7 @@ _ROUNDING = 0.005
 
 def said_status(table: Interpretation) -> NDArray[np.int8]:
     """What the remarks, the figures' own cells, or else the rest of the row, say in words."""
-    said = table.observations.row_mark
+    said = table.observations.row_mark * np.isnan(table.number(table.source))
     for role in (Role.CHANGE, Role.LEVEL, table.source, Role.REMARK, Role.STATUS):
         marks = table.mark(role)
         if marks.any():

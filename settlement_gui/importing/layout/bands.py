@@ -7,15 +7,15 @@ from itertools import pairwise
 import numpy as np
 
 from settlement_gui.importing.files.sheet import Cell, Entries, Sheet
-from settlement_gui.importing.layout.columns import axes_in_corner, named_in
+from settlement_gui.importing.layout.columns import axes_in_corner, is_of_names, named_in
 from settlement_gui.importing.layout.keys import is_clock, is_code, is_words
 from settlement_gui.importing.places import Flags, any_in_row
 from settlement_gui.importing.words.dates import COMPACT, SERIALS, heading_stamp, stamp_of, stamps_in
-from settlement_gui.importing.words.headings import role_of
+from settlement_gui.importing.words.headings import heading_of, role_of
 from settlement_gui.importing.words.items import items_in
-from settlement_gui.importing.words.names import has_digit, is_labelled
-from settlement_gui.importing.words.roles import AXES, QUANTITIES, Role
-from settlement_gui.importing.words.units import is_only_a_unit, unit_in
+from settlement_gui.importing.words.names import code_in, has_digit, is_labelled
+from settlement_gui.importing.words.roles import AXES, QUANTITIES, READ, Role
+from settlement_gui.importing.words.units import is_only_a_unit, unit_in, without_brackets
 from settlement_gui.importing.words.vocabulary import remembered, says
 
 _MOST_ROWS_BELOW = 4  # and above the row that a band is found by
@@ -24,6 +24,7 @@ _MOST_FACT_ROWS = 8
 _MOST_STRAY_NUMBERS = 2  # in a row of headings
 _NEARBY = 3  # rows or cells, within which a heading's first date stands
 _LONGEST_GROUP_HEADING = 24
+_LONGEST_ROW_LABEL = 18
 _LEAST_UNKNOWN_HEADINGS = 4  # a name, and the three columns that any arithmetic needs
 
 
@@ -48,6 +49,7 @@ def heading_bands(sheet: Sheet) -> Iterator[range]:
             has_corner[row]
             and _names_columns(sheet.entries(row))
             and sheet.is_number[row].sum() <= _MOST_STRAY_NUMBERS
+            and not _is_like_the_last(sheet, row)
         )
         return is_beside_stray_number or _heads_depths(sheet, row)
 
@@ -85,6 +87,13 @@ def heading_bands(sheet: Sheet) -> Iterator[range]:
             first -= 1
         end = last + 1
         yield range(first, end)
+
+
+def _is_like_the_last(sheet: Sheet, row: int) -> bool:
+    """One more row of a table has its figures, and as many cells, where the row above has."""
+    above = slice(max(row - 1, 0), row)
+    has_as_many = sheet.filled[above].sum() >= sheet.filled[row].sum()
+    return bool(has_as_many and (sheet.is_number[above] == sheet.is_number[row]).all())
 
 
 def _is_between_dates_and_headings(sheet: Sheet, row: int) -> bool:
@@ -179,8 +188,8 @@ def _names_one_point(sheet: Sheet, row: int) -> bool:
     for (_left, label), (column, name), (_right, after) in zip(
         entries, entries[1:], entries[2:], strict=False
     ):
-        is_label = isinstance(label, str) and role_of(label) in (Role.POINT, Role.LABEL)
-        if is_label and isinstance(name, str) and _is_a_name(name) and not _is_a_name(after):
+        is_one_name = _is_a_name(name) and not _is_a_name(after)
+        if is_one_name and isinstance(label, str) and role_of(label) in (Role.POINT, Role.LABEL):
             _column, side = _next_entries(sheet, row)[0]
             is_over_figures = sheet.is_number[row + 1 : row + 2, column].any()
             return not is_over_figures or (is_words(side) and not has_digit(str(side)))
@@ -207,7 +216,11 @@ def _heads_table(sheet: Sheet, row: int) -> bool:
     if _is_remark_row(entries):
         return False
     if _is_dates_row(entries):
-        return not (_has_figures_like_dates(sheet, row) or _dates_one_survey(sheet, row))
+        return not (
+            says("date_decoy", str(entries[0][1]))
+            or _has_figures_like_dates(sheet, row)
+            or _dates_one_survey(sheet, row)
+        )
     roles = _roles(entries)
     has_quantities = sum(role in QUANTITIES for role in roles) >= 2
     has_key = len(entries) >= 2 and not (AXES | {Role.LABEL}).isdisjoint(roles)
@@ -314,9 +327,11 @@ def _continues(sheet: Sheet, top: int, row: int) -> bool:
     column, first = entries[0]
     corner_column, corner = sheet.entries(top)[0]
     if isinstance(first, str):
-        if len(entries) == 1 and column <= corner_column and items_in(first):
+        if len(entries) == 1 and column <= corner_column and (items_in(first) or role_of(first) in READ):
             return False
         if role_of(first) or is_only_a_unit(first) or _is_of_units(entries):
+            return True
+        if len(entries) >= 2 and is_of_names(sheet.entries(top)) and not is_code(first):
             return True
     is_under_a_date = column == corner_column and stamp_of(corner) is not None
     return len(entries) >= 2 and (column > corner_column or is_under_a_date)
@@ -329,4 +344,18 @@ def _groups(sheet: Sheet, row: int) -> bool:
         return False
     column, cell = entries[0]
     is_indented = column > sheet.entries(row + 1)[0][0]
-    return len(entries) >= 2 or (is_indented and isinstance(cell, str) and len(cell) < _LONGEST_GROUP_HEADING)
+    is_brief = not isinstance(cell, str) or len(cell) < _LONGEST_GROUP_HEADING
+    if is_indented:
+        return len(entries) >= 2 or (is_brief and isinstance(cell, str))
+    is_label_and_value = [place for place, _cell in entries] == [column, column + 1] and not role_of(
+        str(cell)
+    )
+    return len(entries) >= 2 and not (is_label_and_value or _is_a_caption(cell))
+
+
+def _is_a_caption(corner: Cell) -> bool:
+    """Such as a firm's name or a block's title, where a row of headings would have a label."""
+    if not isinstance(corner, str) or code_in(corner) or stamps_in(corner) or axes_in_corner(corner):
+        return False
+    length = len(without_brackets(corner).encode("gb18030"))  # as printed, where Chinese is twice as wide
+    return length > _LONGEST_ROW_LABEL and not heading_of(corner).key

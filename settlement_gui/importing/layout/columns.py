@@ -1,21 +1,23 @@
 """What the headings above a column say of its cells."""
 
 import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from datetime import time
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from settlement_gui.importing.files.sheet import Cell, Sheet
+from settlement_gui.importing.files.sheet import Cell, Entries, Sheet
 from settlement_gui.importing.words.dates import WrittenDate, clock_of, date_pattern, heading_stamp
 from settlement_gui.importing.words.headings import Heading, heading_of, role_of, stacked
 from settlement_gui.importing.words.items import is_only_an_item, items_in
 from settlement_gui.importing.words.names import clean_name, code_in, has_digit, without_codes
 from settlement_gui.importing.words.numbers import typed_number
-from settlement_gui.importing.words.roles import AXES, LIMITS, POSITIONS, QUANTITIES, Role
+from settlement_gui.importing.words.roles import AXES, LIMITS, POSITIONS, QUANTITIES, READ, Role
 from settlement_gui.importing.words.units import is_only_a_unit, unit_in, unit_mentioned, without_unit
-from settlement_gui.importing.words.vocabulary import remembered, says
+from settlement_gui.importing.words.vocabulary import folded, pattern, remembered, says
 
 # A row or a column of these serves all of a point's surveys.
 OF_EVERY_DATE = LIMITS | POSITIONS | {Role.INITIAL}
@@ -47,6 +49,11 @@ def columns_under(sheet: Sheet, band: range, span: range) -> list[Column]:
             continue
         is_headed_below = np.any(sheet.filled[row + 1 : band.stop], axis=0).tolist()
         cells = sheet.row(row)
+        if row == band[-1] and _covers_the_dates(cells, paths):
+            is_headed_below = [
+                any(map(heading_stamp, paths.get(column, ()))) for column in range(sheet.width)
+            ]
+            fresh.clear()
         carried = None
         reach = -1
         for column in span:
@@ -64,6 +71,14 @@ def columns_under(sheet: Sheet, band: range, span: range) -> list[Column]:
     return _without_depths_to_water(_without_notes_on_dates(columns))
 
 
+def _covers_the_dates(cells: Sequence[Cell], paths: Mapping[int, Sequence[Cell]]) -> bool:
+    """Whether a last row has one heading, under the first of several dates."""
+    dated = [column for column, path in paths.items() if any(map(heading_stamp, path))]
+    first, *rest = [cells[column] for column in dated] or [None]
+    is_a_quantity = isinstance(first, str) and role_of(first) in READ
+    return is_a_quantity and bool(rest) and not any(rest)
+
+
 def _without_depths_to_water(columns: list[Column]) -> list[Column]:
     """In a row for each well, the depth beside each date's level is no key."""
     dated_roles = {column.role for column in columns if column.stamp}
@@ -73,20 +88,26 @@ def _without_depths_to_water(columns: list[Column]) -> list[Column]:
 
 
 def _without_notes_on_dates(columns: list[Column]) -> list[Column]:
-    """Where each date heads one column, the words that differ between them are of the day: "Baseline", "Digging"."""
-    dated = [column for column in columns if column.stamp]
-    if not _FEWEST_DATES <= len({column.stamp for column in dated}) == len(dated):
+    """Where each date heads as many columns, the words that differ between dates are of the day: "Baseline"."""
+    by_date = defaultdict(list)
+    for column in filter(lambda column: column.stamp, columns):
+        by_date[column.stamp].append(column)
+    if len(by_date) < _FEWEST_DATES or len(set(map(len, by_date.values()))) > 1:
         return columns
-    shared = tuple(text for text in dated[0].texts if all(text in column.texts for column in dated))
-    heading = stacked(shared)
-    if any(
-        (column.heading.quantity, column.heading.unit) != (heading.quantity, heading.unit) for column in dated
-    ):
-        return columns
-    return [
-        replace(column, texts=shared, heading=heading, role=_role(shared)) if column.stamp else column
-        for column in columns
-    ]
+    plain = {}
+    for alike in zip(*by_date.values(), strict=True):
+        shared = tuple(text for text in alike[0].texts if all(text in column.texts for column in alike))
+        heading = stacked(shared)
+        if any(
+            (column.heading.quantity, column.heading.unit) != (heading.quantity, heading.unit)
+            for column in alike
+        ):
+            return columns
+        plain |= {
+            column.index: replace(column, texts=shared, heading=heading, role=_role(shared))
+            for column in alike
+        }
+    return [plain.get(column.index, column) for column in columns]
 
 
 def is_of_facts(sheet: Sheet, row: int, band: range) -> bool:
@@ -101,12 +122,20 @@ def is_of_facts(sheet: Sheet, row: int, band: range) -> bool:
     has_codes = any(code_in(text) == clean_name(text) for text in texts)
     if row == band.start:  # a hole's magnets, which their depths name
         has_depths = any(role_of(str(sheet.cell(below, column))) is Role.DEPTH for below in band)
-        return heading.key is Role.OTHER and has_codes and has_depths
+        return says("stage_label", label) or (heading.key is Role.OTHER and has_codes and has_depths)
     heading_count = sum(bool(role_of(text) or items_in(text) or is_only_a_unit(text)) for text in texts)
     has_dates = any(heading_stamp(cell) for _column, cell in rest if not isinstance(cell, float))
-    has_names = has_codes and heading.role in (None, Role.LABEL)
+    is_named_above = any(is_of_names(sheet.entries(above)) for above in range(band.start, row))
+    has_names = has_codes and heading.role in (None, Role.LABEL) and not is_named_above
+    has_dates &= not says("date_decoy", label)
     is_of_the_works = says("stage_label", label)  # which may speak of struts
     return (is_of_the_works or 2 * heading_count < len(rest)) and not (has_dates or has_names)
+
+
+def is_of_names(entries: Entries) -> bool:
+    """A row of points' codes, which its label does not call anything else."""
+    label, *codes = [str(cell) for _column, cell in entries] or [""]
+    return role_of(label) in (None, *_OF_NAMES) and len({code_in(code) for code in codes} - {""}) > 1
 
 
 @remembered
@@ -118,6 +147,7 @@ def _column(index: int, path: tuple[Cell, ...]) -> Column:
         if dated := heading_stamp(cell):
             # What stands above a date is its label, unless it names the quantity.
             stamp = dated
+            texts = [_without_date_label(text) for text in texts]
             texts = [text for text in texts if role_of(text) in QUANTITIES | {None}]
             rest = date_pattern("in_heading").sub(" ", cell) if isinstance(cell, str) else ""
             if role_of(rest) in QUANTITIES or unit_mentioned(rest) or says("other_quantity", rest):
@@ -128,6 +158,12 @@ def _column(index: int, path: tuple[Cell, ...]) -> Column:
             number = cell
         elif isinstance(cell, str) and (typed := typed_number(cell)) and typed.unit in ("", "m"):
             number = typed.value
+        elif (
+            isinstance(cell, str)
+            and not code_in(cell)
+            and (depth := pattern("at_depth").search(folded(cell)))
+        ):
+            number = float(depth[1] or depth[2])
         elif isinstance(cell, str) and not _is_aside(cell, texts):
             texts.append(cell)
     name = min(filter(None, map(_name, reversed(texts))), key=lambda name: name.count(" ") > 1, default="")
@@ -146,6 +182,13 @@ def _column(index: int, path: tuple[Cell, ...]) -> Column:
         number,
         tuple(texts),
         None if stamp else _clock_in(path),
+    )
+
+
+def _without_date_label(text: str) -> str:
+    """Of a quantity "on date"."""
+    return (
+        pattern("over_days").sub("", text) if says("monitoring", text) or says("water_depth", text) else text
     )
 
 
@@ -175,9 +218,9 @@ def axes_in_corner(text: str) -> list[Role]:
 
 
 def named_in(text: str) -> str:
-    """The name after its label, as in "孔号：CX1" and "Inclinometer No. IN-1"."""
+    """The name after its label, as in "孔号：CX1" and "Inclinometer No. IN-1", or before it."""
     code = code_in(text)
-    label = clean_name(text).removesuffix(code).strip(" :：")
+    label = clean_name(text).removesuffix(code).removeprefix(code).strip(" :：")
     return code if code and role_of(label) in (Role.POINT, Role.LABEL) else ""
 
 

@@ -12,10 +12,11 @@ from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.layout.columns import OF_EVERY_DATE, Column
-from settlement_gui.importing.layout.keys import Body, carried_on
+from settlement_gui.importing.layout.keys import Body, carried_on, is_code
 from settlement_gui.importing.words.dates import WrittenDate
 from settlement_gui.importing.words.headings import role_of, stacked
 from settlement_gui.importing.words.items import HORIZONTAL, items_in, motion_of, motions_in
+from settlement_gui.importing.words.marks import is_mark
 from settlement_gui.importing.words.names import code_in, has_digit
 from settlement_gui.importing.words.roles import POSITIONS, QUANTITIES, READ, REMARKS, Role
 from settlement_gui.importing.words.sign_notes import signs_in
@@ -183,7 +184,9 @@ def _point_names(columns: Sequence[Column], body: Body) -> set[str]:
     named = [
         column
         for column in columns
-        if column.name and column.clock is None and (column.role or column.stamp or body.has_figures(column))
+        if column.name
+        and column.clock is None
+        and (column.role or column.stamp or body.has_figures(column) or _is_unread_point(column, body))
     ]
     names = {column.name for column in named}
     dated = {(column.stamp, column.name) for column in named if column.stamp}
@@ -196,6 +199,10 @@ def _point_names(columns: Sequence[Column], body: Body) -> set[str]:
     has_own_readings = any(column.role in READ and not column.name for column in columns)
     is_only_a_caption = len(names) == 1 and named[0].role is not None
     return numbered if has_own_readings or is_only_a_caption or len(numbered) > 1 else names
+
+
+def _is_unread_point(column: Column, body: Body) -> bool:
+    return is_code(column.name) and body.holds(column, lambda cell: is_mark(str(cell)))
 
 
 def _subjects(columns: Sequence[Column]) -> list[Hashable]:

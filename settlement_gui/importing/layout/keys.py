@@ -16,11 +16,12 @@ from settlement_gui.importing.places import Indices, any_in_row
 from settlement_gui.importing.words.dates import clock_of, stamp_of
 from settlement_gui.importing.words.headings import role_of
 from settlement_gui.importing.words.items import is_only_an_item, items_in, motions_in, without_item_words
-from settlement_gui.importing.words.marks import is_mark, status_in
+from settlement_gui.importing.words.marks import is_mark, status_in, way_in
 from settlement_gui.importing.words.names import clean_name, code_in, has_digit
 from settlement_gui.importing.words.numbers import typed_number
 from settlement_gui.importing.words.roles import EARLIER, KEYS, QUANTITIES, READ, Role
-from settlement_gui.importing.words.vocabulary import folded, mentions, remembered, says
+from settlement_gui.importing.words.units import without_unit
+from settlement_gui.importing.words.vocabulary import mentions, remembered, says
 
 Value = TypeVar("Value")
 _MAY_LABEL_QUANTITIES = (None, Role.TIME, Role.ITEM, Role.POINT, Role.VALUE, Role.LABEL)
@@ -182,6 +183,11 @@ def _role_by_cells(
         return Role.CLOCK
     if role is Role.TIME and (Role.TIME in taken or body.holds(column, is_clock)):
         return Role.CLOCK
+    if _is_of_directions(column, body):
+        return Role.DIRECTION
+    may_be_items = role is None and taken & {Role.POINT, Role.LABEL} and Role.ITEM not in taken
+    if may_be_items and (body.holds(column, _names_motion) or body.holds(column, _names_item)):
+        return Role.ITEM
     if has_dates_across:
         return None if role is Role.TIME else role
     may_be_dates = role in (None, Role.POINT, Role.LABEL, Role.DEPTH, Role.OTHER) and Role.TIME not in taken
@@ -193,14 +199,21 @@ def _role_by_cells(
         and 2 * len(body.figures(column)) < len(body.sampled(column))
     ):
         return Role.OTHER  # the sensor's own, which a logger gives once
-    may_be_items = role is None and taken & {Role.POINT, Role.LABEL} and Role.ITEM not in taken
-    if may_be_items and (body.holds(column, _names_motion) or body.holds(column, _names_item)):
-        return Role.ITEM
     if role is None and taken & READ and not body.has_figures(column) and body.holds(column, _names_status):
         return Role.REMARK
     if role in (None, Role.ITEM) and not taken and _counts_the_rows(body.figures(column)):
         return Role.OTHER
     return role
+
+
+def _is_of_directions(column: Column, body: Body) -> bool:
+    """Or of signs that have cells of their own."""
+    if column.heading.key or body.has_figures(column):
+        return False
+    cells = set(body.sampled(column)) - {None}
+    is_of_signs = "+" in cells and cells <= {"+", "-"}
+    is_of_items = body.holds(column, _names_motion) and not says("direction_heading", column.words)
+    return is_of_signs or (body.holds(column, way_in) and not is_of_items)
 
 
 def _counts_the_rows(figures: Floats) -> bool:
@@ -210,7 +223,7 @@ def _counts_the_rows(figures: Floats) -> bool:
 def _names_motion(cell: Cell) -> bool:
     if not isinstance(cell, str) or not motions_in(cell):
         return False
-    return len(without_item_words(folded(cell)).strip()) <= _MOST_SPARE_LETTERS
+    return len(without_item_words(without_unit(cell)).strip()) <= _MOST_SPARE_LETTERS
 
 
 def _names_status(cell: Cell) -> bool:

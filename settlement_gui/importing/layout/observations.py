@@ -129,7 +129,7 @@ class Observations(Struct, frozen=True, eq=False, dict=True):
     time: Times
     depth_m: Floats
     row: Indices  # of its key cells
-    row_mark: NDArray[np.int8]  # the status that any cell of its row gives in words, if it has no figure
+    row_mark: NDArray[np.int8]  # the status that any cell of its row gives in words, if it lacks a figure
     figures: Mapping[Slot, Figures]
 
     def __len__(self) -> int:

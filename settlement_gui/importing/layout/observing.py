@@ -31,8 +31,7 @@ from settlement_gui.importing.words.dates import WrittenDate, clock_of, stamp_of
 from settlement_gui.importing.words.headings import Heading, heading_of, role_of
 from settlement_gui.importing.words.marks import CellMark, mark_of
 from settlement_gui.importing.words.roles import QUANTITIES, READ, REMARKS, Role
-from settlement_gui.importing.words.units import UNITS, scales, unit_alone, unit_in
-from settlement_gui.importing.words.vocabulary import says
+from settlement_gui.importing.words.units import UNITS, column_unit, scales, unit_alone
 
 Resolver = Callable[[Sequence[WrittenDate], Place], list[datetime]]
 Reporter = Callable[[str, Cells], None]
@@ -51,7 +50,6 @@ def observe(
 ) -> Observations:
     """`whole` and `day` fill what the table does not say."""
     groups = table.groups
-    _require_signed_figures(table)
     rows = _Rows(subjects_in(table), _row_times(table, resolve), _row_depths(table))
     usable = np.flatnonzero(_is_usable(table, rows, leave_out))
     if Role.QUANTITY in table.keys:
@@ -204,25 +202,6 @@ def _require_one_row_each(table: SheetTable, is_unnamed: Flags) -> None:
         )
 
 
-def _require_signed_figures(table: SheetTable) -> None:
-    """A column of "down" and "up" beside sizes gives their signs, or else those of the changes."""
-    sheet = table.sheet
-    worded = [
-        column for column in table.columns if column.role in (None, Role.OTHER) and not column.heading.key
-    ]
-    ways = [text for text in sheet.texts if says("negative_way", text)] if worded else []
-    has_levels = any(group.has(Role.LEVEL) for group in table.groups)  # which prove the sign, or disagree
-    if not ways or has_levels or (sheet.numbers[table.rows][:, table.figure_columns] < 0).any():
-        return
-    is_a_way = sheet.having(ways)[table.rows]
-    for column in worded:
-        if is_a_way[:, column.index].any():
-            message = _(
-                "The figures have no signs, and a column gives their directions. Put the signs in the figures."
-            )
-            raise Question(message, "columns", [(table.band.stop - 1, column.index)])
-
-
 # The figures
 
 
@@ -232,7 +211,7 @@ def _by_columns(table: SheetTable, rows: Indices) -> dict[Slot, Figures]:
     for slot in slots:
         columns = [group.columns.get(slot) for group in table.groups]
         has_own_units = table.groups[0].main in columns or slot.role in READ - {Role.LEVEL}
-        units = [_column_units(table, Role.UNIT, rows)] if has_own_units and Role.UNIT in table.keys else []
+        units = _row_units(table, rows) if has_own_units else []
         figures[slot] = _figures(table.sheet, rows, columns, units, slot.role in REMARKS)
     mains = [group.main for group in table.groups]
     for row, label in table.shared_rows.items():
@@ -273,18 +252,21 @@ def _by_rows_of_quantities(
     figures = {}
     for slot, found in by_slot.items():
         own_rows = np.array([found.get(observation, -1) for observation in range(len(gathered))])
-        units = [
-            _column_units(table, key, own_rows) for key in (Role.QUANTITY, Role.UNIT) if key in table.keys
-        ]
+        units = _row_units(table, own_rows)
         figures[slot] = _figures(table.sheet, own_rows, mains, units, slot.role in REMARKS, headings[slot])
     return np.array([min(places.values()) for places in gathered.values()], np.int64), figures
+
+
+def _row_units(table: SheetTable, rows: Indices) -> list[NDArray[np.int8]]:
+    keys = (Role.ITEM, Role.QUANTITY, Role.UNIT)
+    return [_column_units(table, key, rows) for key in keys if key in table.keys]
 
 
 def _column_units(table: SheetTable, key: Role, rows: Indices) -> NDArray[np.int8]:
     """The unit that a key column gives to each of these rows."""
     codes = table.sheet.codes[rows, table.keys[key]]
     units = np.zeros(len(table.sheet.distinct), np.int8)
-    unit_of = unit_alone if key is Role.UNIT else unit_in
+    unit_of = unit_alone if key is Role.UNIT else column_unit
     for code in np.flatnonzero(np.bincount(codes)).tolist():
         cell = table.sheet.distinct[code]
         units[code] = UNITS.index(unit_of(cell)) if isinstance(cell, str) else 0

@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from settlement_gui.importing.files.sheet import Cell, Entry, Sheet
+from settlement_gui.importing.files.sheet import Cell, Sheet
 from settlement_gui.importing.places import Flags, Place, any_in_row
 from settlement_gui.importing.words.dates import stamp_of
 from settlement_gui.importing.words.headings import role_of
@@ -17,7 +17,7 @@ from settlement_gui.importing.words.numbers import typed_number
 from settlement_gui.importing.words.roles import LIMITS, POSITIONS, Role
 from settlement_gui.importing.words.sign_notes import signs_in
 from settlement_gui.importing.words.units import unit_in, unit_mentioned, without_unit
-from settlement_gui.importing.words.vocabulary import WORDS, folded, mentions, pattern, remembered, says
+from settlement_gui.importing.words.vocabulary import folded, mentions, pattern, remembered, says
 
 Value = TypeVar("Value")
 LONGEST_TITLE = 80
@@ -26,7 +26,6 @@ _LONGEST_LABEL = 20
 _MOST_TITLES = 20
 _MOST_IN_A_ROW = 200
 _MOST_ROWS = 100_000
-_DATE_CELLS = 6  # 2021, 年, 6, 月, 14 and 日
 _OF_ROWS = LIMITS | POSITIONS | {Role.OTHER, Role.INITIAL, Role.DEPTH}
 _PAIR_GAPS = re.compile(
     r"(?<![:\s□☐☑☒■])(?<!^.)\s{2,}(?![\s□☐☑☒■])|[，,;；]"
@@ -62,7 +61,7 @@ def phrases_in(sheet: Sheet, chosen: Flags) -> Iterator[Phrase]:
             continue
         columns = np.flatnonzero(chosen[row])[:_MOST_IN_A_ROW].tolist()
         shown = [column for column in columns if column not in sheet.look.hidden_columns]
-        entries = _with_dates_joined([(column, sheet.cell(row, column)) for column in shown])
+        entries = [(column, sheet.cell(row, column)) for column in shown]
         is_under_labels = row and (len(entries) > 1 or chosen[row - 1].sum() == 1)
         cells = [None, *(cell for _column, cell in entries), None]
         for (column, cell), left, right in zip(entries, cells, cells[2:], strict=False):
@@ -71,16 +70,6 @@ def phrases_in(sheet: Sheet, chosen: Flags) -> Iterator[Phrase]:
             if isinstance(left, str) and not stamp_of(left):
                 before = left
             yield Phrase((row, column), cell, before, right)
-
-
-def _with_dates_joined(entries: list[Entry]) -> list[Entry]:
-    """A printed form may give a cell to each part of a date."""
-    for start in reversed(range(len(entries) - _DATE_CELLS + 1)):
-        if entries[start + 1][1] == WORDS["date"]["year_word"]:
-            parts = entries[start : start + _DATE_CELLS]
-            text = "".join(clean_name(cell) for _column, cell in parts if isinstance(cell, str | float))
-            entries[start : start + _DATE_CELLS] = [(parts[0][0], text)]
-    return entries
 
 
 @remembered

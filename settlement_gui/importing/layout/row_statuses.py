@@ -1,6 +1,7 @@
 """Why a point has no figure, where the rest of its row or a note on the sheet says."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from settlement_gui.domain.readings import Status
 from settlement_gui.importing.files.sheet import Cell
-from settlement_gui.importing.layout.groups import Slot
+from settlement_gui.importing.layout.groups import Head, Slot
 from settlement_gui.importing.layout.observations import Figures
 from settlement_gui.importing.layout.tables import SheetTable
 from settlement_gui.importing.places import Indices
@@ -21,24 +22,40 @@ _MOST_SEARCHED_ROWS = 20_000
 
 
 def row_marks(table: SheetTable, rows: Indices, figures: Mapping[Slot, Figures]) -> NDArray[np.int8]:
-    """Where a row is of one point and survey, "destroyed" holds for all of it, in whichever column it stands."""
-    marks = np.zeros(len(rows) * len(table.groups), np.int8)
-    if table.is_exact or len({group.head for group in table.groups}) != 1:
+    """ "Destroyed" holds for a point's survey, in whichever of its columns it stands."""
+    groups = table.groups
+    marks = np.zeros(len(rows) * len(groups), np.int8)
+    read = [own for slot, own in figures.items() if slot.role in READ and len(own.known)]
+    is_blank = np.full(len(marks), not read)
+    for own in read:
+        is_blank |= np.isnan(own.number)
+    if table.is_exact or not is_blank.any():
         return marks
-    is_blank = np.ones(len(marks), bool)
-    for slot in filter(lambda slot: slot.role in READ, figures):
-        is_blank &= np.isnan(figures[slot].number)
     sheet = table.sheet
-    columns = [index for index in table.span if index not in table.keys.values()]
-    sentences = _sentences_of_notes(table) if is_blank.any() else []
-    for place in np.flatnonzero(is_blank).tolist()[:_MOST_SEARCHED_ROWS]:
-        row = rows[place // len(table.groups)]
-        cells = sheet.decoded(sheet.codes[row, columns])
+    columns = _columns_by_head(table)
+    sentences = _sentences_of_notes(table) if len(columns) == 1 else []
+    for place in np.flatnonzero(is_blank)[:_MOST_SEARCHED_ROWS].tolist():
+        row = rows[place // len(groups)]
+        cells = sheet.decoded(sheet.codes[row, columns[groups[place % len(groups)].head]])
         if sentences:
             cells += _about(sheet.cell(row, table.keys[Role.POINT]), sentences)
         said = (status_in(sheet.explained.get(cell, cell)) for cell in cells if isinstance(cell, str))
         marks[place] = min((status for status in said if status and status < Status.EXCLUDED), default=0)
     return marks
+
+
+def _columns_by_head(table: SheetTable) -> dict[Head, list[int]]:
+    """Those under each date or name. Where a row is of one point and survey, all of it."""
+    heads = {group.head for group in table.groups}
+    columns = [column for column in table.columns if column.index not in table.keys.values()]
+    if len(heads) == 1:
+        return {heads.pop(): [column.index for column in columns]}
+    found: dict[Head, list[int]] = {head: [] for head in heads}
+    by_head = defaultdict(list)
+    for column in columns:
+        for stamp, name in {(column.stamp, ""), (None, column.name), (column.stamp, column.name)}:
+            by_head[Head(stamp, name)].append(column.index)
+    return {head: by_head[head] for head in found}
 
 
 def _sentences_of_notes(table: SheetTable) -> list[str]:

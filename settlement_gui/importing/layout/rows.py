@@ -14,7 +14,7 @@ from settlement_gui.importing.words.headings import role_of
 from settlement_gui.importing.words.items import items_in
 from settlement_gui.importing.words.marks import is_mark
 from settlement_gui.importing.words.names import has_digit, is_labelled
-from settlement_gui.importing.words.roles import LIMITS, POSITIONS, Role
+from settlement_gui.importing.words.roles import LIMITS, POSITIONS, READ, Role
 from settlement_gui.importing.words.units import without_brackets
 from settlement_gui.importing.words.vocabulary import mentions, remembered, says
 
@@ -144,8 +144,7 @@ def _starts_section(filled: Sequence[Cell], keys: Mapping[Role, int]) -> bool:
     if not isinstance(first, str) or Role.ITEM in keys:
         return False
     label = re.split("[:：]", first)[0]
-    names_a_subject = bool(items_in(first)) or (
-        says("unknown_subject", first) and not says("sentence", first)
-    )
+    is_worded = says("unknown_subject", first) or (role_of(first) in READ and not _is_foot(first))
+    names_a_subject = bool(items_in(first)) or (is_worded and not says("sentence", first))
     is_item_title = len(filled) == 1 and label == first and names_a_subject and not first[-1].isdigit()
     return is_item_title or role_of(label) in (Role.PIT, Role.POINT, Role.LABEL, Role.ITEM)

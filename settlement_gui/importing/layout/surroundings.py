@@ -16,7 +16,7 @@ from settlement_gui.importing.layout.phrases import Phrase, Said, Value, phrases
 from settlement_gui.importing.layout.stated_dates import Dated, likeliest_dates
 from settlement_gui.importing.layout.tables import SheetTable
 from settlement_gui.importing.words.items import WALL_TOP, items_in
-from settlement_gui.importing.words.names import clean_name
+from settlement_gui.importing.words.names import clean_name, code_in
 from settlement_gui.importing.words.units import kind_of, unit_mentioned
 from settlement_gui.importing.words.vocabulary import first_said, folded, pattern, says
 
@@ -156,7 +156,11 @@ class Surroundings(Struct, frozen=True, dict=True):
         return self._name(phrases.pits)
 
     def point(self) -> str:
-        return self._name(phrases.points)
+        name = self._name(phrases.points)
+        code = code_in(name)
+        return (
+            code if re.fullmatch(r" ?[(（].{4,}[)）]", name.removeprefix(code)) else name
+        )  # without a remark
 
     def _name(self, find: Finder[str]) -> str:
         found = self._own(find, is_in_head=True)

@@ -20,6 +20,7 @@ Claims = dict[Slot, dict[Role, float]]
 
 # Points of evidence, of which a plain heading has six.
 _FOR_A_FACT = 2  # between columns that claim one role: a unit, naming the item, being seen
+_FOR_OWN_UNIT = 0.1  # which decides only between the same readings in two units
 _FOR_SIZE = 3  # for figures that are the size of levels
 _AGAINST_SIZE = 4.5  # which undoes a "reading", and not a "level"
 MOST_USUAL_TOTAL_MM = 500  # greater figures are levels
@@ -44,13 +45,23 @@ def claims_of(extract: Extract, item: Item, observations: Observations) -> Claim
             claims[slot] = {Role.TOTAL: PLAIN}
         elif slot.role in QUANTITIES | {None, Role.OTHER}:
             claims[slot] = figures.heading.claims(item.is_total)
+    if item.is_total and titled is Role.TOTAL and not has_titled:
+        claims |= _of_bare_periods(observations.figures)
     if Slot(Role.PREVIOUS_TOTAL) in claims:  # beside "last week's total", "this week's" is the total so far
         for slot in (slot for slot in claims if observations.figures[slot].heading.period == "window"):
             claims[slot] = replace(observations.figures[slot].heading, period="now").claims(item.is_total)
-    _rank_rivals(claims, observations.figures, extract)
+    _rank_rivals(claims, observations.figures, extract, item)
     if item.is_total:
         _weigh_levels(claims, extract, item, observations, titled is Role.LEVEL)
     return claims
+
+
+def _of_bare_periods(figures: Mapping[Slot, Figures]) -> Claims:
+    """Under a title of totals, "last week" and "this week" are totals."""
+    bare = {slot: own.heading for slot, own in figures.items() if own.heading.is_worded}
+    if any(heading.quantity != "none" for heading in bare.values()) or len(bare) != 2:
+        return {}
+    return {slot: replace(heading, quantity="total").claims(is_total=True) for slot, heading in bare.items()}
 
 
 def _names_a_quantity(title: str) -> bool:
@@ -76,7 +87,9 @@ def likeliest(claims: Mapping[Role, float]) -> Role | None:
 
 
 def _titled_role(extract: Extract) -> Role | None:
-    return next(filter(None, map(_role_in_title, extract.titles)), None)
+    return next(filter(None, map(_role_in_title, extract.titles)), None) or (
+        Role.TOTAL if says("all_totals", extract.sign_note) else None
+    )
 
 
 @remembered
@@ -90,11 +103,11 @@ def _role_in_title(title: str) -> Role | None:
     return Role.RATE if mentions(title, "rate") or unit_mentioned(title) in RATE_UNITS else None
 
 
-def _rank_rivals(claims: Claims, figures: Mapping[Slot, Figures], extract: Extract) -> None:
+def _rank_rivals(claims: Claims, figures: Mapping[Slot, Figures], extract: Extract, item: Item) -> None:
     """A water level goes before its depth, a crack's width before its length, and a force before a gauge's reading."""
     roles = {slot: likeliest(own) for slot, own in claims.items() if own and max(own.values()) > 0}
     for role in set(roles.values()):
-        ranks = {slot: _rank(figures[slot], extract) for slot in roles if roles[slot] is role}
+        ranks = {slot: _rank(figures[slot], extract, item) for slot in roles if roles[slot] is role}
         for slot, rank in ranks.items():
             behind = max(ranks.values()) - rank
             claims[slot] = {
@@ -103,11 +116,12 @@ def _rank_rivals(claims: Claims, figures: Mapping[Slot, Figures], extract: Extra
             }
 
 
-def _rank(figures: Figures, extract: Extract) -> float:
+def _rank(figures: Figures, extract: Extract, item: Item) -> float:
     is_seen = not extract.look.hidden_columns or figures.column.max() not in extract.look.hidden_columns
     facts = [bool(figures.usual_unit), bool(items_in(figures.heading.text)), is_seen, is_seen]
     is_filled = len(figures.known) > 0
-    return figures.heading.rank + _FOR_A_FACT * sum(facts) + PLAIN * is_filled
+    for_unit = _FOR_OWN_UNIT * (figures.usual_unit == item.unit)
+    return figures.heading.rank + _FOR_A_FACT * sum(facts) + PLAIN * is_filled + for_unit
 
 
 def _weigh_levels(

@@ -45,6 +45,7 @@ class Extract(Struct, frozen=True, eq=False, kw_only=True):
     is_exact: bool
     is_tentative: bool
     titles: Sequence[str]  # texts that may name the item, nearest first
+    other_texts: Sequence[Sequence[str]]  # that may name it where those do not: each source's, nearest first
     notes: Sequence[str]
     unit: str
     initial_level: float  # that the head gives for its one point, or NaN

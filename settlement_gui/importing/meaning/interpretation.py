@@ -107,6 +107,11 @@ class Interpretation(Struct, frozen=True, eq=False, dict=True):
         return not self.has(Role.TOTAL if self.item.is_total else Role.LEVEL)
 
     @property
+    def is_directed(self) -> bool:
+        """Its figures took their signs from a column of directions."""
+        return self.has(Role.DIRECTION) and self.figures[self.source].has_arrows
+
+    @property
     def runs_on(self) -> bool:
         """It has only levels or changes, so its totals start from those that the project has."""
         if not self.item.is_total or self.has(Role.TOTAL):
@@ -156,8 +161,8 @@ class Interpretation(Struct, frozen=True, eq=False, dict=True):
         if role not in self.figures or not self.figures[role].has_arrows:
             return amount
         is_arrowed = self.mark(role) == CellMark.ARROW
-        moves_up_or_down = self.item.is_vertical and role not in LEVELS
-        return np.where(is_arrowed, amount * self.sign if moves_up_or_down else np.nan, amount)
+        moves_that_way = (self.item.is_vertical or self.is_directed) and role not in LEVELS
+        return np.where(is_arrowed, amount * self.sign if moves_that_way else np.nan, amount)
 
     def level_m(self, role: Role) -> Floats:
         return self.converted(role, "m") if self.item.is_total else nothing(len(self.observations))

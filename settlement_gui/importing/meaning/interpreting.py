@@ -13,6 +13,7 @@ from settlement_gui.importing.findings import Finding, Question, Weight
 from settlement_gui.importing.layout.groups import Slot
 from settlement_gui.importing.layout.observations import Observations, median
 from settlement_gui.importing.meaning.claims import claims_of, likeliest
+from settlement_gui.importing.meaning.directions import with_directions
 from settlement_gui.importing.meaning.extract import Evidence, Extract
 from settlement_gui.importing.meaning.interpretation import AGREEMENT_MM, Grounds, Interpretation
 from settlement_gui.importing.meaning.items import ItemChoice
@@ -72,7 +73,7 @@ def interpret(
         else:
             _require_closing_total(table)
             _require_readings(table)
-            tables.append(with_units(table, legend.get(item, Convention()).unit))
+            tables.append(with_units(with_directions(table), legend.get(item, Convention()).unit))
     if misfits and not tables:
         raise Question(misfits[0].text, "item", misfits[0].cells.among(slice(1)))
     return tables, left_out + misfits

@@ -29,9 +29,10 @@ from settlement_gui.importing.words.items import (
 )
 from settlement_gui.importing.words.roles import READ, Role
 from settlement_gui.importing.words.units import kind_of
-from settlement_gui.importing.words.vocabulary import WORDS, folded, pattern, remembered, says
+from settlement_gui.importing.words.vocabulary import WORDS, first_said, folded, pattern, remembered, says
 
 _ONCE_GROUND = {Item.ROAD, Item.TUNNEL}  # a project may hold such points as ground
+_WIDE_GAP = re.compile(r"\s{3,}|\u3000+")
 _ANY_MOTION = re.compile("|".join(WORDS["motion"].values()))
 
 
@@ -114,6 +115,8 @@ def _stated(cell: str, heading: str, extract: Extract, context: ItemContext, is_
     chosen = extract.choices.item
     if not chosen:
         is_of_something_else = cell and not items_in(cell) and len(stated) != 1
+        if first_said("instrument", cell) and not items_in(cell):
+            return _Named((), Evidence.CELLS)
         return _Named((None,) if is_of_something_else else stated, Evidence.TITLE)
 
     own = items_in(cell) or items_in(heading)
@@ -143,11 +146,11 @@ def _inferred(label: Label, named: Items, extract: Extract, context: ItemContext
     if extract.observations.runs_by_depth:  # whose elevation says nothing of the way it moves
         words = pattern("elevation").sub("", folded(words))
     motions = motions_in(words)
-    possible = named or _possible(extract, motions)
+    possible = named or _possible(extract, motions, label.item)
     held = [item for item in context.held(label.name) if item in possible]
     if len(held) == 1:
         return ItemChoice(held[0], Evidence.HISTORY)
-    if measured := _by_instrument(extract, possible):
+    if measured := _by_instrument(extract, possible, label.item):
         return ItemChoice(measured, Evidence.HEADING)
     if (hinted := item_hinted_by(label.name)) and hinted in possible:
         return ItemChoice(hinted, Evidence.NAMES)
@@ -156,8 +159,10 @@ def _inferred(label: Label, named: Items, extract: Extract, context: ItemContext
         stated_items(tuple(other.titles)) == (Item.WALL_TOP_VERTICAL,) for other in context.extracts
     ):
         return ItemChoice(Item.WALL_TOP_HORIZONTAL, Evidence.FILE)
-    if not named and (filed := _item_of_folder(context.folder)) and filed in possible:
-        return ItemChoice(filed, Evidence.FILE)
+    for texts in (*extract.other_texts, [_in_folder(context.folder)]) if not named else ():
+        (filed, *others) = {item for text in texts for item in items_in(text) if item in possible} or {None}
+        if filed and not others:
+            return ItemChoice(filed, Evidence.FILE)
     if not named and not held and extract.observations.runs_by_depth:
         return ItemChoice(
             Item.LAYERED_SETTLEMENT if motions == [VERTICAL] else Item.WALL_DEFLECTION, Evidence.SHAPE
@@ -167,14 +172,17 @@ def _inferred(label: Label, named: Items, extract: Extract, context: ItemContext
         for title in extract.titles
         if says("plain_settlement", title) or title == extract.titles[0]
     )
-    says_only_settlement = not named and not held and motions == [VERTICAL] and not has_subject
+    is_settlement = motions == [VERTICAL] and says("plain_settlement", words)
+    says_only_settlement = is_settlement and not (named or held or has_subject)
     if says_only_settlement or set(named) == {Item.GROUND, Item.ROAD}:
         return ItemChoice(Item.GROUND, Evidence.ASSUMED)
     raise Question(_("Neither the sheet nor the file's name says which item was monitored."), "item")
 
 
-def _by_instrument(extract: Extract, possible: Items) -> Item | None:
+def _by_instrument(extract: Extract, possible: Items, cell: str = "") -> Item | None:
     texts = " ".join((*extract.titles, *(column.words for column in extract.outline.columns)))
+    if first_said("instrument", cell):
+        texts = cell
     measured = [
         item for item in possible if item and item in WORDS["instrument"] and says(item, texts, "instrument")
     ]
@@ -182,9 +190,12 @@ def _by_instrument(extract: Extract, possible: Items) -> Item | None:
     return measured[0] if len(measured) == 1 and not is_of_movement else None
 
 
-def _possible(extract: Extract, motions: Sequence[str]) -> Items:
-    """Those that the table's direction, units and depths allow."""
+def _possible(extract: Extract, motions: Sequence[str], cell: str = "") -> Items:
+    """Those that the direction, units and depths allow: of the table, or of its rows with that cell for an item."""
     observations = extract.observations
+    if cell:
+        codes = [code for code, label in observations.roll.labels.items() if label.item == cell]
+        observations = observations[np.isin(observations.label_code, codes)]
     kinds = {
         kind_of(figures.usual_unit) for slot, figures in observations.figures.items() if slot.role in READ
     } - {""}
@@ -202,9 +213,9 @@ def _headings(extract: Extract) -> set[str]:
     return {heading for _cell, heading in extract.observations.roll.wordings}
 
 
-def _item_of_folder(name: str) -> Item | None:
+def _in_folder(name: str) -> str:
     """Only if it says nothing else: a folder may as well be named for a project, such as "Water main diversion"."""
-    return item_named(name) if is_only_an_item(pattern("filing").sub("", folded(name))) else None
+    return name if is_only_an_item(pattern("filing").sub("", folded(name))) else ""
 
 
 def _is_a_description(cell: str, extract: Extract) -> bool:
@@ -220,18 +231,21 @@ def _is_a_description(cell: str, extract: Extract) -> bool:
 def stated_items(texts: tuple[str, ...]) -> Items:
     """By the nearest text that names one item. The nearest motion holds, as for a wall top's two directions."""
     several: Items = ()
-    motion = ""  # in the file's own word
+    motion = ""
+    is_by_elevation = False
+    texts = tuple(part for text in texts for part in _parts_of(text))
     # An address or a firm's name counts last, and a road in one does not count.
     others = (text for text in texts if not is_of_monitoring(text) and items_in(text) != (Item.ROAD,))
     texts = (*filter(is_of_monitoring, texts), *others)
     for place, text in enumerate(texts):
         # Lengths under a title of "water levels and settlement" may be either, unless their own heading says.
-        is_movement = bool(motion) and not says("elevation", motion)
+        is_movement = bool(motion) and not is_by_elevation
         motions = motions_in(text)
         if not motion and len(motions) == 1 and (word := pattern(motions[0], "motion").search(folded(text))):
-            motion = word[0]
+            motion = motions[0]
+            is_by_elevation = says("elevation", word[0])
         items = items_in(text)
-        is_borrowed = motion and motions != motions_in(motion)
+        is_borrowed = motion and motions != [motion]
         if is_borrowed and any(item and item.is_total and turned(item, VERTICAL) for item in items):
             items = items_in(f"{_ANY_MOTION.sub('', folded(text))} {motion}") or items
         moving = tuple(
@@ -245,6 +259,13 @@ def stated_items(texts: tuple[str, ...]) -> Items:
             return items if motion else _with_later_motion(items[0], texts[place:])
         several = several or items
     return several
+
+
+def _parts_of(text: str) -> list[str]:
+    """A site's name may share a line with other matter, across a wide gap."""
+    parts = _WIDE_GAP.split(text.strip())
+    sites = [part for part in parts if items_in(part) and not is_of_monitoring(part)]
+    return [" ".join(part for part in parts if part not in sites), *sites] if sites else [text]
 
 
 def _with_later_motion(item: Item | None, texts: Sequence[str]) -> Items:

@@ -31,7 +31,6 @@ _LEAST_SUPPORT = 2  # for the columns that the readings come from
 _MOST_CANDIDATES = 120  # that are kept while the roles are given out
 _MOST_OPEN_COLUMNS = 8  # whose every arrangement is tried
 _ALIKE = 0.03  # as a share: values this near are the same reading, rounded otherwise
-_ROUNDED = 0.002
 _UNIT_STEPS = (1, 10, 100, 1000)
 
 
@@ -240,7 +239,7 @@ def _differ(scorer: Scorer, first: Candidate, second: Candidate) -> bool:
         return not np.array_equal(ours[is_known], theirs[is_known])
     size = np.abs(theirs[is_known]).mean()
     ratio = scorer.sample.ratio(_source_slots(scorer, first)[0], _source_slots(scorer, second)[0])
-    if ratio not in (None, 1) and median(np.abs(ours * ratio - theirs)) <= _ROUNDED * size:
+    if ratio not in (None, 1) and median(np.abs(ours * ratio - theirs)) <= _ALIKE * size:
         return False  # the same readings in two units
     scales = [scale for step in _UNIT_STEPS for scale in (step, 1 / step)]
     is_derived = (Role.LEVEL, Role.INITIAL) in (scorer.source(first), scorer.source(second))

@@ -220,7 +220,7 @@ def _is_slight(extract: Extract) -> bool:
     """Such as a checklist or a list of revisions, with one bare figure at most."""
     figures = extract.observations.figures.values()
     is_worded = any(column.usual_unit or says("monitoring", column.heading.text) for column in figures)
-    return sum(len(column.known) for column in figures) <= 1 and not is_worded and bool(extract.sheet)
+    return sum(len(column.known) for column in figures) <= 1 and not is_worded
 
 
 def _has_units(extract: Extract) -> bool:

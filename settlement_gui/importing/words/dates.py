@@ -194,7 +194,8 @@ def _stamp(match: re.Match[str]) -> WrittenDate | None:
     if not possible:
         return None
     stamp = replace(possible[0], year_first=possible[1]) if len(possible) > 1 else possible[0]
-    return stamp.at_clock(_clock(following) or time())
+    leading = date_pattern("leading_clock").search(match.string, 0, match.start())
+    return stamp.at_clock(_clock(following) or (leading and _clock(leading[0])) or time())
 
 
 def _parts(match: re.Match[str]) -> dict[str, int]:

@@ -8,9 +8,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from settlement_gui.importing.words.items import without_item_words
-from settlement_gui.importing.words.names import without_codes
 from settlement_gui.importing.words.roles import Role
-from settlement_gui.importing.words.units import GAUGE_UNITS, RATE_UNITS, kind_of, unit_in, without_unit
+from settlement_gui.importing.words.units import (
+    GAUGE_UNITS,
+    RATE_UNITS,
+    column_unit,
+    kind_of,
+    without_unit,
+)
 from settlement_gui.importing.words.vocabulary import WORDS, folded, mentions, pattern, remembered, says
 
 PLAIN = 6  # the points of a claim that leaves no doubt
@@ -61,12 +66,10 @@ class Heading(Struct, frozen=True, dict=True):
         """The likeliest by the words alone. It serves to find a table, whose figures then have their say."""
         if self.key:
             return self.key
-        if not self.qualifiers.isdisjoint({"foreign", "derived"}):
+        if self.is_set_aside:
             return Role.OTHER
         if not self.is_worded:
             return None
-        if self.unit in GAUGE_UNITS:
-            return Role.OTHER
         if self.quantity in ("limit", "design"):
             return Role.LIMIT_RATE if self.is_of_rates else Role.LIMIT_TOTAL
         if self.quantity == "rate" or self.unit in RATE_UNITS:
@@ -110,10 +113,11 @@ class Heading(Struct, frozen=True, dict=True):
 @remembered
 def heading_of(text: str) -> Heading:
     words = without_unit(text)
-    unit = unit_in(without_codes(text))
+    unit = column_unit(text)
     if len(words) > _LONGEST_HEADING:
         return Heading(text, unit=unit)
-    if key := _key_in(words):
+    key = _key_in(words)
+    if key and not (key is Role.TIME and kind_of(unit)):  # as "This time (mm)" is no time
         return Heading(text, key, unit=unit)
     terms = _terms(words)
     if _BARE_NAME.fullmatch(text):  # the letters of CM 1 or RL-1 are no unit and no level

@@ -4,10 +4,11 @@ import re
 from enum import IntEnum
 
 from settlement_gui.domain.readings import Status
-from settlement_gui.importing.words.vocabulary import first_said, remembered, says
+from settlement_gui.importing.words.vocabulary import first_said, folded, pattern, remembered, says
 
+_MOST_SPARE_LETTERS = 4
 _MARK_AND_MEANING = re.compile(
-    r"""(?<![^\s,;:，；：。])["“(（「]?([^\s\d,;:，；：。"“”()（）「」]{1,5}?)["”)）」]? ?(?:[=:：]|表示|代表|为) ?"""
+    r"""(?<![^\s,;:，；：。.、])["“(（「]?([^\s\d,;:，；：。"“”()（）「」]{1,5}?)["”)）」]? ?(?:[=:：]|表示|代表|为) ?"""
     r"((?:[^\s,;，；。]| (?! |\S+ ?=))+)"
 )
 
@@ -26,6 +27,10 @@ class CellMark(IntEnum):
     STRUCK = 8  # a figure that is struck through
     UNCALCULATED = 9  # a formula with no stored value
     ARROW = 10  # a figure with its direction, which no convention of signs changes
+    UP = 11  # these four stand in a column of directions
+    DOWN = 12
+    INWARD = 13
+    OUTWARD = 14
 
 
 @remembered
@@ -53,9 +58,19 @@ def mark_of(cell: object, is_remark: bool) -> CellMark:
     if status := status_in(text):
         return CellMark(status)
     if is_remark:
-        return CellMark.RESET if says("reset", text) else CellMark.NONE
+        return CellMark.RESET if says("reset", text) else way_in(cell)
     return CellMark.STROKE if _is_stroke(text) else CellMark.UNREADABLE
 
 
 def _is_stroke(text: str) -> bool:
     return says("empty_mark", text) or says("no_figure", text)
+
+
+@remembered
+def way_in(cell: object) -> CellMark:
+    """The direction that a cell gives, if it says little else, as "Towards the pit" does."""
+    way = first_said("direction", cell) if isinstance(cell, str) else None
+    if not way or way.upper() not in CellMark.__members__:
+        return CellMark.NONE
+    rest = pattern(way, "direction").sub("", folded(str(cell)))
+    return CellMark[way.upper()] if len(rest) <= _MOST_SPARE_LETTERS else CellMark.NONE

@@ -13,6 +13,8 @@ from settlement_gui.importing.words.vocabulary import folded, pattern, remembere
 
 PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")
 _NUMBER = re.compile(r"(\()?([-+±]?) ?((?:\d[\d.,]*|\.\d+)(?:e[-+]?\d+)?)(-?)(?(1)\)) ?(.*)")
+# Excel's guard, or a datum, as in GL-6.5m. GL-6 may be a point.
+_LEAD = re.compile(r"^'|^(gl|el|rl)\.? ?(?=[-+±]? ?\d+(\.\d+ ?m?|(?<=[-+±]\d) ?m|(?<=[-+±]\d\d) ?m)$)")
 _FOOTNOTE = re.compile(r"[\d ][¹²³⁴-⁹①-⑳]")  # which folding would make one more digit
 _SPACE_IN_THOUSANDS = re.compile(r"(?<![\d.,])(\d{1,3})[ '’](?=\d{3}(?:[.,]\d+)?$)")
 
@@ -32,7 +34,7 @@ class TypedNumber(NamedTuple):
 
 @remembered
 def typed_number(text: str) -> TypedNumber | None:
-    found = _NUMBER.fullmatch(_SPACE_IN_THOUSANDS.sub(r"\1", folded(text).lstrip("'")))
+    found = _NUMBER.fullmatch(_SPACE_IN_THOUSANDS.sub(r"\1", _LEAD.sub("", folded(text))))
     if not found or _FOOTNOTE.search(text):
         return None
     bracket, sign, digits, trailing_minus, rest = found.groups()

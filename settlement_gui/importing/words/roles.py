@@ -33,6 +33,7 @@ class Role(Choice):
     EASTING = "easting", N_("Easting")
     NORTHING = "northing", N_("Northing")
     DISTANCE = "distance", N_("Distance from the wall")
+    DIRECTION = "direction", N_("Direction")  # such as "down", beside figures that have no signs
     VALUE = "value", N_("Value")  # a figure whose heading does not say which quantity it is
     LABEL = "label", N_("Label")  # names the point when nothing better does
     CLOCK = "clock", N_("Time of day")
@@ -50,7 +51,7 @@ EARLIER = frozenset(
 LIMITS = frozenset({Role.LIMIT_TOTAL, Role.LIMIT_RATE})
 QUANTITIES = READ | EARLIER | LIMITS | {Role.STAGE_TOTAL, Role.MOUTH, Role.WATER_DEPTH, Role.RATE}
 POSITIONS = frozenset({Role.EASTING, Role.NORTHING, Role.DISTANCE})
-REMARKS = frozenset({Role.REMARK, Role.STATUS})
+REMARKS = frozenset({Role.REMARK, Role.STATUS, Role.DIRECTION})
 MARKABLE = (  # what a user may say that a column holds
     *(Role.POINT, Role.TOTAL, Role.LEVEL, Role.INITIAL, Role.CHANGE, Role.PREVIOUS_TOTAL),
     *(Role.TIME, Role.DEPTH, Role.PIT, Role.REMARK, Role.OTHER),

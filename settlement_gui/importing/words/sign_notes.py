@@ -35,7 +35,8 @@ def redefines_brackets(text: str) -> bool:
     """Whether it says that a figure in brackets is anything but negative."""
     if not says("brackets", text, "sign"):
         return False
-    clauses = pattern("clause_end", "sign").split(folded(text))
+    sentences = pattern("sentence_end", "sign").split(folded(text))
+    clauses = (clause for sentence in sentences for clause in pattern("clause_end", "sign").split(sentence))
     return any(
         says("brackets", part, "sign") and not says("negative_brackets", part, "sign") for part in clauses
     )

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 
 from settlement_gui.domain.readings import Floats
+from settlement_gui.importing.words.names import without_codes
 from settlement_gui.importing.words.vocabulary import WORDS, folded, mentions, pattern, remembered, says
 
 UNITS = ("", *WORDS["unit"])  # a cell's unit is kept as an index into these
@@ -60,6 +61,7 @@ SIZES = {
 
 _CHOICES = "|".join(f"(?P<u{code}>{words})" for code, words in enumerate(WORDS["unit"].values(), 1))
 _UNIT = re.compile(f"(?<![a-z])(?:{_CHOICES})(?![a-z])")
+_AMOUNT = re.compile(r"\d(?<!\.1)(?<!\.01) ?[m米](?![a-z/])")
 _BRACKETS = re.compile(r"[(\[【].*?[)\]】]")
 
 
@@ -67,6 +69,11 @@ _BRACKETS = re.compile(r"[(\[【].*?[)\]】]")
 def unit_in(text: str) -> str:
     found = _UNIT.search(folded(text))
     return UNITS[int(found.lastgroup[1:])] if found and found.lastgroup else ""
+
+
+def column_unit(heading: str) -> str:
+    """The M of a point M1 is none, nor that of an amount such as "dug to 4 m"."""
+    return unit_in(_AMOUNT.sub("", folded(without_codes(heading))))
 
 
 def unit_alone(text: str) -> str:
