@@ -1,7 +1,7 @@
 """Reads one file as far as the file alone allows. The project has its say in `reconcile`."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +61,10 @@ def read_report(
         sheets, report.digest, report.saved_at = load()
         report.sheet_names = [sheet.name for sheet in sheets]
         wanted = _wanted(sheets, request)
+        key = {
+            mark: meaning for sheet in sheets if len(sheets) > 1 for mark, meaning in sheet.explained.items()
+        }
+        sheets = [replace(sheet, file_key=key) for sheet in sheets] if key else sheets
         readers = []
         for sheet in sheets:
             progress(0)

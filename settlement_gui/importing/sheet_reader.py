@@ -18,6 +18,8 @@ from settlement_gui.importing.layout.keys import is_of_other_dates
 from settlement_gui.importing.layout.observations import Label
 from settlement_gui.importing.layout.observing import observe
 from settlement_gui.importing.layout.point_names import PointNames
+from settlement_gui.importing.layout.stated_dates import Likelihood
+from settlement_gui.importing.layout.strays import require_no_strays
 from settlement_gui.importing.layout.surroundings import Surroundings
 from settlement_gui.importing.layout.tables import SheetTable, TableOutline, find_tables
 from settlement_gui.importing.meaning.calendar import Calendar
@@ -97,6 +99,7 @@ class SheetReader:
             self._site_heading = heading
         elif not self._says_it_has_no_readings:
             self._tables = self._with_columns_corrected(self._with_latest_dates(find_tables(sheet)))
+            require_no_strays(sheet, self._tables)
 
     @property
     def _says_it_has_no_readings(self) -> bool:
@@ -112,7 +115,8 @@ class SheetReader:
             for column in table.columns
             if _may_date_readings(column) and stamp_of(self.sheet.cell(table.rows[0], column.index))
         }
-        is_only_date = roles and not Surroundings.of_tables(self.sheet, tables)[0].dates
+        stated = Surroundings.of_tables(self.sheet, tables)[0].dates if roles else []
+        is_only_date = roles and all(dated.likelihood is Likelihood.ISSUED for dated in stated)
         return find_tables(self.sheet, roles=roles) if is_only_date else tables
 
     def _with_columns_corrected(self, tables: list[SheetTable]) -> list[SheetTable]:

@@ -67,6 +67,7 @@ class Sheet:
     is_hidden: bool = False
     look: SheetLook = field(default_factory=SheetLook)
     struck: Mapping[Place, Cell] = field(default_factory=dict)  # these read as blank
+    file_key: Mapping[Cell, str] = field(default_factory=dict)  # what other sheets say that marks stand for
 
     @classmethod
     def of(
@@ -188,7 +189,10 @@ class Sheet:
     @cached_property
     def explained(self) -> dict[Cell, str]:
         """What the sheet's own key says that each mark stands for, as in "OBS = obstructed"."""
-        return {mark: meaning for text in self.texts for mark, meaning in marks_explained_in(text)}
+        own: dict[Cell, str] = {
+            mark: meaning for text in self.texts for mark, meaning in marks_explained_in(text)
+        }
+        return {**self.file_key, **own}
 
     @cached_property
     def number_of_code(self) -> Floats:

@@ -316,9 +316,14 @@ def _last_over_dates(sheet: Sheet, names_row: int) -> int | None:
         side = [cell for column, cell in sheet.entries(row) if column < first_name]
         if any(map(stamp_of, side)):
             return row - 1
-        if not sheet.entries(row) or any(map(is_code, side)):
+        if not (sheet.entries(row) or _heads_dates_below(sheet, row + 1)) or any(map(is_code, side)):
             break
     return None
+
+
+def _heads_dates_below(sheet: Sheet, row: int) -> bool:
+    entries = sheet.entries(row) if row < sheet.height else ()
+    return _roles(entries)[:1] == [Role.TIME] and not any(is_code(cell) for _column, cell in entries)
 
 
 def _continues(sheet: Sheet, top: int, row: int) -> bool:

@@ -13,7 +13,7 @@ from settlement_gui.importing.files.sheet import Cell, Entries, Sheet
 from settlement_gui.importing.words.dates import WrittenDate, clock_of, date_pattern, heading_stamp
 from settlement_gui.importing.words.headings import Heading, heading_of, role_of, stacked
 from settlement_gui.importing.words.items import is_only_an_item, items_in
-from settlement_gui.importing.words.names import clean_name, code_in, has_digit, without_codes
+from settlement_gui.importing.words.names import clean_name, code_in, has_digit, letters_of, without_codes
 from settlement_gui.importing.words.numbers import typed_number
 from settlement_gui.importing.words.roles import AXES, LIMITS, POSITIONS, QUANTITIES, READ, Role
 from settlement_gui.importing.words.units import is_only_a_unit, unit_in, unit_mentioned, without_unit
@@ -68,7 +68,20 @@ def columns_under(sheet: Sheet, band: range, span: range) -> list[Column]:
             if carried is not None:
                 paths[column].append(carried)
     columns = [_column(index, tuple(path)) for index, path in paths.items()]
-    return _without_depths_to_water(_without_notes_on_dates(columns))
+    return _without_depths_to_water(_without_notes_on_dates(_without_places_over_names(columns)))
+
+
+def _without_places_over_names(columns: list[Column]) -> list[Column]:
+    """Whatever stands over RS1 and RS2, they are points if RS3 is: "Beside the excavation" only says where."""
+    named = [column for column in columns if column.name and column.texts[-1:] == (column.name,)]
+    read = {column.name for column in named if column.role in READ | {None}}
+    series = {letters_of(name) for name in read if has_digit(name)}
+    lost = {
+        column.index: replace(column, texts=(column.name,), heading=stacked((column.name,)), role=None)
+        for column in named
+        if column.role is Role.OTHER and column.name not in read and letters_of(column.name) in series
+    }
+    return [lost.get(column.index, column) for column in columns]
 
 
 def _covers_the_dates(cells: Sequence[Cell], paths: Mapping[int, Sequence[Cell]]) -> bool:
@@ -88,14 +101,19 @@ def _without_depths_to_water(columns: list[Column]) -> list[Column]:
 
 
 def _without_notes_on_dates(columns: list[Column]) -> list[Column]:
-    """Where each date heads as many columns, the words that differ between dates are of the day: "Baseline"."""
+    """Over like columns, the words that differ between dates are of the day: "Baseline"."""
     by_date = defaultdict(list)
     for column in filter(lambda column: column.stamp, columns):
         by_date[column.stamp].append(column)
-    if len(by_date) < _FEWEST_DATES or len(set(map(len, by_date.values()))) > 1:
+    if len(by_date) < _FEWEST_DATES:
         return columns
-    plain = {}
-    for alike in zip(*by_date.values(), strict=True):
+    is_even = len(set(map(len, by_date.values()))) == 1
+    by_kind = defaultdict(list)
+    for dated in by_date.values():
+        for place, column in enumerate(dated):
+            by_kind[place if is_even else column.texts[-1:]].append(column)
+    plain: dict[int, Column] = {}
+    for alike in by_kind.values():
         shared = tuple(text for text in alike[0].texts if all(text in column.texts for column in alike))
         heading = stacked(shared)
         if any(

@@ -15,13 +15,13 @@ from settlement_gui.importing.layout.columns import OF_EVERY_DATE, Column
 from settlement_gui.importing.layout.keys import Body, carried_on, is_code
 from settlement_gui.importing.words.dates import WrittenDate
 from settlement_gui.importing.words.headings import role_of, stacked
-from settlement_gui.importing.words.items import HORIZONTAL, items_in, motion_of, motions_in
+from settlement_gui.importing.words.items import HORIZONTAL, items_in, motion_of, motions_in, turned
 from settlement_gui.importing.words.marks import is_mark
 from settlement_gui.importing.words.names import code_in, has_digit
 from settlement_gui.importing.words.roles import POSITIONS, QUANTITIES, READ, REMARKS, Role
 from settlement_gui.importing.words.sign_notes import signs_in
-from settlement_gui.importing.words.units import kind_of, without_brackets
-from settlement_gui.importing.words.vocabulary import remembered, says
+from settlement_gui.importing.words.units import kind_of, without_brackets, without_unit
+from settlement_gui.importing.words.vocabulary import folded, pattern, remembered, says
 
 Facet = TypeVar("Facet")
 DEEPEST_M = 1000
@@ -92,7 +92,7 @@ def grouped(columns: Sequence[Column], keys: Collection[Role], body: Body) -> Gr
     ]
     figures = _with_motions(sorted(figures, key=lambda column: column.index))
     alike: dict[tuple[Head, Hashable], list[Column]] = defaultdict(list)
-    for column, subject in zip(figures, _subjects(figures), strict=True):
+    for column, subject in zip(figures, _subjects(figures, Role.DEPTH in keys), strict=True):
         alike[heads[column.index], subject].append(column)
 
     # Beside dated or named columns, those that are neither serve them all, or sum them up.
@@ -139,7 +139,7 @@ def _under_head(column: Column, head: Head) -> Column:
 
 
 def _with_motions(columns: list[Column]) -> list[Column]:
-    """Beside a total of "settlement", a total of bare "displacement" is horizontal."""
+    """Beside a total of "settlement", a total of bare "displacement" is horizontal. So is dH, beside dZ."""
     bare = [
         column
         for column in columns
@@ -147,7 +147,10 @@ def _with_motions(columns: list[Column]) -> list[Column]:
     ]
     settling = {column.role for column in columns if says("plain_settlement", column.words)}
     if not settling & {column.role for column in bare} & READ:
-        return columns
+        axes = {
+            without_unit(column.words).lstrip("dδ△ "): column for column in columns if column.role in READ
+        }
+        bare = [axes["h"]] if "h" in axes and not axes.keys().isdisjoint("zv") else []
     return [
         replace(column, texts=(HORIZONTAL, *column.texts)) if column in bare else column for column in columns
     ]
@@ -205,9 +208,11 @@ def _is_unread_point(column: Column, body: Body) -> bool:
     return is_code(column.name) and body.holds(column, lambda cell: is_mark(str(cell)))
 
 
-def _subjects(columns: Sequence[Column]) -> list[Hashable]:
+def _subjects(columns: Sequence[Column], has_depths: bool) -> list[Hashable]:
     """What tells two items in one table apart: a wall top's two directions, or settlement beside tilt."""
     words = [column.words if column.role in READ | {Role.INITIAL} else "" for column in columns]
+    if has_depths:  # whose elevations say nothing of the way that they move
+        words = [pattern("elevation").sub("", folded(text)) for text in words]
     own_motions = [
         () if items_in(text) == (Item.WATER_LEVEL,) else tuple(motions_in(text)[-1:]) for text in words
     ]
@@ -218,7 +223,9 @@ def _subjects(columns: Sequence[Column]) -> list[Hashable]:
     for place, motions in enumerate(own_motions):
         moves_so = any(item and motion_of(item) in motions for item in items[place])
         if motions and not moves_so and not items_in(words[place]):
-            items[place] = ()  # "settlement" beside "convergence" is not of that
+            # "Vertical" beside a building's horizontal movement is the building's, but is not of "convergence".
+            moving = (turned(item, motions[0]) for item in items[place] if item and item.is_total)
+            items[place] = tuple(filter(None, moving))
     return list(zip(items, _carried_right(own_motions), _carried_right(units), strict=True))
 
 

@@ -14,14 +14,14 @@ from settlement_gui.importing.files.sheet import BLANK, Cell, Sheet
 from settlement_gui.importing.layout.columns import Column, axes_in_corner
 from settlement_gui.importing.places import Indices, any_in_row
 from settlement_gui.importing.words.dates import clock_of, stamp_of
-from settlement_gui.importing.words.headings import role_of
+from settlement_gui.importing.words.headings import heading_of, role_of
 from settlement_gui.importing.words.items import is_only_an_item, items_in, motions_in, without_item_words
 from settlement_gui.importing.words.marks import is_mark, status_in, way_in
 from settlement_gui.importing.words.names import clean_name, code_in, has_digit
 from settlement_gui.importing.words.numbers import typed_number
-from settlement_gui.importing.words.roles import EARLIER, KEYS, QUANTITIES, READ, Role
-from settlement_gui.importing.words.units import without_unit
-from settlement_gui.importing.words.vocabulary import mentions, remembered, says
+from settlement_gui.importing.words.roles import KEYS, QUANTITIES, READ, Role
+from settlement_gui.importing.words.units import without_brackets, without_unit
+from settlement_gui.importing.words.vocabulary import folded, mentions, remembered, says
 
 Value = TypeVar("Value")
 _MAY_LABEL_QUANTITIES = (None, Role.TIME, Role.ITEM, Role.POINT, Role.VALUE, Role.LABEL)
@@ -107,7 +107,8 @@ def with_keys(columns: list[Column], body: Body) -> list[Column]:
             role = Role.OTHER
         found.append(column if role is column.role else replace(column, role=role))
         taken.add(role)
-    if Role.POINT not in taken:
+    found = _with(_corner_over_names(found, body), found)
+    if all(column.role is not Role.POINT for column in found):
         found = _with(_side(found, body, has_dates_across), found)
     found = _with(_depths(found, body), found)
     found = _with(_measured_depths(found, body), found)
@@ -116,6 +117,23 @@ def with_keys(columns: list[Column], body: Body) -> list[Column]:
 
 def _with(key: Column | None, columns: list[Column]) -> list[Column]:
     return [key if key and column.index == key.index else column for column in columns]
+
+
+def _corner_over_names(columns: list[Column], body: Body) -> Column | None:
+    """ "Point" may label the names beside it, and not the column of weekdays below it."""
+    corner = next((column for column in columns if column.role is Role.POINT), None)
+    is_dated = any(column.role is Role.TIME for column in columns)
+    return (
+        replace(corner, role=Role.OTHER)
+        if corner and is_dated and _has_names_across(columns) and not body.holds(corner, is_code)
+        else None
+    )
+
+
+def _has_names_across(columns: list[Column]) -> bool:
+    return (
+        len({column.name for column in columns if column.role in READ | {None} and is_code(column.name)}) > 1
+    )
 
 
 def _dates_the_rows(dates: Column, columns: list[Column], body: Body) -> bool:
@@ -171,14 +189,14 @@ def _role_by_cells(
     may_label = role in _MAY_LABEL_QUANTITIES or (has_dates_across and role is Role.LEVEL)
     may_label &= not says("place_heading", column.words)  # such as "Rear elevation"
     has_figures_beside = body.sheet.is_number[body.rows.start : body.rows.stop, column.index + 1 :].any
-    if may_label and not taken & READ and body.holds(column, _names_quantity) and has_figures_beside():
+    if may_label and not taken & READ and _labels_quantities(column, body) and has_figures_beside():
         return Role.QUANTITY
     if role in READ and not body.has_figures(column) and _holds_distinct_codes(column, body):
         return Role.LABEL  # such as "Tilt plate", over TP1 and TP2
     if role in QUANTITIES and not body.has_figures(column) and body.holds(column, stamp_of):
         return Role.OTHER if has_dates_across or Role.TIME in taken else Role.TIME  # such as "Reading taken"
-    if role in EARLIER and not body.has_figures(column) and body.holds(column, is_words):
-        return Role.OTHER  # such as "Init.", over the surveyor's initials
+    if role in QUANTITIES and not body.has_figures(column) and body.holds(column, _is_a_word):
+        return Role.DIRECTION if _is_of_directions(column, body) else Role.OTHER  # such as "Within limit?"
     if role is None and Role.TIME in taken and not body.has_figures(column) and body.holds(column, is_clock):
         return Role.CLOCK
     if role is Role.TIME and (Role.TIME in taken or body.holds(column, is_clock)):
@@ -226,6 +244,11 @@ def _names_motion(cell: Cell) -> bool:
     return len(without_item_words(without_unit(cell)).strip()) <= _MOST_SPARE_LETTERS
 
 
+def _is_a_word(cell: Cell) -> bool:
+    """Unlike an error value, or a figure that is mistyped."""
+    return is_words(cell) and str(cell)[0].isalpha() and not has_digit(str(cell))
+
+
 def _names_status(cell: Cell) -> bool:
     return isinstance(cell, str) and status_in(cell) is not None
 
@@ -236,13 +259,25 @@ def _names_item(cell: Cell) -> bool:
     )
 
 
+def _labels_quantities(column: Column, body: Body) -> bool:
+    """Several items' names make a column of items, and so does one alone."""
+    if not body.holds(column, _names_quantity):
+        return False
+    labels = {str(cell) for cell in body.sampled(column) if _names_quantity(cell)}
+    items = {items_in(label) for label in labels} - {()}
+    kinds = {(heading.period, heading.quantity, heading.role) for heading in map(heading_of, labels)}
+    is_plain = any(role_of(label) is not Role.VALUE or mentions(label, "this") for label in labels)
+    has_readings = not QUANTITIES.isdisjoint(map(role_of, labels))
+    return has_readings and len(items) <= 1 and (len(kinds) > 1 or (is_plain and not items))
+
+
 @remembered
 def _names_quantity(cell: Cell) -> bool:
-    if not isinstance(cell, str) or has_digit(cell):
+    """Or one that is not kept, such as a temperature."""
+    if not isinstance(cell, str) or has_digit(without_brackets(cell)):
         return False
-    role = role_of(cell)
-    is_plain = role is not Role.VALUE or mentions(cell, "this")
-    return role in QUANTITIES and is_plain and not items_in(cell)
+    heading = heading_of(cell)
+    return heading.role in QUANTITIES or (heading.is_set_aside and "(" in folded(cell))
 
 
 def _holds_distinct_codes(column: Column, body: Body) -> bool:
@@ -257,6 +292,13 @@ def _side(columns: list[Column], body: Body, has_dates_across: bool) -> Column |
     labels = [column for column in columns if column.role is Role.LABEL and not column.stamp]
     spare = [*labels, *(column for column in columns if column.role is None and not column.stamp)]
     keys = [column for column in columns if column.role in _ROW_KEYS]
+    if Role.TIME in roles and _has_names_across(
+        columns
+    ):  # then a code down the side is a benchmark's, or the like
+        spare = [
+            column for column in spare if _holds_distinct_codes(column, body) and not body.tells_apart(keys)
+        ]
+        labels = []
     must_have_names = Role.DEPTH not in roles and (
         has_dates_across or labels or not roles & {Role.TIME, Role.QUANTITY}
     )

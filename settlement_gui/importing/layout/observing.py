@@ -32,8 +32,10 @@ from settlement_gui.importing.words.headings import Heading, heading_of, role_of
 from settlement_gui.importing.words.marks import CellMark, mark_of
 from settlement_gui.importing.words.roles import QUANTITIES, READ, REMARKS, Role
 from settlement_gui.importing.words.units import UNITS, column_unit, scales, unit_alone
+from settlement_gui.importing.words.vocabulary import says
 
 Resolver = Callable[[Sequence[WrittenDate], Place], list[datetime]]
+_MOVEMENTS = (Role.TOTAL, Role.CHANGE, Role.PREVIOUS_TOTAL, Role.PREVIOUS_CHANGE)
 Reporter = Callable[[str, Cells], None]
 
 
@@ -177,7 +179,11 @@ def _is_usable(table: SheetTable, rows: _Rows, leave_out: Reporter) -> Flags:
             bad_rows = table.rows[is_bad & is_usable]
             columns = np.array(table.figure_columns)
             found = Cells.where(table.sheet.is_number[np.ix_(bad_rows, columns)])
-            leave_out(_(reason), Cells(bad_rows[found.row], columns[found.column]))
+            cells = Cells(bad_rows[found.row], columns[found.column])
+            is_most = 2 * len(cells) > table.sheet.is_number[np.ix_(table.rows, columns)].sum()
+            if is_most and role is not Role.POINT and not table.sheet.struck:
+                raise Question(_(reason), "marks", cells)  # it is the table that is not understood
+            leave_out(_(reason), cells)
             is_usable &= ~is_bad
     return is_usable
 
@@ -211,7 +217,7 @@ def _by_columns(table: SheetTable, rows: Indices) -> dict[Slot, Figures]:
     for slot in slots:
         columns = [group.columns.get(slot) for group in table.groups]
         has_own_units = table.groups[0].main in columns or slot.role in READ - {Role.LEVEL}
-        units = _row_units(table, rows) if has_own_units else []
+        units = _row_units(table, rows, slot) if has_own_units else []
         figures[slot] = _figures(table.sheet, rows, columns, units, slot.role in REMARKS)
     mains = [group.main for group in table.groups]
     for row, label in table.shared_rows.items():
@@ -252,24 +258,26 @@ def _by_rows_of_quantities(
     figures = {}
     for slot, found in by_slot.items():
         own_rows = np.array([found.get(observation, -1) for observation in range(len(gathered))])
-        units = _row_units(table, own_rows)
+        units = _row_units(table, own_rows, slot)
         figures[slot] = _figures(table.sheet, own_rows, mains, units, slot.role in REMARKS, headings[slot])
     return np.array([min(places.values()) for places in gathered.values()], np.int64), figures
 
 
-def _row_units(table: SheetTable, rows: Indices) -> list[NDArray[np.int8]]:
+def _row_units(table: SheetTable, rows: Indices, slot: Slot) -> list[NDArray[np.int8]]:
     keys = (Role.ITEM, Role.QUANTITY, Role.UNIT)
-    return [_column_units(table, key, rows) for key in keys if key in table.keys]
+    return [_column_units(table, key, rows, slot.role in _MOVEMENTS) for key in keys if key in table.keys]
 
 
-def _column_units(table: SheetTable, key: Role, rows: Indices) -> NDArray[np.int8]:
-    """The unit that a key column gives to each of these rows."""
+def _column_units(table: SheetTable, key: Role, rows: Indices, is_movement: bool) -> NDArray[np.int8]:
+    """The unit that a key column gives to each of these rows. "m / mm" is that of levels, and of their movement."""
     codes = table.sheet.codes[rows, table.keys[key]]
     units = np.zeros(len(table.sheet.distinct), np.int8)
     unit_of = unit_alone if key is Role.UNIT else column_unit
     for code in np.flatnonzero(np.bincount(codes)).tolist():
         cell = table.sheet.distinct[code]
-        units[code] = UNITS.index(unit_of(cell)) if isinstance(cell, str) else 0
+        if isinstance(cell, str):
+            pair = ("m", "mm") if says("level_and_movement_units", cell) else ()
+            units[code] = UNITS.index(pair[is_movement] if pair else unit_of(cell))
     return units[codes]
 
 

@@ -12,12 +12,12 @@ from settlement_gui.importing.places import Flags, Place, any_in_row
 from settlement_gui.importing.words.dates import stamp_of
 from settlement_gui.importing.words.headings import role_of
 from settlement_gui.importing.words.items import items_in, motions_in
-from settlement_gui.importing.words.names import clean_name, is_labelled
+from settlement_gui.importing.words.names import clean_name, code_in, is_labelled
 from settlement_gui.importing.words.numbers import typed_number
 from settlement_gui.importing.words.roles import LIMITS, POSITIONS, Role
 from settlement_gui.importing.words.sign_notes import signs_in
 from settlement_gui.importing.words.units import unit_in, unit_mentioned, without_unit
-from settlement_gui.importing.words.vocabulary import folded, mentions, pattern, remembered, says
+from settlement_gui.importing.words.vocabulary import first_said, folded, mentions, pattern, remembered, says
 
 Value = TypeVar("Value")
 LONGEST_TITLE = 80
@@ -93,7 +93,10 @@ def pits(phrases: Sequence[Phrase]) -> list[Said[str]]:
 
 
 def points(phrases: Sequence[Phrase]) -> list[Said[str]]:
-    return labelled(phrases, Role.POINT)
+    """A member's own number is its point's name. An instrument's may be a probe's."""
+    of_members = [phrase for phrase in phrases if first_said("instrument", phrase.text.partition(":")[0])]
+    coded = [said for said in labelled(of_members, Role.LABEL) if code_in(said.value) == said.value]
+    return labelled(phrases, Role.POINT) or coded
 
 
 def titles(phrases: Sequence[Phrase]) -> list[Said[str]]:

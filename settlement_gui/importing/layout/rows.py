@@ -140,11 +140,13 @@ def _starts_section(filled: Sequence[Cell], keys: Mapping[Role, int]) -> bool:
     first = filled[0]
     if Role.TIME not in keys and any(map(stamp_of, filled)):
         labels_a_date = any(role_of(re.split("[:：]", str(cell))[0]) is Role.TIME for cell in filled)
-        return labels_a_date or bool(stamp_of(first)) or _is_foot(first)
+        return labels_a_date or _is_foot(first) or not (is_code(first) or isinstance(first, float))
     if not isinstance(first, str) or Role.ITEM in keys:
         return False
     label = re.split("[:：]", first)[0]
-    is_worded = says("unknown_subject", first) or (role_of(first) in READ and not _is_foot(first))
+    is_worded = says("unknown_subject", first) or (
+        role_of(first) in READ and not says("not_a_point", first) and not says("summary", first)
+    )
     names_a_subject = bool(items_in(first)) or (is_worded and not says("sentence", first))
     is_item_title = len(filled) == 1 and label == first and names_a_subject and not first[-1].isdigit()
     return is_item_title or role_of(label) in (Role.PIT, Role.POINT, Role.LABEL, Role.ITEM)

@@ -80,8 +80,6 @@ def _is_left_blank(phrase: Phrase) -> bool:
 
 def _dates_in(phrase: Phrase) -> Iterator[Dated]:
     label = "" if re.search(r"\D[:：] ?\S", phrase.before) else folded(phrase.before)
-    if len(phrase.text) > _LONGEST_SENTENCE:
-        return
     found: list[Dated] = []
     for stamp, lead, tail in _worded_stamps(phrase.text) or _plain_stamp(phrase, label):
         if found and date_pattern("until").fullmatch(lead):  # a period, which ends with these readings
@@ -90,6 +88,7 @@ def _dates_in(phrase: Phrase) -> Iterator[Dated]:
             found.append(Dated(_likelihood(lead if lead.strip(" :") else label, tail), stamp, phrase.place))
     openings = (phrase.text[:_LONGEST_CHINESE_LABEL], label)
     is_in_passing = any(says("note", text) or says("stage_label", text) for text in openings)
+    is_in_passing |= len(phrase.text) > _LONGEST_SENTENCE
     least = Likelihood.SURVEYED if is_in_passing else Likelihood.ISSUED
     yield from (dated for dated in found if dated.likelihood >= least)
 

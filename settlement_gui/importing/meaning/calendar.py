@@ -22,6 +22,7 @@ from settlement_gui.importing.words.dates import (
     day_first_in,
     moments,
     month_in,
+    order_stated,
     stamp_of,
     stamps_in,
 )
@@ -63,6 +64,11 @@ class Calendar:
         return day_first_in(stamp for stamp in stamps if not stamp.year_first)
 
     @cached_property
+    def _stated_day_first(self) -> bool | None:
+        orders = {order_stated(text) for sheet in self._sheets for text in sheet.texts} - {None}
+        return orders.pop() if len(orders) == 1 else None
+
+    @cached_property
     def named_day(self) -> datetime | None:
         """The date in the file's name, where it is complete and plain."""
         stamps = [stamp for stamp, _lead in stamps_in(self._path.stem) if stamp.is_plain]
@@ -95,7 +101,13 @@ class Calendar:
         if self._is_year_first([stamp for stamp in stamps if stamp.year_first], near, day_first):
             stamps = [stamp.year_first or stamp for stamp in stamps]
         if unsure := next((stamp for stamp in stamps if stamp.either_way), None):
-            proofs = day_first_in(stamps), self.proven_day_first, self._order_for(unsure, near), day_first
+            proofs = (
+                day_first_in(stamps),
+                self.proven_day_first,
+                self._order_for(unsure, near),
+                day_first,
+                self._stated_day_first,
+            )
             order = next((proof for proof in proofs if proof is not None), None)
             if order is None:
                 raise Question(_ambiguity(unsure), "day_first", places)
@@ -175,13 +187,13 @@ class Calendar:
 
     def _file_day(self, around: Surroundings, day_first: bool | None) -> datetime:
         if labelled := self._on_cover(Likelihood.LABELLED):
-            return self._only(labelled, around, day_first)
+            return self._only_elsewhere(labelled, around, day_first)
         for name in self._names:
             if stamps := self._stamps_in_name(name, self._month(around)):
                 return self.resolve(stamps[-1:], around, day_first)[0]
         on_other_sheets = [dated for head in self._heads for dated in head.dates]
         if elsewhere := on_other_sheets or self._on_cover(Likelihood.ISSUED):
-            return self._only(elsewhere, around, day_first)
+            return self._only_elsewhere(elsewhere, around, day_first)
         raise Question(_("No date was found in the sheet, its name or the file's name."), "date")
 
     def _on_cover(self, least: Likelihood) -> list[Dated]:
@@ -196,6 +208,14 @@ class Calendar:
                 message.format(dates=", ".join(days)), "date", [dated.place for dated in candidates]
             )
         return max(found)
+
+    def _only_elsewhere(
+        self, candidates: Sequence[Dated], around: Surroundings, day_first: bool | None
+    ) -> datetime:
+        try:
+            return self._only(candidates, around, day_first)
+        except Question as question:  # whose cells are not on this table's sheet
+            raise Question(str(question), question.option) from question
 
     def _with_half_day(self, moment: datetime, sheet: Sheet) -> datetime:
         is_afternoon = moment.time() == time() and says("afternoon", f"{sheet.name} {self._path.stem}")

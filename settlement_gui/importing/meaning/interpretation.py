@@ -187,6 +187,8 @@ class Interpretation(Struct, frozen=True, eq=False, dict=True):
         extract = self.extract
         if self.item is not Item.WATER_LEVEL or extract.is_exact or not median(self.number(role)) > 0:
             return False
+        if self.has(Role.WATER_DEPTH) and not says("water_depth", self.heading(role).text):
+            return False
         cells = {cell for cell, _heading in self.observations.roll.wordings}
         texts = (self.heading(role).text, self.heading(Role.LEVEL).text, *cells, *extract.titles)
         telling = [text for text in texts if says("elevation", text) or says("water_depth", text)]

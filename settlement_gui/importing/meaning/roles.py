@@ -164,7 +164,8 @@ def _is_settled(scorer: Scorer, candidate: Candidate) -> bool:
     """Most reports are so: the readings stand under a plain heading, with no arithmetic or spare column against them."""
     is_stated = scorer.source(candidate) == ((Role.TOTAL,) if scorer.item.is_total else (Role.LEVEL,))
     fits = [fit for _identity, fit in scorer.fits(candidate)]
-    has_rival = scorer.item.is_total and not fits and bool(_spare_totals(scorer, candidate))
+    spare = _spare_totals(scorer, candidate) if scorer.item.is_total else []
+    has_rival = any(not fits or scorer.claim(slot, Role.TOTAL) >= PLAIN for slot in spare)
     return (
         is_stated and _is_plain(scorer, candidate) and not (has_rival or any(fit.is_failure for fit in fits))
     )

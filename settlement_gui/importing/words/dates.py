@@ -20,7 +20,7 @@ AFTERNOON = time(12)  # where a report says only "afternoon", so that it does no
 _END_OF_DAY = time(23, 59)  # for 24:00, so that it stays in the day that it closes
 ISO_MOMENT = re.compile(r"(19|20)[0-9]{2}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2})?)?")
 _EXCEL_EPOCH = datetime(1899, 12, 30)
-_MINGUO_EPOCH = 1911  # Taiwan counts its years from the next
+_EPOCHS = {"year": 0, "third": 0, "minguo": 1911, "buddhist": -543}  # the last are Taiwan's and Thailand's
 _CENTURY = 2000  # of a year in two digits
 _LONGEST_TEXT = 1000
 _LONGEST_HALF_DAY = 12  # letters, within which "afternoon" follows its date
@@ -147,7 +147,8 @@ def heading_stamp(cell: object) -> WrittenDate | None:
     stamps, parts = cut_at_dates(cell)
     if stamps and date_pattern("since").search("@".join(parts)):
         return None
-    return stamp_of(cell, date_pattern("as_heading").fullmatch(folded(cell)) is not None)
+    bare = date_pattern("weekday").sub("", folded(cell)).strip(" ()")
+    return stamp_of(bare, True) if date_pattern("as_heading").fullmatch(bare) else stamp_of(cell)
 
 
 def clock_of(cell: object) -> time | None:
@@ -176,7 +177,8 @@ def _clock(words: str) -> time | None:
 def _stamp(match: re.Match[str]) -> WrittenDate | None:
     following = match.string[match.end() :]
     parts = _parts(match)
-    year = _MINGUO_EPOCH + parts["minguo"] if "minguo" in parts else parts.get("year", parts.get("third"))
+    years = (epoch + parts[era] for era, epoch in _EPOCHS.items() if era in parts)
+    year = next(years, None)
     if year is not None and year < 100:
         year += _CENTURY
     if "first" in parts:
@@ -254,3 +256,10 @@ def _in_years(stamp: WrittenDate, years: Iterable[int]) -> Iterator[datetime]:
         except ValueError:
             continue
         yield datetime.combine(day, stamp.clock)
+
+
+@remembered
+def order_stated(text: str) -> bool | None:
+    """Whether the day is first, where a heading spells the form out: dd/mm/yyyy."""
+    found = date_pattern("order").search(folded(text))
+    return bool(found["day_first"]) if found else None

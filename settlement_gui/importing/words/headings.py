@@ -36,8 +36,10 @@ _VAGUE = (_NONE, "value", "reading", "movement", "measure", "variation")  # a he
 _DOUBTS = {"foreign": 5, "sideways": 5, "derived": 9}  # the points that each qualifier takes from every claim
 _RANKS = {"greater": 2, "lesser": -2, "unworded": -2}  # these count only between columns that claim one role
 
+_FOR_CURRENT = 2
 _QUALIFIERS = frozenset({*_DOUBTS, "greater"})
 
+_WITHOUT_UNITS = (Role.TIME, Role.POINT)  # "This time (mm)" and "Target (m)" are no keys
 _BARE_NAME = re.compile(r"[A-Z]{1,3}[ -]?\d{1,3}")
 _TERM = re.compile("|".join(f"(?P<{term}>{words})" for term, words in WORDS["term"].items()))
 
@@ -99,7 +101,8 @@ class Heading(Struct, frozen=True, dict=True):
         """Points for or against it, beside another column that claims the same role."""
         is_a_depth = self.quantity == "water_depth"
         qualifiers = self.qualifiers | {"lesser"} if is_a_depth else self.qualifiers
-        return sum(_RANKS.get(qualifier, 0) for qualifier in qualifiers)
+        is_current = self.period in ("this", "now") and self.quantity == "measure"
+        return sum(_RANKS.get(qualifier, 0) for qualifier in qualifiers) + _FOR_CURRENT * is_current
 
     def _worded_claims(self, is_total: bool) -> Mapping[Role, float]:
         table = WORDS["claims"]["of_totals" if is_total else "as_read"]
@@ -117,7 +120,7 @@ def heading_of(text: str) -> Heading:
     if len(words) > _LONGEST_HEADING:
         return Heading(text, unit=unit)
     key = _key_in(words)
-    if key and not (key is Role.TIME and kind_of(unit)):  # as "This time (mm)" is no time
+    if key and not (key in _WITHOUT_UNITS and kind_of(unit)):
         return Heading(text, key, unit=unit)
     terms = _terms(words)
     if _BARE_NAME.fullmatch(text):  # the letters of CM 1 or RL-1 are no unit and no level

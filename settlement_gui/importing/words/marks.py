@@ -8,8 +8,8 @@ from settlement_gui.importing.words.vocabulary import first_said, folded, patter
 
 _MOST_SPARE_LETTERS = 4
 _MARK_AND_MEANING = re.compile(
-    r"""(?<![^\s,;:，；：。.、])["“(（「]?([^\s\d,;:，；：。"“”()（）「」]{1,5}?)["”)）」]? ?(?:[=:：]|表示|代表|为) ?"""
-    r"((?:[^\s,;，；。]| (?! |\S+ ?=))+)"
+    r"""(?<![^\s,;:，；：。.、])["“(（「]?([^\s\d,;:，；：。"“”()（）「」]{1,5}?)["”)）」]? ?(?:[=:：]|表示|代表|为) ?+"""
+    r"(?!\S+ ?=)((?:[^\s,;，；。]| (?! |\S+ ?=))+)"
 )
 
 

@@ -8,7 +8,7 @@ from settlement_gui.importing.words.vocabulary import DASHES, folded, remembered
 # The m2 of kN/m2 is no point, nor the m3 of m3/h.
 _CODE = re.compile(
     r"(?<![A-Za-z\d])(?!(?<=/)c?m[23]|m3/)(?:(?:[A-Z]{2,4}[/_#])+|[A-Za-zÀ-ÖØ-öø-ž][A-Za-zÀ-ÖØ-öø-ž-]*)\d+(?:-[A-Z]*\d+|[./]\d+)*(?:-[A-Z]{1,3}|[A-Za-z#]|\([A-Z]{1,2}\))?"
-    r"(?![A-Za-z\d])|\d+-\d+|\b[A-Z]{2,4}-(?:[A-Z]{1,2}|North|South|East|West)\b"
+    r"(?![A-Za-z\d])|\d+-\d+|\d+[#号][井孔点]|\b[A-Z]{2,4}-(?:[A-Z]{1,2}|North|South|East|West)\b"
 )
 _FULL_WIDTH_OFFSET = 0xFEE0  # from an ASCII character to its full-width form
 _HALF_WIDTH = {
@@ -61,3 +61,8 @@ def likeness(name: str) -> str:
     """Alike for names that may be slips for each other: DB01-1, DB1.1, DBO1-1, DBl-1."""
     digits = _LETTER_FOR_DIGIT.sub(lambda letter: "0" if letter[0] == "o" else "1", spelling(name))
     return "-".join(part.lstrip("0") for part in re.findall(r"\d+|[^\W\d]+", digits))
+
+
+def letters_of(name: str) -> str:
+    """What the names of one series of points start with."""
+    return re.split(r"\d", name)[0]

@@ -16,7 +16,7 @@ _NUMBER = re.compile(r"(\()?([-+±]?) ?((?:\d[\d.,]*|\.\d+)(?:e[-+]?\d+)?)(-?)(?
 # Excel's guard, or a datum, as in GL-6.5m. GL-6 may be a point.
 _LEAD = re.compile(r"^'|^(gl|el|rl)\.? ?(?=[-+±]? ?\d+(\.\d+ ?m?|(?<=[-+±]\d) ?m|(?<=[-+±]\d\d) ?m)$)")
 _FOOTNOTE = re.compile(r"[\d ][¹²³⁴-⁹①-⑳]")  # which folding would make one more digit
-_SPACE_IN_THOUSANDS = re.compile(r"(?<![\d.,])(\d{1,3})[ '’](?=\d{3}(?:[.,]\d+)?$)")
+_SPACE_IN_THOUSANDS = re.compile(r"(?<![\d.,])(\d{1,3})[ '’](?=\d{3}(?:[.,]\d+)?(?: ?[a-z]+)?$)")
 
 
 class TypedNumber(NamedTuple):

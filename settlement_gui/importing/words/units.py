@@ -62,6 +62,7 @@ SIZES = {
 _CHOICES = "|".join(f"(?P<u{code}>{words})" for code, words in enumerate(WORDS["unit"].values(), 1))
 _UNIT = re.compile(f"(?<![a-z])(?:{_CHOICES})(?![a-z])")
 _AMOUNT = re.compile(r"\d(?<!\.1)(?<!\.01) ?[m米](?![a-z/])")
+_CONVERSION = re.compile(r"\b1 ?(\S+) ?= ?[\d.]+ ?[^\s),;]+")  # such as 1 t = 9.81 kN
 _BRACKETS = re.compile(r"[(\[【].*?[)\]】]")
 
 
@@ -96,8 +97,8 @@ def without_brackets(text: str) -> str:
 @remembered
 def unit_mentioned(text: str) -> str:
     """In a title or a name: "Settlement (cm)", or "settlement in inches"."""
-    bracketed = (found[0] for found in pattern("unit_mention").finditer(folded(text)))
-    unit = next(filter(None, map(unit_in, bracketed)), "")
+    bracketed = (found[0] for found in pattern("unit_mention").finditer(_CONVERSION.sub("", folded(text))))
+    unit = next(filter(None, (unit_in(_AMOUNT.sub("", words)) for words in bracketed)), "")
     return "" if unit == "m" and mentions(text, "level") else unit  # which says nothing of the totals
 
 

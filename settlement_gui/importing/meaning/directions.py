@@ -1,0 +1,43 @@
+"""Gives their signs to totals that are written as sizes, beside a column of directions."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from settlement_gui.domain.language import _
+from settlement_gui.importing.findings import Question
+from settlement_gui.importing.meaning.interpretation import Interpretation
+from settlement_gui.importing.words.marks import CellMark
+from settlement_gui.importing.words.roles import Role
+from settlement_gui.importing.words.vocabulary import mentions, says
+
+
+def with_directions(table: Interpretation) -> Interpretation:
+    """Figures that have signs of their own stand as they are, as do those whose levels show the sign."""
+    item = table.item
+    if not (table.has(Role.DIRECTION) and item.is_total) or (item.is_vertical and table.has(Role.LEVEL)):
+        return table
+    sizes = table.figures[table.source]
+    column = table.figures[Role.DIRECTION]
+    positive, negative = (
+        (CellMark.UP, CellMark.DOWN) if item.is_vertical else (CellMark.INWARD, CellMark.OUTWARD)
+    )
+    is_negative = column.mark == negative
+    is_directed = is_negative | (column.mark == positive)
+    is_of_other_axis = (column.mark >= CellMark.UP).any() and not is_directed.any()
+    if (sizes.known < 0).any() or is_of_other_axis or (is_directed.any() and not is_negative.any()):
+        return table
+    words = column.heading.text
+    may_be_of_changes = table.has(Role.CHANGE) and not mentions(words, "total")
+    lacks_one = ((sizes.number > 0) & ~is_directed).any()
+    if may_be_of_changes or lacks_one or not says("direction_heading", words):
+        message = _(
+            "The figures have no signs, and a column gives their directions. Put the signs in the figures."
+        )
+        raise Question(message, "columns", [(table.extract.outline.band.stop - 1, column.last_column)])
+    is_figure = ~np.isnan(sizes.number)
+    signed = replace(
+        sizes,
+        number=np.where(is_negative, -sizes.number, sizes.number),
+        mark=np.where(is_figure, np.int8(CellMark.ARROW), sizes.mark),
+    )
+    return replace(table, figures={**table.figures, table.source: signed})
