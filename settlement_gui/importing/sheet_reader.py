@@ -107,7 +107,7 @@ class SheetReader:
         return any(says("not_readings", str(cell)) for cell in (self.sheet.name, *corner))
 
     def _with_latest_dates(self, tables: list[SheetTable]) -> list[SheetTable]:
-        """A date beside each point, as of its "last reading", is that of its figures if the sheet gives no other."""
+        """A date beside each point, as of its "last reading", is that of its figures unless the sheet gives a later one."""
         undated = (table for table in tables if Role.TIME not in table.keys)
         roles = {
             column.index: Role.TIME
@@ -116,7 +116,12 @@ class SheetReader:
             if _may_date_readings(column) and stamp_of(self.sheet.cell(table.rows[0], column.index))
         }
         stated = Surroundings.of_tables(self.sheet, tables)[0].dates if roles else []
-        is_only_date = roles and all(dated.likelihood is Likelihood.ISSUED for dated in stated)
+        latest = max(
+            (_latest_day(self.sheet, table, column) for table in tables for column in roles), default=None
+        )
+        is_only_date = roles and all(
+            dated.likelihood is Likelihood.ISSUED or _day_of(dated.stamp) == latest for dated in stated
+        )
         return find_tables(self.sheet, roles=roles) if is_only_date else tables
 
     def _with_columns_corrected(self, tables: list[SheetTable]) -> list[SheetTable]:
@@ -170,7 +175,12 @@ class SheetReader:
         if self._is_wanted or self._choices.skip:
             self.forms_met[form] = Choices(day_first=context.calendar.proven_day_first)
 
-        day, date_cell, date_evidence = self._day(table, around, choices, context)
+        try:
+            day, date_cell, date_evidence = self._day(table, around, choices, context)
+        except Question:
+            if table.is_blank:  # a form for the next survey
+                return
+            raise
         is_named = Role.POINT in table.keys or any(group.head.name for group in table.groups)
         whole = Label("" if is_named else self._point_names.of(around, context.name), around.pit())
         found = observe(
@@ -202,6 +212,7 @@ class SheetReader:
             titles=() if table.is_exact else titles,
             other_texts=[
                 _descriptions_inside(table),
+                [column.words for column in table.columns if column.role is Role.POINT],
                 [text for text in around.head_texts() if says("monitoring", text) and around.is_alone],
                 [text for cover in context.covers for text in cover.descriptions if says("monitoring", text)],
             ],
@@ -277,6 +288,15 @@ def _may_date_readings(column: Column) -> bool:
     return says("latest_reading", column.words) or (
         says("date_label", column.words) and not is_of_other_dates(column)
     )
+
+
+def _latest_day(sheet: Sheet, table: SheetTable, column: int) -> tuple[int, ...]:
+    stamps = map(stamp_of, sheet.decoded(np.unique(sheet.codes[table.rows, column])))
+    return max(map(_day_of, filter(None, stamps)), default=())
+
+
+def _day_of(stamp: WrittenDate) -> tuple[int, ...]:
+    return stamp.year or 0, stamp.month, stamp.day
 
 
 def _date_over_columns(table: SheetTable) -> Place | None:

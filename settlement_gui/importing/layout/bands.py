@@ -7,15 +7,21 @@ from itertools import pairwise
 import numpy as np
 
 from settlement_gui.importing.files.sheet import Cell, Entries, Sheet
-from settlement_gui.importing.layout.columns import axes_in_corner, is_of_names, named_in
+from settlement_gui.importing.layout.columns import (
+    OF_EVERY_DATE,
+    axes_in_corner,
+    columns_under,
+    is_of_names,
+    named_in,
+)
 from settlement_gui.importing.layout.keys import is_clock, is_code, is_words
 from settlement_gui.importing.places import Flags, any_in_row
 from settlement_gui.importing.words.dates import COMPACT, SERIALS, heading_stamp, stamp_of, stamps_in
 from settlement_gui.importing.words.headings import heading_of, role_of
 from settlement_gui.importing.words.items import items_in
-from settlement_gui.importing.words.names import code_in, has_digit, is_labelled
+from settlement_gui.importing.words.names import has_digit, is_labelled
 from settlement_gui.importing.words.roles import AXES, QUANTITIES, READ, Role
-from settlement_gui.importing.words.units import is_only_a_unit, unit_in, without_brackets
+from settlement_gui.importing.words.units import is_only_a_unit, unit_in
 from settlement_gui.importing.words.vocabulary import remembered, says
 
 _MOST_ROWS_BELOW = 4  # and above the row that a band is found by
@@ -24,10 +30,10 @@ _MOST_FACT_ROWS = 8
 _MOST_STRAY_NUMBERS = 2  # in a row of headings
 _NEARBY = 3  # rows or cells, within which a heading's first date stands
 _LONGEST_GROUP_HEADING = 24
-_LONGEST_ROW_LABEL = 18
 _LEAST_UNKNOWN_HEADINGS = 4  # a name, and the three columns that any arithmetic needs
 
 
+_OF_FACTS = OF_EVERY_DATE | {Role.OTHER, Role.DEPTH}
 _VALUES_OF_LABELS: dict[Role | None, Callable[[Cell], object]] = {
     Role.TIME: lambda cell: not isinstance(cell, float) and is_clock(cell),
     Role.UNIT: lambda cell: isinstance(cell, str) and is_only_a_unit(cell),
@@ -35,7 +41,36 @@ _VALUES_OF_LABELS: dict[Role | None, Callable[[Cell], object]] = {
 }
 
 
-def heading_bands(sheet: Sheet) -> Iterator[range]:
+def heading_bands(sheet: Sheet) -> list[range]:
+    """Headings that repeat themselves are the lower part of the band above, if that has no readings of its own."""
+    bands: list[range] = []
+    for band in _bands(sheet):
+        between = range(bands[-1].stop, band.start) if bands else None
+        if between is not None and _has_no_readings(sheet, between) and _repeats_itself(sheet, band):
+            bands[-1] = range(bands[-1].start, band.stop)
+        else:
+            bands.append(band)
+    return bands
+
+
+def _has_no_readings(sheet: Sheet, rows: range) -> bool:
+    """A few rows whose figures, if any, are each column's limit, depth or initial level."""
+    labels = (str(sheet.entries(row)[0][1]) for row in rows if sheet.is_number[row].any())
+    return len(rows) <= _MOST_FACT_ROWS and all(role_of(label) in _OF_FACTS for label in labels)
+
+
+def _repeats_itself(sheet: Sheet, band: range) -> bool:
+    """Whether two columns of one block are headed alike, so that something higher must tell them apart."""
+    headed = [
+        column for column in columns_under(sheet, band, range(sheet.width)) if column.texts or column.stamp
+    ]
+    heads = [(column.texts, column.stamp, column.number) for column in headed]
+    if headed and headed[0].role not in QUANTITIES and heads[0] in heads[1:]:
+        heads = heads[: heads.index(heads[0], 1)]
+    return len(set(heads)) < len(heads)
+
+
+def _bands(sheet: Sheet) -> Iterator[range]:
     numbers = sheet.number_of_code
     is_serial = (numbers >= SERIALS[0]) & (numbers <= SERIALS[1])
     is_compact = (numbers >= COMPACT[0]) & (numbers <= COMPACT[1])
@@ -44,7 +79,9 @@ def heading_bands(sheet: Sheet) -> Iterator[range]:
 
     def starts(row: int) -> bool:
         if not has_figures[row]:
-            return _heads_table(sheet, row)
+            return _heads_table(sheet, row) and not (
+                row and has_figures[row - 1] and _names_one_more(sheet, row)
+            )
         is_beside_stray_number = (
             has_corner[row]
             and _names_columns(sheet.entries(row))
@@ -83,10 +120,16 @@ def heading_bands(sheet: Sheet) -> Iterator[range]:
         ):
             last += 2
         last = max(last, *(_last_over_dates(sheet, names_row) or 0 for names_row in range(row, last + 1)))
-        while first > highest and joins(first - 1) and _groups(sheet, first - 1):
+        while first > highest and joins(first - 1) and _groups(sheet, range(first, last + 1)):
             first -= 1
         end = last + 1
         yield range(first, end)
+
+
+def _names_one_more(sheet: Sheet, row: int) -> bool:
+    """A point that was not read has its name under the last one's."""
+    columns = [column for column, cell in sheet.entries(row) if is_code(cell)]
+    return len(columns) == 1 and is_code(sheet.cell(row - 1, columns[0]))
 
 
 def _is_like_the_last(sheet: Sheet, row: int) -> bool:
@@ -314,16 +357,11 @@ def _last_over_dates(sheet: Sheet, names_row: int) -> int | None:
     )
     for row in range(names_row + 1, min(names_row + 1 + _MOST_FACT_ROWS, sheet.height) if first_name else 0):
         side = [cell for column, cell in sheet.entries(row) if column < first_name]
-        if any(map(stamp_of, side)):
+        if any(map(stamp_of, side)) and len(sheet.entries(row)) > len(side):
             return row - 1
-        if not (sheet.entries(row) or _heads_dates_below(sheet, row + 1)) or any(map(is_code, side)):
+        if not sheet.entries(row) or any(map(is_code, side)):
             break
     return None
-
-
-def _heads_dates_below(sheet: Sheet, row: int) -> bool:
-    entries = sheet.entries(row) if row < sheet.height else ()
-    return _roles(entries)[:1] == [Role.TIME] and not any(is_code(cell) for _column, cell in entries)
 
 
 def _continues(sheet: Sheet, top: int, row: int) -> bool:
@@ -342,25 +380,21 @@ def _continues(sheet: Sheet, top: int, row: int) -> bool:
     return len(entries) >= 2 and (column > corner_column or is_under_a_date)
 
 
-def _groups(sheet: Sheet, row: int) -> bool:
-    """Whether a row above the headings groups them, and is not a title."""
+def _groups(sheet: Sheet, band: range) -> bool:
+    """Whether the row above these headings groups them, and is not a title, a firm's name or a label with its value."""
+    row = band.start - 1
     entries = sheet.entries(row)
     if any(says("title", text) for text in _texts(entries)) or _dates_one_survey(sheet, row):
         return False
     column, cell = entries[0]
-    is_indented = column > sheet.entries(row + 1)[0][0]
-    is_brief = not isinstance(cell, str) or len(cell) < _LONGEST_GROUP_HEADING
-    if is_indented:
-        return len(entries) >= 2 or (is_brief and isinstance(cell, str))
-    is_label_and_value = [place for place, _cell in entries] == [column, column + 1] and not role_of(
-        str(cell)
+    if column > sheet.entries(band.start)[0][0]:
+        return len(entries) >= 2 or (isinstance(cell, str) and len(cell) < _LONGEST_GROUP_HEADING)
+    corner = str(cell)
+    is_a_label = (
+        heading_of(corner).key
+        or says("counter", corner)
+        or says("stage_label", corner)
+        or axes_in_corner(corner)
     )
-    return len(entries) >= 2 and not (is_label_and_value or _is_a_caption(cell))
-
-
-def _is_a_caption(corner: Cell) -> bool:
-    """Such as a firm's name or a block's title, where a row of headings would have a label."""
-    if not isinstance(corner, str) or code_in(corner) or stamps_in(corner) or axes_in_corner(corner):
-        return False
-    length = len(without_brackets(corner).encode("gb18030"))  # as printed, where Chinese is twice as wide
-    return length > _LONGEST_ROW_LABEL and not heading_of(corner).key
+    is_one_of_them = is_code(cell) or heading_stamp(cell)
+    return len(entries) >= 2 and bool(is_a_label or is_one_of_them or _repeats_itself(sheet, band))

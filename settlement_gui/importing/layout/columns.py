@@ -131,10 +131,15 @@ def _without_notes_on_dates(columns: list[Column]) -> list[Column]:
 def is_of_facts(sheet: Sheet, row: int, band: range) -> bool:
     """A labelled row among the headings that gives each point's limit, initial level, place or serial number."""
     (column, label), *rest = sheet.entries(row) or [(0, None)]
-    if len(band) == 1 or not isinstance(label, str) or column > sheet.entries(band.start)[0][0]:
+    if len(band) == 1 or not isinstance(label, str):
+        return False
+    is_under_dates = row > band.start and role_of(str(sheet.cell(band.start, column))) is Role.TIME
+    if column > sheet.entries(band.start)[0][0] and not (
+        is_under_dates and role_of(label) in OF_EVERY_DATE | {Role.OTHER}
+    ):
         return False
     heading = heading_of(label)
-    if not rest or heading.role in AXES | {Role.UNIT} or heading_stamp(label):
+    if not rest or heading.role in AXES | {Role.UNIT} or heading_stamp(label) or is_only_a_unit(label):
         return False
     texts = [cell for _column, cell in rest if isinstance(cell, str)]
     has_codes = any(code_in(text) == clean_name(text) for text in texts)

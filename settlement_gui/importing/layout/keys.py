@@ -186,7 +186,7 @@ def _role_by_cells(
     column: Column, body: Body, taken: set[Role | None], has_dates_across: bool
 ) -> Role | None:
     role = column.role
-    may_label = role in _MAY_LABEL_QUANTITIES or (has_dates_across and role is Role.LEVEL)
+    may_label = role in _MAY_LABEL_QUANTITIES or (has_dates_across and role in (Role.LEVEL, Role.OTHER))
     may_label &= not says("place_heading", column.words)  # such as "Rear elevation"
     has_figures_beside = body.sheet.is_number[body.rows.start : body.rows.stop, column.index + 1 :].any
     if may_label and not taken & READ and _labels_quantities(column, body) and has_figures_beside():
@@ -203,7 +203,7 @@ def _role_by_cells(
         return Role.CLOCK
     if _is_of_directions(column, body):
         return Role.DIRECTION
-    may_be_items = role is None and taken & {Role.POINT, Role.LABEL} and Role.ITEM not in taken
+    may_be_items = role is None and taken and Role.ITEM not in taken
     if may_be_items and (body.holds(column, _names_motion) or body.holds(column, _names_item)):
         return Role.ITEM
     if has_dates_across:
@@ -251,6 +251,10 @@ def _is_a_word(cell: Cell) -> bool:
 
 def _names_status(cell: Cell) -> bool:
     return isinstance(cell, str) and status_in(cell) is not None
+
+
+def _names_subject(cell: Cell) -> bool:
+    return isinstance(cell, str) and bool(items_in(cell))
 
 
 def _names_item(cell: Cell) -> bool:
@@ -368,7 +372,7 @@ def _with_sorting_column(columns: list[Column], body: Body) -> list[Column]:
     roles = [column.role for column in columns]
     points = columns[roles.index(Role.POINT)]
     for column in reversed(columns[: roles.index(Role.POINT)]):
-        if column.role is None and Role.ITEM not in roles and body.holds(column, _names_item):
+        if column.role is None and body.holds(column, _names_subject if Role.ITEM in roles else _names_item):
             role = Role.ITEM
         elif column.role in (None, Role.OTHER, Role.LABEL) and _tells_apart(column, points, columns, body):
             role = Role.SET

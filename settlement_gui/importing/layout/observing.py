@@ -217,7 +217,12 @@ def _by_columns(table: SheetTable, rows: Indices) -> dict[Slot, Figures]:
     for slot in slots:
         columns = [group.columns.get(slot) for group in table.groups]
         has_own_units = table.groups[0].main in columns or slot.role in READ - {Role.LEVEL}
+        is_headed_so = slot.role in _MOVEMENTS and all(
+            column and column.heading.unit == "mm" for column in columns
+        )
         units = _row_units(table, rows, slot) if has_own_units else []
+        if is_headed_so:  # then metres beside the row are of its levels
+            units = [np.where(own == UNITS.index("m"), 0, own) for own in units]
         figures[slot] = _figures(table.sheet, rows, columns, units, slot.role in REMARKS)
     mains = [group.main for group in table.groups]
     for row, label in table.shared_rows.items():

@@ -17,7 +17,15 @@ from settlement_gui.importing.words.numbers import typed_number
 from settlement_gui.importing.words.roles import LIMITS, POSITIONS, Role
 from settlement_gui.importing.words.sign_notes import signs_in
 from settlement_gui.importing.words.units import unit_in, unit_mentioned, without_unit
-from settlement_gui.importing.words.vocabulary import first_said, folded, mentions, pattern, remembered, says
+from settlement_gui.importing.words.vocabulary import (
+    WIDE_GAP,
+    first_said,
+    folded,
+    mentions,
+    pattern,
+    remembered,
+    says,
+)
 
 Value = TypeVar("Value")
 LONGEST_TITLE = 80
@@ -184,10 +192,11 @@ def units(phrases: Sequence[Phrase]) -> list[Said[str]]:
     """What follows the label, though it be no unit that is known."""
     found = []
     for phrase in phrases:
-        if label := pattern("unit_label").search(folded(phrase.text)):
+        words = folded(WIDE_GAP.sub(";", phrase.text))
+        if label := pattern("unit_label").search(words):
             parts = re.split(
                 r"[,;。)]|(?<=[a-z]) ?\(|计|为单位|表示",
-                folded(f"{phrase.text} {phrase.beside}")[label.end() :],
+                folded(f"{words} {phrase.beside}")[label.end() :].lstrip(" :;"),
             )[:3]
             values = [f"({part.strip(' :(')})" for part in parts]
             known = [unit for value in values if (unit := unit_in(value))]

@@ -1,12 +1,13 @@
 """Sorts the rows under a band of headings into readings, sections, and the report's foot."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Enum, auto
+from itertools import pairwise
 
 import numpy as np
 
-from settlement_gui.importing.files.sheet import Cell, Sheet
+from settlement_gui.importing.files.sheet import Cell, Entries, Sheet
 from settlement_gui.importing.layout.keys import is_code, is_words
 from settlement_gui.importing.places import any_in_row
 from settlement_gui.importing.words.dates import ISO_MOMENT, stamp_of
@@ -42,7 +43,7 @@ def sections(
     has_figures = any_in_row(sheet.is_number[body.start : body.stop, figures])
     unseen = {row for row, column in (*sheet.look.uncalculated, *sheet.struck) if column in figures}
     names = sheet.decoded(sheet.codes[body.start : body.stop, side])
-    is_plain_key = _is_plain_date if side == keys.get(Role.TIME) else _is_plain_name
+    is_plain_key = _PLAIN_KEYS[next(role for role in SIDES if role in keys)]
     is_plain = has_figures & np.fromiter(map(is_plain_key, names), bool, len(names))  # and surely of readings
     rows: list[int] = []
     is_in_foot = False
@@ -50,7 +51,7 @@ def sections(
     for place in np.flatnonzero(~is_plain).tolist():
         row = body[place]
         name = names[place]
-        is_read = bool(has_figures[place])
+        is_read = bool(has_figures[place]) and not _is_of_labels(sheet.entries(row), span)
         is_in_foot &= row == start
         rows += range(start, row)
         start = row + 1
@@ -89,6 +90,29 @@ def _is_plain_date(cell: Cell) -> bool:
     return bool(stamp_of(cell)) and not _is_foot(cell)
 
 
+def _is_plain_depth(cell: Cell) -> bool:
+    return isinstance(cell, float)
+
+
+_PLAIN_KEYS: dict[Role, Callable[[Cell], bool]] = {
+    Role.POINT: _is_plain_name,
+    Role.TIME: _is_plain_date,
+    Role.DEPTH: _is_plain_depth,
+    Role.QUANTITY: _is_plain_name,
+}
+
+
+def _is_of_labels(entries: Entries, span: range) -> bool:
+    """Such as "Hole, CX2, Top level, 3.5", which heads the next table."""
+    cells = [cell for column, cell in entries if column in span]
+    for label, value in pairwise(cells):
+        role = role_of(label.rstrip(":：")) if isinstance(label, str) else None
+        is_named = role in (Role.POINT, Role.LABEL) and is_code(value) and label is cells[0]
+        if is_named or (role is Role.TIME and stamp_of(value)):
+            return True
+    return False
+
+
 def _is_tally(sheet: Sheet, row: int, last_row: int, side: int) -> bool:
     """A line of labels and figures, such as "Pumps running, 14", that puts a number under the points' names."""
     if not (sheet.is_number[row, side] and is_words(sheet.cell(last_row, side))):
@@ -121,7 +145,8 @@ def _line(
         return _Line.ASIDE if is_foot else _Line.OTHER_TABLE
     if _starts_section(filled, keys):
         return _Line.SECTION
-    return _Line.UNREAD if len(filled) > 1 and not is_foot else _Line.ASIDE
+    has_no_date = side == keys.get(Role.TIME) and is_words(cells[side])
+    return _Line.UNREAD if len(filled) > 1 and not (is_foot or has_no_date) else _Line.ASIDE
 
 
 @remembered

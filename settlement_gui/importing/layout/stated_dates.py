@@ -86,7 +86,7 @@ def _dates_in(phrase: Phrase) -> Iterator[Dated]:
             found[-1] = found[-1]._replace(stamp=replace(stamp, year=stamp.year or found[-1].stamp.year))
         else:
             found.append(Dated(_likelihood(lead if lead.strip(" :") else label, tail), stamp, phrase.place))
-    openings = (phrase.text[:_LONGEST_CHINESE_LABEL], label)
+    openings = (phrase.text[:_LONGEST_CHINESE_LABEL], "" if is_labelled(phrase.text) else label)
     is_in_passing = any(says("note", text) or says("stage_label", text) for text in openings)
     is_in_passing |= len(phrase.text) > _LONGEST_SENTENCE
     least = Likelihood.SURVEYED if is_in_passing else Likelihood.ISSUED
@@ -115,9 +115,8 @@ def _plain_stamp(phrase: Phrase, label: str) -> list[tuple[WrittenDate, str, str
 
 @remembered
 def _likelihood(lead: str, tail: str) -> Likelihood:
-    label = re.split(r"[:,;。]|(?<=[a-z\d]{4})\. |^\. |^ ?\([^)]*\)", lead.rstrip(" :,"))[-1][
-        -_LONGEST_LABEL:
-    ]
+    clause = re.split(r"[:,;。]|(?<=[a-z\d]{4})\. |^\. |^ ?\([^)]*\)", lead.rstrip(" :,"))[-1]
+    label = clause[-_LONGEST_LABEL:]
     nearest = (
         " ".join(label.split()[-_MOST_LABEL_WORDS:]) if label.isascii() else label[-_LONGEST_CHINESE_LABEL:]
     )
@@ -125,7 +124,7 @@ def _likelihood(lead: str, tail: str) -> Likelihood:
         return Likelihood.DECOY
     if says("date_of_issue", label + tail):
         return Likelihood.ISSUED
-    is_of_readings = says("date_of_reading", label + tail)
+    is_of_readings = says("date_of_reading", (clause if label.endswith(" on") else label) + tail)
     if says("date_label", label) or (tail and is_of_readings):
         return Likelihood.SURVEYED if is_of_readings else Likelihood.LABELLED
     return Likelihood.UNLABELLED

@@ -15,7 +15,7 @@ from settlement_gui.importing.layout import phrases
 from settlement_gui.importing.layout.phrases import Phrase, Said, Value, phrases_in
 from settlement_gui.importing.layout.stated_dates import Dated, likeliest_dates
 from settlement_gui.importing.layout.tables import SheetTable
-from settlement_gui.importing.words.items import WALL_TOP, items_in
+from settlement_gui.importing.words.items import WALL_TOP, is_only_an_item, items_in, motions_in
 from settlement_gui.importing.words.names import clean_name, code_in
 from settlement_gui.importing.words.units import kind_of, unit_mentioned
 from settlement_gui.importing.words.vocabulary import first_said, folded, pattern, says
@@ -224,6 +224,13 @@ def _supersedes(title: str, higher: str) -> bool:
         items_in(title) or says("sentence", title)
     )
     if is_of_another_subject and set(theirs) == WALL_TOP:
+        return True
+    if (
+        is_only_an_item(title)
+        and theirs
+        and set(theirs).isdisjoint(items_in(title))
+        and not motions_in(higher)
+    ):
         return True
     if len(theirs) != 1:
         return False

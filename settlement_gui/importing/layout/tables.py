@@ -17,7 +17,7 @@ from settlement_gui.importing.findings import Question
 from settlement_gui.importing.layout.bands import heading_bands
 from settlement_gui.importing.layout.columns import OF_EVERY_DATE, Column, columns_under, is_of_facts
 from settlement_gui.importing.layout.groups import ColumnGroup, grouped
-from settlement_gui.importing.layout.keys import Body, is_clock, with_keys
+from settlement_gui.importing.layout.keys import Body, is_clock, is_code, with_keys
 from settlement_gui.importing.layout.rows import SIDES, sections
 from settlement_gui.importing.places import Indices
 from settlement_gui.importing.words.headings import role_of
@@ -65,6 +65,14 @@ class SheetTable(Struct, frozen=True, eq=False, dict=True):
     @property
     def figure_columns(self) -> list[int]:
         return _figure_columns(self.groups)
+
+    @property
+    def is_blank(self) -> bool:
+        """Its columns of readings have nothing in them."""
+        read = [
+            column.index for group in self.groups for column in group.columns.values() if column.role in READ
+        ]
+        return not (self.sheet.filled[self.rows][:, read].any() or self.sheet.look.uncalculated)
 
     @property
     def is_tentative(self) -> bool:
@@ -151,9 +159,26 @@ def _completed(sheet: Sheet, marks: Marks) -> dict[int, Role]:
 
 
 def _blocks(band: range, body: Body) -> list[range]:
-    """Tables side by side: a new one starts wherever the key column comes round again."""
+    """Tables side by side."""
     width = body.sheet.width
     columns = columns_under(body.sheet, band, range(width))
+    starts = _where_keys_repeat(columns, body) or _after_gaps(columns, body)
+    return [range(start, stop) for start, stop in pairwise([0, *starts, width])]
+
+
+def _after_gaps(columns: Sequence[Column], body: Body) -> list[int]:
+    """A column of names after an empty one starts a table, whatever it is headed."""
+    return [
+        column.index
+        for gap, column in pairwise(columns)
+        if not (gap.texts or gap.stamp or any(body.sampled(gap)))
+        and any(map(body.has_figures, columns[: gap.index]))
+        and any(map(body.has_figures, columns[column.index :]))
+        and body.holds(column, is_code)
+    ]
+
+
+def _where_keys_repeat(columns: Sequence[Column], body: Body) -> list[int]:
     for role in (Role.POINT, Role.LABEL, Role.DEPTH, Role.TIME):
         alike = [column for column in columns if column.role is role]
         if role is Role.LABEL:  # of which one table may have several kinds
@@ -163,8 +188,8 @@ def _blocks(band: range, body: Body) -> list[range]:
             later - _lead(columns, keys[0], later) for earlier, later in pairwise(keys) if later > earlier + 1
         ]
         if starts or (keys and role is not Role.LABEL):
-            return [range(start, stop) for start, stop in pairwise([0, *starts, width])]
-    return [range(width)]
+            return starts
+    return []
 
 
 def _lead(columns: Sequence[Column], first_key: int, later_key: int) -> int:
@@ -218,10 +243,11 @@ def _names_a_limit(cell: Cell) -> bool:
 
 
 def _is_summary(columns: Sequence[Column], keys: Mapping[Role, int]) -> bool:
-    """The worst point of each item, repeated from the real tables."""
-    return any(
-        says("summary", column.words) for column in columns if column.role is Role.POINT or Role.ITEM in keys
-    )
+    """The worst point of each item, or the worst depth of each hole, repeated from the real tables."""
+    worst = [column for column in columns if says("summary", column.words) and column.role not in LIMITS]
+    others = (column for column in columns if column.role in READ or column.stamp or is_code(column.name))
+    is_all = any(column.heading.quantity == "total" for column in worst) and not any(others)
+    return is_all or any(column.role is Role.POINT or Role.ITEM in keys for column in worst)
 
 
 def _shared_rows(sheet: Sheet, band: range, keys: Mapping[Role, int], last_row: int) -> dict[int, str]:

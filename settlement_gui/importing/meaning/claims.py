@@ -58,8 +58,13 @@ def claims_of(extract: Extract, item: Item, observations: Observations) -> Claim
 
 def _of_bare_periods(figures: Mapping[Slot, Figures]) -> Claims:
     """Under a title of totals, "last week" and "this week" are totals."""
-    bare = {slot: own.heading for slot, own in figures.items() if own.heading.is_worded}
-    if any(heading.quantity != "none" for heading in bare.values()) or len(bare) != 2:
+    headings = {slot: own.heading for slot, own in figures.items()}
+    bare = {
+        slot: heading
+        for slot, heading in headings.items()
+        if heading.period in ("previous", "this", "now") and heading.quantity in ("none", "movement")
+    }
+    if len(bare) != 2 or len({heading.quantity for heading in bare.values()}) > 1:
         return {}
     return {slot: replace(heading, quantity="total").claims(is_total=True) for slot, heading in bare.items()}
 

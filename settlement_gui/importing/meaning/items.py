@@ -29,10 +29,17 @@ from settlement_gui.importing.words.items import (
 )
 from settlement_gui.importing.words.roles import READ, Role
 from settlement_gui.importing.words.units import kind_of
-from settlement_gui.importing.words.vocabulary import WORDS, first_said, folded, pattern, remembered, says
+from settlement_gui.importing.words.vocabulary import (
+    WIDE_GAP,
+    WORDS,
+    first_said,
+    folded,
+    pattern,
+    remembered,
+    says,
+)
 
 _ONCE_GROUND = {Item.ROAD, Item.TUNNEL}  # a project may hold such points as ground
-_WIDE_GAP = re.compile(r"\s{3,}|\u3000+")
 _ANY_MOTION = re.compile("|".join(WORDS["motion"].values()))
 
 
@@ -95,6 +102,8 @@ def _stated(cell: str, heading: str, extract: Extract, context: ItemContext, is_
     """By the row's own cell, else the headings and titles. The user's item fills what they leave open."""
     by_depth = extract.observations.runs_by_depth  # which says more than a site's name does
     titles = tuple(filter(is_of_monitoring, extract.titles) if by_depth else extract.titles)
+    if by_depth and (deep := tuple(filter(_names_item_by_depth, titles))):
+        titles = deep
     titled = stated_items((heading, *titles))
     if titled == (Item.WALL_DEFLECTION,) and np.isnan(extract.observations.depth_m).all():
         sideways = (pattern("wall_deflection", "item").sub(HORIZONTAL, folded(title)) for title in titles)
@@ -114,7 +123,7 @@ def _stated(cell: str, heading: str, extract: Extract, context: ItemContext, is_
     stated = stated_items((cell, heading, *titles)) if cell else titled
     chosen = extract.choices.item
     if not chosen:
-        is_of_something_else = cell and not items_in(cell) and len(stated) != 1
+        is_of_something_else = cell and not (items_in(cell) or motions_in(cell)) and len(stated) != 1
         if first_said("instrument", cell) and not items_in(cell):
             return _Named((), Evidence.CELLS)
         return _Named((None,) if is_of_something_else else stated, Evidence.TITLE)
@@ -134,6 +143,10 @@ def _stated(cell: str, heading: str, extract: Extract, context: ItemContext, is_
     raise Question(message.format(item=chosen.label), "item")
 
 
+def _names_item_by_depth(title: str) -> bool:
+    return any(item and item.is_by_depth for item in items_in(title))
+
+
 def _nearest_motion(texts: Sequence[str]) -> str:
     """Empty if the nearest text that speaks of one names both."""
     motions = next(filter(None, map(motions_in, texts)), [])
@@ -145,7 +158,10 @@ def _inferred(label: Label, named: Items, extract: Extract, context: ItemContext
     words = " ".join((label.heading, *extract.titles))
     if extract.observations.runs_by_depth:  # whose elevation says nothing of the way it moves
         words = pattern("elevation").sub("", folded(words))
-    motions = motions_in(words)
+    motions = (
+        motions_in(label.item) or motions_in(label.heading) if not extract.observations.runs_by_depth else []
+    )
+    motions = motions or motions_in(words)
     possible = named or _possible(extract, motions, label.item)
     held = [item for item in context.held(label.name) if item in possible]
     if len(held) == 1:
@@ -159,8 +175,17 @@ def _inferred(label: Label, named: Items, extract: Extract, context: ItemContext
         stated_items(tuple(other.titles)) == (Item.WALL_TOP_VERTICAL,) for other in context.extracts
     ):
         return ItemChoice(Item.WALL_TOP_HORIZONTAL, Evidence.FILE)
-    for texts in (*extract.other_texts, [_in_folder(context.folder)]) if not named else ():
-        (filed, *others) = {item for text in texts for item in items_in(text) if item in possible} or {None}
+    motion = _nearest_motion((label.item, label.heading, *extract.titles))
+    namesakes = [
+        title
+        for other in context.extracts
+        if label.name in other.observations.point_names
+        for title in other.titles
+    ]
+    for texts in (*extract.other_texts, namesakes, [_in_folder(context.folder)]) if not named else ():
+        found = (item for text in texts for item in items_in(text) if item)
+        moving = (turned(item, motion) if motion and item.is_total else item for item in found)
+        (filed, *others) = {item for item in moving if item in possible} - {None} or {None}
         if filed and not others:
             return ItemChoice(filed, Evidence.FILE)
     if not named and not held and extract.observations.runs_by_depth:
@@ -263,7 +288,7 @@ def stated_items(texts: tuple[str, ...]) -> Items:
 
 def _parts_of(text: str) -> list[str]:
     """A site's name may share a line with other matter, across a wide gap."""
-    parts = _WIDE_GAP.split(text.strip())
+    parts = WIDE_GAP.split(text.strip())
     sites = [part for part in parts if items_in(part) and not is_of_monitoring(part)]
     return [" ".join(part for part in parts if part not in sites), *sites] if sites else [text]
 

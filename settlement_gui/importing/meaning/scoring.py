@@ -73,6 +73,8 @@ class Scorer:
                 (Role.CHANGE, Role.PREVIOUS_TOTAL),
                 (Role.LEVEL,),
             ]
+        elif Role.WATER_DEPTH in candidate:  # which is itself the reading, unless it stands beside a level
+            return (Role.LEVEL,) if Role.LEVEL in candidate else ()
         else:
             sources = [(Role.LEVEL,), (Role.TOTAL, Role.INITIAL), (Role.TOTAL,)]
         return next(
@@ -111,6 +113,7 @@ class Scorer:
             tests.append((self._is_customary, (Role.TOTAL, Role.LEVEL, Role.INITIAL), Evidence.SHAPE))
         elif not self.item.is_limited_by_change:
             tests.append((self._smaller, (Role.TOTAL, Role.LEVEL), Evidence.SIZE))
+            tests.append((self._outgrows, (Role.CHANGE, Role.LEVEL), Evidence.SIZE))
         if self.consults_project and self.item.is_total:
             tests.append((self._continues, (Role.TOTAL,), Evidence.HISTORY))
             tests.append((self._is_held, (Role.PREVIOUS_TOTAL,), Evidence.HISTORY))
@@ -154,6 +157,10 @@ class Scorer:
         if size > self.figures[greater].size:
             return _AGAINST_SIZES
         return _FOR_SIZES if size <= self.figures[greater].size else 0
+
+    def _outgrows(self, change: Slot, level: Slot) -> float:
+        """A small change is no more likely to be the day's than the total, so its size counts only against it."""
+        return min(self._smaller(change, level), 0)
 
     def _near_level(self, level: Slot, initial: Slot) -> float:
         size = self.figures[level].size

@@ -12,6 +12,7 @@ WORDS: dict[str, Any] = {
     for file in (files("settlement_gui.resources") / "vocabulary").iterdir()
     for group, entries in tomllib.loads(file.read_text(encoding="utf-8")).items()
 }
+WIDE_GAP = re.compile(r"(?<=\S\S)(?:\s{3,}|\u3000+)(?=\S\S)")  # between two matters on one line
 DASHES = dict.fromkeys(map(ord, "−–—―‐‑﹣"), "-")
 _FOLDING = str.maketrans(WORDS["traditional"] + "_", WORDS["simplified"] + " ") | DASHES
 _MORE_FOLDING = str.maketrans(WORDS["more_traditional"], WORDS["more_simplified"])
