@@ -313,7 +313,7 @@ def _sign_notes_inside(table: SheetTable) -> list[str]:
         return []
     texts = [text for column in table.columns for text in column.texts]
     for column in table.columns:
-        if column.role in REMARKS | {Role.ITEM} or not (column.texts or column.role):
+        if column.role in REMARKS | {Role.ITEM, None}:
             codes = table.sheet.codes[table.rows, column.index]
             texts += map(str, table.sheet.decoded(codes[np.flatnonzero(codes)[:_MOST_SEARCHED_REMARKS]]))
     return list(filter(signs_in, dict.fromkeys(texts)))

@@ -21,7 +21,7 @@ from settlement_gui.importing.words.headings import heading_of, role_of
 from settlement_gui.importing.words.items import items_in
 from settlement_gui.importing.words.names import has_digit, is_labelled
 from settlement_gui.importing.words.roles import AXES, QUANTITIES, READ, Role
-from settlement_gui.importing.words.units import is_only_a_unit, unit_in
+from settlement_gui.importing.words.units import is_only_a_unit, unit_in, without_brackets
 from settlement_gui.importing.words.vocabulary import remembered, says
 
 _MOST_ROWS_BELOW = 4  # and above the row that a band is found by
@@ -119,6 +119,7 @@ def _bands(sheet: Sheet) -> Iterator[range]:
             and _is_of_units(sheet.entries(last + 2))
         ):
             last += 2
+        last += _has_depths_below(sheet, last)
         last = max(last, *(_last_over_dates(sheet, names_row) or 0 for names_row in range(row, last + 1)))
         while first > highest and joins(first - 1) and _groups(sheet, range(first, last + 1)):
             first -= 1
@@ -128,8 +129,8 @@ def _bands(sheet: Sheet) -> Iterator[range]:
 
 def _names_one_more(sheet: Sheet, row: int) -> bool:
     """A point that was not read has its name under the last one's."""
-    columns = [column for column, cell in sheet.entries(row) if is_code(cell)]
-    return len(columns) == 1 and is_code(sheet.cell(row - 1, columns[0]))
+    above = [sheet.cell(row - 1, column) for column, cell in sheet.entries(row) if is_code(cell)]
+    return bool(above) and all(map(is_code, above))
 
 
 def _is_like_the_last(sheet: Sheet, row: int) -> bool:
@@ -203,7 +204,8 @@ def _is_dates_row(entries: Entries) -> bool:
         is_decoy = says("date_decoy", label) and (len(leading) == len(dated) or not role_of(label))
         if is_labelled(label) or is_decoy:
             labels.add(label)
-    return len({re.sub(r"\d", "", lead) for lead in leads}) == 1 and len(labels) <= 1
+    wordings = {re.sub(r"\d", "", without_brackets(lead) if len(dated) > 2 else lead) for lead in leads}
+    return len(wordings) == 1 and len(labels) <= 1
 
 
 @remembered
@@ -341,6 +343,16 @@ def _heads_depths(sheet: Sheet, row: int) -> bool:
         is_in_a_run = any(stamp_of(sheet.cell(above, side)) for above in range(max(row - _NEARBY, 0), row))
         return side == first_entries[0][0] and not is_in_a_run
     return isinstance(corner, str) and bool(axes_in_corner(corner))
+
+
+def _has_depths_below(sheet: Sheet, row: int) -> bool:
+    """Whether the next row has only a run of figures, which one heading of depth covers."""
+    below = sheet.entries(row + 1) if row + 1 < sheet.height else ()
+    if len(below) < _NEARBY or below[0][0] <= sheet.entries(row)[0][0]:
+        return False
+    columns = [column for column, _cell in below]
+    above, *others = (sheet.cell(row, column) for column in columns)
+    return says("depth", str(above)) and not any(others) and bool(sheet.is_number[row + 1, columns].all())
 
 
 def _next_entries(sheet: Sheet, row: int) -> Entries:

@@ -22,6 +22,7 @@ from settlement_gui.importing.words.vocabulary import folded, pattern, remembere
 # A row or a column of these serves all of a point's surveys.
 OF_EVERY_DATE = LIMITS | POSITIONS | {Role.INITIAL}
 _OF_NAMES = AXES | {Role.LABEL}
+_UNIT_AND_DATUM = re.compile(r"[(\[](m|cm|ft),? \w+[)\]]")  # NAVD88 is no point
 _FEWEST_DATES = 3  # two may be the previous survey and this one
 
 
@@ -146,7 +147,10 @@ def is_of_facts(sheet: Sheet, row: int, band: range) -> bool:
     if row == band.start:  # a hole's magnets, which their depths name
         has_depths = any(role_of(str(sheet.cell(below, column))) is Role.DEPTH for below in band)
         return says("stage_label", label) or (heading.key is Role.OTHER and has_codes and has_depths)
-    heading_count = sum(bool(role_of(text) or items_in(text) or is_only_a_unit(text)) for text in texts)
+    heading_count = sum(
+        bool(role_of(text) or (items_in(text) and not has_digit(text)) or is_only_a_unit(text))
+        for text in texts
+    )
     has_dates = any(heading_stamp(cell) for _column, cell in rest if not isinstance(cell, float))
     is_named_above = any(is_of_names(sheet.entries(above)) for above in range(band.start, row))
     has_names = has_codes and heading.role in (None, Role.LABEL) and not is_named_above
@@ -189,6 +193,10 @@ def _column(index: int, path: tuple[Cell, ...]) -> Column:
             number = float(depth[1] or depth[2])
         elif isinstance(cell, str) and not _is_aside(cell, texts):
             texts.append(cell)
+    if number is not None:
+        texts = [
+            text for text in texts if not says("depth", text) or code_in(text) or role_of(text) in QUANTITIES
+        ]
     name = min(filter(None, map(_name, reversed(texts))), key=lambda name: name.count(" ") > 1, default="")
     role = _role(tuple(texts))
     is_over_a_name = role in _OF_NAMES and has_digit(texts[-1]) and not role_of(texts[-1])
@@ -250,7 +258,7 @@ def named_in(text: str) -> str:
 def _name(text: str) -> str:
     """The point that a heading names, alone or beside other words: DB1, "DB1 (mm)", DB1累计."""
     if role_of(text) or named_in(text) or is_only_an_item(without_unit(text)):
-        return code_in(text)
+        return code_in(_UNIT_AND_DATUM.sub("", text))
     if not without_unit(without_codes(text)):
         return ""
     has_unit = unit_in(without_codes(text))

@@ -199,6 +199,18 @@ def _point_names(columns: Sequence[Column], body: Body) -> set[str]:
     numbered = {name for name in names if has_digit(without_brackets(name))}
     kinds = {column.texts[1:] for column in named if column.name in numbered} - {()}
     numbered |= {column.name for column in named if column.texts[1:] in kinds}  # headed like those that are
+    if any(
+        column.heading.quantity == "measure"
+        and column.heading.unit
+        and column.role in READ
+        and not column.name
+        for column in columns
+    ):
+        numbered = {
+            column.name
+            for column in named
+            if column.name in numbered and (column.role or column.heading.unit)
+        }  # not its gauges
     has_own_readings = any(column.role in READ and not column.name for column in columns)
     is_only_a_caption = len(names) == 1 and named[0].role is not None
     return numbered if has_own_readings or is_only_a_caption or len(numbered) > 1 else names

@@ -80,7 +80,12 @@ def is_clock(cell: Cell) -> bool:
 
 @remembered
 def is_code(cell: Cell) -> bool:
-    return isinstance(cell, str) and is_words(cell) and _closed_up(cell) == code_in(_closed_up(cell))
+    return (
+        isinstance(cell, str)
+        and cell != ""
+        and is_words(cell)
+        and _closed_up(cell) == code_in(_closed_up(cell))
+    )
 
 
 def _closed_up(name: str) -> str:
@@ -323,7 +328,7 @@ def _side(columns: list[Column], body: Body, has_dates_across: bool) -> Column |
         is_coded = _holds_distinct_codes(column, body) or (
             is_headed and body.holds(column, lambda cell: has_digit(str(cell)))
         )
-        is_apart = is_coded and body.tells_apart([column, *keys])
+        is_apart = body.holds(column, lambda cell: has_digit(str(cell))) and body.tells_apart([column, *keys])
         is_of_members = is_coded and _heads_its_gauges(column, columns, body)
         return (
             is_in_corner or is_of_members,
@@ -333,6 +338,9 @@ def _side(columns: list[Column], body: Body, has_dates_across: bool) -> Column |
             is_coded,
         )
 
+    if not labels and _depths(columns, body):  # mere words beside depths are strata
+        names = [column for column in names if _holds_distinct_codes(column, body)]
+        must_have_names = False
     if names:
         return replace(max(names, key=likelihood), role=Role.POINT)
     if must_have_names and (Role.TIME not in roles or _are_points(labels, columns, body)):

@@ -19,12 +19,13 @@ _SAMPLED_ROWS = 5000
 
 def require_no_strays(sheet: Sheet, tables: Sequence[SheetTable]) -> None:
     """A row that names one more point like the table's, with figures in its columns of readings, must be read."""
+    tables = [table for table in tables if not table.is_tentative]
     is_free = any_in_row(sheet.is_number)
     for table in tables:
         is_free[table.rows] = False
         is_free[table.band.start : table.band.stop] = False
     for table in tables if is_free.any() else ():
-        if Role.POINT not in table.keys or table.is_tentative:
+        if Role.POINT not in table.keys:
             continue
         side = table.keys[Role.POINT]
         names = set(map(str, sheet.decoded(sheet.codes[table.rows[:_SAMPLED_ROWS], side])))

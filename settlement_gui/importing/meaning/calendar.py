@@ -59,9 +59,12 @@ class Calendar:
     @cached_property
     def proven_day_first(self) -> bool | None:
         """The order that some date anywhere in the file proves, such as 15/06/2021. 21/06/14 proves none."""
+        return day_first_in(stamp for stamp in self._stamps if not stamp.year_first)
+
+    @cached_property
+    def _stamps(self) -> list[WrittenDate]:
         texts = chain([self._path.stem], *(sheet.texts for sheet in self._sheets))
-        stamps = (stamp for text in filter(_is_dated_in_figures, texts) for stamp, _lead in stamps_in(text))
-        return day_first_in(stamp for stamp in stamps if not stamp.year_first)
+        return [stamp for text in filter(_is_dated_in_figures, texts) for stamp, _lead in stamps_in(text)]
 
     @cached_property
     def _stated_day_first(self) -> bool | None:
@@ -107,6 +110,7 @@ class Calendar:
                 self._order_for(unsure, near),
                 day_first,
                 self._stated_day_first,
+                day_first_in(self._stamps) if unsure.year_first else None,  # whose year, too, is last
             )
             order = next((proof for proof in proofs if proof is not None), None)
             if order is None:

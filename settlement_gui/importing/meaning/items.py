@@ -175,6 +175,7 @@ def _inferred(label: Label, named: Items, extract: Extract, context: ItemContext
         stated_items(tuple(other.titles)) == (Item.WALL_TOP_VERTICAL,) for other in context.extracts
     ):
         return ItemChoice(Item.WALL_TOP_HORIZONTAL, Evidence.FILE)
+    is_open = not (named or extract.is_tentative)
     motion = _nearest_motion((label.item, label.heading, *extract.titles))
     namesakes = [
         title
@@ -182,7 +183,7 @@ def _inferred(label: Label, named: Items, extract: Extract, context: ItemContext
         if label.name in other.observations.point_names
         for title in other.titles
     ]
-    for texts in (*extract.other_texts, namesakes, [_in_folder(context.folder)]) if not named else ():
+    for texts in (*extract.other_texts, namesakes, [_in_folder(context.folder)]) if is_open else ():
         found = (item for text in texts for item in items_in(text) if item)
         moving = (turned(item, motion) if motion and item.is_total else item for item in found)
         (filed, *others) = {item for item in moving if item in possible} - {None} or {None}

@@ -96,6 +96,7 @@ def cut_at_dates(text: str) -> tuple[list[WrittenDate], list[str]]:
         with suppress(ValueError):
             return [WrittenDate.at(datetime.fromisoformat(text))], ["", ""]
     words = date_pattern("in_numerals").sub(_in_digits, folded(text[:_LONGEST_TEXT]))
+    weekdays = [found[0][:3] for found in date_pattern("weekday").finditer(words)]
     words = date_pattern("weekday").sub("", words)
     stamps = []
     parts = []
@@ -108,7 +109,22 @@ def cut_at_dates(text: str) -> tuple[list[WrittenDate], list[str]]:
             stamps.append(stamp)
             parts.append(words[: match.start()])
         words = words[match.end() :]
+    if len(stamps) == len(weekdays):
+        stamps = list(map(_on_weekday, stamps, weekdays))
     return stamps, [*parts, words]
+
+
+def _on_weekday(stamp: WrittenDate, weekday: str) -> WrittenDate:
+    """Only one way round may 03/12/2019 be a Tuesday."""
+    if not (stamp.either_way and stamp.year):
+        return stamp
+    ways = {day_first: stamp.ordered(day_first) for day_first in (True, False)}
+    fitting = [
+        replace(way, day_first=day_first)
+        for day_first, way in ways.items()
+        if WORDS["date"]["weekdays"][date(stamp.year, way.month, way.day).weekday()] == weekday
+    ]
+    return fitting[0] if len(fitting) == 1 else stamp
 
 
 def _in_digits(numerals: re.Match[str]) -> str:

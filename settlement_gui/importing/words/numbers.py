@@ -107,6 +107,10 @@ def numbers_among(texts: Iterable[str]) -> dict[str, float]:
             values[text] = number.value
         elif has_commas and not has_points:
             values[text] = number.with_comma
-        elif "." in text or (not has_commas and (has_points or "kN" in map(unit_in, words))):
+        elif "." in text or (not has_commas and (has_points or any(map(_is_of_loads, words)))):
             values[text] = number.with_point
     return values
+
+
+def _is_of_loads(text: str) -> bool:
+    return unit_in(text) in ("kN", "kPa", "psf", "lbf", "kgf", "kip")

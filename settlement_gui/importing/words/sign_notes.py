@@ -69,7 +69,8 @@ def _clauses(note: str) -> Iterator[tuple[Items, list[tuple[str, int]]]]:
             ways = _in_order(directions, clause) if signs or is_by_brackets else []
             _before, *negated = pattern("negation", "sign").split(clause, maxsplit=1)
             is_negated = any(_in_order(marks, rest) or _in_order(directions, rest) for rest in negated)
-            if ways and (is_by_brackets or is_negated):
+            is_of_both = len(signs) == 1 and {"inward", "outward"} <= set(ways)
+            if ways and (is_by_brackets or is_negated or is_of_both):
                 yield subjects, [(way, UNCLEAR) for way in ways]
             elif signs and len(ways) >= len(signs):
                 # In "settlement: positive is up" the first direction is only the subject.
