@@ -35,6 +35,7 @@ MergeEnds = Mapping[Place, int]  # the last column of each merged range, by its 
 _NUMBER_OR_MOMENT = re.compile(f"{PLAIN_NUMBER.pattern}|{ISO_MOMENT.pattern}")
 _PLAIN_NAME = re.compile(r"[A-Z]+-?[0-9]+(?:-[0-9]+)?")
 _CELL_TYPES = frozenset(get_args(Cell))
+_IS_NUMBER: defaultdict[type, bool] = defaultdict(bool, {float: True, int: True})
 _DITTOS = set(WORDS["words"]["dittos"])
 _MOST_TITLE_ROWS = 12  # above the headings of the product's own tables
 BLANK = 0  # the code of an empty cell
@@ -51,9 +52,25 @@ class SheetLook:
     uncalculated: set[Place] = field(default_factory=set)  # formulas with no stored value
 
 
-def coding() -> defaultdict[Any, int]:
+def coding(taken_count: int = 0) -> defaultdict[Any, int]:
     """Gives each distinct value the next code."""
-    return defaultdict(count(BLANK + 1).__next__, {None: BLANK})
+    return defaultdict(count(BLANK + 1 + taken_count).__next__, {None: BLANK})
+
+
+def _coded(
+    cells: NDArray[np.object_], as_cell: Callable[[Any], Cell]
+) -> tuple[Floats, list[Cell], NDArray[np.int32]]:
+    """The distinct numbers, the other distinct values, and each cell's code among a blank and both of these."""
+    is_number = np.frombuffer(bytes(map(_IS_NUMBER.__getitem__, map(type, cells.tolist()))), bool)
+    numbers, places = np.unique(cells[is_number].astype(float), return_inverse=True)
+    code_of = coding(len(numbers))
+    codes = np.empty(len(cells), np.int32)
+    codes[is_number] = places + 1
+    others = cells[~is_number].tolist()
+    if not _CELL_TYPES.issuperset(map(type, others)):
+        others = map(as_cell, others)
+    codes[~is_number] = np.fromiter(map(code_of.__getitem__, others), np.int32)
+    return numbers, list(code_of)[1:], codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +84,9 @@ class Sheet:
     is_hidden: bool = False
     look: SheetLook = field(default_factory=SheetLook)
     struck: Mapping[Place, Cell] = field(default_factory=dict)  # these read as blank
+    stored_numbers: Floats = field(
+        default_factory=lambda: np.zeros(0)
+    )  # the first distinct cells after the blank
     file_key: Mapping[Cell, str] = field(default_factory=dict)  # what other sheets say that marks stand for
 
     @classmethod
@@ -97,11 +117,19 @@ class Sheet:
                     struck[row, column] = cell
                     cell = None
                 grid[row] = [*grid[row][:column], cell, *grid[row][column + 1 :]]
-        code_of = coding()
-        codes = np.fromiter(map(code_of.__getitem__, chain.from_iterable(grid)), np.int32, height * width)
-        distinct = list(code_of if _CELL_TYPES.issuperset(map(type, code_of)) else map(as_cell, code_of))
-        merge_ends = {} if merge_ends is None else merge_ends
-        sheet = cls(name, distinct, codes.reshape(height, width), merge_ends, is_hidden, look, struck)
+        numbers, others, codes = _coded(
+            np.fromiter(chain.from_iterable(grid), object, height * width), as_cell
+        )
+        sheet = cls(
+            name,
+            [None, *numbers.tolist(), *others],
+            codes.reshape(height, width),
+            {} if merge_ends is None else merge_ends,
+            is_hidden,
+            look,
+            struck,
+            numbers,
+        )
         return sheet.with_spaces_blank()
 
     def with_spaces_blank(self) -> "Sheet":
@@ -153,10 +181,10 @@ class Sheet:
 
     @cached_property
     def _text_of_code(self) -> dict[int, str]:
+        start = len(self.stored_numbers) + 1
         is_name = _PLAIN_NAME.fullmatch
-        return {
-            code: cell for code, cell in enumerate(self.distinct) if type(cell) is str and not is_name(cell)
-        }
+        others = enumerate(self.distinct[start:], start)
+        return {code: cell for code, cell in others if type(cell) is str and not is_name(cell)}
 
     def _marking(self, codes: Iterable[int]) -> Flags:
         is_marked = np.zeros(len(self.distinct), bool)
@@ -197,7 +225,8 @@ class Sheet:
     @cached_property
     def number_of_code(self) -> Floats:
         """Each distinct cell as a number, however it was typed, or NaN."""
-        numbers = np.array([cell if type(cell) is float else math.nan for cell in self.distinct])
+        numbers = np.full(len(self.distinct), math.nan)
+        numbers[1 : len(self.stored_numbers) + 1] = self.stored_numbers
         if len(self.texts) < len(self._text_of_code) or self._worded_numbers:
             typed = numbers_among(self._text_of_code.values()) | self.arrowed
             numbers[list(self._text_of_code)] = [

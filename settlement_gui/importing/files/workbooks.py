@@ -6,12 +6,10 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date, datetime, time
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 from python_calamine import (
     CalamineError,
-    CalamineSheet,
     CalamineWorkbook,
     CellError,
     SheetTypeEnum,
@@ -57,16 +55,10 @@ def calamine_sheets(
         looks = find_looks()
         for cells, is_hidden in parsed:
             merge_ends: MergeEnds = _MergeEnds(workbook, cells.name) if has_merges else {}
-            yield Sheet.of(cells.name, _rows(cells), merge_ends, is_hidden, looks.get(cells.name), _cell)
+            rows = cells.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
+            yield Sheet.of(cells.name, rows, merge_ends, is_hidden, looks.get(cells.name), _cell)
 
     return sheets()
-
-
-def _rows(cells: CalamineSheet) -> list[list[Any]]:
-    rows: list[list[Any]] = cells.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
-    if {bool, CellError}.isdisjoint(map(type, chain.from_iterable(rows))):
-        return rows
-    return [list(map(_cell, row)) for row in rows]  # TRUE equals 1, and must not share its code
 
 
 def _cell(value: Any) -> Cell:

@@ -196,7 +196,7 @@ def _point_names(columns: Sequence[Column], body: Body) -> set[str]:
     if dated and len(dated) == len(dict(dated)):  # one for each date, such as "Survey 3" or the weather
         names = {name for _stamp, name in dated}
         return names if len(names) == 1 and code_in(*names) else set()
-    numbered = {name for name in names if has_digit(without_brackets(name))}
+    numbered = {name for name in names if has_digit(without_brackets(name)) or is_code(name)}
     kinds = {column.texts[1:] for column in named if column.name in numbered} - {()}
     numbered |= {column.name for column in named if column.texts[1:] in kinds}  # headed like those that are
     if any(

@@ -166,9 +166,10 @@ def _is_settled(scorer: Scorer, candidate: Candidate) -> bool:
     fits = [fit for _identity, fit in scorer.fits(candidate)]
     spare = _spare_totals(scorer, candidate) if scorer.item.is_total else []
     has_rival = any(not fits or scorer.claim(slot, Role.TOTAL) >= PLAIN for slot in spare)
-    is_doubted = any(
-        clue.points < 0 for clue in scorer.evidence(candidate) if clue.kind is not Evidence.HEADING
+    is_outgrown = not scorer.item.is_total and any(
+        clue.points < 0 for clue in scorer.evidence(candidate) if clue.kind is Evidence.SIZE
     )
+    is_doubted = is_outgrown or any(fit.is_failure for fit in fits)
     return is_stated and _is_plain(scorer, candidate) and not (has_rival or is_doubted)
 
 
