@@ -142,10 +142,11 @@ def _is_like_the_last(sheet: Sheet, row: int) -> bool:
 
 def _is_between_dates_and_headings(sheet: Sheet, row: int) -> bool:
     """Such as the depth dug on each day."""
+    if not (row and _is_dates_row(sheet.entries(row - 1))):
+        return False
     label = str(sheet.entries(row)[0][1])
-    is_of_the_day = role_of(label) is Role.OTHER or says("stage_label", label)
     corner = str(_next_entries(sheet, row)[0][1])
-    return is_of_the_day and row > 0 and _is_dates_row(sheet.entries(row - 1)) and role_of(corner) in AXES
+    return (role_of(label) is Role.OTHER or says("stage_label", label)) and role_of(corner) in AXES
 
 
 @remembered
@@ -155,9 +156,9 @@ def _is_point_heading(text: str) -> bool:
 
 def _may_be_depths(sheet: Sheet) -> Flags:
     """Rows of one unbroken run of figures that move away from zero."""
-    sizes = np.abs(sheet.numbers)
-    counts = sheet.is_number.sum(axis=1)
-    return (counts >= 2) & ((sizes[:, 1:] > sizes[:, :-1]).sum(axis=1) + 1 == counts)
+    sizes = np.abs(sheet.number_of_code).take(sheet.codes.T)  # by column, which is quicker to sum across
+    counts = (sizes >= 0).sum(axis=0)
+    return (counts >= 2) & ((sizes[1:] > sizes[:-1]).sum(axis=0) + 1 == counts)
 
 
 def _texts(entries: Entries) -> list[str]:
@@ -194,7 +195,7 @@ def _names_columns(entries: Entries) -> bool:
 @remembered
 def _is_dates_row(entries: Entries) -> bool:
     """Several dates of one standing, unlike "previous survey" beside "this survey"."""
-    dated = [cell for _column, cell in entries if heading_stamp(cell)]
+    dated = [cell for _column, cell in entries if len(entries) > 1 and heading_stamp(cell)]
     if len(dated) < 2 or (len(set(dated)) == 1 and is_labelled(str(dated[0]))):  # each page repeats the day
         return False
     leads = {stamps_in(cell)[0][1] if isinstance(cell, str) and stamps_in(cell) else "" for cell in dated}
@@ -205,7 +206,8 @@ def _is_dates_row(entries: Entries) -> bool:
         if is_labelled(label) or is_decoy:
             labels.add(label)
     wordings = {re.sub(r"\d", "", without_brackets(lead) if len(dated) > 2 else lead) for lead in leads}
-    return len(wordings) == 1 and len(labels) <= 1
+    has_a_run = len(dated) > _NEARBY and not sum(map(bool, leads)) > 1
+    return (has_a_run or len(wordings) == 1) and len(labels) <= 1
 
 
 @remembered
@@ -258,6 +260,8 @@ def _has_label_and_value(entries: Entries) -> bool:
 
 def _heads_table(sheet: Sheet, row: int) -> bool:
     entries = sheet.entries(row)
+    if len(entries) == 1:
+        return _heads_names(sheet, row) and not _is_remark_row(entries)
     if _is_remark_row(entries):
         return False
     if _is_dates_row(entries):

@@ -197,7 +197,8 @@ def _column(index: int, path: tuple[Cell, ...]) -> Column:
         texts = [
             text for text in texts if not says("depth", text) or code_in(text) or role_of(text) in QUANTITIES
         ]
-    name = min(filter(None, map(_name, reversed(texts))), key=lambda name: name.count(" ") > 1, default="")
+    names = filter(None, map(_name, reversed(texts)))
+    name = min(names, key=lambda name: (code_in(name) != name, name.count(" ") > 1), default="")
     role = _role(tuple(texts))
     is_over_a_name = role in _OF_NAMES and has_digit(texts[-1]) and not role_of(texts[-1])
     if is_over_a_name or (role in AXES and number is not None):

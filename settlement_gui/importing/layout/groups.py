@@ -133,7 +133,10 @@ def _under_head(column: Column, head: Head) -> Column:
     """Under a date, a name or a depth, a column holds values though its heading says no more."""
     if column.role or head == _NO_HEAD:
         return column
-    worded = stacked(tuple(text for text in column.texts if not (head.name and head.name in text)))
+    others = (text for text in column.texts if not (head.name and head.name in text))
+    worded = stacked(
+        tuple(text for text in others if " " not in without_unit(text))
+    )  # unlike "Nave N", a place
     heading = replace(column.heading, quantity="value", qualifiers=worded.qualifiers)
     return replace(column, role=Role.VALUE, heading=heading)
 
@@ -193,6 +196,8 @@ def _point_names(columns: Sequence[Column], body: Body) -> set[str]:
     ]
     names = {column.name for column in named}
     dated = {(column.stamp, column.name) for column in named if column.stamp}
+    if not dated and len({column.stamp for column in columns} - {None}) > 1:
+        return set()  # the dated columns have the readings
     if dated and len(dated) == len(dict(dated)):  # one for each date, such as "Survey 3" or the weather
         names = {name for _stamp, name in dated}
         return names if len(names) == 1 and code_in(*names) else set()

@@ -11,7 +11,7 @@ from settlement_gui.importing.files.sheet import Cell, Sheet
 from settlement_gui.importing.places import Flags, Place, any_in_row
 from settlement_gui.importing.words.dates import stamp_of
 from settlement_gui.importing.words.headings import role_of
-from settlement_gui.importing.words.items import items_in, motions_in
+from settlement_gui.importing.words.items import is_only_an_item, items_in, motions_in, without_item_words
 from settlement_gui.importing.words.names import clean_name, code_in, is_labelled
 from settlement_gui.importing.words.numbers import typed_number
 from settlement_gui.importing.words.roles import LIMITS, POSITIONS, Role
@@ -45,6 +45,7 @@ class Phrase(NamedTuple):
     cell: Cell
     before: str  # the text to its left, or else above it
     after: Cell  # the filled cell to its right
+    opening: Cell = None  # the first of its row
 
     @property
     def text(self) -> str:
@@ -77,7 +78,7 @@ def phrases_in(sheet: Sheet, chosen: Flags) -> Iterator[Phrase]:
             before = above if isinstance(above, str) and len(above) < _LONGEST_LABEL else ""
             if isinstance(left, str) and not stamp_of(left):
                 before = left
-            yield Phrase((row, column), cell, before, right)
+            yield Phrase((row, column), cell, before, right, entries[0][1])
 
 
 @remembered
@@ -92,7 +93,7 @@ def labelled(phrases: Sequence[Phrase], role: Role) -> list[Said[str]]:
         Said(phrase.place, value or phrase.beside)
         for phrase in phrases
         for label, value in _pairs(phrase.text)
-        if role_of(label) is role and (value or phrase.beside)
+        if (value or phrase.beside) and role_of(label) is role
     ]
 
 
@@ -148,7 +149,12 @@ def _captions_in(text: str) -> list[str]:
             found += [] if is_aside or is_of_other_facts else [value]
         elif not is_aside:
             found.append(f"{label}: {value}" if value else label)
-    return [text for text in found if says("monitoring", text) and (items_in(text) or unit_mentioned(text))]
+    telling = (text for text in found if items_in(text) or unit_mentioned(text) or _is_only_a_motion(text))
+    return [text for text in telling if says("monitoring", text)]
+
+
+def _is_only_a_motion(text: str) -> bool:
+    return len(motions_in(text)) == 1 and not re.search(r"\w{3}", without_item_words(folded(text)))
 
 
 def initial_levels(phrases: Sequence[Phrase]) -> list[Said[float]]:
@@ -166,7 +172,11 @@ def item_titles(phrases: Sequence[Phrase]) -> list[Said[str]]:
 
 def _is_title(phrase: Phrase) -> bool:
     is_value = _is_label(phrase.before) and not re.search(r"[:：].|\d", phrase.before)
-    return not is_value and _could_be_title(phrase.text)
+    is_value |= pattern("stage_label").fullmatch(folded(str(phrase.opening))) is not None
+    labels_a_subject = (
+        is_only_an_item(phrase.text) and says("set_heading", phrase.text) and items_in(phrase.beside)
+    )
+    return not (is_value or labels_a_subject) and _could_be_title(phrase.text)
 
 
 @remembered

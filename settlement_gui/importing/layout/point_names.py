@@ -11,7 +11,9 @@ from settlement_gui.importing.findings import Question
 from settlement_gui.importing.layout.keys import is_code
 from settlement_gui.importing.layout.surroundings import Surroundings
 from settlement_gui.importing.words.dates import month_in, stamp_of
+from settlement_gui.importing.words.headings import role_of
 from settlement_gui.importing.words.names import clean_name, code_in
+from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.vocabulary import pattern, says
 
 _LONGEST_NAME = 16
@@ -62,10 +64,16 @@ def _name_in(text: str) -> str:
 
 def _name_in_titles(titles: Sequence[str]) -> str:
     own = (title for title in titles[:2] if not says("standard_number", title))
-    codes = (code_in(pattern("table_number").sub("", title)) for title in own)
+    codes = (code_in(pattern("table_number").sub("", title)) or _spaced_code(title) for title in own)
     return next((code for code in codes if code and not _is_of_a_date(code)), "")
 
 
 def _is_of_a_date(code: str) -> bool:
     """As 2021-06 and Jun-2021 are."""
     return month_in(code.replace("-", " ")) is not None or bool(re.fullmatch(r"\d\d-\d\d", code))
+
+
+def _spaced_code(title: str) -> str:
+    """EX 1, after a label such as "Extensometer"."""
+    label, *code = title.rsplit(maxsplit=2) or [""]
+    return " ".join(code) if role_of(label) is Role.POINT and is_code(" ".join(code)) else ""

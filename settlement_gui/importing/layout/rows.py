@@ -146,7 +146,9 @@ def _line(
     if _starts_section(filled, keys):
         return _Line.SECTION
     has_no_date = side == keys.get(Role.TIME) and is_words(cells[side])
-    return _Line.UNREAD if len(filled) > 1 and not (is_foot or has_no_date) else _Line.ASIDE
+    is_a_signature = is_unnumbered and word_count == len(filled) - 1
+    is_aside = is_foot or has_no_date or is_a_signature
+    return _Line.UNREAD if len(filled) > 1 and not is_aside else _Line.ASIDE
 
 
 @remembered

@@ -14,8 +14,9 @@ from settlement_gui.importing.places import Place
 from settlement_gui.importing.words.dates import WrittenDate, clock_of, cut_at_dates, date_pattern, stamp_of
 from settlement_gui.importing.words.names import has_digit, is_labelled
 from settlement_gui.importing.words.roles import Role
-from settlement_gui.importing.words.vocabulary import folded, remembered, says
+from settlement_gui.importing.words.vocabulary import folded, pattern, remembered, says
 
+_LINE_WITH_A_LABEL = re.compile(r"\n(?=.{1,12}[:：])")
 _LONGEST_SENTENCE = 200
 _LONGEST_BLANK = 3  # 年, 月 and 日
 _LONGEST_LABEL = 48
@@ -37,6 +38,7 @@ class Dated(NamedTuple):
     likelihood: Likelihood
     stamp: WrittenDate
     place: Place
+    survey_number: int = 0  # that its label gives
 
     def overrules(self, in_head: "Dated") -> bool:
         """Of a date in the foot, where a plain "Date" is that of a signature."""
@@ -54,6 +56,13 @@ def likeliest_dates(phrases: Sequence[Phrase]) -> list[Said[Dated]]:
             if dated.likelihood in (Likelihood.SURVEYED, Likelihood.UNLABELLED)
         ]
     best = max((dated.likelihood for dated, _phrase in found), default=Likelihood.DECOY)
+    found = [(dated, phrase) for dated, phrase in found if dated.likelihood == best]
+    if len({dated.place[0] for dated, _phrase in found}) == 1 and all(
+        dated.survey_number for dated, _phrase in found
+    ):
+        found = [
+            max(found, key=lambda entry: entry[0].survey_number)
+        ]  # the one before it is on the same line
     clocks: list[object] = [said.value for said in labelled(phrases, Role.TIME)]
     clocks += [phrase.cell for phrase in phrases if isinstance(phrase.cell, time)]
     apart = next(filter(None, map(clock_of, clocks)), None)
@@ -65,9 +74,7 @@ def likeliest_dates(phrases: Sequence[Phrase]) -> list[Said[Dated]]:
             return dated._replace(stamp=dated.stamp.at_clock(clock))
         return dated
 
-    return [
-        Said(dated.place, timed(dated, phrase.after)) for dated, phrase in found if dated.likelihood == best
-    ]
+    return [Said(dated.place, timed(dated, phrase.after)) for dated, phrase in found]
 
 
 def _is_left_blank(phrase: Phrase) -> bool:
@@ -85,7 +92,11 @@ def _dates_in(phrase: Phrase) -> Iterator[Dated]:
         if found and date_pattern("until").fullmatch(lead):  # a period, which ends with these readings
             found[-1] = found[-1]._replace(stamp=replace(stamp, year=stamp.year or found[-1].stamp.year))
         else:
-            found.append(Dated(_likelihood(lead if lead.strip(" :") else label, tail), stamp, phrase.place))
+            own = lead if lead.strip(" :") else label
+            numbered = pattern("survey_number").search(own)
+            found.append(
+                Dated(_likelihood(own, tail), stamp, phrase.place, int(numbered[1]) if numbered else 0)
+            )
     openings = (phrase.text[:_LONGEST_CHINESE_LABEL], "" if is_labelled(phrase.text) else label)
     is_in_passing = any(says("note", text) or says("stage_label", text) for text in openings)
     is_in_passing |= len(phrase.text) > _LONGEST_SENTENCE
@@ -96,7 +107,7 @@ def _dates_in(phrase: Phrase) -> Iterator[Dated]:
 @remembered
 def _worded_stamps(text: str) -> list[tuple[WrittenDate, str, str]]:
     """Each with the words before it, and any after it that speak of it: a bracket, or a Chinese verb."""
-    stamps, parts = cut_at_dates(text)
+    stamps, parts = cut_at_dates(_LINE_WITH_A_LABEL.sub(";", text))
     tails = (
         re.match(r"[^,;。(]*" if lead.endswith(("于", "为", "。")) else r" ?\([^\d)]{1,10}\)|", rest)
         for lead, rest in pairwise(parts)

@@ -20,7 +20,8 @@ from settlement_gui.importing.layout.groups import ColumnGroup, grouped
 from settlement_gui.importing.layout.keys import Body, is_clock, is_code, with_keys
 from settlement_gui.importing.layout.rows import SIDES, sections
 from settlement_gui.importing.places import Indices
-from settlement_gui.importing.words.headings import role_of
+from settlement_gui.importing.words.dates import cut_at_dates, stamp_of
+from settlement_gui.importing.words.headings import Heading, role_of
 from settlement_gui.importing.words.roles import KEYS, LIMITS, POSITIONS, QUANTITIES, READ, REMARKS, Role
 from settlement_gui.importing.words.vocabulary import says
 
@@ -100,8 +101,23 @@ def find_tables(
         body = Body(sheet, range(band.stop, end))
         blocks = [with_keys(columns_under(sheet, band, span), body) for span in _blocks(band, body)]
         for columns in _corrected(blocks, roles) if roles else blocks:
-            tables += _tables(band, body, columns)
+            for survey in _surveys(columns, body):
+                tables += _tables(band, body, survey)
     return sorted(tables, key=lambda table: (table.rows[0], table.span.start))
+
+
+def _surveys(columns: list[Column], body: Body) -> list[list[Column]]:
+    """A point's row may have a date and a reading for each survey. Each such run of columns is a table."""
+    dates = [column for column in columns if column.heading.key is Role.TIME and body.holds(column, stamp_of)]
+    starts = [columns.index(column) for column in dates if _is_like(column, dates[0])]
+    runs = [columns[start:stop] for start, stop in pairwise([*starts, len(columns)])]
+    if len(runs) < 2 or not all(any(column.role in READ for column in run) for run in runs):
+        return [columns]
+    unread = [replace(column, role=Role.OTHER, heading=Heading(key=Role.OTHER)) for column in columns]
+    return [
+        [*columns[: starts[0]], *unread[starts[0] : start], replace(run[0], role=Role.TIME), *run[1:]]
+        for start, run in zip(starts, runs, strict=True)
+    ]
 
 
 def _corrected(blocks: list[list[Column]], roles: Mapping[int, Role]) -> list[list[Column]]:
@@ -174,7 +190,11 @@ def _after_gaps(columns: Sequence[Column], body: Body) -> list[int]:
         if not (gap.texts or gap.stamp or any(body.sampled(gap)))
         and any(map(body.has_figures, columns[: gap.index]))
         and any(map(body.has_figures, columns[column.index :]))
-        and body.holds(column, is_code)
+        and (
+            body.holds(column, is_code)
+            or column.role in (Role.POINT, Role.LABEL)
+            or _is_like(column, columns[0])
+        )
     ]
 
 
@@ -187,7 +207,7 @@ def _where_keys_repeat(columns: Sequence[Column], body: Body) -> list[int]:
         starts = [
             later - _lead(columns, keys[0], later) for earlier, later in pairwise(keys) if later > earlier + 1
         ]
-        if starts or (keys and role is not Role.LABEL):
+        if starts or (keys and (role is not Role.LABEL or body.holds(alike[0], is_code))):
             return starts
     return []
 
@@ -257,7 +277,10 @@ def _shared_rows(sheet: Sheet, band: range, keys: Mapping[Role, int], last_row: 
     rows = range(band.start, min(last_row, band.stop + _MOST_SHARED_ROWS))
     labels = {row: sheet.cell(row, keys[Role.TIME]) for row in rows}
     return {
-        row: label
-        for row, label in labels.items()
-        if isinstance(label, str) and role_of(label) in OF_EVERY_DATE
+        row: label for row, label in labels.items() if isinstance(label, str) and _is_of_every_date(label)
     }
+
+
+def _is_of_every_date(label: str) -> bool:
+    """By its words besides any date: "1st June 2021" is no first reading."""
+    return role_of(" ".join(cut_at_dates(label)[1])) in OF_EVERY_DATE

@@ -162,15 +162,17 @@ class Calendar:
 
     def _month(self, around: Surroundings) -> Month | None:
         sources = (around, *self._covers)
-        for stamp in (dated.stamp for source in sources for dated in source.dates):
-            if stamp.year and stamp.is_plain:
-                return Month(stamp.year, stamp.month)
+        plain = [dated for source in sources for dated in source.dates if dated.stamp.is_plain]
         titles = [
             title for source in sources for title in source.titles if not says("standard_number", title)
         ]
         others = (text for text in around.head_texts() if _names_a_month(text))
         texts = [*titles, *self._names, *(sheet.name for sheet in self._sheets), *others]
-        return next(filter(None, map(month_in, texts)), None)
+        named = next(filter(None, map(month_in, texts)), None)
+        # A month's report is issued in the next.
+        if not plain or (plain[0].likelihood is Likelihood.ISSUED and named and named.month):
+            return named
+        return Month(plain[0].stamp.year or 0, plain[0].stamp.month)
 
     # The date of a table that has none of its own
 

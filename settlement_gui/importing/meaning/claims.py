@@ -12,7 +12,7 @@ from settlement_gui.importing.meaning.extract import Extract
 from settlement_gui.importing.words.headings import PLAIN
 from settlement_gui.importing.words.items import items_in
 from settlement_gui.importing.words.names import without_codes
-from settlement_gui.importing.words.roles import QUANTITIES, Role
+from settlement_gui.importing.words.roles import QUANTITIES, READ, Role
 from settlement_gui.importing.words.units import RATE_UNITS, SIZES, unit_mentioned
 from settlement_gui.importing.words.vocabulary import mentions, remembered, says
 
@@ -57,13 +57,16 @@ def claims_of(extract: Extract, item: Item, observations: Observations) -> Claim
 
 
 def _of_bare_periods(figures: Mapping[Slot, Figures]) -> Claims:
-    """Under a title of totals, "last week" and "this week" are totals."""
+    """Under a title of totals, "last week" and "this week" are totals, and so is a lone "change"."""
     headings = {slot: own.heading for slot, own in figures.items()}
     bare = {
         slot: heading
         for slot, heading in headings.items()
         if heading.period in ("previous", "this", "now") and heading.quantity in ("none", "movement")
     }
+    read = [slot for slot in headings if slot.role in READ]
+    if len(read) == 1 and (headings[read[0]].period, headings[read[0]].quantity) == ("none", "change"):
+        return {read[0]: {Role.TOTAL: PLAIN}}
     if len(bare) != 2 or len({heading.quantity for heading in bare.values()}) > 1:
         return {}
     return {slot: replace(heading, quantity="total").claims(is_total=True) for slot, heading in bare.items()}
@@ -99,7 +102,7 @@ def _titled_role(extract: Extract) -> Role | None:
 
 @remembered
 def _role_in_title(title: str) -> Role | None:
-    if mentions(title, "total"):
+    if mentions(title, "total", "whole"):
         return Role.TOTAL
     if mentions(title, "level"):
         return Role.LEVEL

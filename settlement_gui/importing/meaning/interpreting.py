@@ -22,6 +22,7 @@ from settlement_gui.importing.meaning.roles import Roles, roles_of
 from settlement_gui.importing.meaning.scoring import Scorer
 from settlement_gui.importing.meaning.units import with_units
 from settlement_gui.importing.places import Cells, Flags
+from settlement_gui.importing.words.items import HORIZONTAL, VERTICAL, motions_in, turned
 from settlement_gui.importing.words.roles import LIMITS, POSITIONS, READ, REMARKS, Role
 from settlement_gui.importing.words.units import SIZES, kind_of, scales
 from settlement_gui.importing.words.vocabulary import mentions, says
@@ -73,8 +74,9 @@ def interpret(
         else:
             _require_closing_total(table)
             _require_readings(table)
+            _require_direction(table)
             tables.append(with_units(with_directions(table), legend.get(item, Convention()).unit))
-    if misfits and not tables:
+    if misfits and not tables and len(whole) > 1:  # one alone is a label's value, such as a gauge's level
         raise Question(misfits[0].text, "item", misfits[0].cells.among(slice(1)))
     return tables, left_out + misfits
 
@@ -162,6 +164,17 @@ def _require_readings(table: Interpretation) -> None:
     # Marking a column that is headed by a date or a point would lose that heading.
     advice = _("If they are the readings, correct the wording in the file.")
     raise Question(f"{message} {advice}", "", first_cell)
+
+
+def _require_direction(table: Interpretation) -> None:
+    """A building's movement is taken as vertical unless words say otherwise, and a note on the sign is such words."""
+    extract = table.extract
+    ways = table.noted_signs.keys()
+    if not (table.item.is_vertical and ways and ways <= {"inward", "outward"}) or extract.choices.item:
+        return
+    texts = (table.heading(table.source).text, *chain(*table.observations.roll.wordings), *extract.titles)
+    if turned(table.item, HORIZONTAL) and not any(VERTICAL in motions_in(text) for text in texts):
+        raise Question(_("Neither the sheet nor the file's name says which item was monitored."), "item")
 
 
 def _is_along_the_wall(table: Interpretation) -> bool:

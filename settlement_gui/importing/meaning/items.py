@@ -34,6 +34,7 @@ from settlement_gui.importing.words.vocabulary import (
     WORDS,
     first_said,
     folded,
+    mentions,
     pattern,
     remembered,
     says,
@@ -176,6 +177,9 @@ def _inferred(label: Label, named: Items, extract: Extract, context: ItemContext
     ):
         return ItemChoice(Item.WALL_TOP_HORIZONTAL, Evidence.FILE)
     is_open = not (named or extract.is_tentative)
+    # A site's name or an address counts only where the table is of movement, and a road in one never does.
+    is_of_movement = motions or says("bare_displacement", words) or mentions(words, "movement")
+    sites = [title for title in extract.titles if is_of_movement and items_in(title) != (Item.ROAD,)]
     motion = _nearest_motion((label.item, label.heading, *extract.titles))
     namesakes = [
         title
@@ -183,7 +187,7 @@ def _inferred(label: Label, named: Items, extract: Extract, context: ItemContext
         if label.name in other.observations.point_names
         for title in other.titles
     ]
-    for texts in (*extract.other_texts, namesakes, [_in_folder(context.folder)]) if is_open else ():
+    for texts in (sites, *extract.other_texts, namesakes, [_in_folder(context.folder)]) if is_open else ():
         found = (item for text in texts for item in items_in(text) if item)
         moving = (turned(item, motion) if motion and item.is_total else item for item in found)
         (filed, *others) = {item for item in moving if item in possible} - {None} or {None}
@@ -260,9 +264,7 @@ def stated_items(texts: tuple[str, ...]) -> Items:
     motion = ""
     is_by_elevation = False
     texts = tuple(part for text in texts for part in _parts_of(text))
-    # An address or a firm's name counts last, and a road in one does not count.
-    others = (text for text in texts if not is_of_monitoring(text) and items_in(text) != (Item.ROAD,))
-    texts = (*filter(is_of_monitoring, texts), *others)
+    texts = tuple(filter(is_of_monitoring, texts))
     for place, text in enumerate(texts):
         # Lengths under a title of "water levels and settlement" may be either, unless their own heading says.
         is_movement = bool(motion) and not is_by_elevation

@@ -21,7 +21,7 @@ from settlement_gui.importing.places import Cells
 from settlement_gui.importing.words.dates import stamp_of
 from settlement_gui.importing.words.headings import role_of
 from settlement_gui.importing.words.items import item_named
-from settlement_gui.importing.words.names import clean_name
+from settlement_gui.importing.words.names import clean_name, is_labelled
 from settlement_gui.importing.words.numbers import typed_number
 from settlement_gui.importing.words.roles import READ, Role
 from settlement_gui.importing.words.units import without_unit
@@ -60,7 +60,7 @@ def site_heading(sheet: Sheet) -> SiteHeading | None:
     for row in sheet.worded_rows:
         entries = sheet.entries(row)
         texts = {column: cell for column, cell in entries if isinstance(cell, str)}
-        if not any(_is_headed(text, "pit") for text in texts.values()):
+        if not any(_is_headed(text, "pit") for text in texts.values() if not is_labelled(text)):
             continue
         if sum(says("programme_heading", text) for text in texts.values()) > 1:
             raise Question(_("This is a programme of works. Import it on the Works page."), "")
