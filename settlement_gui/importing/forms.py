@@ -2,10 +2,11 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import product
-from typing import Any
+from functools import lru_cache
+from itertools import chain, combinations, product
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -13,12 +14,11 @@ from settlement_gui.domain.settings import Setting
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.importing.choices import Choices, Marks
 from settlement_gui.importing.files.sheet import Sheet
+from settlement_gui.importing.layout.observations import FORMS_REMEMBERED
 from settlement_gui.importing.layout.phrases import LONGEST_TITLE
 from settlement_gui.importing.layout.surroundings import Surroundings
 from settlement_gui.importing.layout.tables import SheetTable
-from settlement_gui.importing.words.headings import role_of
 from settlement_gui.importing.words.roles import Role
-from settlement_gui.importing.words.sign_notes import signs_in
 from settlement_gui.importing.words.vocabulary import folded_as_stored, remembered
 
 Forms = Mapping[str, Choices]  # by fingerprint
@@ -27,6 +27,17 @@ Precedents = dict[str, Any]
 _FORM = "form/"
 _PRECEDENT = "habit/"  # as projects store it
 _MOST_HEAD_ROWS = 60
+_NEARBY_ROWS = 3
+
+
+class _Head(NamedTuple):
+    """The letters of the cells in and around a table's headings."""
+
+    sheet: str
+    titles: tuple[str, ...]
+    rows: tuple[tuple[str | None, ...], ...]
+    band: range  # among these rows
+    span: range
 
 
 @remembered
@@ -37,33 +48,57 @@ def _letters(text: str) -> str:
 @remembered
 def fingerprint(*cells: object) -> str:
     """Alike from one day's report to the next, so without digits. Projects store it."""
-    words = dict.fromkeys(_letters(cell) for cell in cells if isinstance(cell, str))
-    return hashlib.sha256("|".join(words).encode()).hexdigest()[:16]
+    return _hashed(_letters(cell) for cell in cells if isinstance(cell, str))
+
+
+def _hashed(words: Iterable[str | None]) -> str:
+    distinct = [word for word in dict.fromkeys(words) if word is not None]
+    return hashlib.sha256("|".join(distinct).encode()).hexdigest()[:16]
 
 
 def form_of(forms: Forms, table: SheetTable, around: Surroundings) -> str:
     """The fingerprint that the project has for this table's form, or else a new one."""
-    fingerprints = _fingerprints(table, around)
-    own = next(fingerprints)
-    is_settled = own in forms or not forms
-    return own if is_settled else next(filter(forms.__contains__, fingerprints), own)
-
-
-def _fingerprints(table: SheetTable, around: Surroundings) -> Iterator[str]:
-    """Its own, and then those of a format 1 project, which may have drawn the table's edges a row apart."""
     sheet = table.sheet
-    band = table.band
     titles = [title for title in around.titles if len(title) <= LONGEST_TITLE]
-    is_hardly_a_title = titles and (signs_in(titles[0]) or role_of(titles[0]) is Role.POINT)
     first_name = sheet.cell(table.rows[0], table.keys[Role.POINT]) if Role.POINT in table.keys else ""
-    without_facts = [row for row in band if row not in table.outline.fact_rows]
-    for title, name, rows in product(
-        [titles[start : start + 1] for start in range(len(titles) + 1 if is_hardly_a_title else 1)],
-        [first_name, ""],
-        [band, without_facts, band[1:] or band, range(max(band.start - 1, 0), band.stop)],
-    ):
-        headings = [sheet.cell(row, column) for row in rows for column in table.span]
-        yield fingerprint(sheet.name, *title, name, *headings)
+    headings = [sheet.cell(row, column) for row in table.band for column in table.span]
+    own = fingerprint(sheet.name, *titles[:1], first_name, *headings)
+    if own in forms or not forms:
+        return own
+    rows = range(max(table.band.start - _NEARBY_ROWS, 0), min(table.band.stop + _NEARBY_ROWS, sheet.height))
+    head = _Head(
+        _letters(sheet.name),
+        tuple(map(_letters, titles[:_NEARBY_ROWS])),
+        tuple(
+            tuple(_letters(cell) if isinstance(cell, str) else None for cell in sheet.row(row))
+            for row in rows
+        ),
+        range(table.band.start - rows.start, table.band.stop - rows.start),
+        table.span,
+    )
+    return min(_in_format_1(head).intersection(forms), default=own)
+
+
+@lru_cache(maxsize=FORMS_REMEMBERED)
+def _in_format_1(head: _Head) -> set[str]:
+    """Each fingerprint that a format 1 project may have for it, as that drew a table's edges otherwise."""
+    found = set()
+    for start, stop in combinations(range(len(head.rows) + 1), 2):
+        if start >= head.band.stop or stop <= head.band.start:
+            continue
+        above = chain.from_iterable(head.rows[max(start - _NEARBY_ROWS, 0) : start])
+        titles = {None, *head.titles, *above}
+        for columns in (slice(head.span.start, head.span.stop), slice(None)):
+            headings = [cell for row in head.rows[start:stop] for cell in row[columns]]
+            names = {
+                "",
+                None,
+                *(cell for row in head.rows[stop : stop + 2] for cell in row[columns][:_NEARBY_ROWS]),
+            }
+            found.update(
+                _hashed([head.sheet, title, name, *headings]) for title, name in product(titles, names)
+            )
+    return found
 
 
 def stored_under(prefix: str, site: Snapshot) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Gathers a table's columns of figures into groups, each of which gives one observation in every row."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Sequence
 from datetime import time
@@ -25,6 +26,7 @@ from settlement_gui.importing.words.vocabulary import folded, pattern, remembere
 
 Facet = TypeVar("Facet")
 DEEPEST_M = 1000
+_ENDS_IN_A_LETTER = re.compile(r"[a-z]{3} [NE]$")  # a place such as "Nave N", and no axis
 _LEAST_UNKNOWN_COLUMNS = 3  # that arithmetic could prove anything of
 
 
@@ -134,9 +136,7 @@ def _under_head(column: Column, head: Head) -> Column:
     if column.role or head == _NO_HEAD:
         return column
     others = (text for text in column.texts if not (head.name and head.name in text))
-    worded = stacked(
-        tuple(text for text in others if " " not in without_unit(text))
-    )  # unlike "Nave N", a place
+    worded = stacked(tuple(text for text in others if not _ENDS_IN_A_LETTER.search(text)))
     heading = replace(column.heading, quantity="value", qualifiers=worded.qualifiers)
     return replace(column, role=Role.VALUE, heading=heading)
 
