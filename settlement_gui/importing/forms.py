@@ -82,7 +82,7 @@ def form_of(forms: Forms, table: SheetTable, around: Surroundings) -> str:
 @lru_cache(maxsize=FORMS_REMEMBERED)
 def _in_format_1(head: _Head) -> set[str]:
     """Each fingerprint that a format 1 project may have for it, as that drew a table's edges otherwise."""
-    found = set()
+    found: set[str] = set()
     for start, stop in combinations(range(len(head.rows) + 1), 2):
         if start >= head.band.stop or stop <= head.band.start:
             continue
