@@ -29,10 +29,9 @@ from settlement_gui.importing.native.export import export_table
 from settlement_gui.importing.native.site_workbook import SiteHeading, SiteRows, read_site_sheet, site_heading
 from settlement_gui.importing.places import NO_CELLS, Cells, Flags, Place
 from settlement_gui.importing.words.dates import WrittenDate, heading_stamp, stamp_of
-from settlement_gui.importing.words.items import items_in
 from settlement_gui.importing.words.roles import REMARKS, Role
 from settlement_gui.importing.words.sign_notes import signs_in
-from settlement_gui.importing.words.vocabulary import says
+from settlement_gui.importing.words.vocabulary import first_said, says
 
 RawFinder = Callable[[Sheet], object]  # gives a sheet's raw observations, if that is what it holds
 _MOST_SEARCHED_REMARKS = 200
@@ -195,7 +194,7 @@ class SheetReader:
             return
         heads = [around, *(cover for cover in context.covers if _is_of_day(cover, day))]
         closing = table.closing_total
-        named = (*around.descriptions, self.sheet.name, context.name)
+        named = (*_item_of_points(table, around), *around.descriptions, self.sheet.name, context.name)
         titles = tuple(sorted(named, key=partial(says, "sentence")))  # a remark goes last
         own_item = self._request.by_sheet.get(self.sheet.name, Choices()).item or not self._choices.item
         extract = Extract(
@@ -211,7 +210,6 @@ class SheetReader:
             is_tentative=table.is_tentative,
             titles=() if table.is_exact else titles,
             other_texts=[
-                _descriptions_inside(table),
                 [column.words for column in table.columns if column.role is Role.POINT],
                 [text for text in around.head_texts() if says("monitoring", text) and around.is_alone],
                 [text for cover in context.covers for text in cover.descriptions if says("monitoring", text)],
@@ -319,15 +317,10 @@ def _sign_notes_inside(table: SheetTable) -> list[str]:
     return list(filter(signs_in, dict.fromkeys(texts)))
 
 
-def _descriptions_inside(table: SheetTable) -> list[str]:
-    """The cells of any column that names one item in every row, as "Tunnel lining, crown" does."""
-    found: list[str] = []
-    for column in table.columns:
-        if column.role in (None, Role.LABEL) and not table.is_exact:
-            codes = np.unique(table.sheet.codes[table.rows[:_MOST_SEARCHED_REMARKS], column.index])
-            cells = [str(cell) for cell in table.sheet.decoded(codes) if cell is not None]
-            found += cells if all(map(items_in, cells)) and len(set(map(items_in, cells))) == 1 else []
-    return found
+def _item_of_points(table: SheetTable, around: Surroundings) -> list[str]:
+    """Under another table and with no title of its own, a column of "crack gauges" says what they measure."""
+    words = (column.words for column in table.columns if column.role is Role.POINT)
+    return [text for text in words if around.is_untitled and first_said("item", text)]
 
 
 def _is_of_day(cover: Surroundings, day: datetime | None) -> bool:

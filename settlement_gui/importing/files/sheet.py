@@ -17,7 +17,7 @@ from settlement_gui.domain.readings import Floats
 from settlement_gui.importing.files.limits import limit_cells
 from settlement_gui.importing.places import Flags, Indices, Place
 from settlement_gui.importing.words.dates import ISO_MOMENT
-from settlement_gui.importing.words.marks import marks_explained_in
+from settlement_gui.importing.words.marks import is_ditto, marks_explained_in
 from settlement_gui.importing.words.numbers import (
     PLAIN_NUMBER,
     arrowed_number,
@@ -26,7 +26,7 @@ from settlement_gui.importing.words.numbers import (
     typed_number,
 )
 from settlement_gui.importing.words.units import UNITS
-from settlement_gui.importing.words.vocabulary import WORDS, says
+from settlement_gui.importing.words.vocabulary import says
 
 Cell = str | float | datetime | time | None
 Entry = tuple[int, Cell]  # a filled cell, with its column
@@ -36,7 +36,6 @@ _NUMBER_OR_MOMENT = re.compile(f"{PLAIN_NUMBER.pattern}|{ISO_MOMENT.pattern}")
 _PLAIN_NAME = re.compile(r"[A-Z]+-?[0-9]+(?:-[0-9]+)?")
 _CELL_TYPES = frozenset(get_args(Cell))
 _IS_NUMBER: defaultdict[type, bool] = defaultdict(bool, {float: True, int: True})
-_DITTOS = set(WORDS["words"]["dittos"])
 _MOST_TITLE_ROWS = 12  # above the headings of the product's own tables
 BLANK = 0  # the code of an empty cell
 
@@ -198,7 +197,7 @@ class Sheet:
 
     @cached_property
     def ditto_codes(self) -> list[int]:
-        return list(map(self.distinct.index, _DITTOS.intersection(self.texts)))
+        return list(map(self.distinct.index, filter(is_ditto, self.texts)))
 
     @cached_property
     def _worded_numbers(self) -> list[str]:

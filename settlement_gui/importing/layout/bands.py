@@ -205,6 +205,8 @@ def _is_dates_row(entries: Entries) -> bool:
         is_decoy = says("date_decoy", label) and (len(leading) == len(dated) or not role_of(label))
         if is_labelled(label) or is_decoy:
             labels.add(label)
+    if len(leading) == len(dated) and any(says("date_decoy", label) for label in leading):
+        return False
     wordings = {re.sub(r"\d", "", without_brackets(lead) if len(dated) > 2 else lead) for lead in leads}
     has_a_run = len(dated) > _NEARBY and not sum(map(bool, leads)) > 1
     return (has_a_run or len(wordings) == 1) and len(labels) <= 1

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import time
+from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
@@ -51,9 +52,7 @@ def columns_under(sheet: Sheet, band: range, span: range) -> list[Column]:
         is_headed_below = np.any(sheet.filled[row + 1 : band.stop], axis=0).tolist()
         cells = sheet.row(row)
         if row == band[-1] and _covers_the_dates(cells, paths):
-            is_headed_below = [
-                any(map(heading_stamp, paths.get(column, ()))) for column in range(sheet.width)
-            ]
+            is_headed_below = [_is_headed(paths.get(column, ())) for column in range(sheet.width)]
             fresh.clear()
         carried = None
         reach = -1
@@ -62,7 +61,11 @@ def columns_under(sheet: Sheet, band: range, span: range) -> list[Column]:
             if cell is not None:
                 spills = is_headed_below[column] and not (isinstance(cell, str) and role_of(cell) in AXES)
                 carried = cell
-                reach = sheet.merge_ends.get((row, column), span.stop) if spills else column
+                reach = (
+                    sheet.merge_ends.get((row, column), _reach(sheet.entries(row), column, span))
+                    if spills
+                    else column
+                )
                 fresh.add(column)
             elif column > reach or column in fresh or not is_headed_below[column]:
                 carried = None
@@ -85,12 +88,29 @@ def _without_places_over_names(columns: list[Column]) -> list[Column]:
     return [lost.get(column.index, column) for column in columns]
 
 
+def _reach(entries: Entries, column: int, span: range) -> int:
+    """The last of a run of dates or names covers no more columns than the others do."""
+    starts = [
+        start for start, cell in entries if start <= column and (heading_stamp(cell) or code_in(str(cell)))
+    ]
+    is_last_of_a_run = len(starts) >= _FEWEST_DATES and starts[-1] == column
+    return (
+        column + max(later - start for start, later in pairwise(starts)) - 1
+        if is_last_of_a_run
+        else span.stop
+    )
+
+
 def _covers_the_dates(cells: Sequence[Cell], paths: Mapping[int, Sequence[Cell]]) -> bool:
-    """Whether a last row has one heading, under the first of several dates."""
-    dated = [column for column, path in paths.items() if any(map(heading_stamp, path))]
+    """Whether a last row has one heading, under the first of several dates or depths."""
+    dated = [column for column, path in paths.items() if _is_headed(path)]
     first, *rest = [cells[column] for column in dated] or [None]
     is_a_quantity = isinstance(first, str) and role_of(first) in READ
     return is_a_quantity and bool(rest) and not any(rest)
+
+
+def _is_headed(path: Sequence[Cell]) -> bool:
+    return any(isinstance(cell, float) or heading_stamp(cell) for cell in path)
 
 
 def _without_depths_to_water(columns: list[Column]) -> list[Column]:

@@ -196,8 +196,11 @@ def _point_names(columns: Sequence[Column], body: Body) -> set[str]:
     ]
     names = {column.name for column in named}
     dated = {(column.stamp, column.name) for column in named if column.stamp}
-    if not dated and len({column.stamp for column in columns} - {None}) > 1:
-        return set()  # the dated columns have the readings
+    across = [column for column in columns if column.stamp or column.number is not None]
+    if len({(column.stamp, column.number) for column in across}) > 1 and not any(
+        column in across for column in named
+    ):
+        return set()  # the columns of dates or depths have the readings
     if dated and len(dated) == len(dict(dated)):  # one for each date, such as "Survey 3" or the weather
         names = {name for _stamp, name in dated}
         return names if len(names) == 1 and code_in(*names) else set()

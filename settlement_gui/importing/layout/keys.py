@@ -15,8 +15,8 @@ from settlement_gui.importing.layout.columns import Column, axes_in_corner
 from settlement_gui.importing.places import Indices, any_in_row
 from settlement_gui.importing.words.dates import clock_of, stamp_of
 from settlement_gui.importing.words.headings import heading_of, role_of
-from settlement_gui.importing.words.items import is_only_an_item, items_in, motions_in, without_item_words
-from settlement_gui.importing.words.marks import is_mark, status_in, way_in
+from settlement_gui.importing.words.items import items_in, motions_in, without_item_words
+from settlement_gui.importing.words.marks import is_ditto, is_mark, status_in, way_in
 from settlement_gui.importing.words.names import clean_name, code_in, has_digit
 from settlement_gui.importing.words.numbers import typed_number
 from settlement_gui.importing.words.roles import KEYS, QUANTITIES, READ, Role
@@ -53,6 +53,7 @@ class Body(Struct, frozen=True, dict=True):
         """Whether most of a column's first cells pass, in rows with figures."""
         codes = self._sample[:, column.index]
         cells = self.sheet.decoded(codes[codes != BLANK][:_SAMPLED_CELLS])
+        cells = [cell for cell in cells if not is_ditto(cell)] if self.sheet.ditto_codes else cells
         return sum(map(bool, map(test, cells))) > _MOST * len(cells)
 
     def has_figures(self, column: Column) -> bool:
@@ -106,7 +107,7 @@ def with_keys(columns: list[Column], body: Body) -> list[Column]:
             role = column.role  # its cells only sound like quantities, as "Rear elevation" does
         if (
             role is Role.TIME
-            and column.role in QUANTITIES | {None, Role.OTHER}
+            and column.role in QUANTITIES | {None, Role.OTHER, Role.LABEL}
             and not _dates_the_rows(column, columns, body)
         ):
             role = Role.OTHER
@@ -206,10 +207,12 @@ def _role_by_cells(
         return Role.CLOCK
     if role is Role.TIME and (Role.TIME in taken or body.holds(column, is_clock)):
         return Role.CLOCK
+    if role is Role.ITEM and body.holds(column, lambda cell: not is_words(cell)):
+        return Role.OTHER  # which numbers the rows
     if _is_of_directions(column, body):
         return Role.DIRECTION
-    may_be_items = role is None and taken and Role.ITEM not in taken
-    if may_be_items and (body.holds(column, _names_motion) or body.holds(column, _names_item)):
+    tests = (_names_motion, _names_subject) if has_figures_beside() else (_names_item_in_full,)
+    if role is None and taken and any(body.holds(column, test) for test in tests):
         return Role.ITEM
     if has_dates_across:
         return None if role is Role.TIME else role
@@ -224,7 +227,7 @@ def _role_by_cells(
         return Role.OTHER  # the sensor's own, which a logger gives once
     if role is None and taken & READ and not body.has_figures(column) and body.holds(column, _names_status):
         return Role.REMARK
-    if role in (None, Role.ITEM) and not taken and _counts_the_rows(body.figures(column)):
+    if role is None and not taken and _counts_the_rows(body.figures(column)):
         return Role.OTHER
     return role
 
@@ -262,9 +265,10 @@ def _names_subject(cell: Cell) -> bool:
     return isinstance(cell, str) and bool(items_in(cell))
 
 
-def _names_item(cell: Cell) -> bool:
-    return isinstance(cell, str) and (
-        is_only_an_item(cell) or bool(items_in(cell) and says("monitoring", cell))
+def _names_item_in_full(cell: Cell) -> bool:
+    """Unlike a place, such as "beside the road"."""
+    return _names_subject(cell) and (
+        says("monitoring", str(cell)) or not without_item_words(folded(str(cell))).strip()
     )
 
 
@@ -286,7 +290,7 @@ def _names_quantity(cell: Cell) -> bool:
     if not isinstance(cell, str) or has_digit(without_brackets(cell)):
         return False
     heading = heading_of(cell)
-    return heading.role in QUANTITIES or (heading.is_set_aside and "(" in folded(cell))
+    return heading.role in QUANTITIES or (heading.is_set_aside and bool(heading.unit or heading.is_worded))
 
 
 def _holds_distinct_codes(column: Column, body: Body) -> bool:
@@ -380,10 +384,10 @@ def _with_sorting_column(columns: list[Column], body: Body) -> list[Column]:
     roles = [column.role for column in columns]
     points = columns[roles.index(Role.POINT)]
     for column in reversed(columns[: roles.index(Role.POINT)]):
-        if column.role is None and body.holds(column, _names_subject if Role.ITEM in roles else _names_item):
-            role = Role.ITEM
-        elif column.role in (None, Role.OTHER, Role.LABEL) and _tells_apart(column, points, columns, body):
+        if column.role in (None, Role.OTHER, Role.LABEL) and _tells_apart(column, points, columns, body):
             role = Role.SET
+        elif column.role is None and body.holds(column, _names_subject):
+            role = Role.ITEM
         else:
             continue
         return [replace(other, role=role) if other is column else other for other in columns]

@@ -86,7 +86,12 @@ def observe(
         row_marks(table, table.rows[leads], figures),
         figures,
     )
-    return found[_is_said(found, table.is_tentative)]
+    found = found[_is_said(found, table.is_tentative)]
+    if len(found) and "" in found.point_names:
+        raise Question(
+            _("The table does not say which point it is for. Name the sheet after the point."), "marks"
+        )
+    return found
 
 
 @lru_cache(maxsize=FORMS_REMEMBERED)

@@ -12,9 +12,10 @@ from settlement_gui.importing.layout.keys import is_code, is_words
 from settlement_gui.importing.places import any_in_row
 from settlement_gui.importing.words.dates import ISO_MOMENT, stamp_of
 from settlement_gui.importing.words.headings import role_of
-from settlement_gui.importing.words.items import items_in
+from settlement_gui.importing.words.items import is_of_monitoring, items_in
 from settlement_gui.importing.words.marks import is_mark
 from settlement_gui.importing.words.names import has_digit, is_labelled
+from settlement_gui.importing.words.numbers import typed_number
 from settlement_gui.importing.words.roles import LIMITS, POSITIONS, READ, Role
 from settlement_gui.importing.words.units import without_brackets
 from settlement_gui.importing.words.vocabulary import mentions, remembered, says
@@ -22,6 +23,7 @@ from settlement_gui.importing.words.vocabulary import mentions, remembered, says
 SIDES = (Role.POINT, Role.TIME, Role.DEPTH, Role.QUANTITY)  # a table has at least one of these keys
 _OF_SUMMARIES = LIMITS | POSITIONS | {Role.OTHER, Role.TOTAL, Role.CHANGE, Role.RATE}
 _LEAST_NUMBERED_COLUMNS = 3
+_COMPARED_ROWS = 50
 
 
 class _Line(Enum):
@@ -51,14 +53,15 @@ def sections(
     for place in np.flatnonzero(~is_plain).tolist():
         row = body[place]
         name = names[place]
-        is_read = bool(has_figures[place]) and not _is_of_labels(sheet.entries(row), span)
+        is_of_labels = Role.QUANTITY not in keys and _is_of_labels(sheet.entries(row), span)
+        is_read = bool(has_figures[place]) and not is_of_labels
         is_in_foot &= row == start
         rows += range(start, row)
         start = row + 1
-        # Under a row of limits, further rows with no number in their name are more of the same.
-        if is_in_foot and is_read and _is_unlike(name, sheet.cell(rows[-1], side)):
-            continue
-        if rows and side == keys.get(Role.POINT) and _is_tally(sheet, row, rows[-1], side):
+        follows_points = is_read and bool(rows) and side == keys.get(Role.POINT)
+        is_unlike = follows_points and _is_unlike(name, sheet.cell(rows[-1], side))
+        if is_unlike and (is_in_foot or not _has_like_figures(sheet, row, rows[-_COMPARED_ROWS:], span)):
+            is_in_foot = True  # a count, a summary or a further limit
             continue
         if side == keys.get(Role.TIME) and is_words(name):
             name = sheet.entries(row)[0][1]  # the row may be of labels and their values
@@ -108,20 +111,23 @@ def _is_of_labels(entries: Entries, span: range) -> bool:
     for label, value in pairwise(cells):
         role = role_of(label.rstrip(":：")) if isinstance(label, str) else None
         is_named = role in (Role.POINT, Role.LABEL) and is_code(value) and label is cells[0]
-        if is_named or (role is Role.TIME and stamp_of(value)):
+        is_a_limit = role in LIMITS and label is cells[0] and isinstance(value, str)
+        if is_named or is_a_limit or (role is Role.TIME and stamp_of(value)):
             return True
     return False
 
 
-def _is_tally(sheet: Sheet, row: int, last_row: int, side: int) -> bool:
-    """A line of labels and figures, such as "Pumps running, 14", that puts a number under the points' names."""
-    if not (sheet.is_number[row, side] and is_words(sheet.cell(last_row, side))):
-        return False
-    return any(is_words(cell) and sheet.is_number[last_row, column] for column, cell in sheet.entries(row))
+def _has_like_figures(sheet: Sheet, row: int, others: list[int], span: range) -> bool:
+    """In the same columns as any of these rows has."""
+    is_number = sheet.is_number[:, span.start : span.stop]
+    return bool((is_number[others] == is_number[row]).all(axis=1).any())
 
 
 def _is_unlike(name: Cell, last_name: Cell) -> bool:
-    return is_words(name) and not has_digit(str(name)) and has_digit(str(last_name))
+    """Mere words or a bare number, after a point's numbered name."""
+    is_numbered = isinstance(last_name, str) and has_digit(last_name) and not typed_number(last_name)
+    is_mere_words = is_words(name) and not has_digit(str(name)) and not is_code(name)
+    return is_numbered and (is_mere_words or typed_number(str(name)) is not None)
 
 
 def _numbers_the_columns(sheet: Sheet, row: int, span: range) -> bool:
@@ -146,7 +152,7 @@ def _line(
     if _starts_section(filled, keys):
         return _Line.SECTION
     has_no_date = side == keys.get(Role.TIME) and is_words(cells[side])
-    is_a_signature = is_unnumbered and word_count == len(filled) - 1
+    is_a_signature = is_unnumbered and word_count and not any(is_mark(str(cell)) for cell in filled)
     is_aside = is_foot or has_no_date or is_a_signature
     return _Line.UNREAD if len(filled) > 1 and not is_aside else _Line.ASIDE
 
@@ -174,6 +180,8 @@ def _starts_section(filled: Sequence[Cell], keys: Mapping[Role, int]) -> bool:
     is_worded = says("unknown_subject", first) or (
         role_of(first) in READ and not says("not_a_point", first) and not says("summary", first)
     )
-    names_a_subject = bool(items_in(first)) or (is_worded and not says("sentence", first))
+    names_a_subject = bool(items_in(first) and is_of_monitoring(first)) or (
+        is_worded and not says("sentence", first)
+    )
     is_item_title = len(filled) == 1 and label == first and names_a_subject and not first[-1].isdigit()
     return is_item_title or role_of(label) in (Role.PIT, Role.POINT, Role.LABEL, Role.ITEM)

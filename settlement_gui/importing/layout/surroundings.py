@@ -15,7 +15,11 @@ from settlement_gui.importing.layout import phrases
 from settlement_gui.importing.layout.phrases import Phrase, Said, Value, phrases_in
 from settlement_gui.importing.layout.stated_dates import Dated, likeliest_dates
 from settlement_gui.importing.layout.tables import SheetTable
-from settlement_gui.importing.words.items import WALL_TOP, is_only_an_item, items_in, motions_in
+from settlement_gui.importing.words.items import (
+    WALL_TOP,
+    is_of_monitoring,
+    items_in,
+)
 from settlement_gui.importing.words.names import clean_name, code_in
 from settlement_gui.importing.words.units import kind_of, unit_mentioned
 from settlement_gui.importing.words.vocabulary import first_said, folded, pattern, says
@@ -83,6 +87,11 @@ class Surroundings(Struct, frozen=True, dict=True):
     def is_alone(self) -> bool:
         """With no table above or below it, so that it owns both the head and the foot."""
         return len(self.gaps) == 2
+
+    @property
+    def is_untitled(self) -> bool:
+        """Below another table, with nothing between them that names an item."""
+        return bool(self.above) and not self.gaps.search(phrases.item_titles)[0][self.above]
 
     def _own(
         self, find: Finder[Value], is_in_head: bool = False, is_adjacent: bool = False
@@ -225,12 +234,7 @@ def _supersedes(title: str, higher: str) -> bool:
     )
     if is_of_another_subject and set(theirs) == WALL_TOP:
         return True
-    if (
-        is_only_an_item(title)
-        and theirs
-        and set(theirs).isdisjoint(items_in(title))
-        and not motions_in(higher)
-    ):
+    if theirs and items_in(title) and is_of_monitoring(title) and set(theirs).isdisjoint(items_in(title)):
         return True
     if len(theirs) != 1:
         return False

@@ -263,9 +263,14 @@ def _names_a_limit(cell: Cell) -> bool:
 
 
 def _is_summary(columns: Sequence[Column], keys: Mapping[Role, int]) -> bool:
-    """The worst point of each item, or the worst depth of each hole, repeated from the real tables."""
+    """The worst point of each item, or the worst depth of each hole, repeated from the real tables. Or the benchmarks' levels."""
     worst = [column for column in columns if says("summary", column.words) and column.role not in LIMITS]
     others = (column for column in columns if column.role in READ or column.stamp or is_code(column.name))
+    if (
+        says("benchmarks", columns[0].words)
+        and sum(column.role in QUANTITIES or bool(column.stamp) for column in columns) == 1
+    ):
+        return True
     is_all = any(column.heading.quantity == "total" for column in worst) and not any(others)
     return is_all or any(column.role is Role.POINT or Role.ITEM in keys for column in worst)
 

@@ -186,7 +186,12 @@ class Calendar:
         if not stated or (stated[0].likelihood is Likelihood.ISSUED and has_better):
             return named or self._with_half_day(self._file_day(around, day_first), sheet), None
         moment = self._only(stated, around, day_first)
-        if named and named.date() != moment.date():
+        is_its_month = named and (named.month, named.day) == (moment.month, moment.year % 100)  # as Dec-24 is
+        if (
+            named
+            and named.date() != moment.date()
+            and not (is_its_month and sheet.name[0].isalpha() and sheet.name.isascii())
+        ):
             message = _("The sheet is named for {named} but is dated {dated}.")
             raise Question(message.format(named=named.date(), dated=moment.date()), "date", [stated[0].place])
         return self._with_half_day(moment, sheet), stated[0].place

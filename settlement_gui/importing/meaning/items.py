@@ -119,8 +119,8 @@ def _stated(cell: str, heading: str, extract: Extract, context: ItemContext, is_
         titled = (Item.PORE_PRESSURE,)  # a piezometer gives either, and its unit says which
     if _is_a_description(cell, extract) and (len(titled) == 1 or not items_in(cell)):
         cell = ""
-    if item := item_named(cell):
-        return _Named((item,), Evidence.CELLS)
+    if items := _items_in_cell(cell, "" if extract.is_exact else heading):
+        return _Named(items, Evidence.CELLS)
     stated = stated_items((cell, heading, *titles)) if cell else titled
     chosen = extract.choices.item
     if not chosen:
@@ -142,6 +142,16 @@ def _stated(cell: str, heading: str, extract: Extract, context: ItemContext, is_
         return _Named(stated, Evidence.TITLE)
     message = _("The table is of movement in another direction, so it cannot be read as: {item}.")
     raise Question(message.format(item=chosen.label), "item")
+
+
+def _items_in_cell(cell: str, heading: str) -> Items:
+    """Where it names one. If that is only a subject, the heading of the figures may say which way it moves."""
+    item = item_named(cell)
+    subjects = items_in(cell) if item else (Item.WALL_TOP_VERTICAL,) * (set(items_in(cell)) == WALL_TOP)
+    motion = "" if motions_in(cell) or first_said("item", cell) else _nearest_motion([heading])
+    if motion and subjects and subjects[0] and subjects[0].is_total:
+        return (turned(subjects[0], motion),)
+    return (item,) if item else ()
 
 
 def _names_item_by_depth(title: str) -> bool:
@@ -187,7 +197,7 @@ def _inferred(label: Label, named: Items, extract: Extract, context: ItemContext
         if label.name in other.observations.point_names
         for title in other.titles
     ]
-    for texts in (sites, *extract.other_texts, namesakes, [_in_folder(context.folder)]) if is_open else ():
+    for texts in (*extract.other_texts, namesakes, [_in_folder(context.folder)], sites) if is_open else ():
         found = (item for text in texts for item in items_in(text) if item)
         moving = (turned(item, motion) if motion and item.is_total else item for item in found)
         (filed, *others) = {item for item in moving if item in possible} - {None} or {None}
@@ -203,7 +213,7 @@ def _inferred(label: Label, named: Items, extract: Extract, context: ItemContext
         if says("plain_settlement", title) or title == extract.titles[0]
     )
     is_settlement = motions == [VERTICAL] and says("plain_settlement", words)
-    says_only_settlement = is_settlement and not (named or held or has_subject)
+    says_only_settlement = is_settlement and not (named or held or has_subject or any(map(items_in, sites)))
     if says_only_settlement or set(named) == {Item.GROUND, Item.ROAD}:
         return ItemChoice(Item.GROUND, Evidence.ASSUMED)
     raise Question(_("Neither the sheet nor the file's name says which item was monitored."), "item")

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from settlement_gui.importing.words.items import without_item_words
+from settlement_gui.importing.words.names import has_digit
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.units import (
     GAUGE_UNITS,
@@ -122,7 +123,8 @@ def heading_of(text: str) -> Heading:
     key = _key_in(words)
     if key and not (key in _WITHOUT_UNITS and kind_of(unit)):
         return Heading(text, key, unit=unit)
-    terms = _terms(words)
+    first, _space, rest = words.partition(" ")
+    terms = _terms(words) or (_terms(rest) if has_digit(first) else [])  # which may follow a point's name
     if _BARE_NAME.fullmatch(text):  # the letters of CM 1 or RL-1 are no unit and no level
         return Heading(text, qualifiers=_QUALIFIERS.intersection(terms))
     bracketed = re.findall(r"\((.*?)\)", folded(text))

@@ -5,6 +5,7 @@ from functools import cache
 from itertools import pairwise
 
 from settlement_gui.domain.items import Item
+from settlement_gui.importing.words.units import without_brackets
 from settlement_gui.importing.words.vocabulary import WORDS, first_said, folded, pattern, remembered, says
 
 Items = tuple[Item | None, ...]  # None is one that the product does not keep
@@ -46,6 +47,9 @@ def items_in(text: str) -> Items:
     project = pattern("project_name").match(words)
     if project and not says("monitoring", project[0]):  # which may be named for a road or its anchors
         words = words[project.end() :]
+    outside = without_brackets(words)
+    if outside != words and motions_in(outside) and _subjects(outside) and not first_said("item", outside):
+        return _moving_subjects(outside)  # what stands in brackets only explains it
     named = first_said("item", words)
     if not named:
         return _moving_subjects(words)
@@ -102,8 +106,9 @@ def is_of_monitoring(text: str) -> bool:
         return False
     if says("monitoring", text) or first_said("item", text):
         return True
-    rest = without_item_words(re.sub(r"\(.*?\)", "", folded(text)))
-    return len(re.sub(r"[\W\d_]", "", rest)) <= _MOST_STRAY_LETTERS
+    outside = without_brackets(text)
+    rest = without_item_words(outside)
+    return items_in(outside) == items_in(text) and len(re.sub(r"[\W\d_]", "", rest)) <= _MOST_STRAY_LETTERS
 
 
 def without_item_words(text: str) -> str:

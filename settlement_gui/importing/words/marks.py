@@ -4,8 +4,9 @@ import re
 from enum import IntEnum
 
 from settlement_gui.domain.readings import Status
-from settlement_gui.importing.words.vocabulary import first_said, folded, pattern, remembered, says
+from settlement_gui.importing.words.vocabulary import WORDS, first_said, folded, pattern, remembered, says
 
+_FOOTNOTE = re.compile(r"^([*†※]+) ?(\w.*)")
 _MOST_SPARE_LETTERS = 4
 _MARK_AND_MEANING = re.compile(
     r"""(?<![^\s,;:，；：。.、])["“(（「]?([^\s\d,;:，；：。"“”()（）「」]{1,5}?)["”)）」]? ?(?:[=:：]|表示|代表|为) ?+"""
@@ -43,7 +44,8 @@ def status_in(text: str) -> Status | None:
 @remembered
 def marks_explained_in(text: str) -> list[tuple[str, str]]:
     """Each mark that it gives a status to, with its words for that."""
-    return [(mark, meaning) for mark, meaning in _MARK_AND_MEANING.findall(text) if status_in(meaning)]
+    found = [*_MARK_AND_MEANING.findall(text), *_FOOTNOTE.findall(text)]
+    return [(mark, meaning) for mark, meaning in found if status_in(meaning)]
 
 
 def is_mark(text: str) -> bool:
@@ -74,3 +76,7 @@ def way_in(cell: object) -> CellMark:
         return CellMark.NONE
     rest = pattern(way, "direction").sub("", folded(str(cell)))
     return CellMark[way.upper()] if len(rest) <= _MOST_SPARE_LETTERS else CellMark.NONE
+
+
+def is_ditto(cell: object) -> bool:
+    return isinstance(cell, str) and cell.lower() in WORDS["words"]["dittos"]

@@ -7,7 +7,7 @@ from settlement_gui.importing.words.vocabulary import DASHES, folded, remembered
 
 # The m2 of kN/m2 is no point, nor the m3 of m3/h.
 _CODE = re.compile(
-    r"(?<![A-Za-z\d])(?!(?<=/)c?m[23]|m3/)(?:(?:[A-Z]{2,4}[/_#])+|[A-Za-zÀ-ÖØ-öø-ž][A-Za-zÀ-ÖØ-öø-ž-]*)\d+(?:-[A-Z]*\d+|[./+]\d+)*(?:-[A-Z]{1,3}|[A-Za-z#]|\([A-Z]{1,2}\))?"
+    r"(?<![A-Za-z\d])(?!(?<=/)c?m[23]|m3/)(?:[A-Z]{2,4}[/_#](?:[A-Z]{1,4}[/_])*|[A-Za-zÀ-ÖØ-öø-ž][A-Za-zÀ-ÖØ-öø-ž-]*)\d+(?:-[A-Z]*\d+|[./+]\d+)*(?:-[A-Z]{1,3}|[A-Za-z#]|\([A-Z]{1,2}\))?"
     r"(?![A-Za-z\d])|\b\d\d?[A-Z]{1,2}\d+(?:-\d+)?\b|\d+-\d+|\d+[#号](?:[井孔点]|-\d+)|\b[A-Z]{2,4}-(?:[A-Z]{1,2}|North|South|East|West)\b"
 )
 _FULL_WIDTH_OFFSET = 0xFEE0  # from an ASCII character to its full-width form
@@ -35,7 +35,7 @@ def has_digit(text: str) -> bool:
 
 def code_in(text: str) -> str:
     """What looks like a point's name among other words: CX5 in "CX5测斜孔"."""
-    found = _CODE.search(clean_name(text))
+    found = _CODE.search(clean_name(text.replace("\n", " ")))
     return found[0] if found else ""
 
 
