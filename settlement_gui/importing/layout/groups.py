@@ -12,8 +12,9 @@ from msgspec.structs import replace
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.language import _
 from settlement_gui.importing.findings import Question
+from settlement_gui.importing.layout.body import Body, carried_on
+from settlement_gui.importing.layout.cells import is_code
 from settlement_gui.importing.layout.columns import OF_EVERY_DATE, Column
-from settlement_gui.importing.layout.keys import Body, carried_on, is_code
 from settlement_gui.importing.words.dates import WrittenDate
 from settlement_gui.importing.words.headings import role_of, stacked
 from settlement_gui.importing.words.items import HORIZONTAL, items_in, motion_of, motions_in, turned

@@ -1,97 +1,19 @@
 """Finds the columns that say what a row is. Their cells count too: a corner may be empty, or name the other axis."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
-from typing import TypeVar
-
 import numpy as np
-from msgspec import Struct
 from msgspec.structs import replace
 
-from settlement_gui.domain.readings import Floats
-from settlement_gui.importing.files.sheet import BLANK, Cell, Sheet
+from settlement_gui.importing.layout.body import Body, carried_on
+from settlement_gui.importing.layout.cell_roles import names_subject, role_by_cells
+from settlement_gui.importing.layout.cells import is_code, is_words
 from settlement_gui.importing.layout.columns import Column, axes_in_corner
-from settlement_gui.importing.places import Indices, any_in_row
-from settlement_gui.importing.words.dates import clock_of, stamp_of
-from settlement_gui.importing.words.headings import heading_of, role_of
-from settlement_gui.importing.words.items import items_in, motions_in, without_item_words
-from settlement_gui.importing.words.marks import is_ditto, is_mark, status_in, way_in
-from settlement_gui.importing.words.names import clean_name, code_in, has_digit
-from settlement_gui.importing.words.numbers import typed_number
+from settlement_gui.importing.words.dates import stamp_of
+from settlement_gui.importing.words.names import has_digit
 from settlement_gui.importing.words.roles import KEYS, QUANTITIES, READ, Role
-from settlement_gui.importing.words.units import without_brackets, without_unit
-from settlement_gui.importing.words.vocabulary import folded, mentions, remembered, says
+from settlement_gui.importing.words.vocabulary import mentions, says
 
-Value = TypeVar("Value")
-_MAY_LABEL_QUANTITIES = (None, Role.TIME, Role.ITEM, Role.POINT, Role.VALUE, Role.LABEL)
 _ROW_KEYS = KEYS - {Role.UNIT}
 _LEAST_DEPTH_STEP_M = 0.25
-_LEAST_COUNTED = 4  # rows, before 1, 2, 3 are taken for their serial numbers
-_MOST_SPARE_LETTERS = 2  # beside a word of motion
-_SAMPLED_ROWS = 400
-_SAMPLED_CELLS = 30
-_MOST = 0.6  # of a column's cells, which must pass a test for the column to
-
-
-class Body(Struct, frozen=True, dict=True):
-    """The rows under a band of headings, as far as the next."""
-
-    sheet: Sheet
-    rows: range
-
-    @cached_property
-    def _sample(self) -> Indices:
-        """The codes of its first rows that have figures."""
-        rows = slice(self.rows.start, min(self.rows.stop, self.rows.start + _SAMPLED_ROWS))
-        return self.sheet.codes[rows][any_in_row(self.sheet.is_number[rows])]
-
-    def sampled(self, column: Column) -> list[Cell]:
-        return self.sheet.decoded(self._sample[:, column.index])
-
-    def holds(self, column: Column, test: Callable[[Cell], object]) -> bool:
-        """Whether most of a column's first cells pass, in rows with figures."""
-        codes = self._sample[:, column.index]
-        cells = self.sheet.decoded(codes[codes != BLANK][:_SAMPLED_CELLS])
-        cells = [cell for cell in cells if not is_ditto(cell)] if self.sheet.ditto_codes else cells
-        return sum(map(bool, map(test, cells))) > _MOST * len(cells)
-
-    def has_figures(self, column: Column) -> bool:
-        return bool(self.sheet.is_number[self.rows.start : self.rows.stop, column.index].any())
-
-    def tells_apart(self, keys: Sequence[Column]) -> bool:
-        """Whether most of its first rows differ in these columns."""
-        rows = set(zip(*(carried_on(self._sample[:, key.index].tolist()) for key in keys), strict=True))
-        return len(rows) > _MOST * len(self._sample)
-
-    def figures(self, column: Column) -> Floats:
-        """Its first ones."""
-        numbers = self.sheet.number_of_code[self._sample[:, column.index]]
-        return numbers[~np.isnan(numbers)]
-
-
-@remembered
-def is_words(cell: Cell) -> bool:
-    return isinstance(cell, str) and not typed_number(cell) and not stamp_of(cell) and not is_mark(cell)
-
-
-def is_clock(cell: Cell) -> bool:
-    return not stamp_of(cell) and clock_of(cell) is not None
-
-
-@remembered
-def is_code(cell: Cell) -> bool:
-    return (
-        isinstance(cell, str)
-        and cell != ""
-        and is_words(cell)
-        and _closed_up(cell) == code_in(_closed_up(cell))
-    )
-
-
-def _closed_up(name: str) -> str:
-    """BSM 1 is a code, as BSM1 is."""
-    return re.sub(r"^([A-Z]{1,4}) (?=\d)", r"\1", clean_name(name))
 
 
 def with_keys(columns: list[Column], body: Body) -> list[Column]:
@@ -102,7 +24,7 @@ def with_keys(columns: list[Column], body: Body) -> list[Column]:
     found: list[Column] = []
     taken: set[Role | None] = set()
     for column in columns:
-        role = column.role if column.stamp else _role_by_cells(column, body, taken, has_dates_across)
+        role = column.role if column.stamp else role_by_cells(column, body, taken, has_dates_across)
         if role is Role.QUANTITY and has_plain_totals and not has_dates_across:
             role = column.role  # its cells only sound like quantities, as "Rear elevation" does
         if (
@@ -188,117 +110,6 @@ def _measured_depths(columns: list[Column], body: Body) -> Column | None:
     return replace(depths, role=Role.OTHER) if is_measured else None
 
 
-def _role_by_cells(
-    column: Column, body: Body, taken: set[Role | None], has_dates_across: bool
-) -> Role | None:
-    role = column.role
-    may_label = role in _MAY_LABEL_QUANTITIES or (has_dates_across and role in (Role.LEVEL, Role.OTHER))
-    may_label &= not says("place_heading", column.words)  # such as "Rear elevation"
-    has_figures_beside = body.sheet.is_number[body.rows.start : body.rows.stop, column.index + 1 :].any
-    if may_label and not taken & READ and _labels_quantities(column, body) and has_figures_beside():
-        return Role.QUANTITY
-    if role in READ and not body.has_figures(column) and _holds_distinct_codes(column, body):
-        return Role.LABEL  # such as "Tilt plate", over TP1 and TP2
-    if role in QUANTITIES and not body.has_figures(column) and body.holds(column, stamp_of):
-        return Role.OTHER if has_dates_across or Role.TIME in taken else Role.TIME  # such as "Reading taken"
-    if role in QUANTITIES and not body.has_figures(column) and body.holds(column, _is_a_word):
-        return Role.DIRECTION if _is_of_directions(column, body) else Role.OTHER  # such as "Within limit?"
-    if role is None and Role.TIME in taken and not body.has_figures(column) and body.holds(column, is_clock):
-        return Role.CLOCK
-    if role is Role.TIME and (Role.TIME in taken or body.holds(column, is_clock)):
-        return Role.CLOCK
-    if role is Role.ITEM and body.holds(column, lambda cell: not is_words(cell)):
-        return Role.OTHER  # which numbers the rows
-    if _is_of_directions(column, body):
-        return Role.DIRECTION
-    tests = (_names_motion, _names_subject) if has_figures_beside() else (_names_item_in_full,)
-    if role is None and taken and any(body.holds(column, test) for test in tests):
-        return Role.ITEM
-    if has_dates_across:
-        return None if role is Role.TIME else role
-    may_be_dates = role in (None, Role.POINT, Role.LABEL, Role.DEPTH, Role.OTHER) and Role.TIME not in taken
-    if may_be_dates and body.holds(column, stamp_of):
-        return Role.TIME
-    if (
-        role is Role.DEPTH
-        and Role.TIME in taken
-        and 2 * len(body.figures(column)) < len(body.sampled(column))
-    ):
-        return Role.OTHER  # the sensor's own, which a logger gives once
-    if role is None and taken & READ and not body.has_figures(column) and body.holds(column, _names_status):
-        return Role.REMARK
-    if role is None and not taken and _counts_the_rows(body.figures(column)):
-        return Role.OTHER
-    return role
-
-
-def _is_of_directions(column: Column, body: Body) -> bool:
-    """Or of signs that have cells of their own."""
-    if column.heading.key or body.has_figures(column):
-        return False
-    cells = set(body.sampled(column)) - {None}
-    is_of_signs = "+" in cells and cells <= {"+", "-"}
-    is_of_items = body.holds(column, _names_motion) and not says("direction_heading", column.words)
-    return is_of_signs or (body.holds(column, way_in) and not is_of_items)
-
-
-def _counts_the_rows(figures: Floats) -> bool:
-    return len(figures) >= _LEAST_COUNTED and figures.tolist() == list(range(1, len(figures) + 1))
-
-
-def _names_motion(cell: Cell) -> bool:
-    if not isinstance(cell, str) or not motions_in(cell):
-        return False
-    return len(without_item_words(without_unit(cell)).strip()) <= _MOST_SPARE_LETTERS
-
-
-def _is_a_word(cell: Cell) -> bool:
-    """Unlike an error value, or a figure that is mistyped."""
-    return is_words(cell) and str(cell)[0].isalpha() and not has_digit(str(cell))
-
-
-def _names_status(cell: Cell) -> bool:
-    return isinstance(cell, str) and status_in(cell) is not None
-
-
-def _names_subject(cell: Cell) -> bool:
-    return isinstance(cell, str) and bool(items_in(cell))
-
-
-def _names_item_in_full(cell: Cell) -> bool:
-    """Unlike a place, such as "beside the road"."""
-    return _names_subject(cell) and (
-        says("monitoring", str(cell)) or not without_item_words(folded(str(cell))).strip()
-    )
-
-
-def _labels_quantities(column: Column, body: Body) -> bool:
-    """Several items' names make a column of items, and so does one alone."""
-    if not body.holds(column, _names_quantity):
-        return False
-    labels = {str(cell) for cell in body.sampled(column) if _names_quantity(cell)}
-    items = {items_in(label) for label in labels} - {()}
-    kinds = {(heading.period, heading.quantity, heading.role) for heading in map(heading_of, labels)}
-    is_plain = any(role_of(label) is not Role.VALUE or mentions(label, "this") for label in labels)
-    has_readings = not QUANTITIES.isdisjoint(map(role_of, labels))
-    return has_readings and len(items) <= 1 and (len(kinds) > 1 or (is_plain and not items))
-
-
-@remembered
-def _names_quantity(cell: Cell) -> bool:
-    """Or one that is not kept, such as a temperature."""
-    if not isinstance(cell, str) or has_digit(without_brackets(cell)):
-        return False
-    heading = heading_of(cell)
-    return heading.role in QUANTITIES or (heading.is_set_aside and bool(heading.unit or heading.is_worded))
-
-
-def _holds_distinct_codes(column: Column, body: Body) -> bool:
-    """Unlike the instrument's model, which every row repeats."""
-    cells = {body.sheet.cell(row, column.index) for row in body.rows[:_SAMPLED_CELLS]}
-    return body.holds(column, is_code) and sum(map(is_code, cells)) > 1
-
-
 def _side(columns: list[Column], body: Body, has_dates_across: bool) -> Column | None:
     """The names or depths down the side, where no heading calls them so."""
     roles = {column.role for column in columns}
@@ -309,7 +120,7 @@ def _side(columns: list[Column], body: Body, has_dates_across: bool) -> Column |
         columns
     ):  # then a code down the side is a benchmark's, or the like
         spare = [
-            column for column in spare if _holds_distinct_codes(column, body) and not body.tells_apart(keys)
+            column for column in spare if body.holds_distinct_codes(column) and not body.tells_apart(keys)
         ]
         labels = []
     must_have_names = Role.DEPTH not in roles and (
@@ -324,12 +135,12 @@ def _side(columns: list[Column], body: Body, has_dates_across: bool) -> Column |
             for column in columns
             if column.role is Role.OTHER and not (has_depths and column.heading.key)
         )
-        names += [column for column in others if _holds_distinct_codes(column, body)]
+        names += [column for column in others if body.holds_distinct_codes(column)]
 
     def likelihood(column: Column) -> tuple[bool, ...]:
         is_headed = column.role is Role.LABEL and not says("place_heading", column.words)
         is_in_corner = Role.POINT in axes_in_corner(column.words)
-        is_coded = _holds_distinct_codes(column, body) or (
+        is_coded = body.holds_distinct_codes(column) or (
             is_headed and body.holds(column, lambda cell: has_digit(str(cell)))
         )
         is_apart = body.holds(column, lambda cell: has_digit(str(cell))) and body.tells_apart([column, *keys])
@@ -343,7 +154,7 @@ def _side(columns: list[Column], body: Body, has_dates_across: bool) -> Column |
         )
 
     if not labels and _depths(columns, body):  # mere words beside depths are strata
-        names = [column for column in names if _holds_distinct_codes(column, body)]
+        names = [column for column in names if body.holds_distinct_codes(column)]
         must_have_names = False
     if names:
         return replace(max(names, key=likelihood), role=Role.POINT)
@@ -386,7 +197,7 @@ def _with_sorting_column(columns: list[Column], body: Body) -> list[Column]:
     for column in reversed(columns[: roles.index(Role.POINT)]):
         if column.role in (None, Role.OTHER, Role.LABEL) and _tells_apart(column, points, columns, body):
             role = Role.SET
-        elif column.role is None and body.holds(column, _names_subject):
+        elif column.role is None and body.holds(column, names_subject):
             role = Role.ITEM
         else:
             continue
@@ -407,11 +218,3 @@ def _tells_apart(column: Column, points: Column, columns: list[Column], body: Bo
         return False
     repeat_count = len(rows) - len({key for _of, key in rows})
     return repeat_count >= 2 and len(set(rows)) == len(rows) and len(firsts) <= len(rows) / 2
-
-
-def carried_on(values: Iterable[Value]) -> Iterator[Value]:
-    """A blank takes the value before it."""
-    last = None
-    for value in values:
-        last = value or last
-        yield last or value

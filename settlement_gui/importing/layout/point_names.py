@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from settlement_gui.domain.language import _
 from settlement_gui.importing.findings import Question
-from settlement_gui.importing.layout.keys import is_code
+from settlement_gui.importing.layout.cells import is_code
 from settlement_gui.importing.layout.surroundings import Surroundings
 from settlement_gui.importing.words.dates import month_in, stamp_of
 from settlement_gui.importing.words.headings import role_of

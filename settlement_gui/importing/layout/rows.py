@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from settlement_gui.importing.files.sheet import Cell, Entries, Sheet
-from settlement_gui.importing.layout.keys import is_code, is_words
+from settlement_gui.importing.layout.cells import is_code, is_words
 from settlement_gui.importing.places import any_in_row
 from settlement_gui.importing.words.dates import ISO_MOMENT, stamp_of
 from settlement_gui.importing.words.headings import role_of

@@ -15,9 +15,11 @@ from settlement_gui.importing.choices import Marks
 from settlement_gui.importing.files.sheet import Cell, Sheet
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.layout.bands import heading_bands
+from settlement_gui.importing.layout.body import Body
+from settlement_gui.importing.layout.cells import is_clock, is_code
 from settlement_gui.importing.layout.columns import OF_EVERY_DATE, Column, columns_under, is_of_facts
 from settlement_gui.importing.layout.groups import ColumnGroup, grouped
-from settlement_gui.importing.layout.keys import Body, is_clock, is_code, with_keys
+from settlement_gui.importing.layout.keys import with_keys
 from settlement_gui.importing.layout.rows import SIDES, sections
 from settlement_gui.importing.places import Indices
 from settlement_gui.importing.words.dates import cut_at_dates, stamp_of
