@@ -107,7 +107,9 @@ class SheetReader:
 
     def _with_latest_dates(self, tables: list[SheetTable]) -> list[SheetTable]:
         """A date beside each point, as of its "last reading", is that of its figures unless the sheet gives a later one."""
-        undated = (table for table in tables if Role.TIME not in table.keys)
+        undated = (
+            table for table in tables if Role.TIME not in table.keys and not table.groups[0].head.stamp
+        )
         roles = {
             column.index: Role.TIME
             for table in undated
@@ -210,7 +212,7 @@ class SheetReader:
             is_tentative=table.is_tentative,
             titles=() if table.is_exact else titles,
             other_texts=[
-                [column.words for column in table.columns if column.role is Role.POINT],
+                _words_down_the_side(table),
                 [text for text in around.head_texts() if says("monitoring", text) and around.is_alone],
                 [text for cover in context.covers for text in cover.descriptions if says("monitoring", text)],
             ],
@@ -315,6 +317,15 @@ def _sign_notes_inside(table: SheetTable) -> list[str]:
             codes = table.sheet.codes[table.rows, column.index]
             texts += map(str, table.sheet.decoded(codes[np.flatnonzero(codes)[:_MOST_SEARCHED_REMARKS]]))
     return list(filter(signs_in, dict.fromkeys(texts)))
+
+
+def _words_down_the_side(table: SheetTable) -> list[str]:
+    """The heading of the points, and the labels of any rows of quantities."""
+    words = [column.words for column in table.columns if column.role is Role.POINT]
+    if Role.QUANTITY in table.keys:
+        codes = np.unique(table.sheet.codes[table.rows, table.keys[Role.QUANTITY]])
+        words += map(str, table.sheet.decoded(codes))
+    return words
 
 
 def _item_of_points(table: SheetTable, around: Surroundings) -> list[str]:

@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from settlement_gui.importing.files.sheet import Cell, Entries, Sheet
-from settlement_gui.importing.words.dates import WrittenDate, clock_of, date_pattern, heading_stamp
+from settlement_gui.importing.words.dates import WrittenDate, clock_of, date_pattern, heading_stamp, month_in
 from settlement_gui.importing.words.headings import Heading, heading_of, role_of, stacked
 from settlement_gui.importing.words.items import is_only_an_item, items_in
 from settlement_gui.importing.words.names import clean_name, code_in, has_digit, letters_of, without_codes
@@ -36,6 +36,7 @@ class Column(Struct, frozen=True):
     number: float | None = None  # a depth, perhaps
     texts: tuple[str, ...] = ()  # its headings, from the top down
     clock: time | None = None  # with no date
+    is_at_depth: bool = False  # a heading calls its number a depth
 
     @property
     def words(self) -> str:
@@ -114,9 +115,9 @@ def _is_headed(path: Sequence[Cell]) -> bool:
 
 
 def _without_depths_to_water(columns: list[Column]) -> list[Column]:
-    """In a row for each well, the depth beside each date's level is no key."""
-    dated_roles = {column.role for column in columns if column.stamp}
-    if dated_roles != {Role.DEPTH, Role.LEVEL} or columns[0].role not in (Role.POINT, Role.LABEL):
+    """The depth beside each date's level, or each well's, is no key."""
+    roles = {column.role for column in columns if column.stamp or code_in(column.name)}
+    if roles != {Role.DEPTH, Role.LEVEL} or columns[0].role not in (Role.POINT, Role.LABEL, Role.TIME):
         return columns
     return [replace(column, role=Role.OTHER) if column.role is Role.DEPTH else column for column in columns]
 
@@ -166,7 +167,7 @@ def is_of_facts(sheet: Sheet, row: int, band: range) -> bool:
     has_codes = any(code_in(text) == clean_name(text) for text in texts)
     if row == band.start:  # a hole's magnets, which their depths name
         has_depths = any(role_of(str(sheet.cell(below, column))) is Role.DEPTH for below in band)
-        return says("stage_label", label) or (heading.key is Role.OTHER and has_codes and has_depths)
+        return says("stage_label", label) or (heading.key is Role.OTHER and has_depths)
     heading_count = sum(
         bool(role_of(text) or (items_in(text) and not has_digit(text)) or is_only_a_unit(text))
         for text in texts
@@ -193,7 +194,8 @@ def _column(index: int, path: tuple[Cell, ...]) -> Column:
     for cell in path:
         if dated := heading_stamp(cell):
             # What stands above a date is its label, unless it names the quantity.
-            stamp = dated
+            above = next(filter(None, map(month_in, texts)), None)
+            stamp = replace(dated, year=above.year) if above and not dated.year else dated
             texts = [_without_date_label(text) for text in texts]
             texts = [text for text in texts if role_of(text) in QUANTITIES | {None}]
             rest = date_pattern("in_heading").sub(" ", cell) if isinstance(cell, str) else ""
@@ -213,6 +215,7 @@ def _column(index: int, path: tuple[Cell, ...]) -> Column:
             number = float(depth[1] or depth[2])
         elif isinstance(cell, str) and not _is_aside(cell, texts):
             texts.append(cell)
+    is_at_depth = number is not None and any(says("depth", text) for text in texts)
     if number is not None:
         texts = [
             text for text in texts if not says("depth", text) or code_in(text) or role_of(text) in QUANTITIES
@@ -234,6 +237,7 @@ def _column(index: int, path: tuple[Cell, ...]) -> Column:
         number,
         tuple(texts),
         None if stamp else _clock_in(path),
+        is_at_depth,
     )
 
 

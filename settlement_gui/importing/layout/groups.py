@@ -166,9 +166,10 @@ def _heads(columns: Sequence[Column], keys: Collection[Role], body: Body) -> dic
     dates = set() if Role.TIME in keys else {column.stamp for column in dated}
     only_date = next(iter(dates)) if len(dates) == 1 else None
     names = set() if Role.POINT in keys else _point_names(columns, body)
-    if Role.DEPTH in keys and any("180" in name and says("probe_face", name) for name in names):
+    if Role.DEPTH in keys and any(says("probe_face", name) and code_in(name) != "A0" for name in names):
         names = {name for name in names if has_digit(name) and not says("probe_face", name)}
-    has_depths = Role.TIME in keys and Role.DEPTH not in keys and len(names) <= 1
+    may_have_depths = Role.TIME in keys or any(column.is_at_depth for column in columns)
+    has_depths = may_have_depths and Role.DEPTH not in keys and len(names) <= 1
     has_clocks = Role.CLOCK not in keys and len({column.clock for column in columns} - {None}) > 1
     heads = {}
     for column in columns:

@@ -123,7 +123,9 @@ def _heads_figures(sheet: Sheet, row: int) -> bool:
 
 def heads_depths(sheet: Sheet, row: int) -> bool:
     """Depths across, under an empty corner or one such as "date", with dates down the side."""
-    first_entries = next_entries(sheet, row)[:NEARBY]
+    labels = [role_of(str(entries[0][1])) for entries in (sheet.entries(row), next_entries(sheet, row))]
+    has_corner_below = labels == [Role.DEPTH, Role.TIME]
+    first_entries = next_entries(sheet, row + has_corner_below)[:NEARBY]
     side = next((column for column, cell in first_entries if stamp_of(cell)), None)
     if side is None or stamp_of(sheet.cell(row, side)):
         return False

@@ -13,7 +13,7 @@ from settlement_gui.importing.words.dates import heading_stamp, stamp_of, stamps
 from settlement_gui.importing.words.headings import role_of
 from settlement_gui.importing.words.items import items_in
 from settlement_gui.importing.words.names import is_labelled
-from settlement_gui.importing.words.roles import AXES, QUANTITIES, Role
+from settlement_gui.importing.words.roles import AXES, QUANTITIES, READ, Role
 from settlement_gui.importing.words.units import is_only_a_unit, without_brackets
 from settlement_gui.importing.words.vocabulary import remembered, says
 
@@ -81,7 +81,7 @@ def is_remark_row(entries: Entries) -> bool:
     """A row of the report's head or foot, such as "Weather: fine" or a date beside its label."""
     if is_dates_row(entries) or names_columns(entries):
         return False
-    if _has_label_and_value(entries):
+    if _has_label_and_value(entries) and sum(role in READ for role in roles_in(entries)) < 2:
         return True
     texts = texts_in(entries)
     roles = set(roles_in(entries))

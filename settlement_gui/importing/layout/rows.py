@@ -65,7 +65,7 @@ def sections(
             continue
         if side == keys.get(Role.TIME) and is_words(name):
             name = sheet.entries(row)[0][1]  # the row may be of labels and their values
-        if (is_read or row in unseen) and (Role.QUANTITY in keys or not _is_foot(name)):
+        if (is_read or row in unseen) and (side == keys.get(Role.QUANTITY) or not _is_foot(name)):
             rows.append(row)
             is_in_foot = False
             continue
@@ -142,7 +142,8 @@ def _line(
     filled = [cell for cell in cells[span.start : span.stop] if cell is not None]
     if not filled:
         return _Line.ASIDE
-    is_foot = Role.QUANTITY not in keys and (_is_foot(filled[0]) or _is_foot(cells[side]))
+    is_foot = _is_foot(cells[side]) if Role.QUANTITY in keys else _is_foot(filled[0]) or _is_foot(cells[side])
+    is_foot &= side != keys.get(Role.QUANTITY)
     is_unnumbered = is_words(cells[side]) and not has_digit(str(cells[side]))
     word_count = sum(is_words(cells[column]) for column in figures)
     if word_count and says("other", str(filled[0]), "key"):
@@ -171,7 +172,7 @@ def _starts_section(filled: Sequence[Cell], keys: Mapping[Role, int]) -> bool:
     if any(isinstance(cell, str) and is_mark(cell) for cell in filled):
         return False
     first = filled[0]
-    if Role.TIME not in keys and any(map(stamp_of, filled)):
+    if Role.TIME not in keys and any(map(stamp_of, filled)) and _figure_count(filled) <= 1:
         labels_a_date = any(role_of(re.split("[:：]", str(cell))[0]) is Role.TIME for cell in filled)
         return labels_a_date or _is_foot(first) or not (is_code(first) or isinstance(first, float))
     if not isinstance(first, str) or Role.ITEM in keys:
@@ -185,3 +186,9 @@ def _starts_section(filled: Sequence[Cell], keys: Mapping[Role, int]) -> bool:
     )
     is_item_title = len(filled) == 1 and label == first and names_a_subject and not first[-1].isdigit()
     return is_item_title or role_of(label) in (Role.PIT, Role.POINT, Role.LABEL, Role.ITEM)
+
+
+def _figure_count(cells: Sequence[Cell]) -> int:
+    """Among other figures, one that is the size of a serial date is a gauge's number or its frequency."""
+    figures = [cell for cell in cells if typed_number(str(cell))]
+    return len(figures) if any(map(stamp_of, figures)) else 0

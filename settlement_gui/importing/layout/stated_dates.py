@@ -133,7 +133,8 @@ def _likelihood(lead: str, tail: str) -> Likelihood:
     )
     if says("date_decoy", nearest) or says("date_decoy", tail) or says("serial_label", lead):
         return Likelihood.DECOY
-    if says("date_of_issue", label + tail):
+    after_survey_word = pattern("date_of_reading").split(label)[-1] if label.endswith(" on") else label
+    if says("date_of_issue", after_survey_word + tail):
         return Likelihood.ISSUED
     is_of_readings = says("date_of_reading", (clause if label.endswith(" on") else label) + tail)
     if says("date_label", label) or (tail and is_of_readings):

@@ -234,6 +234,7 @@ def _tables(band: range, body: Body, columns: list[Column]) -> Iterator[SheetTab
     if not groups:
         return
     _require_no_further_headings(body, keys, groups, columns)
+    _require_headings(body, groups, columns)
     span = range(columns[0].index, columns[-1].index + 1)
     for rows in filter(None, sections(body.sheet, body.rows, span, keys, _figure_columns(groups))):
         shared = _shared_rows(body.sheet, band, keys, rows[-1])
@@ -291,3 +292,16 @@ def _shared_rows(sheet: Sheet, band: range, keys: Mapping[Role, int], last_row: 
 def _is_of_every_date(label: str) -> bool:
     """By its words besides any date: "1st June 2021" is no first reading."""
     return role_of(" ".join(cut_at_dates(label)[1])) in OF_EVERY_DATE
+
+
+def _require_headings(body: Body, groups: Sequence[ColumnGroup], columns: Sequence[Column]) -> None:
+    """A run of full columns with no heading, straight after the readings, may be more of them."""
+    read = {column.index for group in groups for column in group.columns.values() if column.role in READ}
+    bare = {
+        column.index
+        for column in columns
+        if not (column.texts or column.stamp or column.number is not None)
+        and len(body.figures(column)) > len(body.sampled(column)) / 2
+    }
+    if places := [(body.rows.start, index + 1) for index in read if {index + 1, index + 2} <= bare]:
+        raise Question(_("These columns have figures but no heading."), "marks", places)

@@ -264,9 +264,11 @@ class Calendar:
 
 
 def _names_a_month(text: str) -> bool:
-    """With its year, and as no part of a date, which may be of something else."""
+    """Or only a year, and as no part of a date, which may be of something else."""
     month = month_in(text)
-    return bool(month and month.month) and not (stamps_in(text) or says("date_decoy", text))
+    return bool(month and (month.month or text.endswith(f"{month.year}年"))) and not (
+        stamps_in(text) or says("date_decoy", text)
+    )
 
 
 def _ambiguity(stamp: WrittenDate) -> str:

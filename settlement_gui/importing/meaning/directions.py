@@ -12,9 +12,9 @@ from settlement_gui.importing.words.vocabulary import mentions, says
 
 
 def with_directions(table: Interpretation) -> Interpretation:
-    """Figures that have signs of their own stand as they are, as do those whose levels show the sign."""
+    """Figures that have signs of their own stand as they are."""
     item = table.item
-    if not (table.has(Role.DIRECTION) and item.is_total) or (item.is_vertical and table.has(Role.LEVEL)):
+    if not (table.has(Role.DIRECTION) and item.is_total):
         return table
     sizes = table.figures[table.source]
     column = table.figures[Role.DIRECTION]
@@ -30,6 +30,8 @@ def with_directions(table: Interpretation) -> Interpretation:
     may_be_of_changes = table.has(Role.CHANGE) and not mentions(words, "total")
     lacks_one = ((sizes.number > 0) & ~is_directed).any()
     if may_be_of_changes or lacks_one or not says("direction_heading", words):
+        if table.source is Role.LEVEL:
+            return table
         message = _(
             "The figures have no signs, and a column gives their directions. Put the signs in the figures."
         )

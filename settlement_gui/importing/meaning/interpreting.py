@@ -39,6 +39,7 @@ def interpret(
     tables: list[Interpretation] = []
     left_out: list[Finding] = []
     misfits: list[Finding] = []
+    misfit_names: set[str] = set()
 
     def finding(reason: str, observations: Observations, is_of_readings: bool = False) -> Finding:
         read = (figures for slot, figures in observations.figures.items() if slot.role in READ)
@@ -60,6 +61,7 @@ def interpret(
             misfits.append(
                 finding(_("{item} cannot be in {unit}.").format(item=item.label, unit=unit), misfit, True)
             )
+            misfit_names.update(misfit.point_names)
             observations = observations[~is_misfit]
         if not len(observations):
             continue
@@ -76,7 +78,10 @@ def interpret(
             _require_readings(table)
             _require_direction(table)
             tables.append(with_units(with_directions(table), legend.get(item, Convention()).unit))
-    if misfits and not tables and len(whole) > 1:  # one alone is a label's value, such as a gauge's level
+    is_lost = misfit_names and (
+        not tables or misfit_names - {name for table in tables for name in table.observations.point_names}
+    )
+    if is_lost and len(whole) > 1:  # one alone is a label's value, such as a gauge's level
         raise Question(misfits[0].text, "item", misfits[0].cells.among(slice(1)))
     return tables, left_out + misfits
 

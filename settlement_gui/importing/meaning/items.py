@@ -27,8 +27,9 @@ from settlement_gui.importing.words.items import (
     motions_in,
     turned,
 )
+from settlement_gui.importing.words.names import code_in
 from settlement_gui.importing.words.roles import READ, Role
-from settlement_gui.importing.words.units import kind_of
+from settlement_gui.importing.words.units import kind_of, unit_in
 from settlement_gui.importing.words.vocabulary import (
     WIDE_GAP,
     WORDS,
@@ -110,12 +111,14 @@ def _stated(cell: str, heading: str, extract: Extract, context: ItemContext, is_
         sideways = (pattern("wall_deflection", "item").sub(HORIZONTAL, folded(title)) for title in titles)
         at_the_top = stated_items(tuple(sideways))
         titled = at_the_top if at_the_top == (Item.WALL_TOP_HORIZONTAL,) else titled
-    if titled == (Item.TILT,) and stated_items(titles) == (Item.ANCHOR_FORCE,):
-        return _Named((None,), Evidence.TITLE)  # the angle that each was drilled at
-    if (
-        titled == (Item.WATER_LEVEL,)
-        and _by_instrument(extract, _possible(extract, ())) is Item.PORE_PRESSURE
-    ):
+    if titled == (Item.TILT,) and stated_items(titles) in ((Item.ANCHOR_FORCE,), (Item.PIPELINE,)):
+        return _Named(
+            (None,), Evidence.TITLE
+        )  # the angle that each was drilled at, or the slope between points
+    may_be_pressure = titled == (Item.WATER_LEVEL,) and not (
+        code_in(heading) and kind_of(unit_in(heading)) == "mm"
+    )
+    if may_be_pressure and _by_instrument(extract, _possible(extract, ())) is Item.PORE_PRESSURE:
         titled = (Item.PORE_PRESSURE,)  # a piezometer gives either, and its unit says which
     if _is_a_description(cell, extract) and (len(titled) == 1 or not items_in(cell)):
         cell = ""

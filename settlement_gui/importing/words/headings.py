@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec import Struct
 from msgspec.structs import replace
 
-from settlement_gui.importing.words.items import without_item_words
+from settlement_gui.importing.words.items import motions_in, without_item_words
 from settlement_gui.importing.words.names import has_digit
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.units import (
@@ -135,6 +135,8 @@ def heading_of(text: str) -> Heading:
         terms += [term for part in brief if _TERM.fullmatch(part) for term in _terms(part)]
     periods = [term for term in terms if term in _PERIODS]
     quantities = [term for term in terms if term in _QUANTITIES]
+    if not quantities and kind_of(unit) == "mm" and motions_in(text):
+        quantities = ["movement"]
     if quantities == ["change"] and not periods and _has_unknown_word(words):
         quantities = ["variation"]  # the word may say since when
     if _compares(terms):
