@@ -8,6 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from settlement_gui.importing.files.sheet import Cell, Sheet
+from settlement_gui.importing.layout.cells import is_words
 from settlement_gui.importing.places import Flags, Place, any_in_row
 from settlement_gui.importing.words.dates import stamp_of
 from settlement_gui.importing.words.headings import role_of
@@ -75,10 +76,17 @@ def phrases_in(sheet: Sheet, chosen: Flags) -> Iterator[Phrase]:
         cells = [None, *(cell for _column, cell in entries), None]
         for (column, cell), left, right in zip(entries, cells, cells[2:], strict=False):
             above = sheet.cell(row - 1, column) if is_under_labels and chosen[row - 1, column] else None
-            before = above if isinstance(above, str) and len(above) < _LONGEST_LABEL else ""
+            before = above if isinstance(above, str) and _labels_below(sheet, row - 1, column) else ""
             if isinstance(left, str) and not stamp_of(left):
                 before = left
             yield Phrase((row, column), cell, before, right, entries[0][1])
+
+
+def _labels_below(sheet: Sheet, row: int, column: int) -> bool:
+    """Unlike "Project", with the project's name beside it."""
+    label, beside, *_rest = [*(cell for left, cell in sheet.entries(row) if left >= column), None]
+    has_its_value = says("head_label", str(label)) and is_words(beside) and not _is_label(str(beside))
+    return len(str(label)) < _LONGEST_LABEL and not has_its_value
 
 
 @remembered

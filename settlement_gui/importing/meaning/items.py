@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -216,7 +217,8 @@ def _inferred(label: Label, named: Items, extract: Extract, context: ItemContext
         if says("plain_settlement", title) or title == extract.titles[0]
     )
     is_settlement = motions == [VERTICAL] and says("plain_settlement", words)
-    says_only_settlement = is_settlement and not (named or held or has_subject or any(map(items_in, sites)))
+    has_subject |= any(map(items_in, chain(sites, *extract.other_texts)))
+    says_only_settlement = is_settlement and not (named or held or has_subject)
     if says_only_settlement or set(named) == {Item.GROUND, Item.ROAD}:
         return ItemChoice(Item.GROUND, Evidence.ASSUMED)
     raise Question(_("Neither the sheet nor the file's name says which item was monitored."), "item")
