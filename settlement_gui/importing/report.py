@@ -112,4 +112,5 @@ def _context(path: Path, readers: Sequence[SheetReader], project_days: ProjectDa
     is_one_day = len({fingerprint(reader.sheet.name) for reader in shown}) == len(shown)
     heads = [around for reader in shown for around in reader.surroundings] if is_one_day else []
     calendar = Calendar(path, [reader.sheet for reader in readers], covers, heads, project_days)
-    return FileContext(path.stem, calendar, covers, is_one_day)
+    tables = [table for reader in readers for table in reader.tables if not table.is_tentative]
+    return FileContext(path.stem, calendar, covers, is_one_day, tables)

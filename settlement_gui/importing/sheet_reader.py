@@ -19,7 +19,7 @@ from settlement_gui.importing.layout.observations import Label
 from settlement_gui.importing.layout.observing import observe
 from settlement_gui.importing.layout.point_names import PointNames
 from settlement_gui.importing.layout.stated_dates import Likelihood
-from settlement_gui.importing.layout.strays import require_no_strays
+from settlement_gui.importing.layout.strays import require_no_readings, require_no_strays
 from settlement_gui.importing.layout.surroundings import Surroundings
 from settlement_gui.importing.layout.tables import SheetTable, TableOutline, find_tables
 from settlement_gui.importing.meaning.calendar import Calendar
@@ -45,6 +45,7 @@ class FileContext(NamedTuple):
     calendar: Calendar
     covers: Sequence[Surroundings]
     is_one_day: bool  # going by the sheets' names
+    tables: Sequence[SheetTable]  # of readings, in any sheet
 
 
 class SheetNumbers(NamedTuple):
@@ -75,13 +76,13 @@ class SheetReader:
         self._choices = request.for_sheet(sheet.name)
         self._is_wanted = is_wanted and not self._choices.skip
         self._question: Question | None = None
-        self._tables: list[SheetTable] = []
+        self.tables: list[SheetTable] = []
         self._site_heading: SiteHeading | None = None
         try:
             self._find_tables(find_raw)
         except Question as question:
             self._question = question
-        self.surroundings = Surroundings.of_tables(sheet, self._tables)
+        self.surroundings = Surroundings.of_tables(sheet, self.tables)
         self._point_names = PointNames(sheet.name, self.surroundings)
 
     def _find_tables(self, find_raw: RawFinder) -> None:
@@ -89,16 +90,16 @@ class SheetReader:
         if marks := self._choices.marks or remembered_marks(sheet, self._forms):
             if 0 < marks.first_row <= sheet.height and self._is_wanted:
                 self.forms_met[fingerprint(*sheet.row(marks.first_row - 1))] = Choices(marks=marks)
-            self._tables = find_tables(sheet, marks)
+            self.tables = find_tables(sheet, marks)
         elif exact := export_table(sheet):
-            self._tables = [exact]
+            self.tables = [exact]
         elif raw := self._is_wanted and not self._choices.columns and find_raw(sheet):
             self.raws.append(raw)
         elif heading := site_heading(sheet):
             self._site_heading = heading
         elif not self._says_it_has_no_readings:
-            self._tables = self._with_columns_corrected(self._with_latest_dates(find_tables(sheet)))
-            require_no_strays(sheet, self._tables)
+            self.tables = self._with_columns_corrected(self._with_latest_dates(find_tables(sheet)))
+            require_no_strays(sheet, self.tables)
 
     @property
     def _says_it_has_no_readings(self) -> bool:
@@ -135,7 +136,7 @@ class SheetReader:
 
     @property
     def is_cover(self) -> bool:
-        return not (self._site_heading or self.raws) and all(table.is_tentative for table in self._tables)
+        return not (self._site_heading or self.raws) and all(table.is_tentative for table in self.tables)
 
     @cached_property
     def whole(self) -> Surroundings:
@@ -143,7 +144,7 @@ class SheetReader:
 
     def numbers(self) -> SheetNumbers:
         sheet = self.sheet
-        outlines = [table.outline for table in self._tables if self._is_wanted]
+        outlines = [table.outline for table in self.tables if self._is_wanted]
         struck_count = sum(isinstance(cell, float) for cell in sheet.struck.values())
         return SheetNumbers(sheet.is_number, outlines, struck_count, bool(self.site_rows or self.raws))
 
@@ -154,12 +155,14 @@ class SheetReader:
                 self.site_rows.append(
                     read_site_sheet(self.sheet, self._site_heading, resolve, self._leave_out)
                 )
-            for table, around in zip(self._tables, self.surroundings, strict=True):
+            for table, around in zip(self.tables, self.surroundings, strict=True):
                 try:
                     self._read_table(table, around, context)
                 except Question:
                     if not table.is_tentative:
                         raise
+            if self.is_cover and not (self.extracts or self._question or self._says_it_has_no_readings):
+                require_no_readings(self.sheet, context.tables)
         except Question as question:
             self._question = question
         if self.is_cover and self._is_wanted:
@@ -280,7 +283,7 @@ class SheetReader:
             else:
                 weight = Weight.NOTE if self._says_it_has_no_readings else Weight.LEFT_OUT
                 self._tell(weight, _("No table of readings was found."))
-        if sheet.struck and self._tables:
+        if sheet.struck and self.tables:
             self._tell(Weight.LEFT_OUT, _("This is struck through."), Cells.of(sheet.struck))
 
 

@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 
 from settlement_gui.domain.readings import Floats
 from settlement_gui.importing.files.limits import limit_cells
-from settlement_gui.importing.places import Flags, Indices, Place
+from settlement_gui.importing.places import Flags, Indices, Place, any_in_row
 from settlement_gui.importing.words.dates import ISO_MOMENT
-from settlement_gui.importing.words.marks import is_ditto, marks_explained_in
+from settlement_gui.importing.words.marks import is_ditto, marks_explained_in, status_in
+from settlement_gui.importing.words.names import has_digit
 from settlement_gui.importing.words.numbers import (
     PLAIN_NUMBER,
     arrowed_number,
@@ -37,6 +38,7 @@ _PLAIN_NAME = re.compile(r"[A-Z]+-?[0-9]+(?:-[0-9]+)?")
 _CELL_TYPES = frozenset(get_args(Cell))
 _IS_NUMBER: defaultdict[type, bool] = defaultdict(bool, {float: True, int: True})
 _MOST_TITLE_ROWS = 12  # above the headings of the product's own tables
+_LONGEST_MARK = 3
 BLANK = 0  # the code of an empty cell
 
 
@@ -219,7 +221,21 @@ class Sheet:
         own: dict[Cell, str] = {
             mark: meaning for text in self.texts for mark, meaning in marks_explained_in(text)
         }
-        return {**self.file_key, **own}
+        return {**self.file_key, **self._key_in_columns, **own}
+
+    @cached_property
+    def _key_in_columns(self) -> dict[Cell, str]:
+        """Each mark has a row, with nothing but its meaning beside it."""
+        meanings = [text for text in self.texts if len(text) > _LONGEST_MARK and status_in(text)]
+        rows = (
+            np.flatnonzero(any_in_row(self.having(meanings)) & (self.filled.sum(axis=1) == 2))
+            if meanings
+            else []
+        )
+        pairs = ([str(cell) for _column, cell in self.entries(row)] for row in map(int, rows))
+        return {
+            mark: meaning for mark, meaning in pairs if len(mark) <= _LONGEST_MARK and not has_digit(mark)
+        }
 
     @cached_property
     def number_of_code(self) -> Floats:

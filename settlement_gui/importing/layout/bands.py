@@ -175,7 +175,7 @@ def _continues(sheet: Sheet, top: int, row: int) -> bool:
     if isinstance(first, str):
         if len(entries) == 1 and column <= corner_column and (items_in(first) or role_of(first) in READ):
             return False
-        if role_of(first) or is_only_a_unit(first) or is_of_units(entries):
+        if role_of(first) or is_only_a_unit(first) or is_of_units(entries) or says("stage_label", first):
             return True
         if len(entries) >= 2 and is_of_names(sheet.entries(top)) and not is_code(first):
             return True

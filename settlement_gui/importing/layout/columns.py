@@ -167,7 +167,9 @@ def is_of_facts(sheet: Sheet, row: int, band: range) -> bool:
     has_codes = any(code_in(text) == clean_name(text) for text in texts)
     if row == band.start:  # a hole's magnets, which their depths name
         has_depths = any(role_of(str(sheet.cell(below, column))) is Role.DEPTH for below in band)
-        return says("stage_label", label) or (heading.key is Role.OTHER and has_depths)
+        return says("stage_label", label) or (
+            has_depths and (heading.key is Role.OTHER or bool(items_in(label)))
+        )
     heading_count = sum(
         bool(role_of(text) or (items_in(text) and not has_digit(text)) or is_only_a_unit(text))
         for text in texts

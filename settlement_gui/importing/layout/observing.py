@@ -30,12 +30,14 @@ from settlement_gui.importing.places import Cells, Flags, Indices, Place, any_in
 from settlement_gui.importing.words.dates import WrittenDate, clock_of, stamp_of
 from settlement_gui.importing.words.headings import Heading, heading_of, role_of
 from settlement_gui.importing.words.marks import CellMark, mark_of
+from settlement_gui.importing.words.names import has_digit
 from settlement_gui.importing.words.roles import QUANTITIES, READ, REMARKS, Role
 from settlement_gui.importing.words.units import UNITS, column_unit, scales, unit_alone
 from settlement_gui.importing.words.vocabulary import says
 
 Resolver = Callable[[Sequence[WrittenDate], Place], list[datetime]]
 _MOVEMENTS = (Role.TOTAL, Role.CHANGE, Role.PREVIOUS_TOTAL, Role.PREVIOUS_CHANGE)
+_LEAST_UNREAD = 3
 Reporter = Callable[[str, Cells], None]
 
 
@@ -87,6 +89,7 @@ def observe(
         figures,
     )
     found = found[_is_said(found, table.is_tentative)]
+    _require_figures(table.sheet, found)
     if len(found) and "" in found.point_names:
         raise Question(
             _("The table does not say which point it is for. Name the sheet after the point."), "marks"
@@ -114,6 +117,22 @@ def _is_said(found: Observations, is_tentative: bool) -> Flags:
             if slot.role in READ | REMARKS or (slot.role in (None, Role.OTHER) and is_tentative):
                 is_said |= ~np.isnan(figures.number) | (figures.mark != 0)
     return is_said
+
+
+def _require_figures(sheet: Sheet, found: Observations) -> None:
+    """One mistyped figure is listed. Where most are so, it is their notation that is not known."""
+    read = [figures for slot, figures in found.figures.items() if slot.role in READ]
+    unread = Cells.joined(
+        figures.among(figures.mark == CellMark.UNREADABLE) for figures in read if figures.mark.any()
+    )
+    if len(unread) < _LEAST_UNREAD:
+        return
+    is_typed = [
+        str(cell)[0] != "#" and has_digit(str(cell))
+        for cell in sheet.decoded(sheet.codes[unread.row, unread.column])
+    ]
+    if sum(is_typed) > max(sum(len(figures.known) for figures in read), _LEAST_UNREAD - 1):
+        raise Question(_("Most of the figures are written in a way that cannot be read."), "", unread)
 
 
 # The key cells

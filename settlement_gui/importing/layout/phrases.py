@@ -13,7 +13,7 @@ from settlement_gui.importing.places import Flags, Place, any_in_row
 from settlement_gui.importing.words.dates import stamp_of
 from settlement_gui.importing.words.headings import role_of
 from settlement_gui.importing.words.items import is_only_an_item, items_in, motions_in, without_item_words
-from settlement_gui.importing.words.names import clean_name, code_in, is_labelled
+from settlement_gui.importing.words.names import clean_name, code_in, has_digit, is_labelled
 from settlement_gui.importing.words.numbers import typed_number
 from settlement_gui.importing.words.roles import LIMITS, POSITIONS, Role
 from settlement_gui.importing.words.sign_notes import signs_in
@@ -172,6 +172,17 @@ def initial_levels(phrases: Sequence[Phrase]) -> list[Said[float]]:
 
 def members(phrases: Sequence[Phrase]) -> list[Said[str]]:
     return labelled(phrases, Role.LABEL)
+
+
+def labelled_values(phrases: Sequence[Phrase]) -> list[Said[str]]:
+    """Those beside a word that says nothing of what is monitored, as in "Logger, CR1000"."""
+    beside = (phrase for phrase in phrases if phrase.text and phrase.opening != phrase.cell)
+    return [Said(phrase.place, phrase.text) for phrase in beside if _is_a_foreign_label(phrase.before)]
+
+
+def _is_a_foreign_label(text: str) -> bool:
+    is_of_readings = says("monitoring", text) or role_of(text) in (Role.POINT, Role.LABEL, Role.ITEM)
+    return 0 < len(text) < _LONGEST_LABEL and not (has_digit(text) or is_of_readings)
 
 
 def item_titles(phrases: Sequence[Phrase]) -> list[Said[str]]:

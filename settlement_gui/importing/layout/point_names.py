@@ -27,13 +27,17 @@ class PointNames(Struct, frozen=True, dict=True):
 
     def of(self, around: Surroundings, file_name: str) -> str:
         nearer = _name_in(self.sheet_name)
-        further = _name_in_titles(around.titles)
+        further = _name_in_titles(around.naming(around.titles))
         if self._has_several_titles:
             nearer, further = further, nearer
         members = around.members()
         named_for = (clean_name(self.sheet_name), code_in(file_name.replace("_", " ")))
         confirmed = [member for member in members if member in named_for or self._has_several_members]
-        others = [_name_in(file_name), *filter(is_code, members), _name_in_titles(around.descriptions)]
+        others = [
+            _name_in(file_name),
+            *filter(is_code, members),
+            _name_in_titles(around.naming(around.descriptions)),
+        ]
         if name := next(filter(None, [around.point(), nearer, *confirmed, further, *others]), ""):
             return name
         raise Question(
@@ -42,7 +46,7 @@ class PointNames(Struct, frozen=True, dict=True):
 
     @cached_property
     def _has_several_titles(self) -> bool:
-        return len({_name_in_titles(around.titles) for around in self.tables}) > 1
+        return len({_name_in_titles(around.naming(around.titles)) for around in self.tables}) > 1
 
     @cached_property
     def _has_several_members(self) -> bool:

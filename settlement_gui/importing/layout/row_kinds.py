@@ -13,7 +13,7 @@ from settlement_gui.importing.words.dates import heading_stamp, stamp_of, stamps
 from settlement_gui.importing.words.headings import role_of
 from settlement_gui.importing.words.items import items_in
 from settlement_gui.importing.words.names import is_labelled
-from settlement_gui.importing.words.roles import AXES, QUANTITIES, READ, Role
+from settlement_gui.importing.words.roles import AXES, LIMITS, QUANTITIES, READ, Role
 from settlement_gui.importing.words.units import is_only_a_unit, without_brackets
 from settlement_gui.importing.words.vocabulary import remembered, says
 
@@ -85,6 +85,8 @@ def is_remark_row(entries: Entries) -> bool:
         return True
     texts = texts_in(entries)
     roles = set(roles_in(entries))
+    if roles and roles <= LIMITS and all(says("states_a_limit", text) for text in texts):
+        return True
     if any(stamp_of(cell) for _column, cell in entries) or any(map(stamps_in, texts)):
         heads_one_date = roles & {Role.POINT, Role.LABEL, Role.DEPTH} and Role.TIME not in roles
         return not heads_one_date or any(map(is_labelled, texts))

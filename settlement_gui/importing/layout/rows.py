@@ -14,7 +14,7 @@ from settlement_gui.importing.words.dates import ISO_MOMENT, stamp_of
 from settlement_gui.importing.words.headings import role_of
 from settlement_gui.importing.words.items import is_of_monitoring, items_in
 from settlement_gui.importing.words.marks import is_mark
-from settlement_gui.importing.words.names import has_digit, is_labelled
+from settlement_gui.importing.words.names import code_in, has_digit, is_labelled
 from settlement_gui.importing.words.numbers import typed_number
 from settlement_gui.importing.words.roles import LIMITS, POSITIONS, READ, Role
 from settlement_gui.importing.words.units import without_brackets
@@ -53,14 +53,15 @@ def sections(
     for place in np.flatnonzero(~is_plain).tolist():
         row = body[place]
         name = names[place]
-        is_of_labels = Role.QUANTITY not in keys and _is_of_labels(sheet.entries(row), span)
+        is_of_labels = _is_of_labels(sheet.entries(row), span, Role.QUANTITY in keys)
         is_read = bool(has_figures[place]) and not is_of_labels
         is_in_foot &= row == start
         rows += range(start, row)
         start = row + 1
-        follows_points = is_read and bool(rows) and side == keys.get(Role.POINT)
-        is_unlike = follows_points and _is_unlike(name, sheet.cell(rows[-1], side))
-        if is_unlike and (is_in_foot or not _has_like_figures(sheet, row, rows[-_COMPARED_ROWS:], span)):
+        last_name = sheet.cell(rows[-1], side) if rows and side == keys.get(Role.POINT) else None
+        is_unlike = _is_unlike(name, last_name)
+        is_odd = is_read and is_unlike and (is_in_foot or not _has_like_figures(sheet, row, rows, span))
+        if is_odd or (has_figures[place] and is_code(last_name) and _is_numbered_aside(name)):
             is_in_foot = True  # a count, a summary or a further limit
             continue
         if side == keys.get(Role.TIME) and is_words(name):
@@ -74,7 +75,7 @@ def sections(
         if line is _Line.OTHER_TABLE:
             start = body.stop
             break
-        if line is _Line.UNREAD:
+        if line is _Line.UNREAD and not (is_unlike and rows[-1] < row - 1):  # as a key's entries stand apart
             rows.append(row)
         elif line is _Line.SECTION:
             yield rows
@@ -105,29 +106,37 @@ _PLAIN_KEYS: dict[Role, Callable[[Cell], bool]] = {
 }
 
 
-def _is_of_labels(entries: Entries, span: range) -> bool:
+def _is_of_labels(entries: Entries, span: range, has_labelled_rows: bool) -> bool:
     """Such as "Hole, CX2, Top level, 3.5", which heads the next table."""
     cells = [cell for column, cell in entries if column in span]
     for label, value in pairwise(cells):
         role = role_of(label.rstrip(":：")) if isinstance(label, str) else None
         is_named = role in (Role.POINT, Role.LABEL) and is_code(value) and label is cells[0]
         is_a_limit = role in LIMITS and label is cells[0] and isinstance(value, str)
-        if is_named or is_a_limit or (role is Role.TIME and stamp_of(value)):
+        is_a_date = role is Role.TIME and stamp_of(value)
+        if is_named or ((is_a_limit or is_a_date) and not has_labelled_rows):
             return True
     return False
 
 
 def _has_like_figures(sheet: Sheet, row: int, others: list[int], span: range) -> bool:
-    """In the same columns as any of these rows has."""
+    """In the same columns as any of the last of these rows has."""
     is_number = sheet.is_number[:, span.start : span.stop]
-    return bool((is_number[others] == is_number[row]).all(axis=1).any())
+    return bool((is_number[others[-_COMPARED_ROWS:]] == is_number[row]).all(axis=1).any())
 
 
 def _is_unlike(name: Cell, last_name: Cell) -> bool:
     """Mere words or a bare number, after a point's numbered name."""
     is_numbered = isinstance(last_name, str) and has_digit(last_name) and not typed_number(last_name)
-    is_mere_words = is_words(name) and not has_digit(str(name)) and not is_code(name)
+    is_mere_words = isinstance(name, str) and not has_digit(str(name)) and not is_code(name)
     return is_numbered and (is_mere_words or typed_number(str(name)) is not None)
+
+
+def _is_numbered_aside(name: Cell) -> bool:
+    """Such as "Alert level 1" or "7-day change"."""
+    if not isinstance(name, str) or is_code(name) or code_in(name):
+        return False
+    return says("numbered_aside", name) or role_of(name) in _OF_SUMMARIES - POSITIONS - {Role.OTHER}
 
 
 def _numbers_the_columns(sheet: Sheet, row: int, span: range) -> bool:

@@ -143,6 +143,12 @@ class Surroundings(Struct, frozen=True, dict=True):
         ]
         return list(dict.fromkeys([*own_titles, *(text for _place, text in own[1]), *self.titles, *higher]))
 
+    def naming(self, texts: Sequence[str]) -> list[str]:
+        """Those in which a code may be a point's, and is not an instrument's model or number."""
+        by_gap = self.gaps.search(phrases.labelled_values)[0]
+        values = {text for _place, text in (*by_gap[0], *by_gap[self.above])}
+        return [text for text in texts if text not in values]
+
     def _is_superseded(self, higher: str) -> bool:
         own = self.gaps.search(phrases.titles)[0][self.above] if self.above else []
         return any(_supersedes(text, higher) for _place, text in own)

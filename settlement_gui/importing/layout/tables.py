@@ -15,6 +15,7 @@ from settlement_gui.importing.choices import Marks
 from settlement_gui.importing.files.sheet import Cell, Sheet
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.layout.bands import heading_bands
+from settlement_gui.importing.layout.benchmarks import without_benchmarks
 from settlement_gui.importing.layout.body import Body
 from settlement_gui.importing.layout.cells import is_clock, is_code
 from settlement_gui.importing.layout.columns import OF_EVERY_DATE, Column, columns_under, is_of_facts
@@ -239,9 +240,12 @@ def _tables(band: range, body: Body, columns: list[Column]) -> Iterator[SheetTab
     for rows in filter(None, sections(body.sheet, body.rows, span, keys, _figure_columns(groups))):
         shared = _shared_rows(body.sheet, band, keys, rows[-1])
         own = [row for row in rows if row not in shared] if shared else rows
-        yield SheetTable(
-            body.sheet, band, columns, keys, groups, np.array(own, np.int32), closing_total, shared
-        )
+        if Role.POINT in keys:
+            own = without_benchmarks(body.sheet, own, span, keys[Role.POINT])
+        if own:
+            yield SheetTable(
+                body.sheet, band, columns, keys, groups, np.array(own, np.int32), closing_total, shared
+            )
 
 
 def _require_no_further_headings(

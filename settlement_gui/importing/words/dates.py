@@ -16,6 +16,7 @@ from settlement_gui.importing.words.vocabulary import WORDS, folded, remembered,
 
 SERIALS = (32874, 73050)  # Excel's numbers for 1990 to 2099
 COMPACT = (19900101, 20991231)
+_MINGUO = (1000101, 1191231)  # likewise, in Taiwan's years
 AFTERNOON = time(12)  # where a report says only "afternoon", so that it does not replace the morning's
 _END_OF_DAY = time(23, 59)  # for 24:00, so that it stays in the day that it closes
 ISO_MOMENT = re.compile(r"(19|20)[0-9]{2}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2})?)?")
@@ -142,7 +143,8 @@ def stamp_of(cell: object, bare: bool = False) -> WrittenDate | None:
     if isinstance(cell, float):
         if SERIALS[0] <= cell <= SERIALS[1]:
             return WrittenDate.at(_EXCEL_EPOCH + timedelta(cell))
-        return stamp_of(f"{cell:.0f}") if COMPACT[0] <= cell <= COMPACT[1] and cell.is_integer() else None
+        is_compact = COMPACT[0] <= cell <= COMPACT[1] or (bare and _MINGUO[0] <= cell <= _MINGUO[1])
+        return stamp_of(f"{cell:.0f}", bare) if is_compact and cell.is_integer() else None
     if not isinstance(cell, str):
         return None
     if re.fullmatch(r"\d{5}([.,]\d+)?", cell.strip()):
