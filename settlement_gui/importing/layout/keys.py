@@ -127,7 +127,9 @@ def _side(columns: list[Column], body: Body, has_dates_across: bool) -> Column |
         has_dates_across or labels or not roles & {Role.TIME, Role.QUANTITY}
     )
     names = [column for column in spare if body.holds(column, is_words if must_have_names else is_code)]
-    if must_have_names:
+    if not must_have_names:  # a code after the figures is a photograph's, or the like
+        names = [column for column in names if any(map(body.has_figures, columns[columns.index(column) :]))]
+    else:
         # Beside depths, a magnet's name is no point's.
         has_depths = any(says("depth", column.words) for column in columns)
         others = (

@@ -16,6 +16,7 @@ from settlement_gui.importing.words.units import RATE_UNITS, SIZES, unit_in
 from settlement_gui.importing.words.vocabulary import folded, mentions, pattern, remembered
 
 _RESTATED = re.compile(r"(\d ?[a-z]+) ?\([\d./ ]+[a-z.]+\)")  # in another unit: 6 mm (1/4 in.)
+_RANK = re.compile(r"(?<=level) [1-3](?= ?[|:=] ?[-+±]?\d)")  # the 2 of "Alert level 2: 25 mm"
 _MOST_LEVELS = 3
 _MOST_STRAY_LETTERS = 2  # between a label and its amount: more, and the figure is of something else
 
@@ -65,7 +66,7 @@ def _is_for(subject: str, item: Item, is_only_item: bool) -> bool:
 
 @remembered
 def _statements(line: str) -> list[_Statement]:
-    words = _RESTATED.sub(r"\1", folded(line))
+    words = _RANK.sub("", _RESTATED.sub(r"\1", folded(line)))
     statements = [_Statement("")]
     is_labelled = False
     unit = ""
