@@ -13,14 +13,19 @@ from settlement_gui.importing.choices import Choices, Request
 from settlement_gui.importing.files.sheet import Sheet
 from settlement_gui.importing.findings import Finding, Question, Weight
 from settlement_gui.importing.forms import Forms, fingerprint, form_of, remembered_marks
-from settlement_gui.importing.layout.columns import Column
-from settlement_gui.importing.layout.keys import is_of_other_dates
+from settlement_gui.importing.layout.latest_dates import with_latest_dates
 from settlement_gui.importing.layout.observations import Label
 from settlement_gui.importing.layout.observing import observe
 from settlement_gui.importing.layout.point_names import PointNames
-from settlement_gui.importing.layout.stated_dates import Likelihood
 from settlement_gui.importing.layout.strays import require_no_readings, require_no_strays
 from settlement_gui.importing.layout.surroundings import Surroundings
+from settlement_gui.importing.layout.table_words import (
+    date_over_columns,
+    item_of_points,
+    sign_notes_inside,
+    ways_inside,
+    words_down_the_side,
+)
 from settlement_gui.importing.layout.tables import SheetTable, TableOutline, find_tables
 from settlement_gui.importing.meaning.calendar import Calendar
 from settlement_gui.importing.meaning.extract import Evidence, Extract
@@ -28,13 +33,11 @@ from settlement_gui.importing.meaning.legends import Convention, legend_in, limi
 from settlement_gui.importing.native.export import export_table
 from settlement_gui.importing.native.site_workbook import SiteHeading, SiteRows, read_site_sheet, site_heading
 from settlement_gui.importing.places import NO_CELLS, Cells, Flags, Place
-from settlement_gui.importing.words.dates import WrittenDate, heading_stamp, stamp_of
-from settlement_gui.importing.words.roles import REMARKS, Role
-from settlement_gui.importing.words.sign_notes import signs_in
-from settlement_gui.importing.words.vocabulary import first_said, says
+from settlement_gui.importing.words.dates import WrittenDate
+from settlement_gui.importing.words.roles import Role
+from settlement_gui.importing.words.vocabulary import says
 
 RawFinder = Callable[[Sheet], object]  # gives a sheet's raw observations, if that is what it holds
-_MOST_SEARCHED_REMARKS = 200
 _CORNER_ROWS = 3  # within which a sheet says that it holds no readings
 
 
@@ -98,33 +101,13 @@ class SheetReader:
         elif heading := site_heading(sheet):
             self._site_heading = heading
         elif not self._says_it_has_no_readings:
-            self.tables = self._with_columns_corrected(self._with_latest_dates(find_tables(sheet)))
+            self.tables = self._with_columns_corrected(with_latest_dates(sheet, find_tables(sheet)))
             require_no_strays(sheet, self.tables)
 
     @property
     def _says_it_has_no_readings(self) -> bool:
         corner = self.sheet.decoded(self.sheet.codes[:_CORNER_ROWS, :1].ravel())
         return any(says("not_readings", str(cell)) for cell in (self.sheet.name, *corner))
-
-    def _with_latest_dates(self, tables: list[SheetTable]) -> list[SheetTable]:
-        """A date beside each point, as of its "last reading", is that of its figures unless the sheet gives a later one."""
-        undated = (
-            table for table in tables if Role.TIME not in table.keys and not table.groups[0].head.stamp
-        )
-        roles = {
-            column.index: Role.TIME
-            for table in undated
-            for column in table.columns
-            if _may_date_readings(column) and stamp_of(self.sheet.cell(table.rows[0], column.index))
-        }
-        stated = Surroundings.of_tables(self.sheet, tables)[0].dates if roles else []
-        latest = max(
-            (_latest_day(self.sheet, table, column) for table in tables for column in roles), default=None
-        )
-        is_only_date = roles and all(
-            dated.likelihood is Likelihood.ISSUED or _day_of(dated.stamp) == latest for dated in stated
-        )
-        return find_tables(self.sheet, roles=roles) if is_only_date else tables
 
     def _with_columns_corrected(self, tables: list[SheetTable]) -> list[SheetTable]:
         """By the user now, or by what the project remembers of the form."""
@@ -199,7 +182,7 @@ class SheetReader:
             return
         heads = [around, *(cover for cover in context.covers if _is_of_day(cover, day))]
         closing = table.closing_total
-        named = (*_item_of_points(table, around), *around.descriptions, self.sheet.name, context.name)
+        named = (*item_of_points(table, around), *around.descriptions, self.sheet.name, context.name)
         titles = tuple(sorted(named, key=partial(says, "sentence")))  # a remark goes last
         own_item = self._request.by_sheet.get(self.sheet.name, Choices()).item or not self._choices.item
         extract = Extract(
@@ -215,14 +198,15 @@ class SheetReader:
             is_tentative=table.is_tentative,
             titles=() if table.is_exact else titles,
             other_texts=[
-                _words_down_the_side(table),
+                words_down_the_side(table),
                 [text for text in around.head_texts() if says("monitoring", text) and around.is_alone],
                 [text for cover in context.covers for text in cover.descriptions if says("monitoring", text)],
             ],
             notes=around.notes(),
             unit="" if table.is_exact else self._unit(around, context),
             initial_level=np.nan if is_named else around.initial_level(),
-            sign_note="。".join(filter(None, [*_sign_notes_inside(table), around.sign_note()])),
+            sign_note="。".join(filter(None, [*sign_notes_inside(table), around.sign_note()])),
+            ways=ways_inside(table),
             date_cell=date_cell,
             date_evidence=date_evidence,
             weather=next(filter(None, (head.weather() for head in heads)), None),
@@ -240,7 +224,7 @@ class SheetReader:
         if Role.TIME in table.keys:
             return choices.date, None, Evidence.CELLS
         if all(group.head.stamp for group in table.groups):
-            return choices.date, _date_over_columns(table), Evidence.HEADING
+            return choices.date, date_over_columns(table), Evidence.HEADING
         if choices.date:
             return choices.date, next((dated.place for dated in around.dates), None), Evidence.USER
         day, place = context.calendar.date_of(self.sheet, around, choices.day_first)
@@ -285,56 +269,6 @@ class SheetReader:
                 self._tell(weight, _("No table of readings was found."))
         if sheet.struck and self.tables:
             self._tell(Weight.LEFT_OUT, _("This is struck through."), Cells.of(sheet.struck))
-
-
-def _may_date_readings(column: Column) -> bool:
-    return says("latest_reading", column.words) or (
-        says("date_label", column.words) and not is_of_other_dates(column)
-    )
-
-
-def _latest_day(sheet: Sheet, table: SheetTable, column: int) -> tuple[int, ...]:
-    stamps = map(stamp_of, sheet.decoded(np.unique(sheet.codes[table.rows, column])))
-    return max(map(_day_of, filter(None, stamps)), default=())
-
-
-def _day_of(stamp: WrittenDate) -> tuple[int, ...]:
-    return stamp.year or 0, stamp.month, stamp.day
-
-
-def _date_over_columns(table: SheetTable) -> Place | None:
-    stamps = {group.head.stamp for group in table.groups}
-    if len(stamps) > 1:
-        return None
-    places = ((row, column) for row in table.band for column in table.span)
-    return next((place for place in places if heading_stamp(table.sheet.cell(*place)) in stamps), None)
-
-
-def _sign_notes_inside(table: SheetTable) -> list[str]:
-    """A note may stand in a heading, among the remarks or the items, or beside the table."""
-    if table.is_exact:
-        return []
-    texts = [text for column in table.columns for text in column.texts]
-    for column in table.columns:
-        if column.role in REMARKS | {Role.ITEM, None}:
-            codes = table.sheet.codes[table.rows, column.index]
-            texts += map(str, table.sheet.decoded(codes[np.flatnonzero(codes)[:_MOST_SEARCHED_REMARKS]]))
-    return list(filter(signs_in, dict.fromkeys(texts)))
-
-
-def _words_down_the_side(table: SheetTable) -> list[str]:
-    """The heading of the points, and the labels of any rows of quantities."""
-    words = [column.words for column in table.columns if column.role is Role.POINT]
-    if Role.QUANTITY in table.keys:
-        codes = np.unique(table.sheet.codes[table.rows, table.keys[Role.QUANTITY]])
-        words += map(str, table.sheet.decoded(codes))
-    return words
-
-
-def _item_of_points(table: SheetTable, around: Surroundings) -> list[str]:
-    """Under another table and with no title of its own, a column of "crack gauges" says what they measure."""
-    words = (column.words for column in table.columns if column.role is Role.POINT)
-    return [text for text in words if around.is_untitled and first_said("item", text)]
 
 
 def _is_of_day(cover: Surroundings, day: datetime | None) -> bool:

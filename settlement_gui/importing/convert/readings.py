@@ -17,9 +17,9 @@ from settlement_gui.importing.convert.statuses import said_status, statuses
 from settlement_gui.importing.convert.totals import totals
 from settlement_gui.importing.findings import Question, Weight
 from settlement_gui.importing.layout.observations import nothing
-from settlement_gui.importing.places import Flags
+from settlement_gui.importing.places import Cells, Flags
 from settlement_gui.importing.words.marks import CellMark
-from settlement_gui.importing.words.roles import Role
+from settlement_gui.importing.words.roles import READ, Role
 
 _DECIMALS = 6  # far finer than any instrument, and clear of binary fractions
 
@@ -58,6 +58,7 @@ def convert(conversion: Conversion) -> Converted:
     previous = conversion.previous(value) if is_checked else nothing(len(value))
     status = statuses(conversion, said, value, previous)
     is_void = (status == Status.OK) & np.isnan(value) & ~(is_dropped | is_bad | is_held)
+    _require_no_lost_point(conversion, is_void)
     conversion.tell(Weight.LEFT_OUT, _("There is no total, and nothing to work one out from."), is_void)
     value[(status != Status.OK) & (status != Status.EXCLUDED)] = np.nan
     value = value.round(_DECIMALS) + 0.0  # adding zero turns -0.0 into 0.0
@@ -78,3 +79,18 @@ def convert(conversion: Conversion) -> Converted:
     if not np.isnan(initial_m).all():
         readings = replace(readings, initial_level_m=initial_m.round(_DECIMALS + 1))
     return Converted(readings, ~(is_dropped | is_void), proofs)
+
+
+def _require_no_lost_point(conversion: Conversion, is_void: Flags) -> None:
+    """A point's figures may all stand in a column that is headed unlike those of the other points."""
+    table = conversion.table
+    if not is_void.any():
+        return
+    point_ids = conversion.where.point_id
+    is_lost = is_void & ~np.isin(point_ids, point_ids[table.figures[table.source].exists | ~is_void])
+    read = (figures for slot, figures in table.observations.figures.items() if slot.role in READ)
+    if cells := Cells.joined(figures.among(is_lost & ~np.isnan(figures.number)) for figures in read):
+        message = _(
+            "These figures are headed unlike those of the other points, so it is unclear what they are."
+        )
+        raise Question(message, "columns", cells)

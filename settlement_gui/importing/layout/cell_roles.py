@@ -21,6 +21,8 @@ _MOST_SPARE_LETTERS = 2  # beside a word of motion
 
 def role_by_cells(column: Column, body: Body, taken: set[Role | None], has_dates_across: bool) -> Role | None:
     role = column.role
+    if column.stamp:
+        return Role.DIRECTION if _is_of_directions(column, body) else role
     may_label = role in _MAY_LABEL_QUANTITIES or (has_dates_across and role in (Role.LEVEL, Role.OTHER))
     may_label &= not says("place_heading", column.words)  # such as "Rear elevation"
     has_figures_beside = body.sheet.is_number[body.rows.start : body.rows.stop, column.index + 1 :].any
@@ -68,7 +70,10 @@ def _is_of_directions(column: Column, body: Body) -> bool:
     cells = set(body.sampled(column)) - {None}
     is_of_signs = "+" in cells and cells <= {"+", "-"}
     is_of_items = body.holds(column, _names_motion) and not says("direction_heading", column.words)
-    return is_of_signs or (body.holds(column, way_in) and not is_of_items)
+    is_headed_so = (
+        says("only_direction", column.words) and len(cells) > 1 and not body.holds(column, _names_motion)
+    )
+    return is_of_signs or is_headed_so or (body.holds(column, way_in) and not is_of_items)
 
 
 def _counts_the_rows(figures: Floats) -> bool:

@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from settlement_gui.importing.files.sheet import Cell, Entries, Sheet
+from settlement_gui.importing.layout.cells import is_code
 from settlement_gui.importing.words.dates import WrittenDate, clock_of, date_pattern, heading_stamp, month_in
 from settlement_gui.importing.words.headings import Heading, heading_of, role_of, stacked
 from settlement_gui.importing.words.items import is_only_an_item, items_in
@@ -103,7 +104,7 @@ def _reach(entries: Entries, column: int, span: range) -> int:
 
 
 def _covers_the_dates(cells: Sequence[Cell], paths: Mapping[int, Sequence[Cell]]) -> bool:
-    """Whether a last row has one heading, under the first of several dates or depths."""
+    """Whether a last row has one heading, under the first of several dates, depths or names."""
     dated = [column for column, path in paths.items() if _is_headed(path)]
     first, *rest = [cells[column] for column in dated] or [None]
     is_a_quantity = isinstance(first, str) and role_of(first) in READ
@@ -111,7 +112,7 @@ def _covers_the_dates(cells: Sequence[Cell], paths: Mapping[int, Sequence[Cell]]
 
 
 def _is_headed(path: Sequence[Cell]) -> bool:
-    return any(isinstance(cell, float) or heading_stamp(cell) for cell in path)
+    return any(isinstance(cell, float) or heading_stamp(cell) or is_code(cell) for cell in path)
 
 
 def _without_depths_to_water(columns: list[Column]) -> list[Column]:

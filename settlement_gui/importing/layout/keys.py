@@ -24,7 +24,7 @@ def with_keys(columns: list[Column], body: Body) -> list[Column]:
     found: list[Column] = []
     taken: set[Role | None] = set()
     for column in columns:
-        role = column.role if column.stamp else role_by_cells(column, body, taken, has_dates_across)
+        role = role_by_cells(column, body, taken, has_dates_across)
         if role is Role.QUANTITY and has_plain_totals and not has_dates_across:
             role = column.role  # its cells only sound like quantities, as "Rear elevation" does
         if (

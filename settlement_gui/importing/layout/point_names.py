@@ -33,12 +33,13 @@ class PointNames(Struct, frozen=True, dict=True):
         members = around.members()
         named_for = (clean_name(self.sheet_name), code_in(file_name.replace("_", " ")))
         confirmed = [member for member in members if member in named_for or self._has_several_members]
+        of_sheet = [member for member in members if member == nearer]  # which goes before its gauge's number
         others = [
             _name_in(file_name),
             *filter(is_code, members),
             _name_in_titles(around.naming(around.descriptions)),
         ]
-        if name := next(filter(None, [around.point(), nearer, *confirmed, further, *others]), ""):
+        if name := next(filter(None, [*of_sheet, around.point(), nearer, *confirmed, further, *others]), ""):
             return name
         raise Question(
             _("The table does not say which point it is for. Name the sheet after the point."), "marks"

@@ -60,7 +60,7 @@ def sections(
         start = row + 1
         last_name = sheet.cell(rows[-1], side) if rows and side == keys.get(Role.POINT) else None
         is_unlike = _is_unlike(name, last_name)
-        is_odd = is_read and is_unlike and (is_in_foot or not _has_like_figures(sheet, row, rows, span))
+        is_odd = is_read and is_unlike and (is_in_foot or not _has_like_figures(sheet, row, rows, span, side))
         if is_odd or (has_figures[place] and is_code(last_name) and _is_numbered_aside(name)):
             is_in_foot = True  # a count, a summary or a further limit
             continue
@@ -119,10 +119,11 @@ def _is_of_labels(entries: Entries, span: range, has_labelled_rows: bool) -> boo
     return False
 
 
-def _has_like_figures(sheet: Sheet, row: int, others: list[int], span: range) -> bool:
+def _has_like_figures(sheet: Sheet, row: int, others: list[int], span: range, side: int) -> bool:
     """In the same columns as any of the last of these rows has."""
-    is_number = sheet.is_number[:, span.start : span.stop]
-    return bool((is_number[others[-_COMPARED_ROWS:]] == is_number[row]).all(axis=1).any())
+    columns = [column for column in span if column != side]
+    own, *theirs = sheet.is_number[np.ix_([row, *others[-_COMPARED_ROWS:]], columns)].tolist()
+    return own in theirs
 
 
 def _is_unlike(name: Cell, last_name: Cell) -> bool:

@@ -266,7 +266,7 @@ class Calendar:
 def _names_a_month(text: str) -> bool:
     """Or only a year, and as no part of a date, which may be of something else."""
     month = month_in(text)
-    return bool(month and (month.month or text.endswith(f"{month.year}年"))) and not (
+    return bool(month and (month.month or text.rstrip(")）").endswith(f"{month.year}年"))) and not (
         stamps_in(text) or says("date_decoy", text)
     )
 

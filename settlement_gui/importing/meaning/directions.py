@@ -3,18 +3,32 @@
 import numpy as np
 from msgspec.structs import replace
 
-from settlement_gui.domain.language import _
+from settlement_gui.domain.items import Direction
+from settlement_gui.domain.language import N_, _
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.meaning.interpretation import Interpretation
 from settlement_gui.importing.words.marks import CellMark
 from settlement_gui.importing.words.roles import Role
+from settlement_gui.importing.words.units import kind_of
 from settlement_gui.importing.words.vocabulary import mentions, says
+
+POSITIVE_AND_NEGATIVE = {
+    Direction.UP: ("up", "down"),
+    Direction.INTO_PIT: ("inward", "outward"),
+    Direction.COMPRESSION: ("compression", "tension"),
+    Direction.TENSION: ("tension", "compression"),
+    Direction.OPENING: ("opening", "closing"),
+}
+_PUT_SIGNS = N_(
+    "The figures have no signs, and other cells give their directions. Put the signs in the figures."
+)
 
 
 def with_directions(table: Interpretation) -> Interpretation:
     """Figures that have signs of their own stand as they are."""
     item = table.item
     if not (table.has(Role.DIRECTION) and item.is_total):
+        _require_one_way(table)
         return table
     sizes = table.figures[table.source]
     column = table.figures[Role.DIRECTION]
@@ -32,10 +46,7 @@ def with_directions(table: Interpretation) -> Interpretation:
     if may_be_of_changes or lacks_one or not says("direction_heading", words):
         if table.source is Role.LEVEL:
             return table
-        message = _(
-            "The figures have no signs, and a column gives their directions. Put the signs in the figures."
-        )
-        raise Question(message, "columns", [(table.extract.outline.band.stop - 1, column.last_column)])
+        raise Question(_(_PUT_SIGNS), "columns", [(table.extract.outline.band.stop - 1, column.last_column)])
     is_figure = ~np.isnan(sizes.number)
     signed = replace(
         sizes,
@@ -43,3 +54,13 @@ def with_directions(table: Interpretation) -> Interpretation:
         mark=np.where(is_figure, np.int8(CellMark.ARROW), sizes.mark),
     )
     return replace(table, figures={**table.figures, table.source: signed})
+
+
+def _require_one_way(table: Interpretation) -> None:
+    """Wherever they stand, words for both ways show that unsigned figures are only sizes."""
+    ways = POSITIVE_AND_NEGATIVE.get(table.item.direction)
+    if not (ways and table.extract.ways.issuperset(ways)) or table.extract.choices.columns:
+        return
+    has_own_direction = table.source is Role.LEVEL and kind_of(table.item.unit) == "mm"  # a level or a width
+    if not (has_own_direction or (table.figures[table.source].known < 0).any()):
+        raise Question(_(_PUT_SIGNS), "columns", table.cells.among(slice(1)))

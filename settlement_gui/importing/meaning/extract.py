@@ -50,6 +50,7 @@ class Extract(Struct, frozen=True, eq=False, kw_only=True):
     unit: str
     initial_level: float  # that the head gives for its one point, or NaN
     sign_note: str  # all that the table and the text around it say of signs
+    ways: frozenset[str]  # the directions that whole cells of the table name
     date_cell: Place | None
     date_evidence: Evidence
     weather: Weather | None

@@ -14,6 +14,7 @@ from settlement_gui.importing.choices import Choices
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.history import History
 from settlement_gui.importing.layout.observations import first_known, median
+from settlement_gui.importing.meaning.directions import POSITIVE_AND_NEGATIVE
 from settlement_gui.importing.meaning.extract import Evidence
 from settlement_gui.importing.meaning.interpretation import Interpretation
 from settlement_gui.importing.meaning.legends import Convention, Legend
@@ -24,12 +25,6 @@ from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.sign_notes import UNCLEAR, Signs, explains_a_sign, signs_in
 from settlement_gui.importing.words.vocabulary import says
 
-_POSITIVE_AND_NEGATIVE = {
-    Direction.UP: ("up", "down"),
-    Direction.INTO_PIT: ("inward", "outward"),
-    Direction.COMPRESSION: ("compression", "tension"),
-    Direction.TENSION: ("tension", "compression"),
-}
 _SAMPLED = 100_000  # readings, of a logger's millions
 _NEARLY_ALL = 0.9
 _LEAST_WITNESSES = 3
@@ -142,7 +137,7 @@ def _chosen(item: Item, choices: Choices) -> int | None:
 
 def _noted(item: Item, notes: Sequence[Signs]) -> int | None:
     """By the first note that speaks of this item."""
-    positive, negative = _POSITIVE_AND_NEGATIVE[item.direction]
+    positive, negative = POSITIVE_AND_NEGATIVE[item.direction]
     return next(filter(None, (signs.get(positive) or -signs.get(negative, 0) for signs in notes)), None)
 
 
@@ -231,7 +226,7 @@ def _has_unclear_note(table: Interpretation, notes: FileNotes) -> bool:
     extract = table.extract
     signs = table.noted_signs or signs_in(notes.on_cover, table.item)
     if signs:
-        return any(signs.get(way) == UNCLEAR for way in _POSITIVE_AND_NEGATIVE[table.item.direction])
+        return any(signs.get(way) == UNCLEAR for way in POSITIVE_AND_NEGATIVE[table.item.direction])
     is_explained = any(map(explains_a_sign, (*extract.notes, table.heading(table.source).text)))
     return is_explained and Item.WATER_LEVEL not in items_in(extract.sign_note)
 

@@ -69,13 +69,18 @@ def _is_stroke(text: str) -> bool:
 
 
 @remembered
-def way_in(cell: object) -> CellMark:
+def way_named(cell: object) -> str:
     """The direction that a cell gives, if it says little else, as "Towards the pit" does."""
     way = first_said("direction", cell) if isinstance(cell, str) else None
-    if not way or way.upper() not in CellMark.__members__:
-        return CellMark.NONE
+    if not way:
+        return ""
     rest = pattern(way, "direction").sub("", folded(str(cell)))
-    return CellMark[way.upper()] if len(rest) <= _MOST_SPARE_LETTERS else CellMark.NONE
+    return way if len(rest) <= _MOST_SPARE_LETTERS else ""
+
+
+def way_in(cell: object) -> CellMark:
+    """Of movement."""
+    return CellMark.__members__.get(way_named(cell).upper(), CellMark.NONE)
 
 
 def is_ditto(cell: object) -> bool:

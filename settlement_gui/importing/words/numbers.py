@@ -16,6 +16,7 @@ _NUMBER = re.compile(r"(\()?([-+±]?) ?((?:\d[\d.,]*|\.\d+)(?:e[-+]?\d+)?)(-?)(?
 # Excel's guard, or a datum, as in GL-6.5m. GL-6 may be a point.
 _LEAD = re.compile(r"^'|^(gl|el|rl)\.? ?(?=[-+±]? ?\d+(\.\d+ ?m?|(?<=[-+±]\d) ?m|(?<=[-+±]\d\d) ?m)$)")
 _PRIMES = {'"': "inches", "′′": "inches", "”": "inches", "'": "ft", "′": "ft"}
+_FLAGS = "*!★ "  # that a figure has passed its limit
 _FOOTNOTE = re.compile(r"[\d ][¹²³⁴-⁹①-⑳]")  # which folding would make one more digit
 _SPACE_IN_THOUSANDS = re.compile(r"(?<![\d.,])(\d{1,3})[ '’](?=\d{3}(?:[.,]\d+)?(?: ?[a-z]+)?$)")
 
@@ -56,7 +57,7 @@ def may_be_number(text: str) -> bool:
 
 def arrowed_number(text: str) -> float | None:
     """A figure whose direction stands beside it, as in ↓5.2 or "5.2 mm down". Up is positive."""
-    found = pattern("arrowed").fullmatch(folded(text))
+    found = pattern("arrowed").fullmatch(folded(text).rstrip(_FLAGS))
     if not found:
         return None
     return float(found["size"]) * (-1 if says("down", found["before"] or found["after"], "direction") else 1)
@@ -107,7 +108,7 @@ def numbers_among(texts: Iterable[str]) -> dict[str, float]:
             values[text] = number.value
         elif has_commas and not has_points:
             values[text] = number.with_comma
-        elif "." in text or (not has_commas and (has_points or any(map(_is_of_loads, words)))):
+        elif "." in text or (not has_commas and (has_points or any(map(_is_of_loads, [text, *words])))):
             values[text] = number.with_point
     return values
 
