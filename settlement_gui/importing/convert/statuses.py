@@ -58,6 +58,12 @@ def statuses(
     is_unconfirmed = ~is_read & ~is_said_unread & (np.abs(value) > 0) & np.isnan(previous)
     message = _("The point seems not to have been read, so this total was taken as the previous one.")
     conversion.tell(Weight.LEFT_OUT, message, is_unconfirmed)
+    is_excluded = is_read & (said == Status.EXCLUDED) & (not table.extract.is_exact)
+    conversion.tell(
+        Weight.WARNING,
+        _("The report says that this figure is not to be used, so it is excluded."),
+        is_excluded,
+    )
     if_read = np.where(said == Status.EXCLUDED, said, np.int8(Status.OK))
     if_unread = np.where(is_said_unread, said, is_dashed * np.int8(Status.NOT_MEASURED))
     return np.where(is_read, if_read, if_unread)

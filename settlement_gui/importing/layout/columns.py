@@ -126,8 +126,9 @@ def _without_depths_to_water(columns: list[Column]) -> list[Column]:
 def _without_notes_on_dates(columns: list[Column]) -> list[Column]:
     """Over like columns, the words that differ between dates are of the day: "Baseline"."""
     by_date = defaultdict(list)
-    for column in filter(lambda column: column.stamp, columns):
-        by_date[column.stamp].append(column)
+    for column in columns:
+        if column.stamp and not any(says("not_observed", text) for text in column.texts):
+            by_date[column.stamp].append(column)
     if len(by_date) < _FEWEST_DATES:
         return columns
     is_even = len(set(map(len, by_date.values()))) == 1
@@ -200,9 +201,13 @@ def _column(index: int, path: tuple[Cell, ...]) -> Column:
             above = next(filter(None, map(month_in, texts)), None)
             stamp = replace(dated, year=above.year) if above and not dated.year else dated
             texts = [_without_date_label(text) for text in texts]
-            texts = [text for text in texts if role_of(text) in QUANTITIES | {None}]
+            texts = [
+                text for text in texts if role_of(text) in QUANTITIES | {None} or says("not_observed", text)
+            ]
             rest = date_pattern("in_heading").sub(" ", cell) if isinstance(cell, str) else ""
-            if role_of(rest) in QUANTITIES or unit_mentioned(rest) or says("other_quantity", rest):
+            if says("not_observed", rest):
+                texts.append(folded(rest).strip("()"))
+            elif role_of(rest) in QUANTITIES or unit_mentioned(rest) or says("other_quantity", rest):
                 texts.append(rest)
         elif stamp and (clock := clock_of(cell)) is not None:
             stamp = stamp.at_clock(clock)

@@ -192,6 +192,12 @@ def _is_usable(table: SheetTable, rows: _Rows, leave_out: Reporter) -> Flags:
     ]
     if Role.POINT not in table.keys:
         faults.append((Role.DEPTH, np.isnan(rows.depth_m), N_("The row has no depth.")))
+    if foreseen := [text for text in table.sheet.texts if says("not_observed", text) and not table.is_exact]:
+        others = [column for column in table.span if column not in table.keys.values()]
+        is_foreseen = any_in_row(table.sheet.having(foreseen)[np.ix_(table.rows, others)])
+        faults.append(
+            (next(iter(table.keys)), is_foreseen, N_("The row was forecast or estimated, and not read."))
+        )
     for role in table.keys if table.sheet.struck else ():
         struck_rows = [row for row, column in table.sheet.struck if column == table.keys[role]]
         faults.insert(

@@ -38,6 +38,9 @@ def with_directions(table: Interpretation) -> Interpretation:
     is_negative = column.mark == negative
     is_directed = is_negative | (column.mark == positive)
     is_of_other_axis = (column.mark >= CellMark.UP).any() and not is_directed.any()
+    if is_negative.any() and says("legend_positive", column.heading.text):
+        message = _("The positive direction differs from row to row, or from the usual one.")
+        raise Question(message, "columns", [(table.extract.outline.band.stop - 1, column.last_column)])
     if (sizes.known < 0).any() or is_of_other_axis or (is_directed.any() and not is_negative.any()):
         return table
     words = column.heading.text

@@ -22,7 +22,7 @@ from settlement_gui.importing.meaning.roles import Roles, roles_of
 from settlement_gui.importing.meaning.scoring import Scorer
 from settlement_gui.importing.meaning.units import with_units
 from settlement_gui.importing.places import Cells, Flags
-from settlement_gui.importing.words.items import HORIZONTAL, VERTICAL, motions_in, turned
+from settlement_gui.importing.words.items import HORIZONTAL, VERTICAL, items_in, motions_in, turned
 from settlement_gui.importing.words.roles import LIMITS, POSITIONS, READ, REMARKS, Role
 from settlement_gui.importing.words.units import SIZES, kind_of, scales
 from settlement_gui.importing.words.vocabulary import mentions, says
@@ -144,9 +144,12 @@ def _with_roles(
 
 
 def _is_only_a_change_of_load(table: Interpretation) -> bool:
-    if kind_of(table.item.unit) not in ("kN", "kPa") or table.has(Role.LEVEL, Role.INITIAL):
+    if kind_of(table.item.unit) not in ("kN", "kPa") or table.has(Role.INITIAL):
         return False
-    return mentions(table.heading(Role.TOTAL).text, "change", "variation")
+    heading = table.heading(table.source)
+    if heading.quantity == "value" and not heading.key:  # so the title heads it
+        return says("change_of_load", next(filter(items_in, table.extract.titles), ""))
+    return not table.has(Role.LEVEL) and mentions(table.heading(Role.TOTAL).text, "change", "variation")
 
 
 def _require_readings(table: Interpretation) -> None:

@@ -57,6 +57,9 @@ def _main_unit(table: Interpretation, legend_unit: str) -> tuple[str, Evidence]:
         return stated, Evidence.HEADING
     strange = pattern("strange_unit").search(folded(table.heading(role).text))
     noted = "" if shown or kind_of(extract.unit) or extract.unit in RATE_UNITS else extract.unit
+    if extract.unit in RATE_UNITS and table.heading(role).quantity == "value":
+        message = _("The only unit that is given is that of a rate, so these may not be readings.")
+        raise Question(message, "unit", table.cells.among(slice(1)))
     if strange or noted:
         message = _("The unit {unit} is not one that the program knows.")
         raise Question(

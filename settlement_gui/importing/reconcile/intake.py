@@ -52,14 +52,16 @@ class Intake:
         self._last = NO_READINGS  # it joins the others only if another table follows
 
     def without_repeats(self, conversion: Conversion, readings: Readings, is_kept: Flags) -> Flags:
-        """The first value for a point and time stands. A mark such as "/" yields to a value."""
+        """The first value for a point and time stands. A mark such as "/" yields to a value, as an excluded one does."""
         self._in_file = self._in_file.including(self._last)
         earlier = self._in_file.at(readings)
         is_blank = np.isnan(readings.value)
         is_second = ~np.isnan(earlier.value) | (~np.isnat(earlier.time) & is_blank)
         first_value = earlier.value
         if _has_repeats(readings):
-            order = np.argsort(is_blank + 2 * ~is_kept, kind="stable")
+            order = np.argsort(
+                (readings.status != Status.OK) + is_blank.astype(int) + 3 * ~is_kept, kind="stable"
+            )
             _keys, firsts, inverse = np.unique(
                 keys_of(readings)[order], return_index=True, return_inverse=True
             )
@@ -69,7 +71,7 @@ class Intake:
             first_value = np.where(np.isnan(first_value), readings.value[standing], first_value)
         is_second &= is_kept
         if is_second.any():
-            differs = np.abs(readings.value - first_value) > _SAME_VALUE
+            differs = (np.abs(readings.value - first_value) > _SAME_VALUE) & (readings.status == Status.OK)
             rival_count = (is_second & differs).sum()
             if rival_count > 1 and rival_count >= _MOST_RIVALS * (is_kept & ~is_blank).sum():
                 message = _(
@@ -79,7 +81,9 @@ class Intake:
             reason = _("This is a second value for the same point and time in this file. The first was kept.")
             conversion.tell(Weight.LEFT_OUT, reason, is_second & differs)
             conversion.tell(
-                Weight.NOTE, _("This repeats a reading of the same file."), is_second & ~differs & ~is_blank
+                Weight.NOTE,
+                _("This repeats a reading of the same file."),
+                is_second & ~differs & (readings.status == Status.OK),
             )
         is_kept = is_kept & ~is_second
         self._last = readings if is_kept.all() else readings[is_kept]
