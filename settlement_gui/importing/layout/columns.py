@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from settlement_gui.importing.files.sheet import Cell, Entries, Sheet
 from settlement_gui.importing.layout.cells import is_code
 from settlement_gui.importing.words.dates import WrittenDate, clock_of, date_pattern, heading_stamp, month_in
-from settlement_gui.importing.words.headings import Heading, heading_of, role_of, stacked
+from settlement_gui.importing.words.headings import Heading, heading_of, is_foreseen, role_of, stacked
 from settlement_gui.importing.words.items import is_only_an_item, items_in
 from settlement_gui.importing.words.names import clean_name, code_in, has_digit, letters_of, without_codes
 from settlement_gui.importing.words.numbers import typed_number
@@ -127,7 +127,7 @@ def _without_notes_on_dates(columns: list[Column]) -> list[Column]:
     """Over like columns, the words that differ between dates are of the day: "Baseline"."""
     by_date = defaultdict(list)
     for column in columns:
-        if column.stamp and not any(says("not_observed", text) for text in column.texts):
+        if column.stamp and not any(map(is_foreseen, column.texts)):
             by_date[column.stamp].append(column)
     if len(by_date) < _FEWEST_DATES:
         return columns
@@ -201,13 +201,10 @@ def _column(index: int, path: tuple[Cell, ...]) -> Column:
             above = next(filter(None, map(month_in, texts)), None)
             stamp = replace(dated, year=above.year) if above and not dated.year else dated
             texts = [_without_date_label(text) for text in texts]
-            texts = [
-                text for text in texts if role_of(text) in QUANTITIES | {None} or says("not_observed", text)
-            ]
+            texts = [text for text in texts if role_of(text) in QUANTITIES | {None} or is_foreseen(text)]
             rest = date_pattern("in_heading").sub(" ", cell) if isinstance(cell, str) else ""
-            if says("not_observed", rest):
-                texts.append(folded(rest).strip("()"))
-            elif role_of(rest) in QUANTITIES or unit_mentioned(rest) or says("other_quantity", rest):
+            is_of_other_figures = says("other_quantity", rest) or is_foreseen(rest)
+            if role_of(rest) in QUANTITIES or unit_mentioned(rest) or is_of_other_figures:
                 texts.append(rest)
         elif stamp and (clock := clock_of(cell)) is not None:
             stamp = stamp.at_clock(clock)

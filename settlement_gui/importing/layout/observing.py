@@ -192,12 +192,9 @@ def _is_usable(table: SheetTable, rows: _Rows, leave_out: Reporter) -> Flags:
     ]
     if Role.POINT not in table.keys:
         faults.append((Role.DEPTH, np.isnan(rows.depth_m), N_("The row has no depth.")))
-    if foreseen := [text for text in table.sheet.texts if says("not_observed", text) and not table.is_exact]:
-        others = [column for column in table.span if column not in table.keys.values()]
-        is_foreseen = any_in_row(table.sheet.having(foreseen)[np.ix_(table.rows, others)])
-        faults.append(
-            (next(iter(table.keys)), is_foreseen, N_("The row was forecast or estimated, and not read."))
-        )
+    if not table.is_exact:
+        reason = N_("The row was forecast or estimated, and not read.")
+        faults.append((next(iter(table.keys)), _is_foreseen(table), reason))
     for role in table.keys if table.sheet.struck else ():
         struck_rows = [row for row, column in table.sheet.struck if column == table.keys[role]]
         faults.insert(
@@ -216,6 +213,21 @@ def _is_usable(table: SheetTable, rows: _Rows, leave_out: Reporter) -> Flags:
             leave_out(_(reason), cells)
             is_usable &= ~is_bad
     return is_usable
+
+
+def _is_foreseen(table: SheetTable) -> Flags:
+    """In a row with no figures, such a word may be of any of the others."""
+    sheet = table.sheet
+    words = [text for text in sheet.texts if says("not_observed", text)]
+    if not words:
+        return np.zeros(len(table.rows), bool)
+    says_so = sheet.having(words)
+    inside = slice(table.band.stop, table.rows[-1] + 2)
+    is_loose = any_in_row(says_so[inside, table.span]) & ~any_in_row(sheet.is_number[inside, table.span])
+    if loose := [(inside.start + row, table.span.start) for row in np.flatnonzero(is_loose).tolist()]:
+        raise Question(_("Some of the figures are forecasts. Take them out of the table."), "", loose)
+    others = [column for column in table.span if column not in table.keys.values()]
+    return any_in_row(says_so[np.ix_(table.rows, others)])
 
 
 def _require_one_row_each(table: SheetTable, is_unnamed: Flags) -> None:

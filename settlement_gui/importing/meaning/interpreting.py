@@ -161,6 +161,10 @@ def _require_readings(table: Interpretation) -> None:
         message = _(
             "These figures are of the B axis, which usually runs along the wall and not into the pit."
         )
+    elif _is_of_distances(table):
+        message = _(
+            "These are distances or a staff's readings, which do not say which way the point has moved."
+        )
     elif title := _title_of_planned_figures(table):
         message = _("By their title these are design or control values, and not readings: “{title}”.")
         message = message.format(title=title)
@@ -191,6 +195,24 @@ def _is_along_the_wall(table: Interpretation) -> bool:
     heading = table.heading(table.source)
     texts = " ".join((heading.text, *table.extract.titles))
     return says("b_axis", texts) or (heading.is_worded and says("b_heading", heading.text))
+
+
+def _is_of_distances(table: Interpretation) -> bool:
+    """By their words, or as a hole's "levels" that grow with depth are."""
+    heading = table.heading(table.source)
+    if table.item is Item.LAYERED_SETTLEMENT and table.source is Role.LEVEL:
+        depth_m = table.observations.depth_m
+        if (
+            np.nansum(
+                (depth_m - median(depth_m)) * (table.number(Role.LEVEL) - median(table.number(Role.LEVEL)))
+            )
+            > 0
+        ):
+            return True
+    if not table.item.is_total or heading.quantity not in ("none", "value", "reading", "water_depth"):
+        return False
+    title = next(filter(items_in, table.extract.titles), "")
+    return says("not_movement", heading.text) or (heading.quantity == "value" and says("not_movement", title))
 
 
 def _title_of_planned_figures(table: Interpretation) -> str:

@@ -20,6 +20,7 @@ _OF_WATER_CHANGES = ("mm", "cm", "in")
 _LEAST_USUAL = 0.1  # a table of smaller figures may be in metres, or ratios
 _MOST_INCHES = 1  # that a total usually reaches
 _MOST_TONNES = 500  # that a strut usually carries
+_MOST_TILT = 50  # mm/m: a greater figure is the n of 1/n, or seconds of arc
 _NEAR = 1.25  # a ratio within this factor of a unit's size shows that unit
 _LEAST_WITNESSES = 3
 
@@ -89,6 +90,8 @@ def _doubt_of_own_unit(table: Interpretation, role: Role) -> str:
     if item is Item.WATER_LEVEL:
         is_too_deep = role is Role.LEVEL and figures.size > _MOST_WATER_M and table.is_depth(role)
         return _("No unit is given, and the depths are too great to be in metres.") if is_too_deep else ""
+    if item is Item.TILT and figures.size > _MOST_TILT:
+        return _("No unit is given, and the figures are too great to be tilts in mm/m.")
     # GB 50497 prescribes mm and kN for a Chinese report.
     is_chinese = any(says("chinese", text) for text in (*table.extract.titles, figures.heading.text))
     is_fine = figures.resolution <= (0.001 if is_chinese else 0.01)

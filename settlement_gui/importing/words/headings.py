@@ -41,6 +41,7 @@ _FOR_CURRENT = 2
 _QUALIFIERS = frozenset({*_DOUBTS, "greater"})
 
 _WITHOUT_UNITS = (Role.TIME, Role.POINT)  # "This time (mm)" and "Target (m)" are no keys
+_BRACKETED = re.compile(r"\((.*?)\)")
 _BARE_NAME = re.compile(r"[A-Z]{1,3}[ -]?\d{1,3}")
 _TERM = re.compile("|".join(f"(?P<{term}>{words})" for term, words in WORDS["term"].items()))
 
@@ -127,7 +128,7 @@ def heading_of(text: str) -> Heading:
     terms = _terms(words) or (_terms(rest) if has_digit(first) else [])  # which may follow a point's name
     if _BARE_NAME.fullmatch(text):  # the letters of CM 1 or RL-1 are no unit and no level
         return Heading(text, qualifiers=_QUALIFIERS.intersection(terms))
-    bracketed = re.findall(r"\((.*?)\)", folded(text))
+    bracketed = _BRACKETED.findall(folded(text))
     if set(terms).isdisjoint((*_PERIODS, *_QUANTITIES)):
         terms += [term for term in _terms(" ".join(bracketed)) if term not in _QUALIFIERS]
     else:  # as in "Settlement (total)"
@@ -146,6 +147,8 @@ def heading_of(text: str) -> Heading:
         qualifiers.discard("foreign")
     if says("lesser_heading", text):
         qualifiers.add("lesser")
+    if is_foreseen(text):
+        qualifiers.add("derived")
     return Heading(
         text,
         period=min(periods, key=_PERIODS.index, default=_NONE),
@@ -159,6 +162,12 @@ def heading_of(text: str) -> Heading:
 @remembered
 def role_of(text: str) -> Role | None:
     return heading_of(text).role
+
+
+@remembered
+def is_foreseen(text: str) -> bool:
+    """Whether it, or its brackets, say that figures were forecast or estimated."""
+    return any(says("not_observed", part) for part in (text, *_BRACKETED.findall(folded(text))))
 
 
 def _key_in(words: str) -> Role | None:

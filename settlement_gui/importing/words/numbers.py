@@ -37,7 +37,7 @@ class TypedNumber(NamedTuple):
 @remembered
 def typed_number(text: str) -> TypedNumber | None:
     found = _NUMBER.fullmatch(_SPACE_IN_THOUSANDS.sub(r"\1", _LEAD.sub("", folded(text))))
-    if not found or _FOOTNOTE.search(text):
+    if not found or _FOOTNOTE.search(text) or "_" in text:  # which may be a slip for a minus
         return None
     bracket, sign, digits, trailing_minus, rest = found.groups()
     factor = -1 if bracket or trailing_minus or sign == "-" else 1
