@@ -212,7 +212,7 @@ class SheetReader:
             weather=next(filter(None, (head.weather() for head in heads)), None),
             stage=next(filter(None, (head.stage() for head in heads)), ""),
             limit_lines=around.limit_lines(),
-            limit_lines_above=around.limit_lines_above(),
+            lines_above=[*around.lines_above(), self.sheet.name, context.name],
             closing_total=self.sheet.numbers[:, closing.index] if closing else None,
         )
         self.extracts.append(extract)

@@ -115,7 +115,8 @@ def _labels_quantities(column: Column, body: Body) -> bool:
     kinds = {(heading.period, heading.quantity, heading.role) for heading in map(heading_of, labels)}
     is_plain = any(role_of(label) is not Role.VALUE or mentions(label, "this") for label in labels)
     has_readings = not QUANTITIES.isdisjoint(map(role_of, labels))
-    return has_readings and len(items) <= 1 and (len(kinds) > 1 or (is_plain and not items))
+    is_one_reading = is_plain and not items and not READ.isdisjoint(map(role_of, labels))
+    return has_readings and len(items) <= 1 and (len(kinds) > 1 or is_one_reading)
 
 
 @remembered

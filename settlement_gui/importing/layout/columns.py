@@ -18,13 +18,14 @@ from settlement_gui.importing.words.items import is_only_an_item, items_in
 from settlement_gui.importing.words.names import clean_name, code_in, has_digit, letters_of, without_codes
 from settlement_gui.importing.words.numbers import typed_number
 from settlement_gui.importing.words.roles import AXES, LIMITS, POSITIONS, QUANTITIES, READ, Role
-from settlement_gui.importing.words.units import is_only_a_unit, unit_in, unit_mentioned, without_unit
+from settlement_gui.importing.words.units import SIZES, is_only_a_unit, unit_in, unit_mentioned, without_unit
 from settlement_gui.importing.words.vocabulary import folded, pattern, remembered, says
 
 # A row or a column of these serves all of a point's surveys.
 OF_EVERY_DATE = LIMITS | POSITIONS | {Role.INITIAL}
 _OF_NAMES = AXES | {Role.LABEL}
 _UNIT_AND_DATUM = re.compile(r"[(\[](m|cm|ft),? \w+[)\]]")  # NAVD88 is no point
+_DEPTH_UNITS = ("", "m", "cm", "ft")
 _FEWEST_DATES = 3  # two may be the previous survey and this one
 
 
@@ -73,8 +74,17 @@ def columns_under(sheet: Sheet, band: range, span: range) -> list[Column]:
                 carried = None
             if carried is not None:
                 paths[column].append(carried)
-    columns = [_column(index, tuple(path)) for index, path in paths.items()]
+    depth_unit = _depth_unit(sheet, band)
+    columns = [_column(index, tuple(path), depth_unit) for index, path in paths.items()]
     return _without_depths_to_water(_without_notes_on_dates(_without_places_over_names(columns)))
+
+
+def _depth_unit(sheet: Sheet, band: range) -> str:
+    """Of the depths that run across. Millimetres beside the word are the readings'."""
+    texts = (cell for row in band for _column, cell in sheet.entries(row) if isinstance(cell, str))
+    labels = (heading_of(text) for text in texts if says("depth", text))
+    units = (label.unit for label in labels if label.role is Role.DEPTH or label.unit == "ft")
+    return next((unit for unit in units if unit in _DEPTH_UNITS), "") or "m"
 
 
 def _without_places_over_names(columns: list[Column]) -> list[Column]:
@@ -176,7 +186,7 @@ def is_of_facts(sheet: Sheet, row: int, band: range) -> bool:
         bool(role_of(text) or (items_in(text) and not has_digit(text)) or is_only_a_unit(text))
         for text in texts
     )
-    has_dates = any(heading_stamp(cell) for _column, cell in rest if not isinstance(cell, float))
+    has_dates = any(heading_stamp(cell) for _column, cell in rest if not typed_number(str(cell)))
     is_named_above = any(is_of_names(sheet.entries(above)) for above in range(band.start, row))
     has_names = has_codes and heading.role in (None, Role.LABEL) and not is_named_above
     has_dates &= not says("date_decoy", label)
@@ -191,7 +201,7 @@ def is_of_names(entries: Entries) -> bool:
 
 
 @remembered
-def _column(index: int, path: tuple[Cell, ...]) -> Column:
+def _column(index: int, path: tuple[Cell, ...], depth_unit: str) -> Column:
     stamp = None
     number = None
     texts: list[str] = []
@@ -209,9 +219,9 @@ def _column(index: int, path: tuple[Cell, ...]) -> Column:
         elif stamp and (clock := clock_of(cell)) is not None:
             stamp = stamp.at_clock(clock)
         elif isinstance(cell, float):
-            number = cell
-        elif isinstance(cell, str) and (typed := typed_number(cell)) and typed.unit in ("", "m"):
-            number = typed.value
+            number = cell * SIZES["m"][depth_unit]
+        elif isinstance(cell, str) and (typed := typed_number(cell)) and typed.unit in _DEPTH_UNITS:
+            number = typed.value * SIZES["m"][typed.unit or depth_unit]
         elif (
             isinstance(cell, str)
             and not code_in(cell)

@@ -66,7 +66,7 @@ def observe(
     head_codes = {head: code for code, head in enumerate(dict.fromkeys(heads))}
     labels = _labels(tuple(rows.subjects.values), tuple(head_codes), whole)
     group_codes = np.array([head_codes[head] for head in heads], np.int32)
-    group_depths_m = np.abs(np.array([group.head.depth for group in groups], float))
+    group_depths_m = np.abs(np.array([group.head.depth for group in groups], float)).round(6)
 
     def spread(role: Role, by_row: NDArray[Any], by_group: NDArray[Any]) -> NDArray[Any]:
         return np.repeat(by_row[leads], len(groups)) if role in table.keys else np.tile(by_group, len(leads))

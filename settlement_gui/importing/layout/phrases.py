@@ -170,6 +170,10 @@ def initial_levels(phrases: Sequence[Phrase]) -> list[Said[float]]:
     return [Said(place, number.value) for place, number in typed if number]
 
 
+def figures(phrases: Sequence[Phrase]) -> list[Said[str]]:
+    return [Said(phrase.place, str(phrase.cell)) for phrase in phrases if typed_number(str(phrase.cell))]
+
+
 def members(phrases: Sequence[Phrase]) -> list[Said[str]]:
     return labelled(phrases, Role.LABEL)
 
@@ -195,7 +199,8 @@ def _is_title(phrase: Phrase) -> bool:
     labels_a_subject = (
         is_only_an_item(phrase.text) and says("set_heading", phrase.text) and items_in(phrase.beside)
     )
-    return not (is_value or labels_a_subject) and _could_be_title(phrase.text)
+    labels_figures = role_of(phrase.text) in (Role.RATE, Role.CHANGE) and typed_number(str(phrase.after))
+    return not (is_value or labels_a_subject or labels_figures) and _could_be_title(phrase.text)
 
 
 @remembered

@@ -27,6 +27,7 @@ from settlement_gui.importing.words.vocabulary import first_said, folded, patter
 Finder = Callable[[Sequence[Phrase]], list[Said[Value]]]
 COVER_ROWS = 60  # of a sheet with no table, that are searched
 _LONGEST_WEATHER = 24
+_LEAST_ROWS = 2  # of figures, that make a table
 _LEAST_HEADINGS = 3  # in a row that heads another table, and is no title
 
 
@@ -218,15 +219,19 @@ class Surroundings(Struct, frozen=True, dict=True):
             found = self._own(phrases.limit_lines, is_adjacent=True)
         return [text for _place, text in found]
 
-    def limit_lines_above(self) -> list[str]:
-        """Those that speak of control values, if no title stands nearer. Nearest first."""
-        titles, lines = (
+    def lines_above(self) -> list[str]:
+        """Its titles, after the lines on control values that stand nearer. One with figures of its own is left out."""
+        titles, lines, figures = (
             self._on_own_page(self.gaps.search(find)[0][self.above])
-            for find in (phrases.titles, phrases.limit_lines)
+            for find in (phrases.titles, phrases.limit_lines, phrases.figures)
         )
         nearest = max((row for (row, _column), text in titles if says("measured_title", text)), default=-1)
-        nearer = (text for (row, _column), text in reversed(lines) if row >= nearest)
-        return [text for text in nearer if text.count(" | ") < _LEAST_HEADINGS - 1]
+        nearer = [text for (row, _column), text in reversed(lines) if row >= nearest]
+        figure_rows = sorted({row for (row, _column), _text in figures})
+        other_table = figure_rows[-_LEAST_ROWS] if len(figure_rows) >= _LEAST_ROWS else -1
+        closed = {text for (row, _column), text in (*titles, *lines) if row < other_table}
+        own = [*(text for text in nearer if text.count(" | ") < _LEAST_HEADINGS - 1), *self.descriptions]
+        return [text for text in own if text not in closed]
 
     def all_limit_lines(self) -> list[str]:
         return [text for gap in self.gaps.search(phrases.limit_lines)[0] for _place, text in gap]

@@ -299,13 +299,21 @@ def _is_of_every_date(label: str) -> bool:
 
 
 def _require_headings(body: Body, groups: Sequence[ColumnGroup], columns: Sequence[Column]) -> None:
-    """A run of full columns with no heading, straight after the readings, may be more of them."""
-    read = {column.index for group in groups for column in group.columns.values() if column.role in READ}
+    """Full columns with no heading may be more readings, or the decimals of figures that were cut at their commas."""
+    read = [column for group in groups for column in group.columns.values() if column.role in READ]
+    unheaded = (
+        column for column in columns if not (column.texts or column.stamp or column.number is not None)
+    )
     bare = {
-        column.index
-        for column in columns
-        if not (column.texts or column.stamp or column.number is not None)
-        and len(body.figures(column)) > len(body.sampled(column)) / 2
+        column.index: column
+        for column in unheaded
+        if 2 * len(body.figures(column)) > len(body.sampled(column))
     }
-    if places := [(body.rows.start, index + 1) for index in read if {index + 1, index + 2} <= bare]:
+    if not (bare and read):
+        return
+    runs = [column.index + 1 for column in read if {column.index + 1, column.index + 2} <= bare.keys()]
+    later = [column for column in bare.values() if column.index > read[-1].index]
+    is_cut = not any((body.figures(column) % 1).any() for column in (*read, *later))
+    if starts := runs or [column.index for column in later if is_cut]:
+        places = [(body.rows.start, index) for index in starts]
         raise Question(_("These columns have figures but no heading."), "marks", places)

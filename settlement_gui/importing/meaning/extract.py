@@ -56,5 +56,5 @@ class Extract(Struct, frozen=True, eq=False, kw_only=True):
     weather: Weather | None
     stage: str
     limit_lines: Sequence[str]
-    limit_lines_above: Sequence[str]  # one of which may be its title
+    lines_above: Sequence[str]  # that may call its figures control values, nearest first
     closing_total: Floats | None  # by sheet row

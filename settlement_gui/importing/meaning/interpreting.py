@@ -220,7 +220,7 @@ def _title_of_planned_figures(table: Interpretation) -> str:
     extract = table.extract
     if table.limits or Evidence.ARITHMETIC in table.grounds.roles.get(table.source, ()):
         return ""
-    for title in (*extract.limit_lines_above, *extract.titles):
+    for title in extract.lines_above:
         if says("measured_title", title):
             break
         if says("planned_title", title) and not (says("states_a_limit", title) or says("sentence", title)):

@@ -17,6 +17,7 @@ _MOST_USUAL_MOVEMENT_M = 0.2
 _MOST_WATER_M = 100  # of a level, and of its change: greater figures are millimetres
 _MOST_WATER_CHANGE_M = 20
 _OF_WATER_CHANGES = ("mm", "cm", "in")
+_IMPERIAL = ("in", "ft")
 _LEAST_USUAL = 0.1  # a table of smaller figures may be in metres, or ratios
 _MOST_INCHES = 1  # that a total usually reaches
 _MOST_TONNES = 500  # that a strut usually carries
@@ -29,8 +30,19 @@ def with_units(table: Interpretation, legend_unit: str) -> Interpretation:
     if table.item.is_total:
         table = replace(table, other_unit=_unit_of_levels(table))
     unit, evidence = _main_unit(table, legend_unit)
+    if unit in _IMPERIAL:
+        _require_unit_of_depths(table)
     table = replace(table, unit=unit, grounds=replace(table.grounds, unit=evidence))
     return table if table.item.is_total else replace(table, other_unit=_unit_of_others(table))
+
+
+def _require_unit_of_depths(table: Interpretation) -> None:
+    """Beside inches, round depths are unlikely to be the metres that they were taken for."""
+    depth_m = table.observations.depth_m
+    is_stated = any(column.heading.unit == "m" for column in table.extract.outline.columns)
+    if table.item.is_by_depth and depth_m.any() and (depth_m % 0.5 == 0).all() and not is_stated:
+        message = _("The depths may be in feet or in metres. Give their unit in their heading.")
+        raise Question(message, "", table.cells.among(slice(1)))
 
 
 def _stated(table: Interpretation, role: Role) -> str:
@@ -127,7 +139,7 @@ def _unit_of_levels(table: Interpretation) -> str:
     if not table.has(Role.LEVEL):
         return "m"
     if not {table.extract.unit, _stated(table, Role.TOTAL), _stated(table, Role.CHANGE)}.isdisjoint(
-        {"ft", "in"}
+        _IMPERIAL
     ):
         return "ft"
     if table.extract.unit == "cm" and not table.has(
