@@ -37,6 +37,7 @@ from settlement_gui.importing.words.vocabulary import says
 
 Resolver = Callable[[Sequence[WrittenDate], Place], list[datetime]]
 _MOVEMENTS = (Role.TOTAL, Role.CHANGE, Role.PREVIOUS_TOTAL, Role.PREVIOUS_CHANGE)
+_HALF_DAY = np.timedelta64(12, "h")
 _LEAST_UNREAD = 3
 Reporter = Callable[[str, Cells], None]
 
@@ -157,7 +158,20 @@ def _row_times(table: SheetTable, resolve: Resolver) -> Times:
     times = _times(stamps.values, place, resolve, None)[stamps.codes]
     if Role.CLOCK not in table.keys:
         return times
-    return _at_clocks(times, key_of(table, Role.CLOCK, _seconds).by_row("timedelta64[s]"))
+    times = _at_clocks(times, key_of(table, Role.CLOCK, _seconds).by_row("timedelta64[s]"))
+    if table.keys.keys().isdisjoint({Role.POINT, Role.DEPTH}):
+        _require_dates_after_midnight(table, times)
+    return times
+
+
+def _require_dates_after_midnight(table: SheetTable, times: Times) -> None:
+    """A night's readings may run on under the evening's date."""
+    steps = np.diff(times)
+    has_no_date = ~table.sheet.filled[table.rows[1:], table.keys.get(Role.TIME, 0)]
+    rows = table.rows[1:][has_no_date & (steps < -_HALF_DAY)]
+    if len(rows) and (steps > np.timedelta64(0, "s")).any():
+        places = [(row, table.keys[Role.CLOCK]) for row in rows.tolist()]
+        raise Question(_("The times pass midnight. Give these rows their own date."), "", places)
 
 
 def _at_clocks(times: Times, seconds: NDArray[np.timedelta64]) -> Times:

@@ -172,9 +172,11 @@ def _line(
 def _is_foot(cell: Cell) -> bool:
     if not isinstance(cell, str) or ISO_MOMENT.fullmatch(cell):
         return False
+    if is_code(cell) and not says("benchmarks", cell):  # such as MIN-2
+        return False
     is_unnumbered = not has_digit(without_brackets(cell))
     is_a_summary = is_unnumbered and (role_of(cell) in _OF_SUMMARIES or says("summary", cell))
-    is_worked_out = not is_code(cell) and mentions(cell, "derived")  # such as "Differential P1-P2"
+    is_worked_out = mentions(cell, "derived")  # such as "Differential P1-P2"
     return is_a_summary or is_worked_out or says("not_a_point", cell) or is_labelled(cell)
 
 

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from settlement_gui.importing.layout.phrases import Phrase, Said, labelled
 from settlement_gui.importing.places import Place
 from settlement_gui.importing.words.dates import WrittenDate, clock_of, cut_at_dates, date_pattern, stamp_of
+from settlement_gui.importing.words.headings import role_of
 from settlement_gui.importing.words.names import has_digit, is_labelled
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.vocabulary import folded, pattern, remembered, says
@@ -30,8 +31,9 @@ class Likelihood(IntEnum):
     DECOY = 0  # the previous survey, a calibration
     ISSUED = 1
     UNLABELLED = 2
-    LABELLED = 3
-    SURVEYED = 4
+    STRANGE = 3  # its label has words that are not known, which may say what else it is the date of
+    LABELLED = 4
+    SURVEYED = 5
 
 
 class Dated(NamedTuple):
@@ -56,7 +58,8 @@ def likeliest_dates(phrases: Sequence[Phrase]) -> list[Said[Dated]]:
             if dated.likelihood in (Likelihood.SURVEYED, Likelihood.UNLABELLED)
         ]
     best = max((dated.likelihood for dated, _phrase in found), default=Likelihood.DECOY)
-    found = [(dated, phrase) for dated, phrase in found if dated.likelihood == best]
+    least = Likelihood.UNLABELLED if best is Likelihood.STRANGE else best
+    found = [(dated, phrase) for dated, phrase in found if dated.likelihood >= least]
     if len({dated.place[0] for dated, _phrase in found}) == 1 and all(
         dated.survey_number for dated, _phrase in found
     ):
@@ -137,6 +140,8 @@ def _likelihood(lead: str, tail: str) -> Likelihood:
     if says("date_of_issue", after_survey_word + tail):
         return Likelihood.ISSUED
     is_of_readings = says("date_of_reading", (clause if label.endswith(" on") else label) + tail)
-    if says("date_label", label) or (tail and is_of_readings):
-        return Likelihood.SURVEYED if is_of_readings else Likelihood.LABELLED
-    return Likelihood.UNLABELLED
+    if not (says("date_label", label) or (tail and is_of_readings)):
+        return Likelihood.UNLABELLED
+    if is_of_readings:
+        return Likelihood.SURVEYED
+    return Likelihood.LABELLED if role_of(label) is Role.TIME else Likelihood.STRANGE

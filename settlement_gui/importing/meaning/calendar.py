@@ -182,7 +182,7 @@ class Calendar:
         """From the text around it, else the sheet's name, else the rest of the file. With the cell, if in the sheet."""
         stated = around.dates
         named = self._sheet_day(sheet, around, day_first)
-        has_better = named or self._on_cover(Likelihood.LABELLED)
+        has_better = named or self._on_cover(Likelihood.STRANGE)
         if not stated or (stated[0].likelihood is Likelihood.ISSUED and has_better):
             return named or self._with_half_day(self._file_day(around, day_first), sheet), None
         moment = self._only(stated, around, day_first)
@@ -197,7 +197,7 @@ class Calendar:
         return self._with_half_day(moment, sheet), stated[0].place
 
     def _file_day(self, around: Surroundings, day_first: bool | None) -> datetime:
-        if labelled := self._on_cover(Likelihood.LABELLED):
+        if labelled := self._on_cover(Likelihood.STRANGE):
             return self._only_elsewhere(labelled, around, day_first)
         for name in self._names:
             if stamps := self._stamps_in_name(name, self._month(around)):
