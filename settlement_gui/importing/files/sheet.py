@@ -227,12 +227,12 @@ class Sheet:
     def _key_in_columns(self) -> dict[Cell, str]:
         """Each mark has a row, with nothing but its meaning beside it."""
         meanings = [text for text in self.texts if len(text) > _LONGEST_MARK and status_in(text)]
-        rows = (
-            np.flatnonzero(any_in_row(self.having(meanings)) & (self.filled.sum(axis=1) == 2))
-            if meanings
-            else []
+        if not meanings:
+            return {}
+        is_entry = any_in_row(self.having(meanings)) & (self.filled.sum(axis=1) == 2)
+        pairs = (
+            [str(cell) for _column, cell in self.entries(row)] for row in np.flatnonzero(is_entry).tolist()
         )
-        pairs = ([str(cell) for _column, cell in self.entries(row)] for row in map(int, rows))
         return {
             mark: meaning for mark, meaning in pairs if len(mark) <= _LONGEST_MARK and not has_digit(mark)
         }

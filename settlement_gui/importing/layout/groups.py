@@ -116,6 +116,14 @@ def grouped(columns: Sequence[Column], keys: Collection[Role], body: Body) -> Gr
     return Grouping(groups, _closing_total(loose, groups, body))
 
 
+def figure_columns_of(groups: Sequence[ColumnGroup]) -> list[int]:
+    columns = [column for group in groups for column in group.columns.values()]
+    known = [column.index for column in columns if column.role in QUANTITIES]
+    if any(column.role in READ for column in columns):
+        return known
+    return [column.index for column in columns if column.role not in REMARKS | POSITIONS]
+
+
 def _may_be_misjudged(column: Column) -> bool:
     """Set aside for one word of its heading, though others name a quantity."""
     heading = column.heading

@@ -129,7 +129,7 @@ def _has_like_figures(sheet: Sheet, row: int, others: list[int], span: range, si
 def _is_unlike(name: Cell, last_name: Cell) -> bool:
     """Mere words or a bare number, after a point's numbered name."""
     is_numbered = isinstance(last_name, str) and has_digit(last_name) and not typed_number(last_name)
-    is_mere_words = isinstance(name, str) and not has_digit(str(name)) and not is_code(name)
+    is_mere_words = isinstance(name, str) and not has_digit(name) and not is_code(name)
     return is_numbered and (is_mere_words or typed_number(str(name)) is not None)
 
 

@@ -16,16 +16,18 @@ from settlement_gui.importing.files.sheet import Cell, Sheet
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.layout.bands import heading_bands
 from settlement_gui.importing.layout.benchmarks import without_benchmarks
+from settlement_gui.importing.layout.blocks import blocks_in, surveys_in
 from settlement_gui.importing.layout.body import Body
-from settlement_gui.importing.layout.cells import is_clock, is_code
+from settlement_gui.importing.layout.cells import is_code
 from settlement_gui.importing.layout.columns import OF_EVERY_DATE, Column, columns_under, is_of_facts
-from settlement_gui.importing.layout.groups import ColumnGroup, grouped
+from settlement_gui.importing.layout.groups import ColumnGroup, figure_columns_of, grouped
 from settlement_gui.importing.layout.keys import with_keys
 from settlement_gui.importing.layout.rows import SIDES, sections
+from settlement_gui.importing.layout.unheaded import require_headings, require_no_further_headings
 from settlement_gui.importing.places import Indices
-from settlement_gui.importing.words.dates import cut_at_dates, stamp_of
-from settlement_gui.importing.words.headings import Heading, role_of
-from settlement_gui.importing.words.roles import KEYS, LIMITS, POSITIONS, QUANTITIES, READ, REMARKS, Role
+from settlement_gui.importing.words.dates import cut_at_dates
+from settlement_gui.importing.words.headings import role_of
+from settlement_gui.importing.words.roles import KEYS, LIMITS, QUANTITIES, READ, REMARKS, Role
 from settlement_gui.importing.words.vocabulary import says
 
 _MARKED_HEAD_ROWS = 2  # above the readings, that are taken as headings
@@ -68,7 +70,7 @@ class SheetTable(Struct, frozen=True, eq=False, dict=True):
 
     @property
     def figure_columns(self) -> list[int]:
-        return _figure_columns(self.groups)
+        return figure_columns_of(self.groups)
 
     @property
     def is_blank(self) -> bool:
@@ -84,14 +86,6 @@ class SheetTable(Struct, frozen=True, eq=False, dict=True):
         return not any(group.has(*READ) for group in self.groups)
 
 
-def _figure_columns(groups: Sequence[ColumnGroup]) -> list[int]:
-    columns = [column for group in groups for column in group.columns.values()]
-    known = [column.index for column in columns if column.role in QUANTITIES]
-    if any(column.role in READ for column in columns):
-        return known
-    return [column.index for column in columns if column.role not in REMARKS | POSITIONS]
-
-
 def find_tables(
     sheet: Sheet, marks: Marks | None = None, roles: Mapping[int, Role] | None = None
 ) -> list[SheetTable]:
@@ -102,25 +96,11 @@ def find_tables(
     tables: list[SheetTable] = []
     for band, end in zip(bands, [*(later.start for later in bands[1:]), sheet.height], strict=False):
         body = Body(sheet, range(band.stop, end))
-        blocks = [with_keys(columns_under(sheet, band, span), body) for span in _blocks(band, body)]
+        blocks = [with_keys(columns_under(sheet, band, span), body) for span in blocks_in(band, body)]
         for columns in _corrected(blocks, roles) if roles else blocks:
-            for survey in _surveys(columns, body):
+            for survey in surveys_in(columns, body):
                 tables += _tables(band, body, survey)
     return sorted(tables, key=lambda table: (table.rows[0], table.span.start))
-
-
-def _surveys(columns: list[Column], body: Body) -> list[list[Column]]:
-    """A point's row may have a date and a reading for each survey. Each such run of columns is a table."""
-    dates = [column for column in columns if column.heading.key is Role.TIME and body.holds(column, stamp_of)]
-    starts = [columns.index(column) for column in dates if _is_like(column, dates[0])]
-    runs = [columns[start:stop] for start, stop in pairwise([*starts, len(columns)])]
-    if len(runs) < 2 or not all(any(column.role in READ for column in run) for run in runs):
-        return [columns]
-    unread = [replace(column, role=Role.OTHER, heading=Heading(key=Role.OTHER)) for column in columns]
-    return [
-        [*columns[: starts[0]], *unread[starts[0] : start], replace(run[0], role=Role.TIME), *run[1:]]
-        for start, run in zip(starts, runs, strict=True)
-    ]
 
 
 def _corrected(blocks: list[list[Column]], roles: Mapping[int, Role]) -> list[list[Column]]:
@@ -177,56 +157,6 @@ def _completed(sheet: Sheet, marks: Marks) -> dict[int, Role]:
     return (mirrored if has_blocks else named) | marks.roles
 
 
-def _blocks(band: range, body: Body) -> list[range]:
-    """Tables side by side."""
-    width = body.sheet.width
-    columns = columns_under(body.sheet, band, range(width))
-    starts = _where_keys_repeat(columns, body) or _after_gaps(columns, body)
-    return [range(start, stop) for start, stop in pairwise([0, *starts, width])]
-
-
-def _after_gaps(columns: Sequence[Column], body: Body) -> list[int]:
-    """A column of names after an empty one starts a table, whatever it is headed."""
-    return [
-        column.index
-        for gap, column in pairwise(columns)
-        if not (gap.texts or gap.stamp or any(body.sampled(gap)))
-        and any(map(body.has_figures, columns[: gap.index]))
-        and any(map(body.has_figures, columns[column.index :]))
-        and (
-            body.holds(column, is_code)
-            or column.role in (Role.POINT, Role.LABEL)
-            or _is_like(column, columns[0])
-        )
-    ]
-
-
-def _where_keys_repeat(columns: Sequence[Column], body: Body) -> list[int]:
-    for role in (Role.POINT, Role.LABEL, Role.DEPTH, Role.TIME):
-        alike = [column for column in columns if column.role is role]
-        if role is Role.LABEL:  # of which one table may have several kinds
-            alike = [column for column in alike if _is_like(column, alike[0])]
-        keys = [column.index for column in alike if not (role is Role.TIME and body.holds(column, is_clock))]
-        starts = [
-            later - _lead(columns, keys[0], later) for earlier, later in pairwise(keys) if later > earlier + 1
-        ]
-        if starts or (keys and (role is not Role.LABEL or body.holds(alike[0], is_code))):
-            return starts
-    return []
-
-
-def _lead(columns: Sequence[Column], first_key: int, later_key: int) -> int:
-    """How many columns before its key a block repeats from the first, as it may a column of serial numbers."""
-    count = 0
-    while count < first_key and _is_like(columns[first_key - count - 1], columns[later_key - count - 1]):
-        count += 1
-    return min(count, later_key - first_key - 1)
-
-
-def _is_like(first: Column, second: Column) -> bool:
-    return bool(first.texts) and first.texts[-1:] == second.texts[-1:]
-
-
 def _tables(band: range, body: Body, columns: list[Column]) -> Iterator[SheetTable]:
     keys = {column.role: column.index for column in reversed(columns) if column.role and column.role in KEYS}
     if keys.keys().isdisjoint(SIDES) or _is_summary(columns, keys) or body.holds(columns[0], _names_a_limit):
@@ -234,10 +164,10 @@ def _tables(band: range, body: Body, columns: list[Column]) -> Iterator[SheetTab
     groups, closing_total = grouped(columns, keys, body)
     if not groups:
         return
-    _require_no_further_headings(body, keys, groups, columns)
-    _require_headings(body, groups, columns)
+    require_no_further_headings(body, keys, groups, columns)
+    require_headings(body, groups, columns)
     span = range(columns[0].index, columns[-1].index + 1)
-    for rows in filter(None, sections(body.sheet, body.rows, span, keys, _figure_columns(groups))):
+    for rows in filter(None, sections(body.sheet, body.rows, span, keys, figure_columns_of(groups))):
         shared = _shared_rows(body.sheet, band, keys, rows[-1])
         own = [row for row in rows if row not in shared] if shared else rows
         if Role.POINT in keys:
@@ -246,23 +176,6 @@ def _tables(band: range, body: Body, columns: list[Column]) -> Iterator[SheetTab
             yield SheetTable(
                 body.sheet, band, columns, keys, groups, np.array(own, np.int32), closing_total, shared
             )
-
-
-def _require_no_further_headings(
-    body: Body, keys: Mapping[Role, int], groups: Sequence[ColumnGroup], columns: Sequence[Column]
-) -> None:
-    """Dates such as 11.3 and 11.5 look like figures. They stand where one heading covers several columns."""
-    if Role.POINT not in keys or not body.rows:
-        return
-    row = body.rows.start
-    is_number = body.sheet.is_number[row]
-    if body.sheet.filled[row, keys[Role.POINT]] or not is_number.any():
-        return
-    headed = _figure_columns(groups)
-    unheaded = [column.index for column in columns if not column.texts and is_number[column.index]]
-    if any(index - 1 in headed for index in unheaded):
-        message = _("The first row has figures but names no point. If they are dates, write them in full.")
-        raise Question(message, "marks", [(row, index) for index in unheaded])
 
 
 def _names_a_limit(cell: Cell) -> bool:
@@ -296,24 +209,3 @@ def _shared_rows(sheet: Sheet, band: range, keys: Mapping[Role, int], last_row: 
 def _is_of_every_date(label: str) -> bool:
     """By its words besides any date: "1st June 2021" is no first reading."""
     return role_of(" ".join(cut_at_dates(label)[1])) in OF_EVERY_DATE
-
-
-def _require_headings(body: Body, groups: Sequence[ColumnGroup], columns: Sequence[Column]) -> None:
-    """Full columns with no heading may be more readings, or the decimals of figures that were cut at their commas."""
-    read = [column for group in groups for column in group.columns.values() if column.role in READ]
-    unheaded = (
-        column for column in columns if not (column.texts or column.stamp or column.number is not None)
-    )
-    bare = {
-        column.index: column
-        for column in unheaded
-        if 2 * len(body.figures(column)) > len(body.sampled(column))
-    }
-    if not (bare and read):
-        return
-    runs = [column.index + 1 for column in read if {column.index + 1, column.index + 2} <= bare.keys()]
-    later = [column for column in bare.values() if column.index > read[-1].index]
-    is_cut = not any((body.figures(column) % 1).any() for column in (*read, *later))
-    if starts := runs or [column.index for column in later if is_cut]:
-        places = [(body.rows.start, index) for index in starts]
-        raise Question(_("These columns have figures but no heading."), "marks", places)

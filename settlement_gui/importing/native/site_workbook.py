@@ -16,7 +16,8 @@ from settlement_gui.domain.survey import CONSTANT_COLUMNS
 from settlement_gui.domain.works import EXCAVATION_FIELDS, STAGE_FIELDS, Stage, Weather
 from settlement_gui.importing.files.sheet import Sheet
 from settlement_gui.importing.findings import Question
-from settlement_gui.importing.layout.observing import Reporter, Resolver
+from settlement_gui.importing.layout.moments import Resolver
+from settlement_gui.importing.layout.usable_rows import Reporter
 from settlement_gui.importing.places import Cells
 from settlement_gui.importing.words.dates import stamp_of
 from settlement_gui.importing.words.headings import role_of
