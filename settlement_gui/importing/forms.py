@@ -87,7 +87,8 @@ def _in_format_1(head: _Head) -> set[str]:
         if start >= head.band.stop or stop <= head.band.start:
             continue
         above = chain.from_iterable(head.rows[max(start - _NEARBY_ROWS, 0) : start])
-        titles = {None, *head.titles, *above}
+        labels = (next(filter(None, row), None) for row in head.rows[start : stop + 2])
+        titles = {None, *head.titles, *above, *labels}
         for columns in (slice(head.span.start, head.span.stop), slice(None)):
             headings = [cell for row in head.rows[start:stop] for cell in row[columns]]
             names = {

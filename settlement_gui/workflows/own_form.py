@@ -12,6 +12,7 @@ from settlement_gui.domain.language import _
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.importing.choices import Choices
 from settlement_gui.importing.convert.as_read import total_sign
+from settlement_gui.importing.meaning.directions import PUT_SIGNS
 from settlement_gui.importing.meaning.interpretation import LEVELS, Interpretation
 from settlement_gui.importing.places import Cells
 from settlement_gui.importing.reconcile.proposal import ReadTable
@@ -49,9 +50,7 @@ def form_tables(book: Workbook, path: Path, site: Snapshot, choices: Choices) ->
 def _form_table(book: Workbook, table: ReadTable, site: Snapshot) -> FormTable:
     meaning = table.interpretation
     if meaning.is_directed:
-        raise Refusal(
-            _("The figures have no signs, and a column gives their directions. Put the signs in the figures.")
-        )
+        raise Refusal(_(PUT_SIGNS))
     keys = meaning.extract.outline.keys
     key_rows = meaning.observations.row
     columns = {

@@ -260,3 +260,14 @@ def test_a_forms_sign_does_not_pass_to_another_pit(folder: Path, project: Path) 
         settlement("import", project, save(folder / "r.xlsx", f"{form}\n{rows}"), "--pit", pit)
 
     assert readings(project) == expected("ground 2021-06-14: A/A1=-12, B/A1=-22")
+
+
+def test_a_point_that_is_held_with_its_label_takes_readings_under_its_code(folder, project):
+    settlement("import", project, save(folder / "a.xlsx", "Prop loads\nProp|2021-06-14\nProp P1|900"))
+
+    outcome = settlement("import", project, save(folder / "b.xlsx", "Prop loads\nProp|2021-06-15\nP1|950"))
+
+    assert "P1 was read as the point Prop P1" in outcome.out
+    assert readings(project) == expected(
+        "strut_force 2021-06-14: Prop P1=900\nstrut_force 2021-06-15: Prop P1=950"
+    )

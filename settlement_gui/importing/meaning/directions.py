@@ -19,7 +19,7 @@ POSITIVE_AND_NEGATIVE = {
     Direction.TENSION: ("tension", "compression"),
     Direction.OPENING: ("opening", "closing"),
 }
-_PUT_SIGNS = N_(
+PUT_SIGNS = N_(
     "The figures have no signs, and other cells give their directions. Put the signs in the figures."
 )
 
@@ -41,15 +41,18 @@ def with_directions(table: Interpretation) -> Interpretation:
     if is_negative.any() and says("legend_positive", column.heading.text):
         message = _("The positive direction differs from row to row, or from the usual one.")
         raise Question(message, "columns", [(table.extract.outline.band.stop - 1, column.last_column)])
-    if (sizes.known < 0).any() or is_of_other_axis or (is_directed.any() and not is_negative.any()):
-        return table
     words = column.heading.text
-    may_be_of_changes = table.has(Role.CHANGE) and not mentions(words, "total")
     lacks_one = ((sizes.number > 0) & ~is_directed).any()
+    is_one_way = is_directed.any() and not (
+        is_negative.any() or (lacks_one and says("only_direction", words))
+    )
+    if (sizes.known < 0).any() or is_of_other_axis or is_one_way:
+        return table
+    may_be_of_changes = table.has(Role.CHANGE) and not mentions(words, "total")
     if may_be_of_changes or lacks_one or not says("direction_heading", words):
         if table.source is Role.LEVEL:
             return table
-        raise Question(_(_PUT_SIGNS), "columns", [(table.extract.outline.band.stop - 1, column.last_column)])
+        raise Question(_(PUT_SIGNS), "columns", [(table.extract.outline.band.stop - 1, column.last_column)])
     is_figure = ~np.isnan(sizes.number)
     signed = replace(
         sizes,
@@ -66,4 +69,4 @@ def _require_one_way(table: Interpretation) -> None:
         return
     has_own_direction = table.source is Role.LEVEL and kind_of(table.item.unit) == "mm"  # a level or a width
     if not (has_own_direction or (table.figures[table.source].known < 0).any()):
-        raise Question(_(_PUT_SIGNS), "columns", table.cells.among(slice(1)))
+        raise Question(_(PUT_SIGNS), "columns", table.cells.among(slice(1)))

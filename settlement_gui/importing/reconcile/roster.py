@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from settlement_gui.domain.items import Item
 from settlement_gui.domain.site import Pit, Point, PointKey, identity
 from settlement_gui.domain.snapshot import Snapshot
+from settlement_gui.importing.layout.columns import named_in
 from settlement_gui.importing.words.names import likeness, spelling
 from settlement_gui.importing.words.vocabulary import WORDS, folded, pattern
 
@@ -51,7 +52,9 @@ class Roster:
         # Those found since it last changed: each day's report names the same points.
         self.seatings: dict[Hashable, Seating] = {}
         for point in site.points.values():
-            self._index(point)
+            self._index(point, point.name)
+            if " " in point.name and (code := named_in(point.name)):  # "Prop P1" is also P1
+                self._index(point, code)
 
     def copy(self) -> "Roster":
         twin = copy.copy(self)
@@ -60,8 +63,8 @@ class Roster:
         twin._by_spelling = dict(self._by_spelling)
         return twin
 
-    def _index(self, point: Point) -> None:
-        self._by_spelling[spelling(point.name)] = (*self.named(point.name), point)
+    def _index(self, point: Point, name: str) -> None:
+        self._by_spelling[spelling(name)] = (*self.named(name), point)
 
     def put(self, record: Pit | Point) -> None:
         self.seatings = {}
@@ -103,7 +106,7 @@ class Roster:
         new = self._site.point_named(PointKey(pit.name, item, name))
         point = _described(replace(new, pit_id=pit.id), sheet)
         self.put(point)
-        self._index(point)
+        self._index(point, point.name)
         return point
 
 
