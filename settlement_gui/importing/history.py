@@ -74,6 +74,10 @@ class History(Struct, frozen=True):
             runs[-count:] = [_Run(Readings.joined([run.readings for run in runs[-count:]]))]
         return History(tuple(runs))
 
+    def reaches(self, time: np.datetime64) -> bool:
+        """Whether it has anything of then or later."""
+        return any(run.meets(int(time.astype(np.int64)), np.inf) for run in self.runs)
+
     def at(self, wanted: Readings) -> Readings:
         """The reading that each would replace. Where there is none, its time is NaT."""
         return self._nearest(wanted, "at")

@@ -18,6 +18,7 @@ from settlement_gui.importing.layout.observations import Label
 from settlement_gui.importing.layout.observing import observe
 from settlement_gui.importing.layout.point_names import PointNames
 from settlement_gui.importing.layout.strays import require_no_readings, require_no_strays
+from settlement_gui.importing.layout.sums import adds_up
 from settlement_gui.importing.layout.surroundings import Surroundings
 from settlement_gui.importing.layout.table_words import (
     date_over_columns,
@@ -196,6 +197,7 @@ class SheetReader:
             is_singled_out=bool(own_item or (self._request.only_sheets and self.sheet.name)),
             is_exact=table.is_exact,
             is_tentative=table.is_tentative,
+            is_reissue=any(says("reissue", title) for title in titles),
             titles=() if table.is_exact else titles,
             other_texts=[
                 words_down_the_side(table),
@@ -207,6 +209,7 @@ class SheetReader:
             initial_level=np.nan if is_named else around.initial_level(),
             sign_note="。".join(filter(None, [*sign_notes_inside(table), around.sign_note()])),
             ways=ways_inside(table),
+            adds_up=adds_up(table),
             date_cell=date_cell,
             date_evidence=date_evidence,
             weather=next(filter(None, (head.weather() for head in heads)), None),
@@ -228,7 +231,7 @@ class SheetReader:
         if choices.date:
             return choices.date, next((dated.place for dated in around.dates), None), Evidence.USER
         day, place = context.calendar.date_of(self.sheet, around, choices.day_first)
-        named = context.calendar.named_day
+        named = context.calendar.named_near(day)
         if named and place and named.date() != day.date() and context.is_one_day and around.is_alone:
             text = _("The file is named for {named} but is dated {dated}.").format(
                 named=named.date(), dated=day.date()

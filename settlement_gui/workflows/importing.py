@@ -7,6 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+from msgspec import structs
 
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.jobs import Progress, Refusal, part_of, quietly
@@ -152,6 +153,8 @@ def read_tables(path: Path, site: Snapshot, choices: Choices | None = None) -> l
 
     load = partial(read_sheets, path, request.choices.encoding)
     report = read_report(path, request, load, remembered_forms(site), project_days, lambda _sheet: None)
+    # Nothing is stored, so its figures may differ from the project's as freely as a reissue's.
+    report.extracts = [structs.replace(extract, is_reissue=True) for extract in report.extracts]
     (proposal,) = review([report], site, project_days)
     if questions := proposal.of_weight(Weight.QUESTION):
         raise Refusal(": ".join(filter(None, (questions[0].where, questions[0].text))))

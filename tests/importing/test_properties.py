@@ -168,13 +168,12 @@ def firms(draw: st.DrawFn) -> Firm:
         first + timedelta(offset)
         for offset in draw(st.lists(st.integers(0, 40), min_size=1, max_size=4, unique=True))
     ]
-    totals = st.integers(-6000, 1500).map(lambda hundredths: hundredths / 100)
     # The first point is always read and has settled, so that the sign is never in doubt.
-    totals_mm = {
-        (naming.format(number), day): draw(totals | st.none()) if number > 1 else -5.0
-        for number in range(1, draw(st.integers(2, 6)) + 1)
-        for day in days
-    }
+    totals_mm = {(naming.format(1), day): -5.0 for day in days}
+    for number in range(2, draw(st.integers(2, 6)) + 1):
+        usual = draw(st.integers(-5800, 1300))
+        totals = st.integers(usual - 200, usual + 200).map(lambda hundredths: hundredths / 100)
+        totals_mm |= {(naming.format(number), day): draw(totals | st.none()) for day in days}
     return Firm(
         words,
         item=draw(st.sampled_from(["ground", "building", "pipeline", "column"])),

@@ -5,8 +5,9 @@ import numpy as np
 from settlement_gui.domain.language import N_, _
 from settlement_gui.domain.readings import Floats
 from settlement_gui.importing.convert.conversion import Conversion
-from settlement_gui.importing.findings import Weight
+from settlement_gui.importing.findings import Question, Weight
 from settlement_gui.importing.layout.observations import first_known, median
+from settlement_gui.importing.meaning.extract import Evidence
 from settlement_gui.importing.places import Flags
 from settlement_gui.importing.words.marks import CellMark
 from settlement_gui.importing.words.roles import Role
@@ -17,6 +18,7 @@ _NO_READING_CODES = (999, 999.9, 999.99, 6999, 7999, 9999, 9999.9, 9999.99, 9999
 _LEAST_SURE_CODE = 9999
 _JUMP_MM = 20
 _NOISE_MM = 2
+_LEAST_RATIO = 0.3  # of a figure to the last, above that of a kip to a kilonewton
 _LEAST_LEVEL_M = 0.05  # a lower one cannot be told from a total
 _NEAR_LEVEL_M = 0.2
 _MOST_ODD = 0.4  # of a column's figures may have more decimals than the rest, and still stand out
@@ -106,3 +108,16 @@ def check_steps(conversion: Conversion, value: Floats, previous: Floats) -> None
     elif item.large_step:
         message = _("This is a large step from the last reading. It was stored as reported.")
         conversion.tell(Weight.WARNING, message, step > item.large_step)
+
+
+def require_usual_unit(conversion: Conversion, value: Floats, previous: Floats) -> None:
+    """A form that has lost its unit is not taken to be in the item's own, if its figures have changed their size."""
+    table = conversion.table
+    if table.grounds.unit is not Evidence.ASSUMED or conversion.known.is_known_form or table.item.unit == "m":
+        return
+    is_telling = (np.abs(previous) > (_NOISE_MM if table.item.is_total else 0)) & (
+        previous == conversion.before.value
+    )
+    if median(np.abs(value[is_telling] / previous[is_telling])) < _LEAST_RATIO:
+        message = _("No unit is given, and the figures are far smaller than these points' last ones.")
+        raise Question(message, "unit", table.cells.among(slice(1)))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import lru_cache
 from itertools import pairwise, permutations
@@ -15,8 +16,12 @@ from settlement_gui.importing.findings import Question, Weight
 from settlement_gui.importing.layout.observations import Observations
 from settlement_gui.importing.meaning.extract import Evidence, Extract
 from settlement_gui.importing.places import Flags
+from settlement_gui.importing.words.roles import Role
 
 _EARLIEST = np.datetime64("1980")
+_LATEST = np.datetime64("2200")
+_ROUNDING_MM = 0.011
+_LEAST_WITNESSES = 2
 _CLOCK_ERROR = timedelta(1)  # which a time zone explains
 _MOST_CLOCK_ERROR = timedelta(7)  # that is believed, of readings that follow on from others
 _LEAST_JUMP_DAYS = 25  # under a month, so that a wrong month is a jump
@@ -38,6 +43,7 @@ def wrong_dates(conversion: Conversion, value: Floats) -> Flags:
     faults = [(_is_in_future(conversion, value), N_("The date is in the future."))]
     if table.observations.is_one_time:
         _require_likely_year(conversion)
+        _require_fresh_date(conversion, value)
         if table.extract.form in conversion.known.stray_times:
             faults.append((np.isin(time, conversion.known.stray_times[table.extract.form]), _OUT_OF_STEP))
     elif not table.extract.is_exact:
@@ -86,6 +92,25 @@ def _require_likely_year(conversion: Conversion) -> None:
     if years and not days[0] <= day <= days[-1] and rest <= _MOST_CLOCK_ERROR.days:
         message = _("The report is dated {dated}, whole years from the project's last reading, of {last}.")
         raise Question(message.format(dated=day, last=days[-1]), "date", places)
+
+
+def _require_fresh_date(conversion: Conversion, value: Floats) -> None:
+    """A report that goes on from the project's latest totals is later than they are, whatever its cell still says."""
+    table = conversion.table
+    history = conversion.known.history
+    if not (table.has(Role.TOTAL) and table.item.is_total and history.reaches(conversion.where.time[0])):
+        return
+    latest = history.before(replace(conversion.where, time=np.full_like(conversion.where.time, _LATEST)))
+    stated = table.stated_previous
+    is_telling = (latest.time >= conversion.where.time) & (np.abs(value - stated) > _ROUNDING_MM)
+    is_telling &= ~(np.abs(stated - conversion.before.value) <= _ROUNDING_MM)
+    if (
+        is_telling.sum() >= _LEAST_WITNESSES
+        and (np.abs(stated - latest.value)[is_telling] <= _ROUNDING_MM).all()
+    ):
+        message = _("The report is dated {dated}, but its previous totals are the project's of {last}.")
+        days = day_of(conversion.where.time[0]), day_of(latest.time[is_telling].max())
+        raise Question(message.format(dated=days[0], last=days[1]), "date", filter(None, [table.date_cell]))
 
 
 def likelier_days(files: Iterable[Sequence[Extract]]) -> dict[date, date]:

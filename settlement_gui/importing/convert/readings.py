@@ -8,11 +8,11 @@ import numpy as np
 from settlement_gui.domain.language import _
 from settlement_gui.domain.readings import Readings, Status
 from settlement_gui.importing.convert.as_read import values_as_read
-from settlement_gui.importing.convert.checks import check_steps, unreadable
+from settlement_gui.importing.convert.checks import check_steps, require_usual_unit, unreadable
 from settlement_gui.importing.convert.conversion import Conversion
 from settlement_gui.importing.convert.dates import wrong_dates
 from settlement_gui.importing.convert.proofs import Proof, proofs_of
-from settlement_gui.importing.convert.restarts import restarted
+from settlement_gui.importing.convert.restarts import check_carried, restarted, rezeroed
 from settlement_gui.importing.convert.statuses import said_status, statuses
 from settlement_gui.importing.convert.totals import totals
 from settlement_gui.importing.findings import Question, Weight
@@ -65,9 +65,11 @@ def convert(conversion: Conversion) -> Converted:
 
     proofs = []
     if is_checked:
-        if table.item.is_total and table.has(Role.TOTAL) and not table.item.is_by_depth:
-            is_held = restarted(conversion, value, previous)
+        if table.item.is_total and table.has(Role.TOTAL):
+            is_held = (rezeroed if table.item.is_by_depth else restarted)(conversion, value, previous)
             value[is_held] = np.nan
+            check_carried(conversion, value, previous)
+        require_usual_unit(conversion, value, previous)
         proofs = proofs_of(conversion, value, previous)
         check_steps(conversion, value, previous)
     status = np.where(is_bad | is_held, np.int8(Status.UNREADABLE), status)

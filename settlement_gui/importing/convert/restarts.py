@@ -1,5 +1,7 @@
 """Finds the points whose totals start again from zero, which would hide the movement that they have had."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from settlement_gui.domain.language import _
@@ -16,6 +18,7 @@ from settlement_gui.importing.words.roles import Role
 _LEAST_LOST_MM = 3  # a smaller total may return to zero by survey noise
 _LEAST_PLAIN_FALL_MM = 5  # within one table, where totals in whole millimetres often come back from less
 _LEAST_WITNESSES = 3
+_MOST_LEFT = 0.2  # as a share of a total, that no ground gives back between two surveys
 
 
 def restarted(conversion: Conversion, value: Floats, previous: Floats) -> Flags:
@@ -68,10 +71,7 @@ def _is_start(conversion: Conversion, value: Floats, previous: Floats) -> Flags:
         & (np.abs(value - previous) > _LEAST_LOST_MM)
     )
 
-    stated_previous = table.sign * first_known(
-        table.amount(Role.PREVIOUS_TOTAL), table.amount(Role.TOTAL) - table.amount(Role.CHANGE)
-    )
-    is_said_to_have_moved = np.abs(stated_previous - previous) <= AGREEMENT_MM
+    is_said_to_have_moved = np.abs(table.stated_previous - previous) <= AGREEMENT_MM
     is_shown_to_have_moved = (
         ~has_new_initial & ~np.isnan(old_initial_m) & (np.abs(value - table.movement_mm) <= AGREEMENT_MM)
     )
@@ -81,11 +81,53 @@ def _is_start(conversion: Conversion, value: Floats, previous: Floats) -> Flags:
     is_telling = is_from_project & (np.abs(previous) > _LEAST_LOST_MM) & ~np.isnan(value)
     have_all = has_fallen_back[is_telling].sum() >= max(_LEAST_WITNESSES, 0.9 * is_telling.sum())
     is_start |= has_fallen_back & is_from_project & ((value == 0) | have_all)
+    if (has_collapsed := has_fallen_back & is_from_project & _has_collapsed(value, previous)).any():
+        earlier = conversion.known.history.before(
+            replace(conversion.where, time=conversion.before.time)
+        ).value
+        is_start |= has_collapsed & ~_has_collapsed(earlier, previous)  # else the last reading was a spike
     is_plain_fall = has_fallen_back & (value == 0) & (np.abs(previous) > _LEAST_PLAIN_FALL_MM)
     is_start |= is_plain_fall & ~_comes_back(conversion, value, previous)
     message = _("The total returns to zero. It was stored as reported.")
     conversion.tell(Weight.WARNING, message, has_fallen_back & (value == 0) & ~is_start)
     return is_start
+
+
+def _has_collapsed(value: Floats, previous: Floats) -> Flags:
+    return (np.abs(previous) > _LEAST_PLAIN_FALL_MM) & (np.abs(value) < _MOST_LEFT * np.abs(previous))
+
+
+def rezeroed(conversion: Conversion, value: Floats, previous: Floats) -> Flags:
+    """The profiles of a hole that has lost nearly all that it had moved. No one offset can carry a profile on."""
+    is_held = np.zeros(len(value), bool)
+    is_telling = (np.abs(conversion.before.value) > _LEAST_PLAIN_FALL_MM) & ~np.isnan(value)
+    is_telling &= previous == conversion.before.value
+    has_collapsed = is_telling & _has_collapsed(value, previous)
+    if conversion.table.extract.choices.restart is Restart.KEEP or not has_collapsed.any():
+        return is_held
+    point_ids = conversion.where.point_id
+    is_new = ~(np.abs(conversion.known.history.at(conversion.where).value - value) < AGREEMENT_MM)
+    for point_id in np.unique(point_ids[has_collapsed & is_new]):
+        is_own = point_ids == point_id
+        if has_collapsed[is_own & is_telling].all():
+            is_held |= is_own & (conversion.where.time >= conversion.where.time[is_own & has_collapsed].min())
+    message = _("The hole's profile starts again from zero. It can only be stored as written.")
+    conversion.tell(Weight.HELD_BACK, message, is_held, option="restart")
+    return is_held
+
+
+def check_carried(conversion: Conversion, value: Floats, previous: Floats) -> None:
+    """A firm may go back to the whole total, after its restart was carried on."""
+    for old in conversion.known.corrections:
+        is_restored = np.abs(value - previous - old.offset) < _MOST_LEFT * abs(old.offset)
+        if abs(old.offset) > _LEAST_LOST_MM and is_restored.any():
+            is_own = (conversion.where.point_id == old.point_id) & (
+                conversion.where.time > np.datetime64(old.start)
+            )
+            message = _(
+                "This total seems to include the movement that a correction adds. If so, reverse the correction."
+            )
+            conversion.tell(Weight.WARNING, message, is_restored & is_own)
 
 
 def _comes_back(conversion: Conversion, value: Floats, previous: Floats) -> Flags:

@@ -72,7 +72,11 @@ def dates_one_survey(sheet: Sheet, row: int) -> bool:
     labels = [
         label for label, value in labelled_cells(entries) if heading_stamp(value) and not heading_stamp(label)
     ]
-    has_labels = len(labels) > 1 or any(map(is_labelled, texts_in(entries)))
+    above = [
+        str(sheet.cell(row - 1, column) or "") for column, cell in entries if row and heading_stamp(cell)
+    ]
+    has_labels_above = all(above) and any(says("date_label", text) for text in above)
+    has_labels = len(labels) > 1 or has_labels_above or any(map(is_labelled, texts_in(entries)))
     return (
         is_dates_row(entries)
         and has_labels

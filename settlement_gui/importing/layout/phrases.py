@@ -77,9 +77,14 @@ def phrases_in(sheet: Sheet, chosen: Flags) -> Iterator[Phrase]:
         for (column, cell), left, right in zip(entries, cells, cells[2:], strict=False):
             above = sheet.cell(row - 1, column) if is_under_labels and chosen[row - 1, column] else None
             before = above if isinstance(above, str) and _labels_below(sheet, row - 1, column) else ""
-            if isinstance(left, str) and not stamp_of(left):
+            is_dated_above = stamp_of(cell) and _labels_a_date(before) and not _labels_a_date(str(left))
+            if isinstance(left, str) and not (stamp_of(left) or is_dated_above):
                 before = left
             yield Phrase((row, column), cell, before, right, entries[0][1])
+
+
+def _labels_a_date(text: str) -> bool:
+    return (says("date_label", text) or says("date_decoy", text)) and not has_digit(text)
 
 
 def _labels_below(sheet: Sheet, row: int, column: int) -> bool:
@@ -257,6 +262,7 @@ def notes(phrases: Sequence[Phrase]) -> list[Said[str]]:
         for phrase in phrases
         if says("note", phrase.text)
         or says("depth_in_note", phrase.text)
+        or says("all_changes", phrase.text)
         or says("explanation", phrase.text, "sign")
     ]
 

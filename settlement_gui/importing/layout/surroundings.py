@@ -186,6 +186,7 @@ class Surroundings(Struct, frozen=True, dict=True):
         """By a label, else by what a near title, a note on the sign or one of these names mentions."""
         stated = [unit for _place, unit in self._own(phrases.units)]
         texts = [*self.descriptions[:2], self.sign_note(), *names]
+        stated.sort(key=lambda unit: unit == "m")  # which is that of any levels
         return "mm" if "mm" in stated else next(filter(None, [*stated, *map(unit_mentioned, texts)]), "")
 
     def unusual_unit(self) -> str:

@@ -30,6 +30,7 @@ def is_usable_row(table: SheetTable, rows: RowKeys, leave_out: Reporter) -> Flag
     is_unnamed = np.array([not name for name, _pit, _item in rows.subjects.values])[rows.subjects.codes]
     if Role.POINT in table.keys and is_unnamed.any():
         _require_one_row_each(table, is_unnamed)
+    _require_labels_at_top(table)
     faults = [
         (Role.POINT, is_unnamed, N_("The row has no point name, or Excel has turned the name into a date.")),
         (Role.TIME, np.isnat(rows.time), N_("The row has no date that can be read.")),
@@ -57,6 +58,19 @@ def is_usable_row(table: SheetTable, rows: RowKeys, leave_out: Reporter) -> Flag
             leave_out(_(reason), cells)
             is_usable &= ~is_bad
     return is_usable
+
+
+def _require_labels_at_top(table: SheetTable) -> None:
+    """One that was centred by hand does not show which rows it covers."""
+    for column in (table.keys[role] for role in (Role.ITEM, Role.SET, Role.PIT) if role in table.keys):
+        is_filled = table.sheet.filled[table.rows, column]
+        if (
+            not (table.is_exact or is_filled[0])
+            and is_filled.sum() > 1
+            and not (is_filled[1:] & is_filled[:-1]).any()
+        ):
+            message = _("It is unclear which rows these labels cover. Put each in its first row.")
+            raise Question(message, "", [(row, column) for row in table.rows[is_filled].tolist()])
 
 
 def _is_foreseen(table: SheetTable) -> Flags:

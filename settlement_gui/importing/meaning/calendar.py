@@ -32,6 +32,8 @@ ProjectDays = Callable[[], Sequence[date]]  # those on which anything was read; 
 
 _LONG_AGO = timedelta(5 * 365)  # a date this old is doubted, if its other reading is more recent
 _NEAR_THE_PROJECT = timedelta(180)  # under half a year, so that only one reading of a year can be near
+_NEAR_THE_NAME = timedelta(3)
+_SHORT_DATE = re.compile(r"(?<![\d.])(?:\d\d(?=\d{4}))?(\d{4}|\d\d?\.\d\d?)(?![\d.])")  # 0603, 240603 or 6.3
 _SAMPLED_TEXTS = 20  # of each sheet, which show its language
 _is_dated_in_figures = remembered(re.compile(r"\d[-/.]\d\d?[-/.]\d").search)
 
@@ -76,6 +78,19 @@ class Calendar:
         """The date in the file's name, where it is complete and plain."""
         stamps = [stamp for stamp, _lead in stamps_in(self._path.stem) if stamp.is_plain]
         return moments(stamps)[0] if len(stamps) == 1 else None
+
+    def named_near(self, day: datetime) -> datetime | None:
+        """Likewise, or in any spelling if it is within days of this one: 0603 may also be a report's number."""
+        if self.named_day:
+            return self.named_day
+        stem = self._path.stem
+        stamps = [stamp for stamp, _lead in stamps_in(stem)]
+        stamps += filter(None, (stamp_of(part, bare=True) for part in _SHORT_DATE.findall(stem)))
+        days = moments(
+            [replace(stamp, year=None) for stamp in stamps if stamp.month], Month(day.year, day.month)
+        )
+        near = [named for named in days if named and abs(named - day) <= _NEAR_THE_NAME]
+        return min(near, key=lambda named: abs(named - day), default=None)
 
     @cached_property
     def _is_chinese(self) -> bool:

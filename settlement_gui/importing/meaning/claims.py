@@ -50,6 +50,8 @@ def claims_of(extract: Extract, item: Item, observations: Observations) -> Claim
     if Slot(Role.PREVIOUS_TOTAL) in claims:  # beside "last week's total", "this week's" is the total so far
         for slot in (slot for slot in claims if observations.figures[slot].heading.period == "window"):
             claims[slot] = replace(observations.figures[slot].heading, period="now").claims(item.is_total)
+    if not item.is_total:
+        claims |= _of_days_changes(observations.figures)
     _rank_rivals(claims, observations.figures, extract, item)
     if item.is_total:
         _weigh_levels(claims, extract, item, observations, titled is Role.LEVEL)
@@ -70,6 +72,20 @@ def _of_bare_periods(figures: Mapping[Slot, Figures]) -> Claims:
     if len(bare) != 2 or len({heading.quantity for heading in bare.values()}) > 1:
         return {}
     return {slot: replace(heading, quantity="total").claims(is_total=True) for slot, heading in bare.items()}
+
+
+def _of_days_changes(figures: Mapping[Slot, Figures]) -> Claims:
+    """ "This tilt" is a change where a far greater "total tilt" stands beside it. Water in metres may be near its datum."""
+    total = figures.get(Slot(Role.TOTAL))
+    if not total or total.usual_unit == "m" or mentions(total.heading.text, "change", "variation"):
+        return {}
+    return {
+        slot: {Role.CHANGE: PLAIN}
+        for slot, own in figures.items()
+        if own.heading.period in ("this", "now")
+        and own.usual_unit == total.usual_unit
+        and 2 * own.size < total.size
+    }
 
 
 def _names_a_quantity(title: str) -> bool:
@@ -95,6 +111,8 @@ def likeliest(claims: Mapping[Role, float]) -> Role | None:
 
 
 def _titled_role(extract: Extract) -> Role | None:
+    if extract.adds_up or any(says("all_changes", note) for note in extract.notes):
+        return Role.CHANGE
     return next(filter(None, map(_role_in_title, extract.titles)), None) or (
         Role.TOTAL if says("all_totals", extract.sign_note) else None
     )

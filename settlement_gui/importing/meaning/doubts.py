@@ -29,6 +29,8 @@ def require_readings(table: Interpretation) -> None:
         message = _(
             "These are distances or a staff's readings, which do not say which way the point has moved."
         )
+    elif table.item.is_total and says("rebased", heading.text):
+        message = _("These figures are only a part of the movement, before or after a new baseline.")
     elif title := _title_of_planned_figures(table):
         message = _("By their title these are design or control values, and not readings: “{title}”.")
         message = message.format(title=title)
@@ -68,7 +70,10 @@ def _is_of_distances(table: Interpretation) -> bool:
     if not table.item.is_total or heading.quantity not in ("none", "value", "reading", "water_depth"):
         return False
     title = next(filter(items_in, table.extract.titles), "")
-    return says("not_movement", heading.text) or (heading.quantity == "value" and says("not_movement", title))
+    texts = [heading.text, title] if heading.quantity == "value" else [heading.text]
+    if heading.quantity == "reading":
+        texts += table.extract.notes
+    return any(says("not_movement", text) for text in texts)
 
 
 def _grow_with_depth(table: Interpretation) -> bool:

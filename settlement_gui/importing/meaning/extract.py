@@ -44,6 +44,7 @@ class Extract(Struct, frozen=True, eq=False, kw_only=True):
     is_singled_out: bool  # the user's item is for this sheet, and not for whatever the file leaves open
     is_exact: bool
     is_tentative: bool
+    is_reissue: bool  # by its title or its file's name
     titles: Sequence[str]  # texts that may name the item, nearest first
     other_texts: Sequence[Sequence[str]]  # that may name it where those do not: each source's, nearest first
     notes: Sequence[str]
@@ -51,6 +52,7 @@ class Extract(Struct, frozen=True, eq=False, kw_only=True):
     initial_level: float  # that the head gives for its one point, or NaN
     sign_note: str  # all that the table and the text around it say of signs
     ways: frozenset[str]  # the directions that whole cells of the table name
+    adds_up: bool  # its dated figures sum to others beside them, so they are changes
     date_cell: Place | None
     date_evidence: Evidence
     weather: Weather | None

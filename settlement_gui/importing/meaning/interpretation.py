@@ -164,6 +164,12 @@ class Interpretation(Struct, frozen=True, eq=False, dict=True):
         moves_that_way = (self.item.is_vertical or self.is_directed) and role not in LEVELS
         return np.where(is_arrowed, amount * self.sign if moves_that_way else np.nan, amount)
 
+    @property
+    def stated_previous(self) -> Floats:
+        """The total before each, by the report's own figures, in the stored sign."""
+        by_change = self.amount(Role.TOTAL) - self.amount(Role.CHANGE)
+        return self.sign * first_known(self.amount(Role.PREVIOUS_TOTAL), by_change)
+
     def level_m(self, role: Role) -> Floats:
         return self.converted(role, "m") if self.item.is_total else nothing(len(self.observations))
 
@@ -195,5 +201,19 @@ class Interpretation(Struct, frozen=True, eq=False, dict=True):
         telling += [note for note in extract.notes if says("depth_in_note", note)]
         if telling:
             return not says("elevation", telling[0])
-        rise = (self.noted_signs.get("up") or -self.noted_signs.get("down", 0)) * self.number(Role.TOTAL)
-        return median(rise * (self.number(Role.LEVEL) - self.number(Role.INITIAL))) < 0
+        if (
+            self.has(Role.MOUTH)
+            and self.heading(Role.LEVEL).quantity == "reading"
+            and not self.has(Role.TOTAL)
+        ):
+            return True
+        return median(self._stated_rise * (self.number(Role.LEVEL) - self.number(Role.INITIAL))) < 0
+
+    @property
+    def _stated_rise(self) -> Floats:
+        """Water's total, with up positive. Without a word on the sign, only a negative one is surely a fall."""
+        total = self.number(Role.TOTAL)
+        if noted := self.noted_signs.get("up") or -self.noted_signs.get("down", 0):
+            return noted * total
+        is_a_drop = says("water_drop", self.heading(Role.TOTAL).text)
+        return -np.abs(total) if is_a_drop else total * (median(total) < 0)

@@ -181,7 +181,8 @@ def _inferred(label: Label, named: Items, extract: Extract, context: ItemContext
     held = [item for item in context.held(label.name) if item in possible]
     if len(held) == 1:
         return ItemChoice(held[0], Evidence.HISTORY)
-    if measured := _by_instrument(extract, possible, label.item):
+    is_of_two_subjects = len(named) > 1 and all(item and item.is_force for item in named)
+    if not is_of_two_subjects and (measured := _by_instrument(extract, possible, label.item)):
         return ItemChoice(measured, Evidence.HEADING)
     if (hinted := item_hinted_by(label.name)) and hinted in possible:
         return ItemChoice(hinted, Evidence.NAMES)

@@ -144,6 +144,8 @@ def _noted(item: Item, notes: Sequence[Signs]) -> int | None:
 def _from_levels(table: Interpretation) -> int | None:
     if Evidence.SHAPE in table.grounds.roles.get(Role.LEVEL, [Evidence.SHAPE]):
         return None  # there are none, or only custom says which is the later
+    if says("instrument_reading", table.heading(Role.LEVEL).text) and median(table.movement_mm) > 0:
+        return None  # a staff's readings grow as the point sinks
     total = table.amount(Role.STAGE_TOTAL if table.has(Role.STAGE_TOTAL) else Role.TOTAL)
     if table.has(Role.CARRIED) and not table.has(Role.STAGE_TOTAL):
         total = total - table.amount(Role.CARRIED)
@@ -186,7 +188,7 @@ def _from_project(placed: Sequence[Placed], history: History, has_unclear_note: 
         return np.concatenate([table.amount(role or table.source)[sample] for table, *_rest in placed])
 
     given = first_known(amounts(Role.TOTAL), amounts(Role.PREVIOUS_TOTAL)) if item.is_total else amounts(None)
-    is_doubtful = item.is_settlement and _nearly_all(given > 0, given)
+    is_doubtful = item.is_settlement and _is_positive(given)
     factor = _only({entry.usual for entry in placed})
     if history:
         where = Readings.joined([entry.where[sample] for entry in placed])
@@ -207,8 +209,8 @@ def _from_project(placed: Sequence[Placed], history: History, has_unclear_note: 
         )
         return Sign(-1, Evidence.ASSUMED, Question(message, "down_sign"))
     heading = placed[0].table.heading(Role.TOTAL).text
-    if item.is_total and says("negative_heading", heading) and _nearly_all(given > 0, given):
-        message = _("The figures are positive, but their heading names the negative direction: {heading}.")
+    if item.is_total and says("negative_heading", heading) and (_is_positive(given) or not item.is_vertical):
+        message = _("The heading names the negative direction, so the figures may run either way: {heading}.")
         return Sign(-1, Evidence.ASSUMED, Question(message.format(heading=heading), sign_choice(item) or ""))
     if item.is_force and _nearly_all(given < 0, given) and median(given) < -_PLAIN[item.unit]:
         message = _("Nearly all the forces are negative, and nothing says which sign a load has.")
@@ -240,6 +242,13 @@ def _sign_matters(table: Interpretation) -> bool:
 def _nearly_all(is_so: Flags, figures: Floats) -> bool:
     """Of those that are not zero."""
     return bool(is_so.sum() >= max(_NEARLY_ALL * (np.abs(figures) > 0).sum(), 1))
+
+
+def _is_positive(totals_mm: Floats) -> bool:
+    """Nearly all are, or most are and the others are only noise."""
+    is_plainly_so = totals_mm > _NOISE_MM
+    is_most = 2 * is_plainly_so.sum() > (np.abs(totals_mm) > 0).sum()
+    return _nearly_all(totals_mm > 0, totals_mm) or (is_most and not (totals_mm < -_NOISE_MM).any())
 
 
 def _plain_sign(given: Floats, held: Floats, least: float) -> int | None:

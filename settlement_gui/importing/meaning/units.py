@@ -8,7 +8,7 @@ from settlement_gui.domain.language import _
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.layout.observations import median
 from settlement_gui.importing.meaning.extract import Evidence
-from settlement_gui.importing.meaning.interpretation import Interpretation
+from settlement_gui.importing.meaning.interpretation import LEVELS, Interpretation
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.units import RATE_UNITS, SIZES, kind_of
 from settlement_gui.importing.words.vocabulary import folded, pattern, says
@@ -82,6 +82,8 @@ def _main_unit(table: Interpretation, legend_unit: str) -> tuple[str, Evidence]:
         return shown, Evidence.ARITHMETIC
     if extract.is_exact:
         return item.unit, Evidence.FORMAT
+    if not item.is_total and "ft" in {_stated(table, other) for other in LEVELS} and role is Role.LEVEL:
+        return "ft", Evidence.HEADING
     size = table.figures[role].size
     is_water = item is Item.WATER_LEVEL
     # Water levels are in m and their changes in mm, whatever one note for both may say.
@@ -101,14 +103,19 @@ def _doubt_of_own_unit(table: Interpretation, role: Role) -> str:
     figures = table.figures[role]
     if item is Item.WATER_LEVEL:
         is_too_deep = role is Role.LEVEL and figures.size > _MOST_WATER_M and table.is_depth(role)
+        is_whole = not (figures.known % 1).any()
+        if role is Role.TOTAL and is_whole and 0 < figures.size <= _MOST_WATER_CHANGE_M:
+            return _("No unit is given, and the changes could be in millimetres, centimetres or metres.")
         return _("No unit is given, and the depths are too great to be in metres.") if is_too_deep else ""
+    if kind_of(item.unit) in ("kN", "kPa") and says("instrument_reading", figures.heading.text):
+        return _("No unit is given, so the readings may be the gauge's own.")
     if item is Item.TILT and figures.size > _MOST_TILT:
         return _("No unit is given, and the figures are too great to be tilts in mm/m.")
     # GB 50497 prescribes mm and kN for a Chinese report.
     is_chinese = any(says("chinese", text) for text in (*table.extract.titles, figures.heading.text))
     is_fine = figures.resolution <= (0.001 if is_chinese else 0.01)
     may_be_inches = item.is_total and role is Role.TOTAL and not is_chinese
-    least_usual = _MOST_INCHES if may_be_inches else _LEAST_USUAL
+    least_usual = _MOST_INCHES if may_be_inches or item.unit in ("kN", "kPa") else _LEAST_USUAL
     if is_fine and 0 < np.abs(figures.known).max(initial=0) < least_usual:
         message = _("No unit is given, and the figures are too small and too fine to be in {unit}.")
         return message.format(unit=item.unit)

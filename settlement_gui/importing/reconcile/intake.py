@@ -17,6 +17,8 @@ from settlement_gui.importing.places import Flags
 from settlement_gui.importing.reconcile.issues import Issues
 
 _SAME_VALUE = 1e-6
+_MOST_ROUNDING = 0.5  # as a summary's figures may have
+_LEAST_REVISED = 2
 _MOST_RIVALS = 1 / 3  # of a table's values: more are another axis, gauge, pit or survey, and no slip
 
 
@@ -111,12 +113,7 @@ class Intake:
         is_same = is_held & np.where(np.isnan(readings.value), held.status == readings.status, is_alike)
         self.unchanged_count += int(is_same.sum())
 
-        # A formula that breaks in a running workbook does not unsay the readings of the days before.
-        is_lost = (
-            (readings.status == Status.UNREADABLE)
-            & ~np.isnan(held.value)
-            & (readings.time < readings.time.max())
-        )
+        is_lost = _is_unsaid(conversion, held, readings) & is_held
         differs = is_held & ~is_same & ~is_lost
         is_stale = differs if self._is_repeat else self._was_overruled(readings, differs)
         conversion.tell(
@@ -131,6 +128,7 @@ class Intake:
             Weight.LEFT_OUT, _("A file that was saved later gives another value, which stands."), is_older
         )
         is_revised = differs & ~is_stale & ~is_older
+        _require_reissue(conversion, held, readings, is_held, is_revised)
         self.revised_from.append(held[is_revised])
         self.revised_to.append(readings[is_revised])
 
@@ -153,6 +151,38 @@ class Intake:
             )
             found[row] = (key, _or_none(readings.value[row])) in self._site.overruled
         return found
+
+
+def _is_unsaid(conversion: Conversion, held: Readings, readings: Readings) -> Flags:
+    """A word or a broken formula does not unsay a reading of an earlier day, nor a dash one of another form."""
+    is_skipped = (readings.status == Status.NOT_MEASURED) & (not conversion.known.is_known_form)
+    is_unsaid = np.isnan(readings.value) & ~np.isnan(held.value)
+    is_unsaid &= (readings.time < readings.time.max()) | (
+        is_skipped & (not conversion.table.extract.is_reissue)
+    )
+    message = _("This has no figure, where the project has a reading. The reading stands.")
+    conversion.tell(Weight.LEFT_OUT, message, is_unsaid & (readings.status != Status.UNREADABLE))
+    return is_unsaid
+
+
+def _require_reissue(
+    conversion: Conversion, held: Readings, readings: Readings, is_held: Flags, is_revised: Flags
+) -> None:
+    """A report that differs in every reading may be of another pit, firm or day. In a new form, it probably is."""
+    extract = conversion.table.extract
+    is_compared = is_held & ~np.isnan(held.value) & ~np.isnan(readings.value)
+    if extract.is_reissue or extract.is_exact or not extract.observations.is_one_time:
+        return
+    if is_compared.sum() < _LEAST_REVISED or not is_revised[is_compared].all():
+        return
+    message = _(
+        "Every reading differs from the one held for this time. The report may be of another pit, firm or day."
+    )
+    is_answered = extract.choices.pit or extract.choices.date
+    is_rounded = np.abs(held.value - readings.value)[is_compared].max() <= _MOST_ROUNDING
+    if not (conversion.known.is_known_form or is_answered or is_rounded):
+        raise Question(message, "pit", conversion.table.cells.among(slice(1)))
+    conversion.tell(Weight.WARNING, message, is_compared)
 
 
 def _has_repeats(readings: Readings) -> bool:

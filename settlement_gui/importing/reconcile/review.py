@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 
 from settlement_gui.domain.edit import Edit
 from settlement_gui.domain.jobs import Progress, part_of, quietly
-from settlement_gui.domain.language import _
+from settlement_gui.domain.language import _, listed
 from settlement_gui.domain.readings import Readings, day_of, end_of
 from settlement_gui.domain.record import Record
 from settlement_gui.domain.settings import Setting
@@ -40,7 +40,7 @@ from settlement_gui.importing.reconcile.issues import Issues, import_mark, impor
 from settlement_gui.importing.reconcile.pits import pits_named_by_sheets
 from settlement_gui.importing.reconcile.placing import Placer
 from settlement_gui.importing.reconcile.proposal import Account, Proposal
-from settlement_gui.importing.reconcile.roster import Roster, near_misses
+from settlement_gui.importing.reconcile.roster import Roster, namesakes, near_misses
 from settlement_gui.importing.reconcile.tables import TableReader
 from settlement_gui.importing.report import Report
 
@@ -51,6 +51,7 @@ class _Known(Struct, frozen=True):
     site: Snapshot  # as it stands now
     project_days: ProjectDays
     forms: Forms
+    forms_met: frozenset[str]  # those, and the earlier files'
     legend: Legend  # of any of the files
     pit_names: set[str]  # those that the sheets of any of the files are named for
     last_day: date | None
@@ -74,13 +75,15 @@ def review(
     With `may_split`, a sheet that raises a question waits by itself, and the rest of its file is proposed.
     """
     roster = Roster(site)
+    forms = remembered_forms(site)
     as_reported = site.readings
     if site.corrections:
         as_reported = replace(as_reported, value=(as_reported.value - site.offsets(as_reported)).round(6))
     known = _Known(
         site=site,
         project_days=project_days,
-        forms=remembered_forms(site),
+        forms=forms,
+        forms_met=frozenset(forms),
         legend={item: convention for report in reports for item, convention in report.legend.items()},
         pit_names={
             name for report in reports for name in pits_named_by_sheets(report.extracts, roster).values()
@@ -149,6 +152,7 @@ class _Reviewer:
         history = self._intake.history
         return structs.replace(
             self._known,
+            forms_met=self._known.forms_met.union(self._report.forms),
             roster=self._roster,
             history=history,
             log=self._log,
@@ -202,7 +206,7 @@ class _Reviewer:
             structs.replace(extract, is_wanted=False) if extract.sheet in self._waiting else extract
             for extract in report.extracts
         ]
-        reader.read(extracts, known.forms.keys(), progress)
+        reader.read(extracts, known.forms_met, progress)
         self.proposal.tables = [table for table, _points in reader.tables]
         self.proposal.findings += reader.findings
         return reader
@@ -298,7 +302,13 @@ class _Reviewer:
             point for point_id, point in roster.points.items() if point_id not in held
         ]
         new = [point for point in self.proposal.new_points if point.id not in set_up]
-        if new and (pairs := near_misses(new, (point for point in held.values() if point.id not in read))):
+        absent = [point for point in held.values() if point.id not in read] if new else []
+        if not self._report.request.choices.pit and (names := namesakes(new, absent)):
+            message = _(
+                "These new points have the names of others, in another pit or of another item: {names}."
+            )
+            self.proposal.findings.append(Finding(Weight.WARNING, "", message.format(names=listed(names, 6))))
+        if pairs := near_misses(new, absent):
             message = _("These new points resemble known ones that the file leaves out: {pairs}.")
             text = message.format(pairs=", ".join(f"{name} ≈ {known}" for name, known in pairs.items()))
             self.proposal.findings.append(Finding(Weight.WARNING, "", text, near_misses=tuple(pairs.items())))

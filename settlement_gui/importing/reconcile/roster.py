@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Set
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from msgspec import Struct
@@ -16,7 +16,7 @@ from settlement_gui.domain.site import Pit, Point, PointKey, identity
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.importing.layout.columns import named_in
 from settlement_gui.importing.words.names import likeness, spelling
-from settlement_gui.importing.words.vocabulary import WORDS, folded, pattern
+from settlement_gui.importing.words.vocabulary import WORDS, folded, pattern, remembered
 
 
 class Seating(Struct, frozen=True, eq=False, dict=True):
@@ -87,7 +87,7 @@ class Roster:
 
     def known_pit(self, name: str) -> Pit | None:
         """By its name now, or by the one that it was created with."""
-        alike = [pit for pit in self.pits.values() if spelling(pit.name) == spelling(name)]
+        alike = [pit for pit in self.pits.values() if _pit_spelling(pit.name) == _pit_spelling(name)]
         return min(alike, key=lambda pit: pit.name != name, default=None) or self.pits.get(identity(name, 0))
 
     def pit(self, name: str) -> Pit:
@@ -110,6 +110,14 @@ class Roster:
         return point
 
 
+@remembered
+def _pit_spelling(name: str) -> str:
+    """Alike for 1号基坑, 1#基坑 and 一号, and for Shaft 1 and SHAFT-1."""
+    numerals = WORDS["date"]["numerals"]
+    in_digits = re.sub(r"\w(?=号)", lambda found: str(numerals.get(found[0], found[0])), spelling(name))
+    return pattern("pit_words").sub("", in_digits) or in_digits
+
+
 def _described(point: Point, sheet: str) -> Point:
     """With the strut level or the structure that it or its sheet is named for."""
     if point.item.is_force and (level := pattern("strut_level").search(folded(sheet))):
@@ -123,14 +131,32 @@ def _described(point: Point, sheet: str) -> Point:
 def near_misses(new: Iterable[Point], absent: Iterable[Point]) -> dict[str, str]:
     """New names, each with that of a known point which it resembles and the file leaves out."""
     by_number = defaultdict(list)
+    by_name = {}
     for point in absent:
         by_number[point.pit_id, point.item, _numbers(point.name)].append(point.name)
-    return {
-        point.name: name
-        for point in new
-        for name in by_number[point.pit_id, point.item, _numbers(point.name)]
-        if _one_letter_apart(point.name, name)
-    }
+        by_name[point.pit_id, point.item, point.name] = point.name
+    found = {}
+    for point in new:
+        slips = by_number[point.pit_id, point.item, _numbers(point.name)]
+        stems = (by_name.get((point.pit_id, point.item, stem)) for stem in _stems(point.name))
+        if name := next(filter(partial(_one_letter_apart, point.name), slips), None) or next(
+            filter(None, stems), None
+        ):
+            found[point.name] = name
+    return found
+
+
+def _stems(name: str) -> list[str]:
+    """What it may have been before it gained a remark or a letter: DB2 for DB2(新), DB2A and DB2-1."""
+    return [name[: found.end()] for found in re.finditer(r"\d(?=\D)", name)]
+
+
+def namesakes(new: Iterable[Point], absent: Iterable[Point]) -> list[str]:
+    """New points with the name of a known one that the file leaves out, in another pit or as another kind of settlement."""
+    known = {(point.name, point.item.is_vertical or point.item) for point in absent}
+    return list(
+        {point.name: None for point in new if (point.name, point.item.is_vertical or point.item) in known}
+    )
 
 
 def cover_the_same(names: Set[str], others: Set[str]) -> bool:

@@ -1,5 +1,6 @@
 """Takes each of a file's tables through its item, roles, points and sign to its readings."""
 
+import dataclasses
 from collections.abc import Collection, Sequence
 from functools import partial
 
@@ -8,11 +9,12 @@ from msgspec.structs import replace
 
 from settlement_gui.domain.jobs import Progress
 from settlement_gui.domain.language import N_, _
-from settlement_gui.domain.readings import Source
+from settlement_gui.domain.readings import Readings, Source
 from settlement_gui.domain.snapshot import Snapshot
 from settlement_gui.importing.convert.conversion import Background, Conversion
 from settlement_gui.importing.convert.readings import convert
 from settlement_gui.importing.findings import Finding, Question, Weight
+from settlement_gui.importing.history import History
 from settlement_gui.importing.meaning.extract import Evidence, Extract
 from settlement_gui.importing.meaning.interpretation import Interpretation
 from settlement_gui.importing.meaning.interpreting import interpret
@@ -139,7 +141,9 @@ class TableReader:
             placed.append(
                 Placed(
                     table,
-                    placement.where,
+                    _at_held_times(placement.where, self._known.history)
+                    if table.extract.is_reissue
+                    else placement.where,
                     self._known.precedents.get(_sign_precedent(table, placement.seating)),
                 )
             )
@@ -208,6 +212,13 @@ class TableReader:
 
     def _note(self, table: Interpretation, text: str) -> None:
         self.findings.append(Finding(Weight.NOTE, table.sheet, text))
+
+
+def _at_held_times(where: Readings, history: History) -> Readings:
+    """A correction that gives only the day is of the survey that the project has for that day."""
+    later = history.after(where).time
+    is_of_the_day = (later.astype("datetime64[D]") == where.time) & np.isnat(history.at(where).time)
+    return dataclasses.replace(where, time=np.where(is_of_the_day, later, where.time))
 
 
 def _sign_precedent(table: Interpretation, seating: Seating) -> str:

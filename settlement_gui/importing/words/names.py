@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from settlement_gui.importing.words.vocabulary import DASHES, folded, remembered
+from settlement_gui.importing.words.vocabulary import DASHES, WORDS, folded, remembered
 
 # The m2 of kN/m2 is no point, nor the m3 of m3/h.
 _CODE = re.compile(
@@ -15,6 +15,7 @@ _HALF_WIDTH = {
     code + _FULL_WIDTH_OFFSET: code for code in range(128) if chr(code).isalnum() or chr(code) in "-."
 }
 _STRAY = re.compile(r"^'(?=[=+\-@])| (?=-\S|- \d)|(?<=\S-) |(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")
+_ENDING = re.compile(rf"#$|(?<=\d)({WORDS['words']['flagged_number']})$")
 _LETTER_FOR_DIGIT = re.compile(r"[oil](?=\d|-|$)|(?<=[\d-])[oil]")
 
 
@@ -52,8 +53,9 @@ def is_labelled(text: str) -> bool:
 
 @remembered
 def spelling(name: str) -> str:
-    """Alike for names that differ only in letter case, spaces, the kind of dash or a closing #."""
-    return re.sub(r"(?<=\d) (?=\d)", "-", folded(name.replace("_", "-"))).replace(" ", "").removesuffix("#")
+    """Alike for names that differ only in letter case, spaces, the kind of dash, a closing # or a flag of alarm."""
+    closed_up = re.sub(r"(?<=\d) (?=\d)", "-", folded(name.replace("_", "-"))).replace(" ", "")
+    return _ENDING.sub("", closed_up)
 
 
 @remembered

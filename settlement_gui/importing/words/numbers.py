@@ -14,7 +14,7 @@ from settlement_gui.importing.words.vocabulary import folded, pattern, remembere
 PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")
 _NUMBER = re.compile(r"(\()?([-+±]?) ?((?:\d[\d.,]*|\.\d+)(?:e[-+]?\d+)?)(-?)(?(1)\)) ?(.*)")
 # Excel's guard, or a datum, as in GL-6.5m. GL-6 may be a point.
-_LEAD = re.compile(r"^'|^(gl|el|rl)\.? ?(?=[-+±]? ?\d+(\.\d+ ?m?|(?<=[-+±]\d) ?m|(?<=[-+±]\d\d) ?m)$)")
+_LEAD = re.compile(r"^['★]|^(gl|el|rl)\.? ?(?=[-+±]? ?\d+(\.\d+ ?m?|(?<=[-+±]\d) ?m|(?<=[-+±]\d\d) ?m)$)")
 _PRIMES = {'"': "inches", "′′": "inches", "”": "inches", "'": "ft", "′": "ft"}
 _FLAGS = "*!★ "  # that a figure has passed its limit
 _FOOTNOTE = re.compile(r"[\d ][¹²³⁴-⁹①-⑳]")  # which folding would make one more digit
@@ -42,6 +42,8 @@ def typed_number(text: str) -> TypedNumber | None:
     bracket, sign, digits, trailing_minus, rest = found.groups()
     factor = -1 if bracket or trailing_minus or sign == "-" else 1
     rest = _PRIMES.get(rest) or pattern("flagged_number").sub("", rest)
+    if rest == "(t)":  # tension, or tonnes
+        return None
     if rest and not is_only_a_unit(rest):
         return _tilt(factor, rest) if digits == "1" and not bracket else None
     with_point = factor * _parsed(digits, ".", ",")
