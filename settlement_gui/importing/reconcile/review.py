@@ -303,7 +303,8 @@ class _Reviewer:
         ]
         new = [point for point in self.proposal.new_points if point.id not in set_up]
         absent = [point for point in held.values() if point.id not in read] if new else []
-        if not self._report.request.choices.pit and (names := namesakes(new, absent)):
+        names = namesakes(new, absent, self._known.roster.pits.keys())
+        if names and not self._report.request.choices.pit:
             message = _(
                 "These new points have the names of others, in another pit or of another item: {names}."
             )

@@ -151,12 +151,19 @@ def _stems(name: str) -> list[str]:
     return [name[: found.end()] for found in re.finditer(r"\d(?=\D)", name)]
 
 
-def namesakes(new: Iterable[Point], absent: Iterable[Point]) -> list[str]:
-    """New points with the name of a known one that the file leaves out, in another pit or as another kind of settlement."""
-    known = {(point.name, point.item.is_vertical or point.item) for point in absent}
-    return list(
-        {point.name: None for point in new if (point.name, point.item.is_vertical or point.item) in known}
-    )
+def namesakes(new: Iterable[Point], absent: Iterable[Point], held_pit_ids: Set[int]) -> list[str]:
+    """Known names that come in a new pit, or in their own as another kind of settlement."""
+    by_name = defaultdict(list)
+    for point in absent:
+        by_name[point.name].append(point)
+
+    def may_be(point: Point, known: Point) -> bool:
+        if point.pit_id not in held_pit_ids:
+            return point.item is known.item
+        return point.pit_id == known.pit_id and point.item.is_vertical and known.item.is_vertical
+
+    names = (point.name for point in new for known in by_name[point.name] if may_be(point, known))
+    return list(dict.fromkeys(names))
 
 
 def cover_the_same(names: Set[str], others: Set[str]) -> bool:
