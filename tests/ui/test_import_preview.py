@@ -82,3 +82,17 @@ def test_an_encoding_is_chosen_where_it_is_asked(user, tmp_path):
     press_import(user)
 
     assert user.values("甲1") == [-0.3]
+
+
+def test_a_second_pits_report_waits_for_its_pit(user, tmp_path):
+    user.drop(save(tmp_path / "in" / "a.xlsx", f"A区地表沉降\n{HEAD}点号|累计(mm)\nA1|-5.2\nA2|-13.1"))
+    press_import(user)
+    user.drop(save(tmp_path / "in" / "b.xlsx", f"B区地表沉降\n{HEAD}点号|累计(mm)\nA1|-1.2\nA2|-2.1"))
+    assert not user.dialog.action.isEnabled()
+
+    user.qtbot.keyClicks(user.dialog.corrections.pit, "B")
+    user.dialog.corrections.pit.editingFinished.emit()
+    user.wait()
+    press_import(user)
+
+    assert sorted(user.session.site.readings.value) == [-13.1, -5.2, -2.1, -1.2]

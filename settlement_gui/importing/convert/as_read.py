@@ -58,7 +58,9 @@ def _signed(table: Interpretation, role: Role) -> Floats:
 
 
 def total_sign(table: Interpretation) -> int:
-    """Water's total may count a fall as positive: by its levels, its heading or a note."""
+    """Water's total may count a fall as positive: by its levels, its heading or a note. So may a crack's its closing."""
+    if table.item is Item.CRACK:
+        return table.noted_signs.get("opening") or -table.noted_signs.get("closing", 0) or 1
     if table.item is not Item.WATER_LEVEL or not table.has(Role.TOTAL):
         return table.sign
     total = table.amount(Role.TOTAL)

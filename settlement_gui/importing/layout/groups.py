@@ -204,6 +204,9 @@ def _point_names(columns: Sequence[Column], body: Body) -> set[str]:
         and column.clock is None
         and (column.role or column.stamp or body.has_figures(column) or _is_unread_point(column, body))
     ]
+    named = [
+        column for column in named if not says("benchmarks", column.name + "".join(column.texts[-1:]))
+    ] or named
     names = {column.name for column in named}
     dated = {(column.stamp, column.name) for column in named if column.stamp}
     across = [column for column in columns if column.stamp or column.number is not None]

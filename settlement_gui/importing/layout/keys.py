@@ -113,7 +113,11 @@ def _measured_depths(columns: list[Column], body: Body) -> Column | None:
 def _side(columns: list[Column], body: Body, has_dates_across: bool) -> Column | None:
     """The names or depths down the side, where no heading calls them so."""
     roles = {column.role for column in columns}
-    labels = [column for column in columns if column.role is Role.LABEL and not column.stamp]
+    labels = [
+        column
+        for column in columns
+        if column.role is Role.LABEL and not (column.stamp and body.has_figures(column))
+    ]
     spare = [*labels, *(column for column in columns if column.role is None and not column.stamp)]
     keys = [column for column in columns if column.role in _ROW_KEYS]
     if Role.TIME in roles and _has_names_across(

@@ -18,6 +18,7 @@ from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.vocabulary import folded, pattern, remembered, says
 
 _LINE_WITH_A_LABEL = re.compile(r"\n(?=.{1,12}[:：])")
+_CLOCK = re.compile(r"\d\d:[0-5]\d")
 _LONGEST_SENTENCE = 200
 _LONGEST_BLANK = 3  # 年, 月 and 日
 _LONGEST_LABEL = 48
@@ -67,7 +68,9 @@ def likeliest_dates(phrases: Sequence[Phrase]) -> list[Said[Dated]]:
             max(found, key=lambda entry: entry[0].survey_number)
         ]  # the one before it is on the same line
     clocks: list[object] = [said.value for said in labelled(phrases, Role.TIME)]
-    clocks += [phrase.cell for phrase in phrases if isinstance(phrase.cell, time)]
+    clocks += [
+        phrase.cell for phrase in phrases if isinstance(phrase.cell, time) or _CLOCK.fullmatch(phrase.text)
+    ]
     apart = next(filter(None, map(clock_of, clocks)), None)
 
     def timed(dated: Dated, after: object) -> Dated:

@@ -23,7 +23,11 @@ from settlement_gui.importing.layout.columns import OF_EVERY_DATE, Column, colum
 from settlement_gui.importing.layout.groups import ColumnGroup, figure_columns_of, grouped
 from settlement_gui.importing.layout.keys import with_keys
 from settlement_gui.importing.layout.rows import SIDES, sections
-from settlement_gui.importing.layout.unheaded import require_headings, require_no_further_headings
+from settlement_gui.importing.layout.unheaded import (
+    require_dates,
+    require_headings,
+    require_no_further_headings,
+)
 from settlement_gui.importing.places import Indices
 from settlement_gui.importing.words.dates import cut_at_dates
 from settlement_gui.importing.words.headings import role_of
@@ -166,6 +170,7 @@ def _tables(band: range, body: Body, columns: list[Column]) -> Iterator[SheetTab
         return
     require_no_further_headings(body, keys, groups, columns)
     require_headings(body, groups, columns)
+    require_dates(body, columns)
     span = range(columns[0].index, columns[-1].index + 1)
     for rows in filter(None, sections(body.sheet, body.rows, span, keys, figure_columns_of(groups))):
         shared = _shared_rows(body.sheet, band, keys, rows[-1])

@@ -1,4 +1,4 @@
-"""Asks about columns of figures that have no heading."""
+"""Asks about columns of figures whose headings are missing, or cannot be read."""
 
 from collections.abc import Mapping, Sequence
 
@@ -44,3 +44,17 @@ def require_headings(body: Body, groups: Sequence[ColumnGroup], columns: Sequenc
 def _is_bare(column: Column, body: Body) -> bool:
     is_headed = column.texts or column.stamp or column.number is not None
     return not is_headed and 2 * len(body.figures(column)) > len(body.sampled(column))
+
+
+def require_dates(body: Body, columns: Sequence[Column]) -> None:
+    """Among columns of dates, one whose month is not known would be lost."""
+    years = {str(column.stamp.year) for column in columns if column.stamp and column.stamp.year}
+    undated = [
+        column
+        for column in columns
+        if years and not (column.stamp or column.role) and body.has_figures(column)
+        if years.intersection(column.words.split())
+    ]
+    if undated:
+        places = [(body.rows.start - 1, column.index) for column in undated]
+        raise Question(_("These dates cannot be read. Write them in figures."), "", places)

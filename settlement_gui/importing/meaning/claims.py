@@ -13,6 +13,7 @@ from settlement_gui.importing.words.headings import PLAIN
 from settlement_gui.importing.words.items import items_in
 from settlement_gui.importing.words.names import without_codes
 from settlement_gui.importing.words.roles import QUANTITIES, READ, Role
+from settlement_gui.importing.words.sign_notes import signs_in
 from settlement_gui.importing.words.units import RATE_UNITS, SIZES, unit_mentioned
 from settlement_gui.importing.words.vocabulary import mentions, remembered, says
 
@@ -41,7 +42,7 @@ def claims_of(extract: Extract, item: Item, observations: Observations) -> Claim
             claims[slot] = {Role.OTHER: PLAIN}
         elif slot.role is Role.VALUE and titled in (Role.CHANGE, Role.RATE) and not has_titled:
             claims[slot] = {titled: PLAIN}
-        elif is_bare and _is_titled_as_growth(extract, item):
+        elif is_bare and (_is_titled_as_growth(extract, item) or _are_no_widths(figures, extract, item)):
             claims[slot] = {Role.TOTAL: PLAIN}
         elif slot.role in QUANTITIES | {None, Role.OTHER}:
             claims[slot] = figures.heading.claims(item.is_total)
@@ -99,6 +100,13 @@ def _is_titled_as_growth(extract: Extract, item: Item) -> bool:
         "water_drop", title
     )
     return is_change and item in (Item.WATER_LEVEL, Item.CRACK)
+
+
+def _are_no_widths(figures: Figures, extract: Extract, item: Item) -> bool:
+    """A crack's width is never negative, and does not grow as it closes."""
+    return item is Item.CRACK and (
+        (figures.known < 0).any() or signs_in(extract.sign_note).get("closing") == 1
+    )
 
 
 def _is_measured(figures: Figures, item: Item) -> bool:

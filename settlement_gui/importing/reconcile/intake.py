@@ -181,7 +181,8 @@ def _require_reissue(
     is_answered = extract.choices.pit or extract.choices.date
     is_rounded = np.abs(held.value - readings.value)[is_compared].max() <= _MOST_ROUNDING
     if not (conversion.known.is_known_form or is_answered or is_rounded):
-        raise Question(message, "pit", conversion.table.cells.among(slice(1)))
+        advice = _("Give its pit or its date.")
+        raise Question(f"{message} {advice}", "pit", conversion.table.cells.among(slice(1)))
     conversion.tell(Weight.WARNING, message, is_compared)
 
 

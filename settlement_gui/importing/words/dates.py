@@ -20,6 +20,7 @@ _MINGUO = (1000101, 1191231)  # likewise, in Taiwan's years
 AFTERNOON = time(12)  # where a report says only "afternoon", so that it does not replace the morning's
 _END_OF_DAY = time(23, 59)  # for 24:00, so that it stays in the day that it closes
 ISO_MOMENT = re.compile(r"(19|20)[0-9]{2}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2})?)?")
+_DOTTED_CLOCK = re.compile(r"^ (\d\d)\.([0-5]\d)$")  # a time only after its date
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 _EPOCHS = {"year": 0, "third": 0, "minguo": 1911, "buddhist": -543}  # the last are Taiwan's and Thailand's
 _CENTURY = 2000  # of a year in two digits
@@ -193,7 +194,7 @@ def _clock(words: str) -> time | None:
 
 
 def _stamp(match: re.Match[str]) -> WrittenDate | None:
-    following = match.string[match.end() :]
+    following = _DOTTED_CLOCK.sub(r" \1:\2", match.string[match.end() :])
     parts = _parts(match)
     years = (epoch + parts[era] for era, epoch in _EPOCHS.items() if era in parts)
     year = next(years, None)
