@@ -204,7 +204,8 @@ def _is_title(phrase: Phrase) -> bool:
     labels_a_subject = (
         is_only_an_item(phrase.text) and says("set_heading", phrase.text) and items_in(phrase.beside)
     )
-    labels_figures = role_of(phrase.text) in (Role.RATE, Role.CHANGE) and typed_number(str(phrase.after))
+    has_a_figure = phrase.after is not None and typed_number(str(phrase.after))
+    labels_figures = has_a_figure and role_of(phrase.text) in (Role.RATE, Role.CHANGE)
     return not (is_value or labels_a_subject or labels_figures) and _could_be_title(phrase.text)
 
 
