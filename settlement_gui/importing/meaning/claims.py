@@ -104,9 +104,9 @@ def _is_titled_as_growth(extract: Extract, item: Item) -> bool:
 
 def _are_no_widths(figures: Figures, extract: Extract, item: Item) -> bool:
     """A crack's width is never negative, and does not grow as it closes."""
-    return item is Item.CRACK and (
-        (figures.known < 0).any() or signs_in(extract.sign_note).get("closing") == 1
-    )
+    if item is not Item.CRACK:
+        return False
+    return bool((figures.known < 0).any()) or signs_in(extract.sign_note).get("closing") == 1
 
 
 def _is_measured(figures: Figures, item: Item) -> bool:
