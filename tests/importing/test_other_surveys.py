@@ -142,3 +142,14 @@ def test_a_series_that_may_have_split_is_named(table, title, warning, send):
     send("06-02", FIRST)
 
     assert warning in send("06-03", table, title=title).err
+
+
+def test_a_corrected_summary_may_withdraw_a_reading(send, folder, project):
+    send("06-02", FIRST)
+    summary = "地表沉降累计汇总表(mm)\n点号|2021-06-02|2021-06-03\nA2|压盖|-17.5"
+
+    settlement("import", project, save(folder / "汇总（更正）.xlsx", summary))
+
+    assert readings(project) == expected(
+        "ground 2021-06-02: A1=-14.8, A2=blocked\nground 2021-06-03: A2=-17.5"
+    )

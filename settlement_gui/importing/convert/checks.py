@@ -115,9 +115,8 @@ def require_usual_unit(conversion: Conversion, value: Floats, previous: Floats) 
     table = conversion.table
     if table.grounds.unit is not Evidence.ASSUMED or conversion.known.is_known_form or table.item.unit == "m":
         return
-    is_telling = (np.abs(previous) > (_NOISE_MM if table.item.is_total else 0)) & (
-        previous == conversion.before.value
-    )
+    least = _NOISE_MM if table.item.is_total else 0
+    is_telling = (np.abs(previous) > least) & (previous == conversion.before.value)
     if median(np.abs(value[is_telling] / previous[is_telling])) < _LEAST_RATIO:
         message = _("No unit is given, and the figures are far smaller than these points' last ones.")
         raise Question(message, "unit", table.cells.among(slice(1)))

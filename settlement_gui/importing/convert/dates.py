@@ -104,10 +104,8 @@ def _require_fresh_date(conversion: Conversion, value: Floats) -> None:
     stated = table.stated_previous
     is_telling = (latest.time >= conversion.where.time) & (np.abs(value - stated) > _ROUNDING_MM)
     is_telling &= ~(np.abs(stated - conversion.before.value) <= _ROUNDING_MM)
-    if (
-        is_telling.sum() >= _LEAST_WITNESSES
-        and (np.abs(stated - latest.value)[is_telling] <= _ROUNDING_MM).all()
-    ):
+    goes_on = np.abs(stated - latest.value) <= _ROUNDING_MM
+    if is_telling.sum() >= _LEAST_WITNESSES and goes_on[is_telling].all():
         message = _("The report is dated {dated}, but its previous totals are the project's of {last}.")
         days = day_of(conversion.where.time[0]), day_of(latest.time[is_telling].max())
         raise Question(message.format(dated=days[0], last=days[1]), "date", filter(None, [table.date_cell]))

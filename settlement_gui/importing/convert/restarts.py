@@ -82,9 +82,8 @@ def _is_start(conversion: Conversion, value: Floats, previous: Floats) -> Flags:
     have_all = has_fallen_back[is_telling].sum() >= max(_LEAST_WITNESSES, 0.9 * is_telling.sum())
     is_start |= has_fallen_back & is_from_project & ((value == 0) | have_all)
     if (has_collapsed := has_fallen_back & is_from_project & _has_collapsed(value, previous)).any():
-        earlier = conversion.known.history.before(
-            replace(conversion.where, time=conversion.before.time)
-        ).value
+        last = replace(conversion.where, time=conversion.before.time)
+        earlier = conversion.known.history.before(last).value
         is_start |= has_collapsed & ~_has_collapsed(earlier, previous)  # else the last reading was a spike
     is_plain_fall = has_fallen_back & (value == 0) & (np.abs(previous) > _LEAST_PLAIN_FALL_MM)
     is_start |= is_plain_fall & ~_comes_back(conversion, value, previous)
@@ -118,16 +117,17 @@ def rezeroed(conversion: Conversion, value: Floats, previous: Floats) -> Flags:
 
 def check_carried(conversion: Conversion, value: Floats, previous: Floats) -> None:
     """A firm may go back to the whole total, after its restart was carried on."""
-    for old in conversion.known.corrections:
-        is_restored = np.abs(value - previous - old.offset) < _MOST_LEFT * abs(old.offset)
-        if abs(old.offset) > _LEAST_LOST_MM and is_restored.any():
-            is_own = (conversion.where.point_id == old.point_id) & (
-                conversion.where.time > np.datetime64(old.start)
-            )
-            message = _(
-                "This total seems to include the movement that a correction adds. If so, reverse the correction."
-            )
-            conversion.tell(Weight.WARNING, message, is_restored & is_own)
+    where = conversion.where
+    step = value - previous
+    rows = np.flatnonzero(np.abs(step) > _LEAST_LOST_MM)
+    message = _(
+        "This total seems to include the movement that a correction adds. If so, reverse the correction."
+    )
+    for old in conversion.known.corrections if len(rows) else ():
+        own = rows[(where.point_id[rows] == old.point_id) & (where.time[rows] > np.datetime64(old.start))]
+        restored = own[np.abs(step[own] - old.offset) < _MOST_LEFT * abs(old.offset)]
+        if len(restored):
+            conversion.tell(Weight.WARNING, message, np.isin(np.arange(len(step)), restored))
 
 
 def _comes_back(conversion: Conversion, value: Floats, previous: Floats) -> Flags:

@@ -155,13 +155,16 @@ class Intake:
 
 def _is_unsaid(conversion: Conversion, held: Readings, readings: Readings) -> Flags:
     """A word or a broken formula does not unsay a reading of an earlier day, nor a dash one of another form."""
+    extract = conversion.table.extract
+    is_blanked = np.isnan(readings.value) & ~np.isnan(held.value)
+    is_earlier = readings.time < readings.time.max()
+    is_broken = is_earlier & (readings.status == Status.UNREADABLE)
+    if extract.is_reissue or extract.is_exact:
+        return is_blanked & is_broken
     is_skipped = (readings.status == Status.NOT_MEASURED) & (not conversion.known.is_known_form)
-    is_unsaid = np.isnan(readings.value) & ~np.isnan(held.value)
-    is_unsaid &= (readings.time < readings.time.max()) | (
-        is_skipped & (not conversion.table.extract.is_reissue)
-    )
+    is_unsaid = is_blanked & (is_earlier | is_skipped)
     message = _("This has no figure, where the project has a reading. The reading stands.")
-    conversion.tell(Weight.LEFT_OUT, message, is_unsaid & (readings.status != Status.UNREADABLE))
+    conversion.tell(Weight.LEFT_OUT, message, is_unsaid & ~is_broken)
     return is_unsaid
 
 

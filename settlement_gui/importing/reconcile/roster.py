@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Set
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
@@ -131,18 +131,17 @@ def _described(point: Point, sheet: str) -> Point:
 def near_misses(new: Iterable[Point], absent: Iterable[Point]) -> dict[str, str]:
     """New names, each with that of a known point which it resembles and the file leaves out."""
     by_number = defaultdict(list)
-    by_name = {}
+    known = set()
     for point in absent:
         by_number[point.pit_id, point.item, _numbers(point.name)].append(point.name)
-        by_name[point.pit_id, point.item, point.name] = point.name
+        known.add((point.pit_id, point.item, point.name))
     found = {}
     for point in new:
-        slips = by_number[point.pit_id, point.item, _numbers(point.name)]
-        stems = (by_name.get((point.pit_id, point.item, stem)) for stem in _stems(point.name))
-        if name := next(filter(partial(_one_letter_apart, point.name), slips), None) or next(
-            filter(None, stems), None
-        ):
-            found[point.name] = name
+        numbered_alike = by_number[point.pit_id, point.item, _numbers(point.name)]
+        slips = [name for name in numbered_alike if _one_letter_apart(point.name, name)]
+        stems = [stem for stem in _stems(point.name) if (point.pit_id, point.item, stem) in known]
+        if slips or stems:
+            found[point.name] = (slips or stems)[0]
     return found
 
 

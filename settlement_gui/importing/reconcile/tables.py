@@ -138,15 +138,11 @@ class TableReader:
                 continue
             for name, known in placement.seating.respelled.items():
                 self._note(table, _("{name} was read as the point {known}.").format(name=name, known=known))
-            placed.append(
-                Placed(
-                    table,
-                    _at_held_times(placement.where, self._known.history)
-                    if table.extract.is_reissue
-                    else placement.where,
-                    self._known.precedents.get(_sign_precedent(table, placement.seating)),
-                )
-            )
+            where = placement.where
+            if table.extract.is_reissue:
+                where = _at_held_times(where, self._known.history)
+            usual_sign = self._known.precedents.get(_sign_precedent(table, placement.seating))
+            placed.append(Placed(table, where, usual_sign))
             seatings.append(placement.seating)
         return placed, seatings
 
