@@ -33,7 +33,7 @@ class PointNames(Struct, frozen=True, dict=True):
         members = around.members()
         named_for = (clean_name(self.sheet_name), code_in(file_name.replace("_", " ")))
         confirmed = [member for member in members if member in named_for or self._has_several_members]
-        of_sheet = [member for member in members if member == nearer]  # which goes before its gauge's number
+        of_sheet = [member for member in members if member == _name_in(self.sheet_name)]  # before a gauge's
         others = [
             _name_in(file_name),
             *filter(is_code, members),
