@@ -13,6 +13,7 @@ from settlement_gui.importing.layout.observations import first_known, median, no
 from settlement_gui.importing.meaning.interpretation import Interpretation
 from settlement_gui.importing.places import Flags
 from settlement_gui.importing.words.roles import Role
+from settlement_gui.importing.words.sign_notes import sign_for
 from settlement_gui.importing.words.units import SIZES
 from settlement_gui.importing.words.vocabulary import says
 
@@ -60,7 +61,7 @@ def _signed(table: Interpretation, role: Role) -> Floats:
 def total_sign(table: Interpretation) -> int:
     """Water's total may count a fall as positive: by its levels, its heading or a note. So may a crack's its closing."""
     if table.item is Item.CRACK:
-        return table.noted_signs.get("opening") or -table.noted_signs.get("closing", 0) or 1
+        return sign_for(table.item, table.noted_signs) or 1
     if table.item is not Item.WATER_LEVEL or not table.has(Role.TOTAL):
         return table.sign
     total = table.amount(Role.TOTAL)
@@ -76,8 +77,7 @@ def total_sign(table: Interpretation) -> int:
     )
     words = " ".join((table.heading(Role.TOTAL).text, *table.extract.titles[:1]))
     is_a_drop = says("water_drop", words) and median(total) > 0
-    signs = table.noted_signs
-    noted = signs.get("up") or -signs.get("down", 0)
+    noted = sign_for(table.item, table.noted_signs)
     return int(shown) or (-1 if is_a_drop else noted or 1)
 
 

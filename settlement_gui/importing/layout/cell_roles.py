@@ -69,10 +69,9 @@ def _is_of_directions(column: Column, body: Body) -> bool:
         return False
     cells = set(body.sampled(column)) - {None}
     is_of_signs = "+" in cells and cells <= {"+", "-"}
-    is_of_items = body.holds(column, _names_motion) and not says("direction_heading", column.words)
-    is_headed_so = (
-        says("only_direction", column.words) and len(cells) > 1 and not body.holds(column, _names_motion)
-    )
+    names_motions = body.holds(column, _names_motion)
+    is_of_items = names_motions and not says("direction_heading", column.words)
+    is_headed_so = says("only_direction", column.words) and len(cells) > 1 and not names_motions
     return is_of_signs or is_headed_so or (body.holds(column, way_in) and not is_of_items)
 
 

@@ -116,6 +116,10 @@ def grouped(columns: Sequence[Column], keys: Collection[Role], body: Body) -> Gr
     return Grouping(groups, _closing_total(loose, groups, body))
 
 
+def read_columns_of(groups: Sequence[ColumnGroup]) -> list[Column]:
+    return [column for group in groups for column in group.columns.values() if column.role in READ]
+
+
 def figure_columns_of(groups: Sequence[ColumnGroup]) -> list[int]:
     columns = [column for group in groups for column in group.columns.values()]
     known = [column.index for column in columns if column.role in QUANTITIES]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from settlement_gui.domain.language import _
-from settlement_gui.importing.files.sheet import Sheet
+from settlement_gui.importing.files.sheet import Cell, Sheet
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.layout.cells import is_code, is_words
 from settlement_gui.importing.layout.row_kinds import NEARBY, is_dates_row, texts_in
@@ -40,7 +40,7 @@ def require_no_strays(sheet: Sheet, tables: Sequence[SheetTable]) -> None:
 
 def require_no_readings(sheet: Sheet, file_tables: Sequence[SheetTable]) -> None:
     """Of a sheet in which no table was found. It may sum up the points of the file's other sheets."""
-    known = {name for table in file_tables for name in _names(table)}
+    known = _names_in(file_tables)
     for row, column in _run_starts(sheet.is_number):
         above = range(max(row - NEARBY, 0), row)
         is_dated = any(stamp_of(cell) for side, cell in sheet.entries(row) if side < column)
@@ -69,6 +69,14 @@ def _run_starts(is_figure: Flags) -> list[Place]:
     return [(above + 1, column) for above, column in np.argwhere(starts)[:_SAMPLED_ROWS].tolist()]
 
 
+def _is_of_readings(heading: Cell) -> bool:
+    return is_words(heading) and role_of(str(heading)) in _OF_READINGS
+
+
+def _names_in(tables: Sequence[SheetTable]) -> set[str]:
+    return {name for table in tables for name in _names(table)}
+
+
 def _names(table: SheetTable) -> set[str]:
     if Role.POINT not in table.keys:
         return {group.head.name for group in table.groups}
@@ -94,11 +102,11 @@ def _further_rows(table: SheetTable, is_free: Flags) -> Iterator[Place]:
 
 def _unfound_tables(sheet: Sheet, tables: Sequence[SheetTable], is_free: Flags) -> Iterator[Place]:
     """The first rows under a heading of readings, where they name points that no table has."""
-    for row, column in _run_starts(is_free):
-        heading = sheet.cell(row - 1, column)
-        if not (is_words(heading) and role_of(str(heading)) in _OF_READINGS):
-            continue
-        known = {name for table in tables for name in _names(table)}
+    starts = [
+        (row, column) for row, column in _run_starts(is_free) if _is_of_readings(sheet.cell(row - 1, column))
+    ]
+    known = _names_in(tables) if starts else set()
+    for row, column in starts:
         codes = {side: str(cell) for side, cell in sheet.entries(row) if side < column and is_code(cell)}
         is_new = not any(code in known or says("not_a_point", code) for code in codes.values())
         is_of_benchmarks = any(says("benchmarks", text) for text in texts_in(sheet.entries(row - 1)))

@@ -40,8 +40,7 @@ def ways_inside(table: SheetTable) -> frozenset[str]:
     sheet = table.sheet
     if table.is_exact or not any(map(way_named, sheet.texts)):
         return frozenset()
-    columns = [column for column in table.span if column not in table.keys.values()]
-    codes = sheet.codes[table.band.stop : table.rows[-1] + 1 + NEARBY, columns]
+    codes = sheet.codes[table.band.stop : table.rows[-1] + 1 + NEARBY, table.unkeyed_columns]
     return frozenset(filter(None, map(way_named, sheet.decoded(np.unique(codes)))))
 
 

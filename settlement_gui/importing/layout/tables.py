@@ -20,7 +20,7 @@ from settlement_gui.importing.layout.blocks import blocks_in, surveys_in
 from settlement_gui.importing.layout.body import Body
 from settlement_gui.importing.layout.cells import is_code
 from settlement_gui.importing.layout.columns import OF_EVERY_DATE, Column, columns_under, is_of_facts
-from settlement_gui.importing.layout.groups import ColumnGroup, figure_columns_of, grouped
+from settlement_gui.importing.layout.groups import ColumnGroup, figure_columns_of, grouped, read_columns_of
 from settlement_gui.importing.layout.keys import with_keys
 from settlement_gui.importing.layout.rows import SIDES, sections
 from settlement_gui.importing.layout.unheaded import (
@@ -77,11 +77,14 @@ class SheetTable(Struct, frozen=True, eq=False, dict=True):
         return figure_columns_of(self.groups)
 
     @property
+    def unkeyed_columns(self) -> list[int]:
+        """All but those that say what a row is."""
+        return [column for column in self.span if column not in self.keys.values()]
+
+    @property
     def is_blank(self) -> bool:
         """Its columns of readings have nothing in them."""
-        read = [
-            column.index for group in self.groups for column in group.columns.values() if column.role in READ
-        ]
+        read = [column.index for column in read_columns_of(self.groups)]
         return not (self.sheet.filled[self.rows][:, read].any() or self.sheet.look.uncalculated)
 
     @property

@@ -6,8 +6,8 @@ from settlement_gui.domain.language import _
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.layout.body import Body
 from settlement_gui.importing.layout.columns import Column
-from settlement_gui.importing.layout.groups import ColumnGroup, figure_columns_of
-from settlement_gui.importing.words.roles import READ, Role
+from settlement_gui.importing.layout.groups import ColumnGroup, figure_columns_of, read_columns_of
+from settlement_gui.importing.words.roles import Role
 
 
 def require_no_further_headings(
@@ -29,7 +29,7 @@ def require_no_further_headings(
 
 def require_headings(body: Body, groups: Sequence[ColumnGroup], columns: Sequence[Column]) -> None:
     """Full columns with no heading may be more readings, or the decimals of figures that were cut at their commas."""
-    read = [column for group in groups for column in group.columns.values() if column.role in READ]
+    read = read_columns_of(groups)
     bare = {column.index: column for column in columns if _is_bare(column, body)}
     if not (bare and read):
         return

@@ -8,10 +8,11 @@ from msgspec import Struct
 from settlement_gui.domain.language import N_, _
 from settlement_gui.domain.readings import Floats, Times
 from settlement_gui.importing.findings import Question
+from settlement_gui.importing.layout.groups import read_columns_of
 from settlement_gui.importing.layout.row_keys import KeyColumn
 from settlement_gui.importing.layout.tables import SheetTable
 from settlement_gui.importing.places import Cells, Flags, any_in_row
-from settlement_gui.importing.words.roles import READ, Role
+from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.vocabulary import says
 
 Reporter = Callable[[str, Cells], None]
@@ -84,16 +85,13 @@ def _is_foreseen(table: SheetTable) -> Flags:
     is_loose = any_in_row(says_so[inside, table.span]) & ~any_in_row(sheet.is_number[inside, table.span])
     if loose := [(inside.start + row, table.span.start) for row in np.flatnonzero(is_loose).tolist()]:
         raise Question(_("Some of the figures are forecasts. Take them out of the table."), "", loose)
-    others = [column for column in table.span if column not in table.keys.values()]
-    return any_in_row(says_so[table.rows][:, others])
+    return any_in_row(says_so[table.rows][:, table.unkeyed_columns])
 
 
 def _require_one_row_each(table: SheetTable, is_unnamed: Flags) -> None:
     """A second full row of figures under most names is a second axis or gauge, and either row could be the reading."""
     sheet = table.sheet
-    read = [
-        column.index for group in table.groups for column in group.columns.values() if column.role in READ
-    ]
+    read = [column.index for column in read_columns_of(table.groups)]
     numbers = sheet.number_of_code[sheet.codes[table.rows][:, read]]
     is_in_use = ~np.isnan(numbers).all(axis=0)
     has_figures = any_in_row(np.abs(numbers) > 0) & ~any_in_row(np.isnan(numbers[:, is_in_use]))

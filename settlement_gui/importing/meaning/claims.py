@@ -95,7 +95,7 @@ def _names_a_quantity(title: str) -> bool:
 
 def _is_titled_as_growth(extract: Extract, item: Item) -> bool:
     """Water's or a crack's change since the first survey, and not its level or width."""
-    title = next(filter(items_in, extract.titles), "")
+    title = extract.item_title
     is_change = (mentions(title, "total") and mentions(title, "change", "variation")) or says(
         "water_drop", title
     )

@@ -3,22 +3,15 @@
 import numpy as np
 from msgspec.structs import replace
 
-from settlement_gui.domain.items import Direction
 from settlement_gui.domain.language import N_, _
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.meaning.interpretation import Interpretation
 from settlement_gui.importing.words.marks import CellMark
 from settlement_gui.importing.words.roles import Role
+from settlement_gui.importing.words.sign_notes import POSITIVE_AND_NEGATIVE
 from settlement_gui.importing.words.units import kind_of
 from settlement_gui.importing.words.vocabulary import mentions, says
 
-POSITIVE_AND_NEGATIVE = {
-    Direction.UP: ("up", "down"),
-    Direction.INTO_PIT: ("inward", "outward"),
-    Direction.COMPRESSION: ("compression", "tension"),
-    Direction.TENSION: ("tension", "compression"),
-    Direction.OPENING: ("opening", "closing"),
-}
 PUT_SIGNS = N_(
     "The figures have no signs, and other cells give their directions. Put the signs in the figures."
 )

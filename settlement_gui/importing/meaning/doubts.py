@@ -10,7 +10,7 @@ from settlement_gui.importing.findings import Question
 from settlement_gui.importing.layout.observations import median
 from settlement_gui.importing.meaning.extract import Evidence
 from settlement_gui.importing.meaning.interpretation import AGREEMENT_MM, Interpretation
-from settlement_gui.importing.words.items import HORIZONTAL, VERTICAL, items_in, motions_in, turned
+from settlement_gui.importing.words.items import HORIZONTAL, VERTICAL, motions_in, turned
 from settlement_gui.importing.words.roles import Role
 from settlement_gui.importing.words.units import kind_of
 from settlement_gui.importing.words.vocabulary import mentions, says
@@ -69,7 +69,7 @@ def _is_of_distances(table: Interpretation) -> bool:
         return True
     if not table.item.is_total or heading.quantity not in ("none", "value", "reading", "water_depth"):
         return False
-    title = next(filter(items_in, table.extract.titles), "")
+    title = table.extract.item_title
     texts = [heading.text, title] if heading.quantity == "value" else [heading.text]
     if heading.quantity == "reading":
         texts += table.extract.notes
@@ -120,5 +120,5 @@ def is_only_a_change_of_load(table: Interpretation) -> bool:
         return False
     heading = table.heading(table.source)
     if heading.quantity == "value" and not heading.key:  # so the title heads it
-        return says("change_of_load", next(filter(items_in, table.extract.titles), ""))
+        return says("change_of_load", table.extract.item_title)
     return not table.has(Role.LEVEL) and mentions(table.heading(Role.TOTAL).text, "change", "variation")

@@ -13,6 +13,7 @@ from settlement_gui.importing.files.sheet import SheetLook
 from settlement_gui.importing.layout.observations import Observations
 from settlement_gui.importing.layout.tables import TableOutline
 from settlement_gui.importing.places import Place
+from settlement_gui.importing.words.items import items_in
 
 
 class Evidence(Choice):
@@ -60,3 +61,8 @@ class Extract(Struct, frozen=True, eq=False, kw_only=True):
     limit_lines: Sequence[str]
     lines_above: Sequence[str]  # that may call its figures control values, nearest first
     closing_total: Floats | None  # by sheet row
+
+    @property
+    def item_title(self) -> str:
+        """The nearest that names an item."""
+        return next(filter(items_in, self.titles), "")

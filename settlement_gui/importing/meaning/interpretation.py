@@ -15,7 +15,7 @@ from settlement_gui.importing.places import Cells, Flags, Place
 from settlement_gui.importing.words.headings import Heading
 from settlement_gui.importing.words.marks import CellMark
 from settlement_gui.importing.words.roles import READ_IN_ORDER, Role
-from settlement_gui.importing.words.sign_notes import Signs, signs_in
+from settlement_gui.importing.words.sign_notes import Signs, sign_for, signs_in
 from settlement_gui.importing.words.units import SIZES, kind_of, scales
 from settlement_gui.importing.words.vocabulary import says
 
@@ -213,7 +213,7 @@ class Interpretation(Struct, frozen=True, eq=False, dict=True):
     def _stated_rise(self) -> Floats:
         """Water's total, with up positive. Without a word on the sign, only a negative one is surely a fall."""
         total = self.number(Role.TOTAL)
-        if noted := self.noted_signs.get("up") or -self.noted_signs.get("down", 0):
+        if noted := sign_for(self.item, self.noted_signs):
             return noted * total
         is_a_drop = says("water_drop", self.heading(Role.TOTAL).text)
         return -np.abs(total) if is_a_drop else total * (median(total) < 0)

@@ -14,7 +14,6 @@ from settlement_gui.importing.choices import Choices
 from settlement_gui.importing.findings import Question
 from settlement_gui.importing.history import History
 from settlement_gui.importing.layout.observations import first_known, median
-from settlement_gui.importing.meaning.directions import POSITIVE_AND_NEGATIVE
 from settlement_gui.importing.meaning.extract import Evidence
 from settlement_gui.importing.meaning.interpretation import Interpretation
 from settlement_gui.importing.meaning.legends import Convention, Legend
@@ -22,7 +21,14 @@ from settlement_gui.importing.places import Flags
 from settlement_gui.importing.words.items import items_in
 from settlement_gui.importing.words.marks import CellMark
 from settlement_gui.importing.words.roles import Role
-from settlement_gui.importing.words.sign_notes import UNCLEAR, Signs, explains_a_sign, signs_in
+from settlement_gui.importing.words.sign_notes import (
+    POSITIVE_AND_NEGATIVE,
+    UNCLEAR,
+    Signs,
+    explains_a_sign,
+    sign_for,
+    signs_in,
+)
 from settlement_gui.importing.words.vocabulary import says
 
 _SAMPLED = 100_000  # readings, of a logger's millions
@@ -137,8 +143,7 @@ def _chosen(item: Item, choices: Choices) -> int | None:
 
 def _noted(item: Item, notes: Sequence[Signs]) -> int | None:
     """By the first note that speaks of this item."""
-    positive, negative = POSITIVE_AND_NEGATIVE[item.direction]
-    return next(filter(None, (signs.get(positive) or -signs.get(negative, 0) for signs in notes)), None)
+    return next(filter(None, (sign_for(item, signs) for signs in notes)), None)
 
 
 def _from_levels(table: Interpretation) -> int | None:

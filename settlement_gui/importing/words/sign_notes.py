@@ -5,13 +5,20 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 from typing import TypeVar
 
-from settlement_gui.domain.items import Item
+from settlement_gui.domain.items import Direction, Item
 from settlement_gui.importing.words.items import Items, items_in
 from settlement_gui.importing.words.vocabulary import WORDS, first_said, folded, pattern, remembered, says
 
 Meaning = TypeVar("Meaning")
 Signs = dict[str, int]  # by direction: {"up": 1, "down": -1}
 UNCLEAR = 0  # the sign of a direction that a note speaks of and does not settle
+POSITIVE_AND_NEGATIVE = {
+    Direction.UP: ("up", "down"),
+    Direction.INTO_PIT: ("inward", "outward"),
+    Direction.COMPRESSION: ("compression", "tension"),
+    Direction.TENSION: ("tension", "compression"),
+    Direction.OPENING: ("opening", "closing"),
+}
 _OPPOSITES = (("up", "down"), ("inward", "outward"))
 
 
@@ -29,6 +36,12 @@ def signs_in(note: str, item: Item | None = None) -> Signs:
         if len(senses) > 1:
             signs |= {way: UNCLEAR, opposite: UNCLEAR}
     return signs
+
+
+def sign_for(item: Item, signs: Signs) -> int:
+    """What they give to the item's positive direction, or 0 if they do not say."""
+    positive, negative = POSITIVE_AND_NEGATIVE[item.direction]
+    return signs.get(positive) or -signs.get(negative, 0)
 
 
 def redefines_brackets(text: str) -> bool:
